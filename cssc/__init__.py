@@ -1,0 +1,20 @@
+"""Classify many items from a few labels and "same / different" pairs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cssc.solvers.belief import BeliefCSSC
+    from cssc.solvers.paper import CSSC
+
+__all__ = ["CSSC", "BeliefCSSC"]
+__version__ = "0.1.0"
+
+# Loaded on first use: most jobs of the pipeline never need scikit-learn, which is slow to import.
+_MODULES = {"CSSC": "cssc.solvers.paper", "BeliefCSSC": "cssc.solvers.belief"}
+
+
+def __getattr__(name: str) -> type:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'cssc' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)  # type: ignore[no-any-return]

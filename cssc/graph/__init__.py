@@ -1,0 +1,1 @@
+"""Neighbours, edge weights and diffusion, on arrays alone."""

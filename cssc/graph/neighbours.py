@@ -1,0 +1,114 @@
+"""Nearest neighbours: exact for small data, from an inverted-file index for large."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.decomposition import TruncatedSVD
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.extmath import row_norms
+
+from cssc.arrays import Array, Indices, Matrix, Sparse
+
+EXACT_LIMIT = 10_000
+_MAX_INDEX_WIDTH = 128
+_PROBES = 6
+_BLOCK = 65_536
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """For each query, its nearest rows in order; both arrays have shape (queries, neighbours)."""
+
+    indices: Indices
+    squared_distances: Array
+    n_rows: int
+
+    def matrix(self, weights: Array) -> Sparse:
+        """The directed graph, shape (queries, rows), with these weights on its edges."""
+        n_queries, n_neighbors = self.indices.shape
+        starts = np.arange(n_queries + 1, dtype=np.int32) * n_neighbors
+        parts = (weights.flatten(), self.indices.flatten().astype(np.int32), starts)
+        return sparse.csr_array(parts, shape=(n_queries, self.n_rows))
+
+
+def nearest(X: Matrix, n_neighbors: int, queries: Matrix | None = None) -> Neighbours:
+    """The nearest rows of X to each query or, without queries, to each other row."""
+    n_rows = X.shape[0]
+    n_neighbors = min(n_neighbors, n_rows - (queries is None))
+    if queries is not None:
+        queries = sparse.csr_array(queries) if sparse.issparse(X) else _dense(queries)
+    if min(n_rows, n_rows if queries is None else queries.shape[0]) <= EXACT_LIMIT:
+        return _exact(X, n_neighbors, queries)
+    return _approximate(X, n_neighbors, queries)
+
+
+def _exact(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbours:
+    with config_context(working_memory=64):
+        search = NearestNeighbors(n_neighbors=n_neighbors, algorithm="brute").fit(X)
+        distances, indices = search.kneighbors(queries)
+    return Neighbours(indices, distances**2, X.shape[0])
+
+
+def _approximate(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbours:
+    """Search the few k-means cells nearest to each query; wide rows are projected for that."""
+    (n_rows, width), own = X.shape, queries is None
+    queries = X if queries is None else queries
+    if width > _MAX_INDEX_WIDTH:
+        svd = TruncatedSVD(_MAX_INDEX_WIDTH, n_iter=2, random_state=0).fit(X[:: n_rows // 3000])
+        projected = X @ svd.components_.T
+        asked = projected if own else queries @ svd.components_.T
+        candidates = _search_cells(projected, asked, 2 * n_neighbors + own)[1]
+        distances, indices = _rerank(X, queries, candidates, n_neighbors + own)
+    else:
+        distances, indices = _search_cells(_dense(X), _dense(queries), n_neighbors + own)
+    if own:
+        # Among identical rows, a row need not come first in its own list, or be in it at all.
+        is_self = indices == np.arange(n_rows)[:, None]
+        is_self[~is_self.any(axis=1), -1] = True
+        distances, indices = (array[~is_self].reshape(n_rows, -1) for array in (distances, indices))
+    return Neighbours(indices, np.maximum(distances, 0), n_rows)
+
+
+def _dense(X: Matrix) -> Array:
+    return np.asarray(X.toarray() if sparse.issparse(X) else X)
+
+
+def _search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]:
+    import faiss  # Small data never pays for this import.
+
+    X, queries = (np.ascontiguousarray(array, np.float32) for array in (X, queries))
+    index = faiss.index_factory(X.shape[1], f"IVF{int(2 * len(X) ** 0.5)},Flat")
+    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 6, 1, 40
+    index.train(X)
+    cells = index.quantizer.assign(X, 1).ravel()
+    index.add_core(len(X), faiss.swig_ptr(X), None, faiss.swig_ptr(cells))
+    # Queries of one cell read the same rows, so in that order they find them in the cache.
+    order = np.argsort(cells, kind="stable") if len(queries) == len(X) else np.arange(len(queries))
+    distances = np.empty((len(queries), count), np.float32)
+    indices = np.empty((len(queries), count), np.int32)
+    index.nprobe = _PROBES
+    while len(order):
+        for block in np.array_split(order, len(order) // _BLOCK + 1):
+            distances[block], indices[block] = index.search(queries[block], count)
+        order = order[indices[order, -1] < 0]  # Their cells held too few rows.
+        index.nprobe *= 4
+    return distances, indices
+
+
+def _rerank(X: Matrix, queries: Matrix, candidates: Indices, count: int) -> tuple[Array, Indices]:
+    """The candidates that are nearest in the full rows."""
+    distances = np.empty(candidates.shape, np.float32)
+    step = 512 if sparse.issparse(X) else 8
+    for start in range(0, len(candidates), step):
+        block = candidates[start : start + step]
+        if sparse.issparse(X):
+            gaps = X[block.ravel()] - queries[start + np.arange(block.size) // block.shape[1]]
+        else:
+            gaps = X[block]
+            gaps -= queries[start : start + step, None]
+        lengths = row_norms(gaps.reshape(block.size, -1), squared=True)
+        distances[start : start + step] = lengths.reshape(block.shape)
+    best = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(distances, best, 1), np.take_along_axis(candidates, best, 1)

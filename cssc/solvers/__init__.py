@@ -1,0 +1,1 @@
+"""CSSC, BeliefCSSC and the choice of questions, on arrays alone."""

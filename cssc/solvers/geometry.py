@@ -1,0 +1,90 @@
+"""All that BeliefCSSC computes from the features alone, once for any labels and pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from cssc.arrays import Array, Mask, Matrix, Sparse
+from cssc.constraints import pair_matrix
+from cssc.graph.kernel import KernelMap, squared_distances
+from cssc.graph.neighbours import EXACT_LIMIT, nearest
+from cssc.graph.scaling import Scaling
+from cssc.graph.smoother import Smoother
+from cssc.graph.weights import adaptive_weights
+from cssc.solvers.base import Supervision
+
+SHARPNESS = 10.0
+ONE_SIDED = 0.1
+"""What is left of an edge that only one of its ends lists."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How finely each step is approximated."""
+
+    n_neighbors: int
+    alpha: float
+    n_steps: int
+    n_probes: int
+    n_landmarks: int
+    rank: int
+    rounds_without_pairs: int
+    rounds_with_pairs: int
+
+
+THOROUGH = Effort(20, 0.95, 20, 64, 1024, 320, 6, 12)
+QUICK = Effort(10, 0.97, 16, 12, 192, 127, 2, 8)
+
+
+class Geometry:
+    def __init__(self, X: Matrix) -> None:
+        self.effort = effort = THOROUGH if X.shape[0] <= EXACT_LIMIT else QUICK
+        self.scaling = Scaling.fit(X)
+        self.rows = self.scaling.apply(X)
+        self.smoother = Smoother(self._symmetric_weights(), effort.alpha, effort.n_steps)
+        self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
+        self.components: Array = self.kernel_map.apply(self.rows)
+        # The graph is symmetric, so its strong components are its components, found faster.
+        self.n_islands, self.islands = connected_components(
+            self.smoother.graph, connection="strong"
+        )
+
+    def edges_from(self, scaled: Matrix) -> Sparse:
+        """Weights from new rows to the fitted ones."""
+        neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
+        return neighbours.matrix(adaptive_weights(neighbours, SHARPNESS))
+
+    def reached(self, supervision: Supervision) -> Mask:
+        """The rows about which the labels say something.
+
+        Edges and pairs connect. So does a gap that is shorter than the distance between the
+        classes: a burst of near-identical photos is an island, but no stranger.
+        """
+        links = pair_matrix(self.islands[supervision.constraints.pairs], self.n_islands)
+        parts = connected_components(links, directed=False)[1][self.islands]
+        reached = np.isin(parts, parts[supervision.labelled])
+        if reached.all() or supervision.n_classes == 1:
+            return reached
+        shores = np.concatenate(
+            [_thinned(np.flatnonzero(reached), 2000), _thinned(supervision.labelled, 500)]
+        )
+        cut_off = np.flatnonzero(~reached)
+        gaps = nearest(self.rows[shores], 1, self.rows[cut_off]).squared_distances[:, 0]
+        examples = _thinned(supervision.labelled[np.argsort(supervision.given, kind="stable")], 500)
+        classes = supervision.labels[examples]
+        between = squared_distances(self.rows[examples], self.rows[examples])[
+            classes[:, None] != classes
+        ]
+        return reached | np.isin(parts, parts[cut_off[gaps < 0.75 * np.median(between)]])
+
+    def _symmetric_weights(self) -> Sparse:
+        neighbours = nearest(self.rows, self.effort.n_neighbors)
+        listed = neighbours.matrix(adaptive_weights(neighbours, SHARPNESS).astype(np.float32))
+        listed.sort_indices()
+        listing = listed.T.tocsr()
+        return ONE_SIDED * (listed + listing) + (1 - 2 * ONE_SIDED) * listed.minimum(listing)
+
+
+def _thinned(rows: Array, limit: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, min(limit, len(rows))).astype(int)]

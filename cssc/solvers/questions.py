@@ -1,0 +1,68 @@
+"""Which pairs are worth a person's time."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.graph.kernel import squared_distances
+from cssc.solvers.base import Supervision
+from cssc.solvers.geometry import Geometry
+
+EXPLORATION = 0.3
+"""The doubt granted to the row farthest from every answer, however sure the model is of it."""
+_NEIGHBOURHOOD = 2.0
+_SPREAD = 20.0
+
+
+def possible_classes(supervision: Supervision, groups: Indices) -> Mask:
+    """For each group of must-linked rows, the classes that the answers have not ruled out."""
+    possible = np.ones((groups.max() + 1, supervision.n_classes), bool)
+    possible[groups[supervision.labelled]] = False
+    possible[groups[supervision.labelled], supervision.given] = True
+    differing = groups[supervision.constraints.cannot_link]
+    differing = np.concatenate([differing, differing[:, ::-1]])
+    while True:
+        options = possible[differing].sum(axis=2)
+        ready = (options[:, 0] == 1) & (options[:, 1] > 1)
+        if not ready.any():
+            return possible
+        settled, other = differing[ready].T
+        possible[other, possible[settled].argmax(axis=1)] = False
+        differing = differing[~ready & (options[:, 1] > 1)]
+
+
+def choose_questions(
+    geometry: Geometry, supervision: Supervision, beliefs: Array, count: int
+) -> Indices:
+    """Pair doubtful rows, spread over the graph, with an example of their likeliest class."""
+    groups = supervision.constraints.groups(supervision.labels)
+    possible = possible_classes(supervision, groups)[groups]
+    open_rows = (possible.sum(axis=1) > 1) & (supervision.labels == UNLABELLED)
+    if not open_rows.any():
+        return np.empty((0, 2), np.intp)
+    graph = geometry.smoother.graph
+    doubt = _doubt(geometry, beliefs, open_rows)
+    value = doubt * (1 + _NEIGHBOURHOOD * (graph @ doubt))
+    questions = []
+    while len(questions) < count and open_rows.any():
+        row = int(np.where(open_rows, value, -1).argmax())
+        likeliest = np.where(possible[row], beliefs[row], -1).argmax()
+        examples = supervision.labelled[supervision.given == likeliest]
+        nearest = squared_distances(geometry.rows[[row]], geometry.rows[examples]).argmin()
+        questions.append((row, examples[nearest]))
+        open_rows &= groups != groups[row]
+        one_step = graph[[row]]
+        nearby = one_step + one_step @ graph
+        value[nearby.indices] /= 1 + _SPREAD * nearby.data
+    return np.array(questions, np.intp).reshape(-1, 2)
+
+
+def _doubt(geometry: Geometry, beliefs: Array, open_rows: Mask) -> Array:
+    """One minus the margin, plus a share for distance from the answers.
+
+    The margin alone never asks about a tight cluster that is confidently wrong.
+    """
+    second, first = np.partition(beliefs, -2, axis=1)[:, -2:].T
+    heard = geometry.smoother(np.column_stack([~open_rows, np.ones(len(beliefs))]))
+    remoteness = rankdata(-heard[:, 0] / heard[:, 1]) / len(beliefs)
+    return np.asarray((1 - first + second + EXPLORATION * remoteness**4) * open_rows)
