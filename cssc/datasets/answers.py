@@ -1,0 +1,107 @@
+"""The labels and pairs of a data set, from its folders, labels.csv and pairs.csv."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cssc.datasets.listing import Item
+from cssc.datasets.lookup import PathLookup
+from cssc.datasets.sheets import Record, Sheet, read_sheet
+from cssc.errors import UserError
+
+LABELS_FILE, LABEL_COLUMNS = "labels.csv", ("path", "label")
+PAIRS_FILE, PAIR_COLUMNS = "pairs.csv", ("a", "b", "relation")
+RELATIONS = ("same", "different")
+
+
+@dataclass(frozen=True)
+class Answers:
+    labels: dict[str, str]
+    """By path; an unlabelled item is not in it."""
+    pairs: list[tuple[str, str, str]]
+    """Two paths and their relation."""
+
+    @property
+    def class_counts(self) -> dict[str, int]:
+        return dict(sorted(Counter(self.labels.values()).items()))
+
+    def among(self, paths: Sequence[str]) -> "Answers":
+        """Those that concern only these items."""
+        kept = set(paths)
+        labels = {path: label for path, label in self.labels.items() if path in kept}
+        return Answers(labels, [pair for pair in self.pairs if pair[0] in kept and pair[1] in kept])
+
+
+def find_file(folder: Path, name: str) -> Path:
+    """The file of that name in any letter case; as given if there is none."""
+    found = (
+        sorted(entry for entry in os.listdir(folder) if entry.lower() == name)
+        if folder.is_dir()
+        else []
+    )
+    if len(found) > 1:
+        raise UserError(f"{folder} holds both {found[0]} and {found[1]}: keep one")
+    return folder / (found[0] if found else name)
+
+
+def read_answers(
+    items: Sequence[Item], folder: Path, label_files: Sequence[Path], pair_files: Sequence[Path]
+) -> Answers:
+    """A file's labels win over the items' own, and a later file's over an earlier one's."""
+    lookup = PathLookup([item.path for item in items], folder)
+    labels = {row: item.label for row, item in enumerate(items) if item.label}
+    for file in label_files:
+        labels |= {
+            row: label for _, row, label in label_records(read_sheet(file, LABEL_COLUMNS), lookup)
+        }
+    # Composed and decomposed accents look alike, so they are one class, spelt as first seen.
+    spellings: dict[str, str] = {}
+    by_path = {
+        items[row].path: spellings.setdefault(unicodedata.normalize("NFC", label), label)
+        for row, label in sorted(labels.items())
+    }
+    pairs = [
+        (items[a].path, items[b].path, relation)
+        for file in pair_files
+        for _, a, b, relation in pair_records(read_sheet(file, PAIR_COLUMNS), lookup)
+    ]
+    return Answers(by_path, pairs).among([item.path for item in items if item.usable])
+
+
+def label_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, str]]:
+    """Each record that gives a label, with its item's position."""
+    seen: dict[int, tuple[int, str]] = {}
+    for record, (path, label) in sheet.cells(*LABEL_COLUMNS):
+        if not label:
+            continue
+        row = _find(sheet, record, lookup, path)
+        if "\n" in label or "\r" in label:
+            raise sheet.error(
+                record, "the label runs over several lines. Is a quotation mark never closed?"
+            )
+        line, earlier = seen.setdefault(row, (record.line, label))
+        if earlier != label:
+            raise sheet.error(record, f"{path!r} is {label!r} here but {earlier!r} on line {line}")
+        yield record, row, label
+
+
+def pair_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, int, str]]:
+    for record, (first, second, relation) in sheet.cells(*PAIR_COLUMNS):
+        if not (first or second or relation):
+            continue
+        a, b = (_find(sheet, record, lookup, path) for path in (first, second))
+        if relation.lower() not in RELATIONS:
+            raise sheet.error(record, f"the relation must be same or different, not {relation!r}")
+        if a == b and relation.lower() == "different":
+            raise sheet.error(record, f"{first!r} cannot be different from itself")
+        yield record, a, b, relation.lower()
+
+
+def _find(sheet: Sheet, record: Record, lookup: PathLookup, typed: str) -> int:
+    try:
+        return lookup.find(typed)
+    except LookupError as error:
+        raise sheet.error(record, str(error)) from error

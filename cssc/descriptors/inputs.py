@@ -1,0 +1,73 @@
+"""What descriptors are given: pixels, with the intermediate results that several of them share."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+PICTURE_SIDE = 256
+MIN_SIDE = 32
+
+
+class Picture:
+    """An RGB image, shrunk to at most 256 px and stretched to at least 32 px on each side."""
+
+    def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        height, width = rgb.shape[:2]
+        scale = min(PICTURE_SIDE / max(height, width), 1.0)
+        size = (max(round(width * scale), MIN_SIDE), max(round(height * scale), MIN_SIDE))
+        if scale < 0.5:  # Whole-factor averaging is much faster than the general case.
+            shrink = 1 / min(int(1 / scale), height, width)
+            rgb = np.asarray(
+                cv2.resize(rgb, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+            )
+        self.rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
+        self.grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def smooth(self) -> Floats:
+        return np.asarray(cv2.GaussianBlur(self.grey.astype(np.float32) / 255, (5, 5), 0.7))
+
+    @cached_property
+    def gradient(self) -> tuple[Floats, Floats]:
+        """Along x and along y."""
+        dx = cv2.Sobel(self.smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
+        dy = cv2.Sobel(self.smooth, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
+        return np.asarray(dx), np.asarray(dy)
+
+    @cached_property
+    def polar(self) -> tuple[Floats, Floats]:
+        """The gradient's magnitude and its angle in turns."""
+        return to_polar(*self.gradient)
+
+
+class Motion:
+    """Consecutive grey frames, shape (frames, height, width), at least 32 px on each side."""
+
+    def __init__(self, frames: NDArray[np.uint8]) -> None:
+        missing = [(0, max(MIN_SIDE - side, 0)) for side in frames.shape[1:]]
+        self.frames = np.pad(frames, [(0, 0), *missing], mode="edge")
+
+    @cached_property
+    def flow(self) -> Floats:
+        """DIS optical flow to the next frame in pixels, shape (frames, height, width, 2).
+
+        The last frame repeats the flow before it.
+        """
+        estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        estimator.setFinestScale(1)
+        flow = np.zeros((*self.frames.shape, 2), np.float32)
+        for t in range(len(self.frames) - 1):
+            flow[t : t + 2] = estimator.calc(self.frames[t], self.frames[t + 1], None)  # type: ignore[call-overload]
+        return flow
+
+
+def to_polar(dx: Floats, dy: Floats) -> tuple[Floats, Floats]:
+    """Magnitude, and angle in turns from 0 to 1, of a vector field of any shape."""
+    rows = (-1, dx.shape[-1])
+    magnitude, angle = cv2.cartToPolar(dx.reshape(rows), dy.reshape(rows))
+    turns = angle * np.float32(0.5 / np.pi)
+    return np.asarray(magnitude).reshape(dx.shape), np.asarray(turns).reshape(dx.shape)

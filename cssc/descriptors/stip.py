@@ -1,0 +1,74 @@
+"""STIP (Laptev 2005; Laptev et al. 2008): HOG and HOF around Harris3D points.
+
+The flow is DIS, shared with MoSIFT, where Laptev used Lucas-Kanade.
+"""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cssc.descriptors.harris3d import Level, detect
+from cssc.descriptors.histograms import root_normalise
+from cssc.descriptors.inputs import Floats, Motion, to_polar
+
+CELLS = (2, 3, 3)
+"""Along t, y and x."""
+PATCH_SIGMAS = 18
+PATCH_TAUS = 8
+MIN_FLOW = 0.4
+"""Pixels a frame. Slower flow counts as no motion."""
+
+
+def describe(motion: Motion) -> Floats:
+    """Shape (points, 162): 18 cells of 4 gradient bins, then 18 cells of 5 flow bins."""
+    found = [_describe_level(level, motion) for level in detect(motion.frames) if len(level.points)]
+    return np.concatenate(found) if found else np.empty((0, 162), np.float32)
+
+
+def _describe_level(level: Level, motion: Motion) -> Floats:
+    magnitude, turns = to_polar(*level.gradient)
+    edges = _cell_edges(level, magnitude.shape)
+    orientation = (turns * 8 + 0.5).astype(np.uint8) & 3
+    hog = _cell_histograms(orientation, 4, edges, magnitude)
+
+    flow = motion.flow[:, :: level.step, :: level.step]
+    speed, turns = to_polar(flow[..., 0], flow[..., 1])
+    direction = np.where(speed < MIN_FLOW, 4, (turns * 4 + 0.5).astype(np.uint8) & 3)
+    hof = _cell_histograms(direction, 5, edges)
+    return np.hstack([root_normalise(cells).reshape(len(cells), -1) for cells in (hog, hof)])
+
+
+def _cell_edges(level: Level, shape: tuple[int, ...]) -> list[NDArray[np.intp]]:
+    """For t, y and x, the grid positions of each point's cell boundaries, clipped to the clip."""
+    t, y, x, sigma, tau = level.points.T
+    centres = t, y / level.step, x / level.step
+    extents = PATCH_TAUS * tau, *[PATCH_SIGMAS * sigma / level.step] * 2
+    return [
+        np.rint(centre[:, None] + 0.5 + np.outer(extent, np.linspace(-0.5, 0.5, n_cells + 1)))
+        .clip(0, length)
+        .astype(np.intp)
+        for centre, extent, n_cells, length in zip(centres, extents, CELLS, shape, strict=True)
+    ]
+
+
+def _cell_histograms(
+    bins: NDArray[np.uint8],
+    n_bins: int,
+    edges: list[NDArray[np.intp]],
+    weights: Floats | None = None,
+) -> Floats:
+    """Shape (points, t cells, y cells, x cells, bins), read off one integral volume a bin."""
+    n_frames, height, width = bins.shape
+    t, y, x = edges
+    corners = (t[:, :, None, None] * (height + 1) + y[:, None, :, None]) * (width + 1) + x[
+        :, None, None
+    ]
+    integral = np.zeros((n_frames + 1, height + 1, width + 1), np.float32)
+    sums = np.empty((*corners.shape, n_bins), np.float32)
+    for number in range(n_bins):
+        votes = (bins == number).view(np.uint8) if weights is None else (bins == number) * weights
+        for frame in range(n_frames):
+            area = cv2.integral(votes[frame], sdepth=cv2.CV_32F)
+            np.add(integral[frame], area, out=integral[frame + 1])
+        sums[..., number] = integral.ravel()[corners]
+    return np.maximum(np.diff(np.diff(np.diff(sums, axis=1), axis=2), axis=3), 0)

@@ -1,0 +1,1 @@
+"""Decoding of images and video, and nothing else."""

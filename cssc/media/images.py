@@ -1,0 +1,92 @@
+"""Image files to upright 8-bit RGB arrays."""
+
+import contextlib
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from cssc.errors import UnreadableError
+
+Pixels = NDArray[np.uint8]
+
+MAX_MEGAPIXELS = 500
+MAX_ASPECT = 8
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM")
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+pillow_heif.register_heif_opener()
+# Pillow warns above this size and refuses twice this size.
+Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def read_image(path: Path, side: int = 256) -> Pixels:
+    """The first frame as a viewer shows it, shape (height, width, 3).
+
+    A large picture is shrunk by a whole factor that keeps its shorter side at least `side`
+    (less for a panorama). JPEG does most of that inside the decoder.
+    """
+    try:
+        with Image.open(path, formats=_FORMATS) as stored:
+            factor = _shrink_factor(stored, side)
+            stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
+            stored.load()
+            image = _to_rgb(stored, _shrink_factor(stored, side))
+            turn = _UPRIGHT.get(_orientation(stored))
+            return np.asarray(image if turn is None else image.transpose(turn))
+    except Image.DecompressionBombError as error:
+        raise UnreadableError(f"larger than the limit of {MAX_MEGAPIXELS} megapixels") from error
+    except UnidentifiedImageError as error:
+        raise UnreadableError("not an image, or its header is damaged") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise UnreadableError(f"damaged image: {str(error).strip()}") from error
+
+
+def _shrink_factor(image: Image.Image, side: int) -> int:
+    return max(min(image.size) // side, max(image.size) // (side * MAX_ASPECT), 1)
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Broken EXIF fails in many ways, and none of them spoils the pixels.
+        return 1
+
+
+def _to_rgb(image: Image.Image, factor: int) -> Image.Image:
+    if image.mode.startswith("I") or image.mode == "F":
+        return _deep_grey(image, factor).convert("RGB")
+    if image.has_transparency_data:
+        small = image.convert("RGBA").reduce(factor)
+        return Image.alpha_composite(Image.new("RGBA", small.size, "white"), small).convert("RGB")
+    if image.mode not in ("RGB", "L", "CMYK"):
+        image = image.convert("RGB")
+    small = image.reduce(factor) if factor > 1 else image
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        with contextlib.suppress(ImageCms.PyCMSError):
+            srgb = ImageCms.createProfile("sRGB")
+            small = (
+                ImageCms.profileToProfile(small, io.BytesIO(profile), srgb, outputMode="RGB")
+                or small
+            )
+    return small if small.mode == "RGB" else small.convert("RGB")
+
+
+def _deep_grey(image: Image.Image, factor: int) -> Image.Image:
+    """16-bit grey has a known range; 32-bit data is stretched over its own."""
+    values = np.nan_to_num(np.asarray(image.convert("F").reduce(factor)), posinf=0, neginf=0)
+    low, high = (0, 65535) if image.mode.startswith("I;16") else (values.min(), values.max())
+    return Image.fromarray(np.rint((values - low) * (255 / ((high - low) or 1))).astype(np.uint8))

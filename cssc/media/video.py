@@ -1,0 +1,114 @@
+"""Video files to upright frames, read once, in order, in bounded memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from cssc.errors import UnreadableError
+from cssc.media.images import Pixels
+
+MOTION_SIDE = 180
+STILL_SIDE = 256
+SEGMENT_FRAMES = 64
+MAX_SEGMENTS = 8
+N_STILLS = 3
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Clip:
+    stills: list[Pixels]
+    """A few RGB frames, evenly spread."""
+    segments: list[Pixels]
+    """Runs of consecutive grey frames, each (frames, height, width), evenly spread."""
+
+
+class _EvenSample(Generic[T]):
+    """At most `capacity` evenly spaced items of a stream whose length is not known."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity, self.stride = capacity, 1
+        self.items: list[T] = []
+
+    def offer(self, position: int, item: T) -> bool:
+        if position % self.stride == 0 and len(self.items) == self.capacity:
+            self.items, self.stride = self.items[::2], self.stride * 2
+        if position % self.stride:
+            return False
+        self.items.append(item)
+        return True
+
+
+def read_clip(path: Path, motion: bool = True) -> Clip:
+    """Stills and, if `motion`, the whole clip in small grey frames (part of a long one)."""
+    stills: _EvenSample[av.VideoFrame] = _EvenSample(12)
+    segments: _EvenSample[list[Pixels]] = _EvenSample(MAX_SEGMENTS)
+    scaler, size, keep = VideoReformatter(), (0, 0), False
+    for position, frame in enumerate(decode_frames(path)):
+        stills.offer(position, frame)
+        if motion and position % SEGMENT_FRAMES == 0:
+            keep = segments.offer(position // SEGMENT_FRAMES, [])
+            size = scaled_size(frame, MOTION_SIDE / max(frame.width, frame.height))
+        if keep:
+            segments.items[-1].append(to_array(frame, size, "gray", scaler))
+    if not stills.items:
+        raise UnreadableError("a video without frames")
+    middles = (np.arange(N_STILLS) + 0.5) * len(stills.items) / N_STILLS
+    chosen = [stills.items[index] for index in np.unique(middles.astype(int))]
+    return Clip([_still(frame, scaler) for frame in chosen], [np.stack(s) for s in segments.items])
+
+
+def decode_frames(path: Path) -> Iterator[av.VideoFrame]:
+    """Every frame in order. Neither the stated frame count nor seeking is relied on."""
+    # A playlist that is named like a clip must not make FFmpeg open other files or addresses.
+    options = {"protocol_whitelist": "none"}
+    try:
+        with (
+            path.open("rb") as file,
+            av.open(file, "r", options=options, metadata_errors="ignore") as container,
+        ):
+            if not container.streams.video:
+                raise UnreadableError("no video stream")
+            stream = container.streams.video[0]
+            stream.codec_context.thread_count = 1
+            end = 0.0
+            for packet in container.demux():
+                if packet.pts is not None and packet.time_base is not None:
+                    end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                if packet.stream is stream:
+                    if packet.is_corrupt:
+                        raise UnreadableError("damaged or cut-off video")
+                    yield from stream.decode(packet)
+            # Matroska drops a cut-off packet silently, so only its stated duration shows the loss.
+            stated = (container.duration or 0) / av.time_base
+            if "matroska" in container.format.name and end < 0.9 * stated - 0.2:
+                raise UnreadableError(f"cut-off video: {end:.1f} s of {stated:.1f} s")
+    except (av.FFmpegError, OSError) as error:
+        raise UnreadableError(f"damaged or cut-off video: {error.strerror}") from error
+
+
+def scaled_size(frame: av.VideoFrame, scale: float) -> tuple[int, int]:
+    """Width and height as stored, times `scale` if that shrinks them."""
+    scale = min(scale, 1.0)
+    return max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
+
+
+def to_array(
+    frame: av.VideoFrame, size: tuple[int, int], pixel_format: str, scaler: VideoReformatter
+) -> Pixels:
+    """The frame resized, then turned upright by its rotation flag."""
+    resized = scaler.reformat(frame, *size, pixel_format, interpolation="AREA", threads=1)
+    return np.ascontiguousarray(
+        np.rot90(resized.to_ndarray(), round(frame.rotation / 90)), np.uint8
+    )
+
+
+def _still(frame: av.VideoFrame, scaler: VideoReformatter) -> Pixels:
+    size = scaled_size(frame, STILL_SIDE / min(frame.width, frame.height))
+    return to_array(frame, size, "rgb24", scaler)
