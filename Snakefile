@@ -1,0 +1,31 @@
+"""snakemake --cores 8          every data set under data/, or the demo when there is none
+snakemake --cores 8 paper    the papers' figures and tables; downloads what is missing
+"""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/predictions.smk"
+include: "workflow/rules/curves.smk"
+include: "workflow/rules/studies.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        this_run.targets("all"),
+
+
+rule paper:
+    input:
+        this_run.targets("paper"),
+
+
+rule features:
+    input:
+        this_run.targets("features"),

@@ -1,0 +1,23 @@
+# Every key is optional. docs/configuration.md lists them all.
+
+data_dir: data  # Each folder in it is a data set.
+
+# auto is the paper's descriptors. On natural photos [dinov2] is far more accurate;
+# it needs the extra `deep`.
+descriptors: [auto]
+
+sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.
+
+# Accuracy curves, for data sets with enough labelled items to hide some.
+methods: [belief, cssc, poisson, logistic]  # Or any estimator's import path.
+trials: 20
+seed: 0
+
+# Any key above but data_dir can be set for one data set:
+# datasets:
+#   pets:
+#     descriptors: [dinov2]
+#     labels: [2, 10, 20]   # The grid of l.
+#     pairs: [0, 100, 200]  # The grid of q.
+#   archive:
+#     folder_labels: false  # Its subfolders are dates; only labels.csv gives labels.

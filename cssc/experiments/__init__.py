@@ -1,0 +1,1 @@
+"""Splits, random pairs, and the accuracy of each method on them."""

@@ -1,0 +1,91 @@
+"""The steps from a folder to its feature matrix, and the files that pass between them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.datasets.feature_table import find_table, read_table
+from cssc.datasets.inventory import take_inventory
+from cssc.datasets.listing import SKIPPED, Item
+from cssc.datasets.manifest import read_manifest, with_keys, write_manifest
+from cssc.errors import UserError
+from cssc.features.matrix import assemble, mark_failures
+from cssc.features.planning import Plan, choose_recipe, missing_work, split_work
+from cssc.files import atomic, mark_as_own, read_json, write_csv, write_json
+from cssc.pipeline.dataset import STORE, Dataset
+from cssc.pipeline.survey import descriptors_for, extracted_descriptors
+from cssc.progress import log
+
+
+def plan_extraction(dataset: Dataset, manifest: Path, plan: Path) -> None:
+    for folder in ("features", "results", "logs"):
+        mark_as_own(Path(folder))
+    # Snakemake has deleted the old manifest by now, so its keys are kept in a copy.
+    known = dataset.cache / "known.csv"
+    items = take_inventory(dataset.source, dataset.selection)
+    items = with_keys(items, dataset.source, read_manifest(known) if known.exists() else [])
+    write_manifest(known, items)
+    with atomic(manifest) as partial:
+        shutil.copyfile(known, partial)
+
+    history = dataset.cache / "vocabularies.json"
+    descriptors = extracted_descriptors(dataset, items)
+    recipe, samples = choose_recipe(
+        items, descriptors, dataset.model, STORE, history, dataset.refit_vocabulary
+    )
+    work = missing_work(items, recipe)
+    shards = split_work(work)
+    shutil.rmtree(dataset.cache / "shards", ignore_errors=True)
+    for shard, part in shards:
+        write_json(dataset.cache / "shards" / f"{shard.name}.json", part)
+    Plan(recipe, samples, [shard for shard, _ in shards]).save(plan)
+    if descriptors:
+        log.info("%s: %d items to extract", dataset.name, len(work))
+
+
+def read_shard(dataset: Dataset, name: str) -> list[tuple[Item, list[str]]]:
+    return [
+        (Item(*item), names) for item, names in read_json(dataset.cache / "shards" / f"{name}.json")
+    ]
+
+
+def gather_features(dataset: Dataset, manifest: Path, plan: Path) -> None:
+    items, recipe = read_manifest(manifest), Plan.load(plan).recipe
+    descriptors = descriptors_for(dataset, items)
+    if recipe.settings:
+        items = mark_failures(items, recipe)
+    skipped = [(item.path, item.problem) for item in items if item.kind == SKIPPED]
+    usable = [item for item in items if item.usable]
+    if len(usable) < 2:
+        example = " ({}: {})".format(*skipped[0]) if skipped else ""
+        raise UserError(f"{dataset.name} has fewer than two files that can be read{example}")
+    if table := None if descriptors else find_table(dataset.source, has_media=False):
+        matrix = read_table(table).values[[item.usable for item in items]]
+    else:
+        matrix = assemble(usable, recipe, descriptors)
+    with atomic(dataset.cache / "features.npy") as partial:
+        np.save(partial, matrix)
+    write_manifest(dataset.cache / "items.csv", items)
+    write_csv(dataset.results / "skipped.csv", ("path", "reason"), skipped)
+    if skipped:
+        log.warning(
+            "%s: %d files skipped, listed in %s",
+            dataset.name,
+            len(skipped),
+            dataset.destination / "skipped.csv",
+        )
+
+
+def load_items(dataset: Dataset) -> list[Item]:
+    """All items; the usable ones are the rows of the feature matrix."""
+    return read_manifest(dataset.cache / "items.csv")
+
+
+def load_features(dataset: Dataset) -> Array:
+    return np.asarray(np.load(dataset.cache / "features.npy", mmap_mode="r"))
+
+
+def load_plan(dataset: Dataset) -> Plan:
+    return Plan.load(dataset.cache / "plan.json")

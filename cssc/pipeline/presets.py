@@ -1,0 +1,87 @@
+"""The data sets that come with settings of their own: the paper's, and the demo."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cssc.datasets.downloads import CALTECH_CLASSES
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    source: str
+    """The folder under data_dir, or the demo's."""
+    n_items: int
+    """For sizing jobs before the data is there."""
+    settings: dict[str, Any]
+    methods: tuple[str, ...] = ()
+    """Drawn besides those that config.yaml names."""
+
+
+_PAPER = {
+    "refit_vocabulary": True,
+    "folder_labels": True,
+    "sigma": 2.0,
+    "pairs": [0, 1000, 2000, 3000],
+}
+_CALTECH = _PAPER | {
+    "classes": CALTECH_CLASSES,
+    "max_per_class": 80,
+    "n_neighbors": 10,
+    "label_pattern": "",
+}
+_HOCKEY = _PAPER | {"label_pattern": "^(fi|no)", "n_neighbors": 5, "labels": [40, 80, 120, 160]}
+_BASELINES = (
+    "belief",
+    "cssc",
+    "hf",
+    "lgc",
+    "lnp",
+    "laprls",
+    "lapsvm",
+    "s4vm_rbf",
+    "s4vm_linear",
+    "e2cp",
+)
+_DEEP = {"descriptors": ["dinov2"], "sigma": 0.0}
+
+PAPER = {
+    "caltech256": Preset(
+        "Caltech-256, nine animals",
+        "caltech256",
+        720,
+        _CALTECH
+        | {"descriptors": ["phog", "sift", "covariance", "lbp"], "labels": [45, 90, 180, 360]},
+        _BASELINES,
+    ),
+    "hockeyfight": Preset(
+        "HockeyFight",
+        "hockeyfight",
+        1000,
+        _HOCKEY | {"descriptors": ["stip", "mosift"]},
+        (*_BASELINES, "thumbnail"),
+    ),
+}
+PAPER_DEEP = {
+    "caltech256_dinov2": Preset(
+        "Caltech-256, nine animals, DINOv2",
+        "caltech256",
+        720,
+        _CALTECH
+        | _DEEP
+        | {"labels": [9, 45, 90, 180, 360], "questions": [0, 25, 50, 100, 200, 300]},
+        ("belief", "cssc", "e2cp"),
+    ),
+    "hockeyfight_dinov2": Preset(
+        "HockeyFight, DINOv2", "hockeyfight", 1000, _HOCKEY | _DEEP, ("belief", "cssc", "e2cp")
+    ),
+}
+DEMO = {
+    "demo_photos": Preset(
+        "Demo: crops of six sample pictures",
+        "photos",
+        300,
+        {"pairs": [0, 200, 500], "questions": [0, 10, 25]},
+    ),
+    "demo_clips": Preset("Demo: three synthetic motions", "clips", 96, {"pairs": [0, 50, 150]}),
+}

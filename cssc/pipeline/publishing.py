@@ -1,0 +1,40 @@
+"""Copying results to a folder that Snakemake cannot, or should not, name as an output."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from cssc.files import OWN_FOLDER, atomic, mark_as_own, read_json, signature, write_json
+from cssc.pipeline.dataset import Dataset
+
+
+def publish(dataset: Dataset, files: Sequence[Path]) -> None:
+    """Of an earlier run's files, those that this one does not make are removed."""
+    mark_as_own(dataset.destination)
+    for name in _untouched(dataset) - {file.name for file in files}:
+        (dataset.destination / name).unlink()
+    for file in files:
+        with atomic(dataset.destination / file.name) as partial:
+            shutil.copyfile(file, partial)
+    copies = {file.name: signature((dataset.destination / file.name).stat()) for file in files}
+    write_json(_ledger(dataset), {"id": dataset.id, "files": copies})
+
+
+def is_published(dataset: Dataset, names: Sequence[str]) -> bool:
+    return read_json(_ledger(dataset), default={}).get("id") == dataset.id and _untouched(
+        dataset
+    ) == set(names)
+
+
+def _ledger(dataset: Dataset) -> Path:
+    return dataset.destination / OWN_FOLDER / "published.json"
+
+
+def _untouched(dataset: Dataset) -> set[str]:
+    copies = read_json(_ledger(dataset), default={}).get("files", {})
+    paths = {name: dataset.destination / name for name in copies}
+    return {
+        name
+        for name, path in paths.items()
+        if path.exists() and signature(path.stat()) == copies[name]
+    }

@@ -1,0 +1,50 @@
+"""Threads, memory and run time for a job, from the size of its work. Clusters need them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from cssc.features.planning import Plan, Shard
+
+_SAFETY = 4
+"""Nodes differ, and a job that is cut off costs more than one that ends early."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Megabytes and seconds: a fixed part, and a part for every thousand items."""
+
+    megabytes: float
+    megabytes_per_thousand: float
+    seconds: float
+    seconds_per_thousand: float
+
+    def memory(self, n_items: int, attempt: int) -> int:
+        return int(attempt * (self.megabytes + self.megabytes_per_thousand * n_items / 1000))
+
+    def minutes(self, n_items: int, attempt: int) -> int:
+        return 5 + math.ceil(
+            attempt * _SAFETY * (self.seconds + self.seconds_per_thousand * n_items / 1000) / 60
+        )
+
+
+COSTS = {
+    "small": Cost(600, 2, 30, 0.2),
+    "fetch": Cost(800, 0, 1800, 0),
+    "manifest": Cost(400, 2, 10, 20),
+    "vocabulary": Cost(1500, 1, 120, 0),
+    "features": Cost(400, 7, 10, 0.2),
+    "solve": Cost(800, 14, 20, 1),
+    "trials": Cost(2000, 1, 900, 0.1),
+}
+
+
+def shard_cost(plan: str, name: str) -> Cost:
+    shards = Plan.load(Path(plan)).shards if Path(plan).exists() else []
+    shard = next((shard for shard in shards if shard.name == name), Shard(name, 0, 0))
+    return Cost(shard.megabytes, 0, shard.seconds, 0)
+
+
+def solver_threads(n_items: int) -> int:
+    """One thread keeps small results the same on any number of cores."""
+    return 1 if n_items <= 10_000 else 8

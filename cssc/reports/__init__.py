@@ -1,0 +1,1 @@
+"""What a run gives to people: predictions, figures, tables and the HTML report."""

@@ -1,0 +1,104 @@
+"""report.html: one page that needs no other file."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from cssc.datasets.listing import SKIPPED, Item
+from cssc.features.store import Shelf
+from cssc.files import write_text
+from cssc.reports.solution import Solution
+
+MAX_PICTURES = 3000
+_MAX_LISTED = 100
+_MAX_SKIPPED = 1000
+
+
+def write_report(
+    output: Path,
+    title: str,
+    solution: Solution,
+    items: Sequence[Item],
+    previews: Shelf,
+    doubt_below: float,
+    figures: Sequence[Path],
+    facts: Mapping[str, str],
+) -> None:
+    """Every item is in the page by name. Pictures are limited, to keep it small and quick."""
+    keys = [item.key for item in items if item.usable]
+    confidence = np.where(np.array(solution.predicted) < 0, 0, solution.confidence)
+    by_doubt = np.argsort(confidence, kind="stable")
+    duplicates = _duplicates(keys, solution)
+    lists = {
+        "unsure": [row for row in by_doubt.tolist() if not solution.given[row]][:_MAX_LISTED],
+        "suspectLabels": solution.suspect_labels[:_MAX_LISTED],
+    }
+    groups = {
+        "suspectPairs": [[a, b] for a, b, _ in solution.suspect_pairs[:_MAX_LISTED]],
+        "contradictions": [
+            chain if len(chain) <= 8 else chain[:4] + chain[-4:]
+            for chain in solution.contradictions
+        ],
+        "duplicates": [group[:12] for group in duplicates[:_MAX_LISTED]],
+    }
+    listed = {
+        row
+        for rows in (*lists.values(), *(g for kind in groups.values() for g in kind))
+        for row in rows
+    }
+    pictured = listed | _spread(by_doubt, np.array(solution.predicted), MAX_PICTURES)
+    jpegs = dict(previews.read({keys[row] for row in pictured}))
+    skipped = [item for item in items if item.kind == SKIPPED]
+    data = {
+        **vars(solution),
+        **lists,
+        **groups,
+        "confidence": confidence.round(3).tolist(),
+        "given": np.array(solution.given, int).tolist(),
+        "doubtBelow": doubt_below,
+        "pictures": {
+            row: _base64(jpegs[keys[row]]) for row in sorted(pictured) if keys[row] in jpegs
+        },
+    }
+    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "page"), autoescape=True)
+    page = pages.get_template("report.html").render(
+        title=title,
+        data=data,
+        solution=solution,
+        n_doubtful=len(solution.doubtful(doubt_below)),
+        n_duplicates=len(duplicates),
+        n_skipped=len(skipped),
+        skipped=skipped[:_MAX_SKIPPED],
+        figures={figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures},
+        facts=facts,
+    )
+    write_text(output, page)
+
+
+def _duplicates(keys: Sequence[str], solution: Solution) -> list[list[int]]:
+    """Groups of identical files; first those that are in several classes."""
+    by_key = defaultdict(list)
+    for row, key in enumerate(keys):
+        by_key[key].append(row)
+    groups = [rows for key, rows in by_key.items() if key and len(rows) > 1]
+    return sorted(groups, key=lambda rows: -len({solution.predicted[row] for row in rows}))
+
+
+def _spread(by_doubt: np.ndarray, predicted: np.ndarray, budget: int) -> set[int]:
+    """For each class, items evenly spaced from its least to its most sure; all if they fit."""
+    members = sorted(
+        (by_doubt[predicted[by_doubt] == number] for number in np.unique(predicted)), key=len
+    )
+    chosen: set[int] = set()
+    for done, rows in enumerate(members):
+        count = min(max((budget - len(chosen)) // (len(members) - done), 1), len(rows))
+        chosen.update(rows[np.linspace(0, len(rows) - 1, count).round().astype(int)].tolist())
+    return chosen
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -1,0 +1,46 @@
+from snakemake.utils import available_cpu_count
+
+from cssc.experiments.studies import STUDIES
+from cssc.features.planning import Plan
+from cssc.pipeline.dataset import RESERVED
+from cssc.pipeline.resources import COSTS, shard_cost, solver_threads
+from cssc.pipeline.run import Run, shard_markers
+
+this_run = Run(config)
+config.update(this_run.project.settings)
+
+# More jobs than processors would only need more memory. A cluster run has --jobs instead.
+if workflow.resource_settings.nodes is None and (workflow.resource_settings.cores or 1) > available_cpu_count():
+    workflow.register_resource("_cores", available_cpu_count())
+
+
+wildcard_constraints:
+    id=f"(?!(?:{'|'.join(RESERVED)})/)[^/]+",
+    study="|".join(STUDIES),
+    table="[^/]+",
+    method="[^/]+",
+
+
+def survey(wildcards):
+    return this_run.survey(wildcards.id)
+
+
+def dataset(wildcards):
+    return this_run.project[wildcards.id]
+
+
+def size(wildcards):
+    return survey(wildcards).n_items if "id" in wildcards.keys() else 0
+
+
+def memory(kind):
+    return lambda wildcards, attempt: COSTS[kind].memory(size(wildcards), attempt)
+
+
+def minutes(kind):
+    return lambda wildcards, attempt: COSTS[kind].minutes(size(wildcards), attempt)
+
+
+def figure(stem):
+    """The PNG, which `snakemake --report` shows, and the PDF."""
+    return [report(f"{stem}.png", category="{id}" if "{id}" in stem else "Papers"), f"{stem}.pdf"]

@@ -1,0 +1,45 @@
+# Compute nodes are often offline, so downloads run where Snakemake does.
+localrules:
+    fetch,
+    fetch_table,
+
+
+rule fetch:
+    output:
+        touch("features/fetched/{origin}/{source}"),
+    log:
+        "logs/fetch/{origin}/{source}.log",
+    resources:
+        mem_mb=memory("fetch"),
+        runtime=minutes("fetch"),
+    script:
+        "../scripts/fetch.py"
+
+
+rule fetch_table:
+    output:
+        "features/tables/{table}.status",
+    log:
+        "logs/fetch/tables/{table}.log",
+    resources:
+        mem_mb=memory("fetch"),
+        runtime=minutes("fetch"),
+    script:
+        "../scripts/fetch_table.py"
+
+
+checkpoint manifest:
+    input:
+        lambda wildcards: this_run.fetch_marker(wildcards.id),
+    output:
+        manifest="features/sets/{id}/manifest.csv",
+        plan="features/sets/{id}/plan.json",
+    log:
+        "logs/{id}/manifest.log",
+    params:
+        listing=lambda wildcards: survey(wildcards).features_digest(),
+    resources:
+        mem_mb=memory("manifest"),
+        runtime=minutes("manifest"),
+    script:
+        "../scripts/manifest.py"

@@ -1,0 +1,67 @@
+rule solve:
+    input:
+        rules.feature_matrix.output.features,
+        rules.feature_matrix.output.listing,
+    output:
+        "features/sets/{id}/solution.json",
+    log:
+        "logs/{id}/solve.log",
+    params:
+        answers=lambda wildcards: survey(wildcards).answers_digest(),
+    threads: lambda wildcards: solver_threads(size(wildcards))
+    resources:
+        mem_mb=memory("solve"),
+        runtime=minutes("solve"),
+    script:
+        "../scripts/solve.py"
+
+
+rule predictions:
+    input:
+        solution=rules.solve.output[0],
+        listing=rules.feature_matrix.output.listing,
+    output:
+        csv=report("results/{id}/predictions.csv", category="{id}"),
+        xlsx="results/{id}/predictions.xlsx",
+    log:
+        "logs/{id}/predictions.log",
+    params:
+        sorting=lambda wildcards: (dataset(wildcards).sort, dataset(wildcards).doubt_below),
+    resources:
+        mem_mb=memory("small"),
+        runtime=minutes("small"),
+    script:
+        "../scripts/predictions.py"
+
+
+rule html_report:
+    input:
+        solution=rules.solve.output[0],
+        listing=rules.feature_matrix.output.listing,
+        curves=lambda wildcards: this_run.result_files(wildcards.id, curves_only=True),
+    output:
+        report("results/{id}/report.html", category="{id}"),
+    log:
+        "logs/{id}/html_report.log",
+    params:
+        doubt_below=lambda wildcards: dataset(wildcards).doubt_below,
+    resources:
+        mem_mb=memory("small"),
+        runtime=minutes("small"),
+    script:
+        "../scripts/html_report.py"
+
+
+rule publish:
+    input:
+        lambda wildcards: this_run.result_files(wildcards.id),
+    output:
+        touch("features/sets/{id}/published"),
+    log:
+        "logs/{id}/publish.log",
+    localrule: True
+    resources:
+        mem_mb=memory("small"),
+        runtime=minutes("small"),
+    script:
+        "../scripts/publish.py"

@@ -1,0 +1,12 @@
+from pathlib import Path
+from typing import Any
+
+from cssc.pipeline.console import logged
+from cssc.pipeline.featurising import plan_extraction
+from cssc.pipeline.project import Project
+
+snakemake: Any
+
+with logged(snakemake.log[0]):
+    dataset = Project(snakemake.config)[snakemake.wildcards.id]
+    plan_extraction(dataset, Path(snakemake.output.manifest), Path(snakemake.output.plan))
