@@ -40,14 +40,14 @@ def make_clips(folder: Path) -> None:
         "shake": lambda phase: np.sin(phase),
     }
     rows, columns = np.mgrid[:_CLIP_HEIGHT, :_CLIP_WIDTH]
-    for name, path in _places(folder, list(moves), 28, 4, ".mp4", rng):
+    for name, path in _places(folder, list(moves), 40, 4, ".mp4", rng):
         scene, skin = (
             _crop(pictures[rng.integers(len(pictures))], 2 * _CLIP_WIDTH, rng) for _ in range(2)
         )
-        reach = rng.uniform(4, 11) * np.exp(1j * rng.normal(0, 0.35))
-        speed, start, radius = rng.uniform(0.4, 0.9), rng.uniform(0, 7), rng.uniform(11, 18)
+        reach = rng.uniform(5, 10) * np.exp(1j * rng.normal(0, 0.2))
+        speed, start, radius = rng.uniform(0.45, 0.8), rng.uniform(0, 7), rng.uniform(11, 18)
         home = complex(rng.uniform(0.3, 0.7) * _CLIP_WIDTH, rng.uniform(0.4, 0.6) * _CLIP_HEIGHT)
-        pan, frames = complex(*rng.normal(0, 0.3, 2)), []
+        pan, frames = complex(*rng.normal(0, 0.12, 2)), []
         for t in range(_CLIP_FRAMES):
             place = home + reach * moves[name](start + speed * t)
             inside = np.abs(columns + 1j * rows - place)[..., None] < radius

@@ -16,7 +16,25 @@ _PHOTO_ENDINGS = (
 _CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
 _KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
 _NOTE_ENDINGS = frozenset(
-    ["txt", "md", "rst", "csv", "tsv", "json", "yaml", "yml", "xml", "xmp", "aae", "ini", "db", "log", "xlsx", "npy", "html"]
+    [
+        "txt",
+        "md",
+        "rst",
+        "csv",
+        "tsv",
+        "json",
+        "yaml",
+        "yml",
+        "xml",
+        "xmp",
+        "aae",
+        "ini",
+        "db",
+        "log",
+        "xlsx",
+        "npy",
+        "html",
+    ]
 )
 _CLUTTER = frozenset(("__macosx", "@eadir", "$recycle.bin", "readme", "license", "icon\r"))
 

@@ -50,24 +50,34 @@ class Sheet:
     def error(self, record: Record, message: str) -> UserError:
         return UserError(f"{self.path}, line {record.line}: {message}")
 
-    def edited(self, record: Record | None, values: Mapping[str, str] | None) -> str:
-        """The text with a record added (`record` None), changed or removed (`values` None).
+    def with_added(self, values: Mapping[str, str]) -> str:
+        """The text with one more record. Every other line stays as the user wrote it."""
+        return "".join([*self._lines(), self._line([""] * len(self.header), values)])
 
-        All other lines stay as the user wrote them.
-        """
-        lines = io.StringIO(self.text, newline="").readlines()
-        ending = match[0] if (match := re.search(r"\r\n|\n|\r", self.text)) else "\n"
-        if not lines[-1].endswith(("\n", "\r")):
-            lines[-1] += ending
-        new = io.StringIO()
-        if values is not None:
-            cells = list(record.cells) if record else [""] * len(self.header)
-            for name, value in values.items():
-                cells[_find_columns(self.header, name)[0]] = value
-            csv.writer(new, delimiter=self.delimiter, lineterminator=ending).writerow(cells)
-        place = slice(record.line - 1, record.last_line) if record else slice(len(lines), None)
-        lines[place] = [new.getvalue()]
+    def with_changed(self, records: Sequence[Record], values: Mapping[str, str] | None) -> str:
+        """The text with these values in these records or, without values, with them removed."""
+        lines = self._lines()
+        for record in sorted(records, reverse=True):
+            lines[record.line - 1 : record.last_line] = (
+                [self._line(record.cells, values)] if values else []
+            )
         return "".join(lines)
+
+    @property
+    def _ending(self) -> str:
+        return match[0] if (match := re.search(r"\r\n|\n|\r", self.text)) else "\n"
+
+    def _lines(self) -> list[str]:
+        closed = self.text if self.text.endswith(("\n", "\r")) else self.text + self._ending
+        return io.StringIO(closed, newline="").readlines()
+
+    def _line(self, cells: list[str], values: Mapping[str, str]) -> str:
+        changed = {self.column(name): value for name, value in values.items()}
+        line = io.StringIO()
+        csv.writer(line, delimiter=self.delimiter).writerow(
+            changed.get(c, cell) for c, cell in enumerate(cells)
+        )
+        return line.getvalue().removesuffix("\r\n") + self._ending
 
 
 def read_text(path: Path) -> str:

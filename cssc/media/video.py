@@ -1,6 +1,6 @@
 """Video files to upright frames, read once, in order, in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -64,7 +64,7 @@ def read_clip(path: Path, motion: bool = True) -> Clip:
     return Clip([_still(frame, scaler) for frame in chosen], [np.stack(s) for s in segments.items])
 
 
-def decode_frames(path: Path) -> Iterator[av.VideoFrame]:
+def decode_frames(path: Path) -> Generator[av.VideoFrame, None, None]:
     """Every frame in order. Neither the stated frame count nor seeking is relied on."""
     # A playlist that is named like a clip must not make FFmpeg open other files or addresses.
     options = {"protocol_whitelist": "none"}

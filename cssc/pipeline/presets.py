@@ -81,7 +81,12 @@ DEMO = {
         "Demo: crops of six sample pictures",
         "photos",
         300,
-        {"pairs": [0, 200, 500], "questions": [0, 10, 25]},
+        {"labels": [18, 36, 72, 144], "pairs": [0, 200, 500], "questions": [0, 10, 25]},
     ),
-    "demo_clips": Preset("Demo: three synthetic motions", "clips", 96, {"pairs": [0, 50, 150]}),
+    "demo_clips": Preset(
+        "Demo: three synthetic motions",
+        "clips",
+        132,
+        {"labels": [9, 18, 36, 72], "pairs": [0, 100, 250], "n_neighbors": 5},
+    ),
 }

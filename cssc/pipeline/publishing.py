@@ -4,15 +4,22 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from cssc.files import OWN_FOLDER, atomic, mark_as_own, read_json, signature, write_json
+from cssc.errors import UserError
+from cssc.files import OWN_FOLDER, atomic, read_json, signature, write_json
 from cssc.pipeline.dataset import Dataset
 
 
 def publish(dataset: Dataset, files: Sequence[Path]) -> None:
     """Of an earlier run's files, those that this one does not make are removed."""
-    mark_as_own(dataset.destination)
+    ours = read_json(_ledger(dataset), default={}).get("files", {})
+    for path in (dataset.destination / file.name for file in files):
+        if path.suffix == ".png" and path.exists() and path.name not in ours:
+            raise UserError(
+                f"{path} is not from cssc and would be replaced: move it, or choose another folder"
+            )
     for name in _untouched(dataset) - {file.name for file in files}:
         (dataset.destination / name).unlink()
+    write_json(_ledger(dataset), {"files": {file.name: "" for file in files}})
     for file in files:
         with atomic(dataset.destination / file.name) as partial:
             shutil.copyfile(file, partial)

@@ -1,0 +1,1 @@
+"""`cssc review`: the local page that asks the questions that matter."""

@@ -10,7 +10,10 @@ this_run = Run(config)
 config.update(this_run.project.settings)
 
 # More jobs than processors would only need more memory. A cluster run has --jobs instead.
-if workflow.resource_settings.nodes is None and (workflow.resource_settings.cores or 1) > available_cpu_count():
+if (
+    workflow.resource_settings.nodes is None
+    and (workflow.resource_settings.cores or 1) > available_cpu_count()
+):
     workflow.register_resource("_cores", available_cpu_count())
 
 

@@ -1,5 +1,7 @@
 def trial_files(folder):
-    return lambda wildcards: [f"results/{wildcards.id}/{folder}/{method}.csv" for method in dataset(wildcards).methods]
+    return lambda wildcards: [
+        f"results/{wildcards.id}/{folder}/{method}.csv" for method in dataset(wildcards).methods
+    ]
 
 
 rule trials:
@@ -11,11 +13,11 @@ rule trials:
         kept_out="results/{id}/trials/kept_out/{method}.csv",
     log:
         "logs/{id}/trials/{method}.log",
-    params:
-        settings=lambda wildcards: this_run.trials_digest(wildcards.id, wildcards.method),
     resources:
         mem_mb=memory("trials"),
         runtime=minutes("trials"),
+    params:
+        settings=lambda wildcards: this_run.trials_digest(wildcards.id, wildcards.method),
     script:
         "../scripts/trials.py"
 
@@ -48,11 +50,11 @@ rule questions:
         table="results/{id}/accuracy_questions.csv",
     log:
         "logs/{id}/questions.log",
-    params:
-        settings=lambda wildcards: this_run.questions_digest(wildcards.id),
     resources:
         mem_mb=memory("trials"),
         runtime=minutes("trials"),
+    params:
+        settings=lambda wildcards: this_run.questions_digest(wildcards.id),
     script:
         "../scripts/questions.py"
 
@@ -64,10 +66,10 @@ rule samples:
         figure("results/{id}/samples"),
     log:
         "logs/{id}/samples.log",
-    params:
-        labels=lambda wildcards: survey(wildcards).labels_digest(),
     resources:
         mem_mb=memory("small"),
         runtime=minutes("small"),
+    params:
+        labels=lambda wildcards: survey(wildcards).labels_digest(),
     script:
         "../scripts/samples.py"

@@ -36,10 +36,10 @@ checkpoint manifest:
         plan="features/sets/{id}/plan.json",
     log:
         "logs/{id}/manifest.log",
-    params:
-        listing=lambda wildcards: survey(wildcards).features_digest(),
     resources:
         mem_mb=memory("manifest"),
         runtime=minutes("manifest"),
+    params:
+        listing=lambda wildcards: survey(wildcards).features_digest(),
     script:
         "../scripts/manifest.py"

@@ -9,11 +9,13 @@ rule table_trials:
         "results/{study}/trials/{table}/{method}.csv",
     log:
         "logs/{study}/{table}/{method}.log",
-    params:
-        settings=lambda wildcards: this_run.study_digest(wildcards.study, wildcards.table, wildcards.method),
     resources:
         mem_mb=memory("trials"),
         runtime=minutes("trials"),
+    params:
+        settings=lambda wildcards: this_run.study_digest(
+            wildcards.study, wildcards.table, wildcards.method
+        ),
     script:
         "../scripts/table_trials.py"
 
@@ -58,10 +60,10 @@ rule toy:
         table="results/toy/signed_graphs.csv",
     log:
         "logs/toy/toy.log",
-    params:
-        seed=config["seed"],
     resources:
         mem_mb=memory("small"),
         runtime=minutes("small"),
+    params:
+        seed=config["seed"],
     script:
         "../scripts/toy.py"

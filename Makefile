@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DATA ?= $(if $(CSSC_TEST_DATA),$(CSSC_TEST_DATA)/data,data)
+
+.PHONY: all paper install test lint bench
+
+all: .venv/.has-base
+	$(BIN)/snakemake --cores 8
+
+paper: .venv/.has-base
+	$(BIN)/snakemake --cores 8 paper --config data_dir="$(DATA)"
+
+install: .venv/.has-deep .venv/.has-slurm .venv/.has-bench .venv/.has-test .venv/.has-lint
+
+test: .venv/.has-test
+	$(BIN)/pytest -n 2 -m "not slow"
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+
+# `make bench ONLY="accuracy solver"` runs some of them.
+bench: .venv/.has-bench
+	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@ .venv/.has-base

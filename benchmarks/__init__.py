@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory, each beside a peer or a floor. See docs/benchmarks.md."""

@@ -1,0 +1,3 @@
+from cssc.cli.main import main
+
+main()

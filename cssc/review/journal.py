@@ -1,0 +1,35 @@
+"""What the page remembers besides the answers: the steps that can be undone, and the skips."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cssc.files import read_json, write_json
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Literal["pair", "label", "skip"]
+    paths: list[str]
+    previous: str = ""
+    """What the file said before, for undo."""
+
+
+class Journal:
+    def __init__(self, path: Path, known_paths: set[str]) -> None:
+        self._path = path
+        stored = read_json(path, default={"steps": [], "naming": False})
+        self.steps = [
+            Step(**step) for step in stored["steps"] if known_paths.issuperset(step["paths"])
+        ]
+        self.naming: bool = stored["naming"]
+        """Whether typical items are still being shown, to be named."""
+
+    @property
+    def skipped(self) -> set[str]:
+        return {step.paths[0] for step in self.steps if step.action == "skip"}
+
+    def save(self) -> None:
+        write_json(
+            self._path, {"steps": [vars(step) for step in self.steps], "naming": self.naming}
+        )

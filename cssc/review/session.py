@@ -1,0 +1,148 @@
+"""One review: answers come in and are acknowledged at once, while the solver follows behind."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from cssc.arrays import UNLABELLED, Array
+from cssc.datasets.listing import Item
+from cssc.errors import UserError
+from cssc.files import OWN_FOLDER
+from cssc.pipeline.dataset import Dataset
+from cssc.progress import log
+from cssc.review.answer_book import AnswerBook
+from cssc.review.journal import Journal, Step
+from cssc.review.outlook import Forecaster
+from cssc.solvers.starters import typical_rows
+
+STARTERS = 12
+
+
+class Session:
+    """A question is a list of rows: one to name, or two to compare."""
+
+    def __init__(self, dataset: Dataset, items: Sequence[Item], features: Array) -> None:
+        self.dataset, self.items = dataset, [item for item in items if item.usable]
+        self.book = AnswerBook(dataset, items)
+        self._all_items, self._features = items, features
+        self._rows = {item.path: row for row, item in enumerate(self.items)}
+        self._journal = Journal(dataset.destination / OWN_FOLDER / "review.json", set(self._rows))
+        self._forecaster = Forecaster(features, list(self._rows))
+        answers = dataset.answers(items)
+        self.outlook = self._forecaster.given_only(answers)
+        self._starters: list[int] = []
+        self._current: list[int] | None = None
+        self._unsolved: list[tuple[int, str]] = []
+        """The row, and the label if any, of each step that the outlook does not include yet."""
+        self._stale, self._closed, self._n_solves, self._problem = True, False, 0, ""
+        self._changed = threading.Condition()
+        self._solver = threading.Thread(target=self._keep_solving, daemon=True)
+        self._solver.start()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._solver.join()
+
+    def state(self) -> dict[str, Any]:
+        with self._changed:
+            classes = sorted(
+                {*self.outlook.classes, *(label for _, label in self._unsolved if label)}
+            )
+            queue = self._queue(len(classes))
+            # The question on the screen stays there, whatever the solver prefers by now.
+            self._current = self._current or next(iter(queue), None)
+            return {
+                "question": self._current,
+                "upcoming": next((question for question in queue if question != self._current), []),
+                "classes": classes,
+                "solving": self._stale,
+                "solves": self._n_solves,
+                "answers": sum(step.action != "skip" for step in self._journal.steps),
+                "canUndo": bool(self._journal.steps),
+                "progress": self.outlook.progress(self.dataset.doubt_below)
+                if self._n_solves
+                else None,
+                "problem": self._problem,
+            }
+
+    def relate(self, a: int, b: int, relation: str) -> None:
+        paths = [self.items[a].path, self.items[b].path]
+        with self._changed:
+            self._record(Step("pair", paths, self.book.set_relation(paths[0], paths[1], relation)))
+
+    def label(self, row: int, label: str) -> None:
+        path = self.items[row].path
+        with self._changed:
+            self._record(Step("label", [path], self.book.set_label(path, label)), label)
+
+    def skip(self, rows: list[int]) -> None:
+        with self._changed:
+            self._record(Step("skip", [self.items[row].path for row in rows]))
+
+    def stop_naming(self) -> None:
+        with self._changed:
+            self._journal.naming, self._current = False, None
+            self._journal.save()
+
+    def undo(self) -> None:
+        with self._changed:
+            if not self._journal.steps:
+                return
+            step = self._journal.steps[-1]
+            if step.action == "pair":
+                self.book.set_relation(step.paths[0], step.paths[1], step.previous)
+            elif step.action == "label":
+                self.book.set_label(step.paths[0], step.previous)
+            self._journal.steps.pop()
+            self._current = [self._rows[path] for path in step.paths]
+            self._note_change(self._current[0], "")
+
+    def _record(self, step: Step, label: str = "") -> None:
+        self._journal.steps.append(step)
+        row = self._rows[step.paths[0]]
+        if row in (self._current or []):
+            self._current = None
+        self._note_change(row, label)
+
+    def _note_change(self, row: int, label: str) -> None:
+        self._journal.save()
+        self._unsolved.append((row, label))
+        self._stale = True
+        self._changed.notify()
+
+    def _queue(self, n_classes: int) -> list[list[int]]:
+        done = {row for row, _ in self._unsolved} | {
+            self._rows[path] for path in self._journal.skipped
+        }
+        if n_classes < 2:
+            self._journal.naming = True
+        if self._journal.naming:
+            self._starters = self._starters or typical_rows(self._features, STARTERS)
+            rows = [*self._starters, *(range(len(self.items)) if n_classes < 2 else ())]
+            if unnamed := [
+                [row] for row in rows if row not in done and self.outlook.labels[row] == UNLABELLED
+            ]:
+                return unnamed
+        return [question for question in self.outlook.questions if done.isdisjoint(question)]
+
+    def _keep_solving(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._stale or self._closed)
+                if self._closed:
+                    return
+                n_included, n_skipped = len(self._unsolved), len(self._journal.skipped)
+            try:
+                outlook, problem = (
+                    self._forecaster.solve(self.dataset.answers(self._all_items), n_skipped),
+                    "",
+                )
+            except Exception as error:  # Most likely a file edited by hand; the page shows why.
+                log.error("error: %s", error, exc_info=not isinstance(error, UserError))
+                outlook, problem = self.outlook, str(error)
+            with self._changed:
+                self.outlook, self._problem, self._n_solves = outlook, problem, self._n_solves + 1
+                self._stale = len(self._unsolved) > n_included
+                del self._unsolved[: 0 if problem else n_included]

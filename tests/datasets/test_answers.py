@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cssc.datasets.answers import find_file, read_answers
+from cssc.datasets.listing import PHOTO, Item
+from cssc.datasets.sheets import parse_sheet
+from cssc.errors import UserError
+
+ITEMS = [Item(path, PHOTO) for path in ("x/a.jpg", "y/a.jpg", "y/b, c.jpg", "cafe\u0301.jpg")]
+
+
+def read(folder, labels="", pairs="", items=ITEMS):
+    files = folder / "labels.csv", folder / "pairs.csv"
+    for file, text in zip(files, (labels, pairs), strict=True):
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_answers(items, folder, files[:1], files[1:])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'path,label\nx/a.jpg,007\n"y/b, c.jpg",NA\n',
+        '\ufeffPath,LABEL\r\nx/a.jpg,007\r\n"y/b, c.jpg",NA',
+        "label;note;path\n007;one, two;x/a.jpg\nNA;;y/b, c.jpg\n",
+        "path\tlabel\rx\\a.jpg\t007\r.\\y\\b, c.jpg\tNA\r",
+        'My labels, 2024\n\n path , label ,,\n,,,\n x/a.jpg , 007 \n\n "b, c.jpg" , NA\ny/a.jpg,\n',
+        'sep=;\nfilename;class\nX/A.JPG;007\nx/a.jpg;007\n"b, c.jpg";NA\n',
+    ],
+)
+def test_every_way_to_save_the_labels_gives_the_same(text, tmp_path):
+    assert read(tmp_path, text).labels == {"x/a.jpg": "007", "y/b, c.jpg": "NA"}
+
+
+def test_pairs_accents_and_whole_paths(tmp_path):
+    answers = read(tmp_path, pairs=f"Relation,B,A\nSAME,caf\u00e9.jpg,{tmp_path}/x/a.jpg\n")
+    assert answers.pairs == [("x/a.jpg", "cafe\u0301.jpg", "same")]
+
+
+def test_the_file_wins_over_the_folder(tmp_path):
+    items = [Item("x/a.jpg", PHOTO, label="x"), Item("x/b.jpg", PHOTO, label="x")]
+    assert read(tmp_path, "path,label\nb.jpg,y\n", items=items).labels == {
+        "x/a.jpg": "x",
+        "x/b.jpg": "y",
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"labels": "path,label\n\nq.jpg,cat\n"}, "labels.csv, line 3.*no item 'q.jpg'"),
+        ({"labels": "path,label\na.jpg,cat\n"}, "line 2.*'x/a.jpg' or 'y/a.jpg'"),
+        ({"labels": "path,label\nx/a.jpg,cat\nx\\a.jpg,dog\n"}, "line 3.*line 2"),
+        ({"labels": "path,label\nx/a.jpg,big, cat\n"}, "line 2: more cells"),
+        (
+            {"labels": 'path,label,note\nx/a.jpg,cat,"oh\ny/a.jpg,dog,\n'},
+            "line 2: a quotation mark",
+        ),
+        ({"labels": "x/a.jpg,cat\n"}, "no header"),
+        ({"labels": "path,label,label\nx/a.jpg,a,b\n"}, "more than one column"),
+        ({"labels": "path,label\nx/a.jpg,é\n".encode("cp1252")}, "CSV UTF-8"),
+        ({"labels": "path,label\n".encode("utf-16-le")}, "CSV UTF-8"),
+        ({"pairs": "a,b,relation\nx/a.jpg,y/a.jpg,maybe\n"}, "pairs.csv, line 2.*'maybe'"),
+        ({"pairs": "a,b,relation\nx/a.jpg,x/a.jpg,different\n"}, "line 2.*itself"),
+    ],
+)
+def test_mistakes_give_the_file_and_the_line(files, message, tmp_path):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, **files)
+
+
+def test_the_files_name_in_any_case(tmp_path):
+    (tmp_path / "Labels.CSV").touch()
+    assert find_file(tmp_path, "labels.csv").exists()
+
+
+@given(st.text('ab ,;"\n\t=猫', min_size=1).map(str.strip).filter(bool), st.sampled_from(",;\t"))
+def test_an_added_record_reads_back_and_can_be_removed(path, delimiter):
+    text = f"title\r\nnote{delimiter}path\r\nmine{delimiter} a.jpg\r\n"
+
+    def parse(text):
+        return parse_sheet(None, text, lambda row: "path" in row)
+
+    longer = parse(parse(text).with_added({"path": path}))
+    assert [cells for _, cells in longer.cells("path")] == [["a.jpg"], [path]]
+    assert longer.with_changed(longer.records[1:], None) == text

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from skimage import data
+
+from benchmarks.laptev import agreement
+from cssc.descriptors import harris3d, mosift, stip, thumbnail
+from cssc.descriptors.inputs import Motion
+
+
+def moving_square(positions):
+    frames = np.zeros((len(positions), 96, 128), np.uint8)
+    for frame, x in zip(frames, positions, strict=True):
+        frame[40:56, x : x + 16] = 255
+    return frames
+
+
+def drifting(dy, dx, n_frames=12):
+    return Motion(
+        np.stack(
+            [np.roll(data.gravel()[:96, :96], (dy * t, dx * t), (0, 1)) for t in range(n_frames)]
+        )
+    )
+
+
+def finest_points(frames):
+    return harris3d.detect(frames)[0].points
+
+
+def test_harris3d_fires_where_motion_reverses_and_not_on_steady_motion():
+    points = finest_points(moving_square(80 - 2 * np.abs(np.arange(41) - 20)))
+    middle = points[(points[:, 0] > 8) & (points[:, 0] < 32)]
+    assert len(middle)
+    assert (np.abs(middle[:, :3] - [20, 48, 88]) <= [2, 12, 12]).all()
+    steady = finest_points(moving_square(np.arange(10, 92, 2)))
+    assert not np.any((steady[:, 0] > 8) & (steady[:, 0] < 32))
+
+
+@pytest.mark.parametrize("video", ["walk-simple", "walk-complex"])
+def test_harris3d_finds_laptevs_points(video, shared):
+    theirs, ours, found = agreement(shared / "fixtures/stip", video)
+    assert found >= 0.5
+    assert ours <= 2 * theirs
+
+
+def test_hof_follows_the_direction_of_motion():
+    there_and_back = drifting(2, 0).frames
+    local = stip.describe(Motion(np.concatenate([there_and_back, there_and_back[::-1]])))
+    assert local.shape[1] == 162
+    before, after = (local[:, 72:] ** 2).reshape(-1, 2, 9, 5).sum(axis=(0, 2))
+    assert (before.argmax(), after.argmax()) == (1, 3)  # Down, then up.
+
+
+@pytest.mark.parametrize(("dy", "dx", "direction"), [(0, 2, 0), (2, 0, 2), (0, -2, 4)])
+def test_mosift_follows_the_direction_of_motion(dy, dx, direction):
+    local = mosift.describe(drifting(dy, dx))
+    assert len(local) > 20
+    assert local[:, 128:].reshape(-1, 8).sum(axis=0).argmax() == direction
+
+
+@pytest.mark.parametrize("shape", [(1, 60, 80), (2, 2, 2), (12, 96, 96), (5, 8, 180)])
+def test_still_clips_have_no_points(shape):
+    still = Motion(np.broadcast_to(data.gravel()[: shape[1], : shape[2]], shape))
+    assert stip.describe(still).shape == (0, 162)
+    assert mosift.describe(still).shape == (0, 256)
+
+
+def test_the_thumbnail_is_blind_to_the_order_of_frames():
+    motion = drifting(0, 2)
+    np.testing.assert_allclose(
+        thumbnail.describe(motion), thumbnail.describe(Motion(motion.frames[::-1]))
+    )

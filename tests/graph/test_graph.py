@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from helpers import blobs
+from scipy import sparse
+from sklearn.decomposition import KernelPCA
+
+from cssc.graph import neighbours
+from cssc.graph.diffusion import diffuse
+from cssc.graph.kernel import KernelMap
+from cssc.graph.smoother import Smoother
+from cssc.graph.weights import normalise, rbf_graph
+
+
+@pytest.fixture
+def graph():
+    return rbf_graph(neighbours.nearest(blobs(spread=2.5)[0], 6), sigma=4)
+
+
+def test_an_edge_exists_when_either_end_lists_the_other():
+    weights = rbf_graph(neighbours.nearest(np.array([[0.0], [1.0], [3.0]]), 1), sigma=1).toarray()
+    near, far = np.exp(-1 / 2), np.exp(-4 / 2)
+    np.testing.assert_allclose(weights, [[0, near, 0], [near, 0, far], [0, far, 0]])
+
+
+def test_diffusion_matches_a_direct_solve(graph):
+    sources, normalised = np.eye(150)[:, :4] * [1, 1, 5, 0], normalise(graph)
+    expected = np.linalg.solve(np.eye(150) - 0.9 * normalised.toarray(), sources)
+    np.testing.assert_allclose(diffuse(normalised, sources, 0.9), expected, atol=1e-6)
+
+
+def test_the_smoother_is_the_resolvent_and_knows_its_diagonal(graph):
+    smoother = Smoother(graph, alpha=0.95, n_steps=40)
+    expected = np.linalg.inv(np.eye(150) - 0.95 * normalise(graph).toarray())
+    np.testing.assert_allclose(smoother._near(np.eye(150, dtype=np.float32)), expected, atol=1e-3)
+    rows = np.arange(0, 150, 10)
+    np.testing.assert_allclose(
+        smoother.own_shares(rows, 64)[rows], np.diag(smoother(np.eye(150)))[rows], rtol=1e-4
+    )
+
+
+def test_threads_do_not_change_the_smoother(graph, monkeypatch):
+    smoother, sources = Smoother(graph, 0.95, 20), np.eye(150)[:, :3]
+    alone = smoother(sources)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.setattr("cssc.graph.smoother._ROWS_PER_THREAD", 10)
+    np.testing.assert_array_equal(smoother(sources), alone)
+
+
+def test_kernel_components_match_scikit_learn():
+    X = blobs()[0].astype(np.float32)
+    kernel_map = KernelMap.fit(X, n_landmarks=150, rank=5)
+    ours = kernel_map.apply(X)[:, :-1]
+    theirs = KernelPCA(5, kernel="rbf", gamma=kernel_map.gamma).fit_transform(X)
+    theirs /= np.linalg.norm(theirs, axis=1, keepdims=True)
+    np.testing.assert_allclose(ours @ ours.T, theirs @ theirs.T, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("width", "container"), [(16, np.asarray), (200, np.asarray), (200, sparse.csr_array)]
+)
+def test_approximate_neighbours_find_nearly_all_true_ones(width, container, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = container(rng.normal(size=(3200, 4)) @ rng.normal(size=(4, width)))
+    exact = neighbours.nearest(X, 10)
+    monkeypatch.setattr(neighbours, "EXACT_LIMIT", 3000)
+    found = neighbours.nearest(X, 10)
+    assert (found.indices[:, :, None] == exact.indices[:, None]).any(axis=1).mean() > 0.95
+
+
+def test_approximate_neighbours_of_identical_rows_are_other_rows(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_LIMIT", 100)
+    found = neighbours.nearest(np.eye(4).repeat(100, axis=0), 10)
+    assert (found.indices != np.arange(400)[:, None]).all()
+    assert (found.indices // 100 == np.arange(400)[:, None] // 100).all()

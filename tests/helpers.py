@@ -1,0 +1,83 @@
+import csv
+import subprocess
+import sys
+
+import numpy as np
+from PIL import Image
+from sklearn.datasets import make_blobs
+
+from cssc.cli import SNAKEFILE
+
+
+def blobs(n_items=150, n_classes=3, spread=1.0, per_class=2, seed=0):
+    """X, the true classes, and labels with all but a few hidden."""
+    centres = 6 * np.eye(n_classes, 8)
+    X, classes = make_blobs(n_items, centers=centres, cluster_std=spread, random_state=seed)
+    labels = np.full(n_items, -1)
+    for number in range(n_classes):
+        labels[np.flatnonzero(classes == number)[:per_class]] = number
+    return X, classes, labels
+
+
+def answered(classes, n_pairs, seed=0):
+    pairs = np.random.default_rng(seed).integers(len(classes), size=(n_pairs, 2))
+    pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)
+    return pairs, classes[pairs[:, 0]] == classes[pairs[:, 1]]
+
+
+def write_photo(path, kind, seed):
+    """Noisy stripes: `across` are red and horizontal, `down` are blue and vertical."""
+    rng = np.random.default_rng([seed, kind == "down"])
+    wave = np.sin(np.arange(48) * rng.uniform(0.6, 0.8) + rng.uniform(0, 6))
+    stripes = np.tile(wave, (48, 1))[..., None] * ([30, 30, 90] if kind == "down" else [90, 30, 30])
+    pixels = (
+        128
+        + (stripes if kind == "down" else stripes.swapaxes(0, 1))
+        + rng.normal(0, 6, (48, 48, 3))
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path)
+    return path
+
+
+def write_photos(folder, n_labelled=3, n_loose=8):
+    for kind in ("across", "down"):
+        for number in range(n_labelled + n_loose):
+            write_photo(
+                (folder / kind if number < n_labelled else folder) / f"{kind}{number}.png",
+                kind,
+                number,
+            )
+    return folder
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def predictions(folder):
+    return {row["path"]: row for row in read_rows(folder / "predictions.csv")}
+
+
+def run(*command, cwd=None, ok=True, env=None):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=env,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        timeout=900,
+    )
+    assert (done.returncode == 0) == ok, done.stdout[-5000:]
+    return done.stdout
+
+
+def cssc(*arguments, **options):
+    return run(sys.executable, "-m", "cssc", *arguments, **options)
+
+
+def snakemake(folder, *arguments, cores=2, **options):
+    command = sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE, "--cores", cores
+    return run(*command, *arguments, cwd=folder, **options)

@@ -1,0 +1,87 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from skimage import data
+
+from cssc.errors import UnreadableError
+from cssc.media.images import read_image
+
+CAT = Image.fromarray(data.chelsea()[:90, :120])
+
+
+def difference(a, b):
+    return np.abs(np.asarray(a, float) - np.asarray(b, float)).mean()
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "webp", "tiff"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation(orientation, ending, tmp_path):
+    exif, path = Image.Exif(), tmp_path / f"a.{ending}"
+    exif[274] = orientation
+    CAT.save(path, exif=exif)
+    with Image.open(path) as stored:
+        assert difference(read_image(path), ImageOps.exif_transpose(stored)) == 0
+
+
+def test_broken_exif_is_read_as_stored(tmp_path):
+    CAT.save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\xff\xff\xff\x7fbroken", quality=95)
+    assert difference(read_image(tmp_path / "a.jpg"), CAT) < 3
+
+
+@pytest.mark.parametrize("kind", ["PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF"])
+def test_the_content_decides_the_format(kind, tmp_path):
+    CAT.save(tmp_path / "a.jpg", kind)
+    assert difference(read_image(tmp_path / "a.jpg"), CAT) < 6
+
+
+def test_modes_look_as_in_a_viewer(tmp_path):
+    grey = np.asarray(CAT.convert("L"))
+    cases = {
+        "deep.png": (Image.fromarray(grey.astype(np.uint16) * 257), np.dstack([grey] * 3)),
+        "clear.png": (Image.new("RGBA", (1, 1), (9, 9, 9, 0)), 255),
+        "palette.png": (CAT.quantize(), CAT),
+        "print.jpg": (CAT.convert("CMYK"), CAT),
+    }
+    for name, (image, expected) in cases.items():
+        image.save(tmp_path / name)
+        assert difference(read_image(tmp_path / name), expected) < 4, name
+
+
+@pytest.mark.parametrize(
+    ("size", "ending"), [((4000, 3000), "jpg"), ((3000, 2000), "png"), ((30000, 300), "jpg")]
+)
+def test_large_pictures_come_back_small(size, ending, tmp_path):
+    Image.new("RGB", size, "teal").save(tmp_path / f"a.{ending}")
+    assert read_image(tmp_path / f"a.{ending}").size < 600_000
+
+
+def test_the_pixel_limit_is_named(tmp_path):
+    Image.new("L", (1, 1)).save(tmp_path / "a.png")
+    content = bytearray((tmp_path / "a.png").read_bytes())
+    content[16:24] = struct.pack(">II", 25_000, 20_001)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(UnreadableError, match="500 megapixels"):
+        read_image(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "webp", "heic", "avif", "gif", "tiff", "bmp"])
+@pytest.mark.parametrize("share", [0.01, 0.6])
+def test_a_cut_off_image_is_unreadable(ending, share, tmp_path):
+    path = tmp_path / f"a.{ending}"
+    CAT.save(path)
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(UnreadableError):
+        read_image(path)
+
+
+def test_real_samples(shared):
+    images = {path.name: read_image(path) for path in (shared / "fixtures/images").iterdir()}
+    assert all(image.shape[2:] == (3,) and image.dtype == np.uint8 for image in images.values())
+    for turned in ("Landscape_3.jpg", "Landscape_6.jpg", "Landscape_7.jpg"):
+        assert difference(images[turned], images["Landscape_1.jpg"]) < 8
+    assert difference(images["kimono.rotate90.avif"], images["kimono.avif"]) < 8
+    assert 50 < images["basn0g16.png"].mean() < 220

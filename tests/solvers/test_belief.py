@@ -1,0 +1,149 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from helpers import answered, blobs
+from sklearn.datasets import load_digits, load_wine, make_moons
+
+from cssc import BeliefCSSC
+from cssc.experiments.splits import Trial
+from cssc.solvers.starters import typical_rows
+
+pytestmark = pytest.mark.filterwarnings("ignore::cssc.constraints.ContradictionWarning")
+
+
+def accuracy(model, classes):
+    return np.mean(model.transduction_ == classes)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-150, 0), (1e150, 0), (1, 1e9)])
+def test_the_scale_of_the_features_does_not_matter(scale, offset):
+    X, _, labels = blobs(spread=2.5)
+    expected = BeliefCSSC().fit(X, labels).label_distributions_
+    np.testing.assert_allclose(
+        BeliefCSSC().fit(X * scale + offset, labels).label_distributions_, expected, atol=0.01
+    )
+
+
+def test_columns_in_different_units():
+    X, classes = load_wine(return_X_y=True)
+    labels = np.where(np.arange(len(X)) % 15 == 0, classes, -1)
+    assert accuracy(BeliefCSSC().fit(X, labels), classes) > 0.9
+
+
+def test_labels_travel_along_a_thin_manifold():
+    X, classes = make_moons(4000, noise=0.05, random_state=0)
+    labels = np.full(len(X), -1)
+    labels[[X[:, 0].argmin(), X[:, 0].argmax()]] = 0, 1
+    assert accuracy(BeliefCSSC().fit(X, labels), classes) > 0.99
+
+
+def test_unequal_classes_with_equal_labels():
+    X, classes, labels = blobs(900, spread=1.5, per_class=3)
+    kept = (classes == 0) | (np.arange(900) < 90)
+    model = BeliefCSSC().fit(X[kept], labels[kept])
+    assert accuracy(model, classes[kept]) > 0.93
+
+
+@pytest.mark.parametrize("kinds", [(True, False), (True,), (False,)])
+def test_correct_pairs_of_any_mix_help_and_are_believed(kinds):
+    X, classes, labels = blobs(400, spread=3.5)
+    pairs, same = answered(classes, 900)
+    used = np.isin(same, kinds)
+    model = BeliefCSSC().fit(X, labels)
+    before = accuracy(model, classes)
+    model.refit(labels, pairs[same & used], pairs[~same & used])
+    assert accuracy(model, classes) > before + 0.08
+    assert model.pair_error_rate_ < 0.03
+
+
+def test_wrong_pairs_are_counted_and_listed():
+    X, classes, labels = blobs(300, spread=2)
+    pairs, same = answered(classes, 900)
+    wrong = np.arange(len(pairs)) % 10 == 0
+    model = BeliefCSSC().fit(X, labels, pairs[same ^ wrong], pairs[~(same ^ wrong)])
+    listed, flipped = (
+        {*map(tuple, rows.tolist())} for rows in (model.suspect_pairs_, pairs[wrong])
+    )
+    assert model.pair_error_rate_ == pytest.approx(0.1, abs=0.03)
+    assert len(listed & flipped) > 0.85 * len(listed | flipped)
+
+
+def test_a_wrong_label_is_listed_and_stands():
+    X, classes, labels = blobs(300, per_class=6)
+    model = BeliefCSSC().fit(X, labels)
+    assert not len(model.suspect_labels_)
+    row = np.flatnonzero(classes == 0)[-1]
+    labels[row] = 1
+    assert model.refit(labels).suspect_labels_.tolist() == [row]
+    assert model.transduction_[row] == 1
+
+
+def test_a_label_reaches_the_end_of_a_long_chain():
+    X = np.random.default_rng(0).normal(size=(5010, 4))
+    labels = np.full(5010, -1)
+    labels[[0, 5005]] = 1, 0
+    model = BeliefCSSC().fit(X, labels, [(row, row + 1) for row in range(5000)])
+    assert (model.transduction_[:5001] == 1).all()
+
+
+def test_confidence_matches_accuracy_on_digits():
+    X, classes = load_digits(return_X_y=True)
+    model, gaps = BeliefCSSC().fit(X, classes), []
+    for number in range(4):
+        trial = Trial(classes, 0, number)
+        model.refit(trial.split(trial.labelled_per_class(5), trial.pairs(0)).labels)
+        gaps.append(model.label_distributions_.max(axis=1).mean() - accuracy(model, classes))
+    assert abs(np.mean(gaps)) < 0.05
+
+
+def test_large_data_needs_nothing_like_n_by_n():
+    X, classes, labels = blobs(20_000, spread=1.5, per_class=5)
+    pairs, same = answered(classes, 20_000)
+    tracemalloc.start()
+    model = BeliefCSSC().fit(X, labels, pairs[same], pairs[~same])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(X) ** 2 / 4
+    assert accuracy(model, classes) > 0.99
+
+
+def test_no_suggested_pair_is_known_or_implied():
+    X, classes, labels = blobs(45, spread=3, per_class=1)
+    model, pairs = BeliefCSSC().fit(X, labels), np.empty((0, 2), int)
+    options = {row: {0, 1, 2} for row in np.flatnonzero(labels < 0)}
+    while len(questions := model.suggest_pairs(7)):
+        assert len(set(questions[:, 0])) == len(questions)
+        for row, example in questions:
+            assert len(options[row]) > 1
+            assert labels[example] in options[row]
+            options[row] = (
+                {classes[row]}
+                if classes[row] == classes[example]
+                else options[row] - {labels[example]}
+            )
+        pairs = np.concatenate([pairs, questions])
+        same = classes[pairs[:, 0]] == classes[pairs[:, 1]]
+        model.refit(labels, pairs[same], pairs[~same])
+    assert all(len(left) == 1 for left in options.values())
+
+
+def test_a_chain_of_differences_between_two_classes_leaves_nothing_to_ask():
+    model = BeliefCSSC().fit(
+        np.arange(6.0)[:, None], [0, -1, -1, -1, -1, 1], None, [(0, 1), (1, 2), (2, 3), (3, 4)]
+    )
+    assert model.suggest_pairs(5).shape == (0, 2)
+
+
+def test_a_confidently_wrong_cluster_is_asked_about():
+    X, clusters, _ = blobs(300, n_classes=3, spread=0.6)
+    X[clusters == 2] = X[clusters == 2] - X[clusters == 2].mean(axis=0) + [8, 0, 3, 0, 0, 0, 0, 0]
+    labels = np.where((np.arange(300) < 20) & (clusters < 2), clusters, -1)
+    model = BeliefCSSC().fit(X, labels)
+    assert model.label_distributions_[clusters == 2, 0].min() > 0.9
+    assert 2 in clusters[model.suggest_pairs(3)[:, 0]]
+
+
+def test_typical_rows_cover_the_clusters():
+    X, classes, _ = blobs(200, n_classes=5)
+    assert sorted(classes[typical_rows(X, 5)]) == [0, 1, 2, 3, 4]

@@ -1,0 +1,75 @@
+from itertools import product
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import approx_fprime
+from sklearn.linear_model import Ridge
+
+from cssc.constraints import Constraints
+from cssc.solvers.evidence import RIDGE, class_sizes, ridge_evidence
+from cssc.solvers.messages import PairMessages
+from cssc.solvers.probabilities import softmax
+from cssc.solvers.trust import LabelChecks, PairChecks, Trust
+
+
+@given(st.integers(2, 6), st.integers(2, 4), st.floats(0.01, 0.3), st.integers(0, 1000))
+def test_on_a_tree_the_messages_give_what_enumeration_does(n_items, n_classes, error_rate, seed):
+    rng = np.random.default_rng(seed)
+    edges = np.array([(rng.integers(node), node) for node in range(1, n_items)])
+    same = rng.random(len(edges)) < 0.5
+    constraints = Constraints.checked(n_items, edges[same], edges[~same])
+    logits = rng.normal(size=(n_items, n_classes))
+
+    states = np.array(list(product(range(n_classes), repeat=n_items)))
+    agree = (
+        states[:, constraints.pairs[:, 0]] == states[:, constraints.pairs[:, 1]]
+    ) == constraints.same
+    joint = np.exp(logits[np.arange(n_items), states].sum(axis=1))
+    joint *= np.where(agree, 1 - error_rate, error_rate).prod(axis=1)
+    joint /= joint.sum()
+
+    messages = PairMessages(constraints, n_classes)
+    for _ in range(60):
+        messages.sweep(logits, error_rate)
+    marginals = np.einsum("s,sic->ic", joint, np.eye(n_classes)[states])
+    np.testing.assert_allclose(softmax(logits + messages.incoming), marginals, atol=1e-4)
+    np.testing.assert_allclose(
+        messages.wrong_probabilities(logits, error_rate), joint @ ~agree, atol=1e-4
+    )
+
+
+def test_the_trust_gradients_match_finite_differences():
+    rng = np.random.default_rng(0)
+    evidence, point = rng.normal(size=(3, 20, 4)), np.array([0.1, -0.4, 0.3, -2, 0.5])
+    for check in (
+        LabelChecks(evidence, rng.integers(4, size=20)),
+        PairChecks(evidence, rng.normal(size=(20, 4)), rng.random(10) < 0.5),
+    ):
+        numeric = approx_fprime(
+            point, lambda p, check=check: check.log_likelihood(Trust(p))[0], 1e-3
+        )
+        np.testing.assert_allclose(
+            check.log_likelihood(Trust(point))[1], numeric, atol=0.03, rtol=0.01
+        )
+
+
+def test_ridge_evidence_is_what_refitting_without_the_row_gives():
+    components = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
+    votes = np.eye(3, dtype=np.float32)[np.arange(12) % 3]
+    ours = ridge_evidence(components, votes, np.full(3, 1 / 3, np.float32), np.arange(12))[1]
+    ridge = Ridge(RIDGE, fit_intercept=False)
+    refits = np.vstack(
+        [
+            ridge.fit(np.delete(components, row, 0), np.delete(votes, row, 0) - 1 / 3).predict(
+                components[[row]]
+            )
+            for row in range(12)
+        ]
+    )
+    np.testing.assert_allclose(ours, 0.5 * refits / refits.std(), atol=1e-4)
+
+
+def test_class_sizes_ignore_chance_and_keep_real_differences():
+    np.testing.assert_allclose(class_sizes(np.array([4, 7, 3, 5, 6])), 0.2, atol=0.01)
+    np.testing.assert_allclose(class_sizes(np.array([80, 20])), [0.8, 0.2], atol=0.01)

@@ -1,0 +1,44 @@
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import run
+
+import cssc
+
+LAYERS = [
+    {"arrays", "errors", "files", "progress"},
+    {"constraints", "graph", "media", "descriptors"},
+    {"solvers"},
+    {"baselines", "datasets"},
+    {"features", "experiments"},
+    {"reports"},
+    {"pipeline"},
+    {"review"},
+    {"cli"},
+]
+ON_ARRAYS_ALONE = {"arrays", "constraints", "graph", "solvers", "baselines"}
+
+
+def imported_parts(part):
+    root = Path(cssc.__file__).parent
+    files = [*root.glob(f"{part}.py"), *root.glob(f"{part}/*.py")]
+    assert files
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_bytes())))
+    modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
+    return {module.split(".")[1] for module in modules if module.startswith("cssc.")}
+
+
+@pytest.mark.parametrize("level", range(len(LAYERS)))
+def test_imports_point_one_way(level):
+    for part in LAYERS[level]:
+        assert imported_parts(part) <= {part}.union(*LAYERS[:level])
+        assert part not in ON_ARRAYS_ALONE or imported_parts(part) <= ON_ARRAYS_ALONE
+
+
+def test_the_estimators_load_no_heavy_library():
+    code = "import sys; from cssc import CSSC, BeliefCSSC, baselines; print(*sys.modules)"
+    assert not {"cv2", "torch", "matplotlib", "snakemake"} & set(
+        run(sys.executable, "-c", code).split()
+    )

@@ -1,0 +1,59 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import read_rows, run, snakemake
+
+from cssc.cli import SNAKEFILE
+from cssc.pipeline.settings import TEMPLATE
+
+WITHOUT_ACCOUNTING = (
+    *("--slurm-no-account", "--slurm-status-command", "squeue"),
+    *("--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "2"),
+)
+
+
+@pytest.mark.slow
+def test_the_demo_gives_the_same_through_slurm_as_locally(tmp_path):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    if not shutil.which("slurmctld") or os.geteuid():
+        pytest.skip("needs Slurm's daemons, and root to start them")
+    local, cluster = tmp_path / "local", tmp_path / "cluster"
+    for folder in (local, cluster):
+        folder.mkdir()
+        (folder / "config.yaml").write_text("trials: 4\nmethods: [belief, cssc]")
+    snakemake(local)
+    assert "Nothing to be done" in snakemake(local)
+
+    slurm = (
+        "unshare",
+        "-n",
+        "-m",
+        "bash",
+        Path(__file__).with_name("with_slurm.sh"),
+        tmp_path / "slurm",
+    )
+    profile = "--snakefile", SNAKEFILE, "--profile", TEMPLATE / "workflow/profiles/slurm"
+    output = run(
+        *slurm, sys.executable, "-m", "snakemake", *profile, *WITHOUT_ACCOUNTING, cwd=cluster
+    )
+    assert output.count("completed job") > 5
+
+    for name in ("demo_photos", "demo_clips"):
+        for file in ("predictions.csv", "accuracy.csv"):
+            assert read_rows(cluster / "results" / name / file) == read_rows(
+                local / "results" / name / file
+            )
+        rows = [
+            row
+            for row in read_rows(local / "results" / name / "accuracy.csv")
+            if row["pairs"] == "0"
+        ]
+        few, many = (
+            np.mean([float(row["accuracy"]) for row in rows if row["labels"] == end["labels"]])
+            for end in (rows[0], rows[-1])
+        )
+        assert few + 0.03 < many < 1

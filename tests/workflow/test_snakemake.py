@@ -1,0 +1,100 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+from helpers import blobs, predictions, read_rows, snakemake, write_photos
+
+CONFIG = "trials: 2\nmethods: [belief, mine.Mine]\npairs: [0, {}]\n"
+MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroid): pass\n"
+
+
+def jobs(output):
+    return re.findall(r"^local(?:rule|checkpoint) (\w+):", output, re.MULTILINE)
+
+
+def test_a_project_redoes_only_what_changed(tmp_path):
+    name = "My Photos (2024)"
+    folder, results = write_photos(tmp_path / "data" / name, 6, 2), tmp_path / "results" / name
+    (folder / "cut.jpg").write_bytes(b"\xff\xd8\xff")
+    (tmp_path / "mine.py").write_text(MINE)
+    (tmp_path / "config.yaml").write_text(CONFIG.format(5))
+    output = snakemake(tmp_path, cores=8)
+    assert "2 classes: across (6), down (6)" in output
+    assert [row["path"] for row in read_rows(results / "skipped.csv")] == ["cut.jpg"]
+    assert all(
+        path.split("/")[-1].startswith(row["label"]) for path, row in predictions(results).items()
+    )
+    assert {row["method"] for row in read_rows(results / "accuracy.csv")} == {"belief", "Mine"}
+    assert (results / "accuracy_vs_pairs.pdf").read_bytes().startswith(b"%PDF")
+
+    assert "Nothing to be done" in snakemake(tmp_path)
+
+    (tmp_path / "config.yaml").write_text(CONFIG.format(9))
+    assert set(jobs(snakemake(tmp_path, "--dry-run").replace("\nrule ", "\nlocalrule "))) == {
+        "trials",
+        "curves",
+        "html_report",
+        "all",
+    }
+    (tmp_path / "config.yaml").write_text(CONFIG.format(5))
+
+    X, _, labels = blobs(30, per_class=1)
+    (tmp_path / "data/table {1}").mkdir()
+    np.save(tmp_path / "data/table {1}/features.npy", X)
+    rows = "".join(f"{row},c{label}\n" for row, label in enumerate(labels) if label >= 0)
+    (tmp_path / "data/table {1}/labels.csv").write_text("path,label\n" + rows)
+    assert f"id={name}" not in snakemake(tmp_path)
+    assert len(predictions(tmp_path / "results/table {1}")) == 30
+
+
+def test_a_mistake_is_one_line(tmp_path):
+    (tmp_path / "config.yaml").write_text("trails: 3")
+    lines = snakemake(tmp_path, ok=False).splitlines()
+    assert lines[-1] == "cssc: error: config.yaml: unknown key 'trails'; did you mean 'trials'?"
+    assert len(lines) <= 2
+
+
+@pytest.mark.slow
+def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
+    for animal in ("087.goldfish", "207.swan", "250.zebra"):
+        (tmp_path / "data/animals" / animal).mkdir(parents=True)
+        for photo in sorted((shared / "data/caltech256" / animal).iterdir())[:25]:
+            shutil.copy(photo, tmp_path / "data/animals" / animal)
+    (tmp_path / "data/hockey").mkdir()
+    for clip in (shared / "data/hockeyfight").glob("??[1-2]?0_*"):
+        shutil.copy(clip, tmp_path / "data/hockey")
+    config = "data_dir: ../data\ntrials: 3\nmethods: [belief, cssc]\ndatasets: {hockey: {label_pattern: ^(fi|no)}}"
+    for cores in (1, 8):
+        (tmp_path / str(cores)).mkdir()
+        (tmp_path / str(cores) / "config.yaml").write_text(config)
+        snakemake(tmp_path / str(cores), cores=cores)
+    for name, floor in (("animals", 0.7), ("hockey", 0.7)):
+        one, eight = (
+            read_rows(tmp_path / cores / "results" / name / "accuracy.csv") for cores in "18"
+        )
+        assert one == eight
+        assert np.mean([float(row["accuracy"]) for row in one if row["method"] == "belief"]) > floor
+    snakemake(tmp_path / "8", "--report", "summary.html")
+    assert "accuracy_vs_labels" in (tmp_path / "8/summary.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_missing_table_is_reported_and_the_rest_is_made(tmp_path):
+    (tmp_path / "data/tables").mkdir(parents=True)
+    for name in ("seeds_dataset.txt", "data2.mat", "g50c.mat", "text1.mat", "uspst.mat"):
+        (tmp_path / "data/tables" / name).write_text("not what was asked for")
+    targets = (
+        "results/table2/table2.md",
+        "results/goldberg/errors.md",
+        "results/toy/signed_graphs.png",
+    )
+    snakemake(tmp_path, *targets, "--config", "trials=1")
+    assert {row["dataset"] for row in read_rows(tmp_path / "results/table2/accuracy.csv")} == {
+        "iris",
+        "wine",
+    }
+    assert "usps is missing" in (tmp_path / targets[0]).read_text(encoding="utf-8")
+    assert "Missing:" in (tmp_path / targets[1]).read_text(encoding="utf-8")
+    toys = read_rows(tmp_path / "results/toy/signed_graphs.csv")
+    assert int(toys[1]["cannot_links"]) > int(toys[0]["cannot_links"])
