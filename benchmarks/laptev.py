@@ -1,5 +1,6 @@
 """Our Harris3D points against those of Laptev's own program on his sample videos."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,3 +22,12 @@ def agreement(folder: Path, video: str) -> tuple[int, int, float]:
     close = np.hypot(y - ours[:, 1], x - ours[:, 2]) <= 2 * np.sqrt(space_variance)
     close &= np.abs(t - ours[:, 0]) <= 2 * np.sqrt(time_variance)
     return len(y), len(ours), float(close.any(axis=1).mean())
+
+
+if __name__ == "__main__":
+    for name in ("walk-simple", "walk-complex"):
+        print(
+            "{}: his points {}, ours {}, his found {:.0%}".format(
+                name, *agreement(Path(sys.argv[1]), name)
+            )
+        )

@@ -17,4 +17,4 @@ _MODULES = {"CSSC": "cssc.solvers.paper", "BeliefCSSC": "cssc.solvers.belief"}
 def __getattr__(name: str) -> type:
     if name not in _MODULES:
         raise AttributeError(f"module 'cssc' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)  # type: ignore[no-any-return]
+    return getattr(import_module(_MODULES[name]), name)

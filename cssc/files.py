@@ -64,7 +64,7 @@ def digest(*values: Any) -> str:
 
 
 def signature(status: os.stat_result) -> str:
-    """Changes whenever a file does: a copy can keep the size and an old mtime, but not the ctime."""
+    """Changes whenever a file does: a copy can keep the size and mtime, but not the ctime."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 

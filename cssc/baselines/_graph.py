@@ -19,7 +19,7 @@ def knn_graph(X: Matrix, n_neighbors: int, sigma: float | None) -> Sparse:
 def require_small(X: Matrix) -> None:
     if X.shape[0] > DENSE_LIMIT:
         raise ValueError(
-            f"this method needs n x n matrices and takes at most {DENSE_LIMIT} rows; got {X.shape[0]}"
+            f"this method is dense and takes at most {DENSE_LIMIT} rows; got {X.shape[0]}"
         )
 
 

@@ -33,7 +33,7 @@ def reconstruction_weights(X: Matrix, n_neighbors: int) -> Sparse:
     """For each row, the w >= 0 with sum 1 that minimises |x - Σ w_j x_j|²."""
     neighbours = nearest(X, n_neighbors)
     weights = np.empty(neighbours.indices.shape)
-    count = weights.shape[1]
+    count = neighbours.indices.shape[1]
     for row, others in enumerate(neighbours.indices):
         gaps = (X[others] - X[[row] * count]).astype(float)
         gram = (gaps @ gaps.T).toarray() if sparse.issparse(gaps) else gaps @ gaps.T

@@ -71,7 +71,7 @@ class SumToZeroSVM(Transducer):
 
         every_pair, weight = np.ones(len(constraints), bool), 0.0
         width, penalty = max(
-            product(self.widths, self.penalties), key=lambda c: validate(*c, 0, every_pair)
+            product(self.widths, self.penalties), key=lambda c: validate(c[0], c[1], 0, every_pair)
         )
         if not constraints.same.all():
             weight = max(
@@ -90,7 +90,7 @@ def solve_dual(
     penalty: float,
     pair_weight: float,
 ) -> Array:
-    """The scores of all rows. The dual has one variable a hinge and only bounds: L-BFGS-B's case."""
+    """All rows' scores. The dual has one variable a hinge and only bounds, for L-BFGS-B."""
     n_labels, n_classes = one_hot.shape
     n_pairs = len(cannot_link)
     rows, columns = np.unique(np.concatenate([labelled, cannot_link.ravel()]), return_inverse=True)

@@ -79,9 +79,7 @@ class FolderRun:
         # An output folder is never read as input, so whatever it held would silently drop out.
         unmarked = out.is_relative_to(folder) and out.exists() and not self.workdir.exists()
         if out == folder or (unmarked and any(item.usable for item in list_folder(out))):
-            raise UserError(
-                f"--out {self.out} holds your own files: name a new folder, such as {self.out / 'results'}"
-            )
+            raise UserError(f"--out {self.out} holds your own files: name a new folder")
 
 
 def _run_snakemake(workdir: Path, target: str, cores: int) -> None:

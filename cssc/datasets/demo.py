@@ -17,7 +17,7 @@ _CLIP_WIDTH, _CLIP_HEIGHT, _CLIP_FRAMES = 96, 72, 20
 
 
 def make_photos(folder: Path) -> None:
-    """A class is a source picture. Its photos are turned, tinted crops, some of them partly hidden."""
+    """A class is a source picture. Its photos are turned, tinted crops, some partly hidden."""
     rng, pictures = np.random.default_rng(0), _pictures()
     for name, path in _places(folder, list(pictures), 40, 10, ".jpg", rng):
         photo = _crop(pictures[name], _PHOTO_SIDE, rng).astype(float)
@@ -70,11 +70,11 @@ def write_clip(path: Path, frames: list[Array]) -> None:
 
 def _pictures() -> dict[str, Array]:
     return {
-        "astronaut": data.astronaut(),  # type: ignore[no-untyped-call]
-        "cat": data.chelsea(),  # type: ignore[no-untyped-call]
-        "coffee": data.coffee(),  # type: ignore[no-untyped-call]
+        "astronaut": data.astronaut(),
+        "cat": data.chelsea(),
+        "coffee": data.coffee(),
         "flower": load_sample_image("flower.jpg"),
-        "motorcycle": data.stereo_motorcycle()[0],  # type: ignore[no-untyped-call]
+        "motorcycle": data.stereo_motorcycle()[0],
         "temple": load_sample_image("china.jpg"),
     }
 
@@ -102,7 +102,7 @@ def _crop(picture: Array, side: int, rng: np.random.Generator) -> Array:
     height, width = picture.shape[:2]
     centre = rng.uniform(0.25, 0.75, 2) * (width, height)
     zoom = side / (min(height, width) * rng.uniform(0.25, 0.6))
-    matrix = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(-40, 40), zoom)
+    matrix: Array = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(-40, 40), zoom)
     matrix[:, 2] += side / 2 - centre
     return cv2.warpAffine(
         cv2.GaussianBlur(picture, (3, 3), 0), matrix, (side, side), borderMode=cv2.BORDER_REFLECT

@@ -23,7 +23,7 @@ class Descriptor:
 
     def load(self) -> Callable[..., Any]:
         """Imported late, so that planning a run loads neither OpenCV nor torch."""
-        return import_module(f"{__name__}.{self.name}").describe  # type: ignore[no-any-return]
+        return import_module(f"{__name__}.{self.name}").describe
 
 
 DESCRIPTORS = {

@@ -35,7 +35,7 @@ def describe(images: list[NDArray[np.uint8]], model: str) -> Floats:
     squares = [
         Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.BICUBIC) for rgb in images
     ]
-    batch = torch.from_numpy(np.stack(squares)).to(device)
+    batch = torch.from_numpy(np.array(squares)).to(device)
     pixels = ((batch / 255 - network.mean) / network.deviation).permute(0, 3, 1, 2).to(dtype)
     # On a processor, small batches keep the activations in its cache.
     with torch.inference_mode():
@@ -61,7 +61,7 @@ def load_network(model: str) -> _Network:
         module, loading = transformers.AutoModel.from_pretrained(
             model, dtype=dtype, trust_remote_code=False, output_loading_info=True
         )
-        path = transformers.utils.cached_file(
+        path = transformers.utils.hub.cached_file(
             model, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False
         )
     except (OSError, ValueError) as error:
@@ -82,4 +82,4 @@ def load_network(model: str) -> _Network:
 
 def _pooled(output: Any) -> torch.Tensor:
     pooled = getattr(output, "pooler_output", None)
-    return output.last_hidden_state[:, 0] if pooled is None else pooled.flatten(1)  # type: ignore[no-any-return]
+    return output.last_hidden_state[:, 0] if pooled is None else pooled.flatten(1)

@@ -7,7 +7,7 @@ from cssc.descriptors.inputs import Floats
 
 
 def root_normalise(histograms: NDArray[np.floating]) -> Floats:
-    """Square roots of shares along the last axis, so that distance is Hellinger's. Empty stays 0."""
+    """Square roots of shares along the last axis, for Hellinger's distance. Empty stays 0."""
     total = histograms.sum(axis=-1, keepdims=True)
     return np.asarray(np.sqrt(histograms / np.maximum(total, 1e-12)), np.float32)
 

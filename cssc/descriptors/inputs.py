@@ -1,12 +1,13 @@
 """What descriptors are given: pixels, with the intermediate results that several of them share."""
 
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 PICTURE_SIDE = 256
 MIN_SIDE = 32
@@ -69,5 +70,7 @@ def to_polar(dx: Floats, dy: Floats) -> tuple[Floats, Floats]:
     """Magnitude, and angle in turns from 0 to 1, of a vector field of any shape."""
     rows = (-1, dx.shape[-1])
     magnitude, angle = cv2.cartToPolar(dx.reshape(rows), dy.reshape(rows))
-    turns = angle * np.float32(0.5 / np.pi)
-    return np.asarray(magnitude).reshape(dx.shape), np.asarray(turns).reshape(dx.shape)
+    lengths, angles = (
+        np.asarray(part, np.float32).reshape(dx.shape) for part in (magnitude, angle)
+    )
+    return lengths, angles * np.float32(0.5 / np.pi)

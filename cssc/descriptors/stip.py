@@ -52,7 +52,7 @@ def _cell_edges(level: Level, shape: tuple[int, ...]) -> list[NDArray[np.intp]]:
 
 
 def _cell_histograms(
-    bins: NDArray[np.uint8],
+    bins: NDArray[np.integer],
     n_bins: int,
     edges: list[NDArray[np.intp]],
     weights: Floats | None = None,

@@ -50,7 +50,9 @@ class KernelMap:
 
 def squared_distances(rows: Matrix, others: Matrix) -> Array:
     """In the rows' own precision: scikit-learn's version is slower for working in float64."""
-    distances = np.asarray(safe_sparse_dot(rows, -2 * others.T, dense_output=True))
+    distances = np.asarray(
+        safe_sparse_dot(rows, -2 * others.T.astype(rows.dtype), dense_output=True)
+    )
     distances += row_norms(rows, squared=True)[:, None]
     distances += row_norms(others, squared=True)
     return np.maximum(distances, 0, out=distances)

@@ -1,6 +1,7 @@
 """Nearest neighbours: exact for small data, from an inverted-file index for large."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -79,7 +80,7 @@ def _search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]
     import faiss  # Small data never pays for this import.
 
     X, queries = (np.ascontiguousarray(array, np.float32) for array in (X, queries))
-    index = faiss.index_factory(X.shape[1], f"IVF{int(2 * len(X) ** 0.5)},Flat")
+    index: Any = faiss.index_factory(X.shape[1], f"IVF{int(2 * len(X) ** 0.5)},Flat")
     index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 6, 1, 40
     index.train(X)
     cells = index.quantizer.assign(X, 1).ravel()

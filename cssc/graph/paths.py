@@ -8,7 +8,7 @@ from cssc.arrays import Array, Indices, Sparse
 
 
 def nearest_source(weights: Sparse, sources: Indices) -> Indices:
-    """For each row of a symmetric graph, the position in the sorted `sources` of the nearest, or -1."""
+    """For each row of a symmetric graph, the nearest one's position in sorted `sources`, or -1."""
     lengths = sparse.csr_array(weights, copy=True)
     lengths.eliminate_zeros()
     lengths.data = np.abs(lengths.data) ** -0.5

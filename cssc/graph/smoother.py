@@ -2,7 +2,6 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 
 import joblib
 import numpy as np
@@ -10,12 +9,12 @@ from scipy import sparse
 
 from cssc.arrays import Array, Indices, Sparse
 from cssc.graph.paths import partition
-from cssc.graph.weights import normalise, reciprocal
+from cssc.graph.weights import normalise
 
 _N_REGIONS = 256
 _REGION_HOPS = 100
 _FAR_SHARE = 0.15
-_ROWS_PER_THREAD = 8000
+_BLOCK_ROWS = 6000
 
 
 class Smoother:
@@ -28,17 +27,24 @@ class Smoother:
     def __init__(self, weights: Sparse, alpha: float, n_steps: int) -> None:
         self.graph = normalise(weights).astype(np.float32).tocsr()
         self.alpha, self.n_steps = alpha, n_steps
-        self._regions = _regions(weights)
-        between = (self._regions.T @ (self.graph @ self._regions)).toarray().astype(float)
+        n_regions = min(_N_REGIONS, weights.shape[0] // 4 + 1)
+        regions = partition(weights, n_regions)
+        self._regions = _orthonormal_regions(regions, n_regions, weights.sum(axis=1))
+        between = (self._regions.T.tocsr() @ (self.graph @ self._regions)).toarray().astype(float)
         leak = max(1 - np.trace(between) / len(between), 1e-3) / _REGION_HOPS
         far = leak * np.linalg.inv((1 + leak) * np.eye(len(between)) - between)
         self._far = (far * _FAR_SHARE / (1 - alpha)).astype(np.float32)
+        # Sorted by region and cut into blocks, a row's neighbours are found in the cache.
+        self._order = np.argsort(regions, kind="stable")
+        self._places = np.argsort(self._order).astype(np.int32)
+        self._blocks = [
+            self._block(slice(start, start + _BLOCK_ROWS))
+            for start in range(0, len(regions), _BLOCK_ROWS)
+        ]
 
     def __call__(self, sources: Array) -> Array:
         sources = np.ascontiguousarray(sources, np.float32)
-        return np.asarray(
-            self._near(sources) + self._regions @ (self._far @ (self._regions.T @ sources))
-        )
+        return self._near(sources) + self._regions @ (self._far @ (self._regions.T @ sources))
 
     def own_shares(self, rows: Indices, n_probes: int) -> Array:
         """The operator's diagonal: measured at `rows`, a lower bound elsewhere.
@@ -57,49 +63,43 @@ class Smoother:
 
     def _near(self, sources: Array) -> Array:
         """Chebyshev's acceleration of x <- αMx + sources."""
-        n_threads = max(min(_usable_threads(), len(sources) // _ROWS_PER_THREAD), 1)
-        bounds = np.linspace(0, len(sources), n_threads + 1).astype(int)
-        blocks = [(slice(a, b), _row_block(self.graph, a, b)) for a, b in pairwise(bounds)]
+        sources = sources.take(self._order, axis=0)
         previous, current, weight = np.zeros_like(sources), sources.copy(), 2.0
 
         def advance(block: tuple[slice, Sparse]) -> None:
-            rows, graph = block
-            step = graph @ current
-            step *= self.alpha
+            rows, damped_graph = block
+            step = damped_graph @ current
             step += sources[rows]
             step -= previous[rows]
             step *= weight
             previous[rows] += step
 
+        n_threads = min(_usable_threads(), len(self._blocks))
         with ThreadPoolExecutor(n_threads) as pool:
             for _ in range(self.n_steps):
                 weight = 1 / (1 - self.alpha**2 * weight / 4)
-                list((pool.map if n_threads > 1 else map)(advance, blocks))
+                list((pool.map if n_threads > 1 else map)(advance, self._blocks))
                 previous, current = current, previous
-        return current
+        return current.take(self._places, axis=0)
+
+    def _block(self, rows: slice) -> tuple[slice, Sparse]:
+        part = self.graph[self._order[rows]]
+        edges = (
+            part.data * np.float32(self.alpha),
+            self._places[part.indices],
+            part.indptr.astype(np.int32),
+        )
+        return rows, sparse.csr_array(edges, part.shape)
 
 
 def _usable_threads() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdigit() else int(joblib.cpu_count())
+    return max(int(limit), 1) if limit.isdigit() else joblib.cpu_count()
 
 
-def _row_block(graph: Sparse, start: int, stop: int) -> Sparse:
-    """Like graph[start:stop], without copying the edges."""
-    block = sparse.csr_array((stop - start, graph.shape[1]), dtype=graph.dtype)
-    edges = slice(graph.indptr[start], graph.indptr[stop])
-    block.data, block.indices = graph.data[edges], graph.indices[edges]
-    block.indptr = graph.indptr[start : stop + 1] - graph.indptr[start]
-    return block
-
-
-def _regions(weights: Sparse) -> Sparse:
-    """Orthonormal columns, one a region, in which the normalised graph's constant vector lies."""
-    n_rows = weights.shape[0]
-    n_regions = min(_N_REGIONS, n_rows // 4 + 1)
-    all_regions = partition(weights, n_regions)
-    rows = np.flatnonzero(all_regions >= 0)
-    regions = all_regions[rows]
-    degrees = weights.sum(axis=1)[rows]
-    entries = np.sqrt(degrees * reciprocal(np.bincount(regions, degrees))[regions])
-    return sparse.csr_array((entries.astype(np.float32), (rows, regions)), (n_rows, n_regions))
+def _orthonormal_regions(regions: Indices, n_regions: int, degrees: Array) -> Sparse:
+    """A column a region, proportional to sqrt(degree): what diffusion leaves unchanged."""
+    rows = np.flatnonzero(regions >= 0)
+    volumes = np.bincount(regions[rows], degrees[rows])
+    entries = np.sqrt(degrees[rows] / volumes[regions[rows]]).astype(np.float32)
+    return sparse.csr_array((entries, (rows, regions[rows])), (len(regions), n_regions))

@@ -22,8 +22,9 @@ def rbf_graph(neighbours: Neighbours, sigma: float) -> Sparse:
     weights = rbf_weights(neighbours, sigma)
     if (isolated := np.mean(weights[:, 0] == 0)) > 0.1:
         warnings.warn(
-            f"sigma (σ) = {sigma:g} is too small for these features: all weights of {isolated:.0%} of "
-            f"the rows vanish. Scale the features, or try sigma={typical_distance(neighbours):.3g}.",
+            f"sigma (σ) = {sigma:g} is too small for these features: all weights of "
+            f"{isolated:.0%} of the rows vanish. Scale the features, or try "
+            f"sigma={typical_distance(neighbours):.3g}.",
             stacklevel=2,
         )
     directed = neighbours.matrix(weights)

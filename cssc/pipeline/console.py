@@ -23,7 +23,7 @@ def show_messages() -> None:
 
 @contextmanager
 def logged(path: str | Path) -> Iterator[None]:
-    """Run a job with its messages on the terminal too, and its warnings and traceback in the log."""
+    """Run a job. Messages go to the terminal and the log; warnings and tracebacks to the log."""
     show_messages()
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     handler = logging.FileHandler(path, "w", encoding="utf-8", errors="backslashreplace")

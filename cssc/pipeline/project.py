@@ -114,8 +114,8 @@ def _methods(entries: Sequence[Any]) -> dict[str, Method]:
             method = METHODS[entry]
         else:
             path = entry if isinstance(entry, str) else entry["estimator"]
-            details = {} if isinstance(entry, str) else entry
-            name = details.get("name", re.split(r"\W", path)[-1])
+            details: dict[str, Any] = {} if isinstance(entry, str) else entry
+            name = details.get("name") or re.split(r"\W", path)[-1]
             method = Method(name, name, path, details.get("params", {}))
         if methods.setdefault(method.name, method) != method:
             raise UserError(

@@ -68,13 +68,13 @@ def _checked(settings: Any, source: str) -> dict[str, Any]:
     message = error.message
     if error.validator == "additionalProperties" and isinstance(error.schema, dict):
         known = error.schema["properties"]
-        message = unknown("key", next(key for key in error.instance if key not in known), known)  # type: ignore[attr-defined]
+        message = unknown("key", next(key for key in error.instance if key not in known), known)
     place = ".".join(map(str, error.absolute_path))
     raise UserError(f"{source}: {place + ': ' if place else ''}{message}")
 
 
 def _typed(value: Any, rule: Mapping[str, Any]) -> Any:
-    """Text turned into what the schema expects there. What does not fit is left for it to report."""
+    """Text turned into what the schema expects there. What does not fit is left as it is."""
     kind = rule.get("type", "string" if "enum" in rule else "any")
     if isinstance(value, Mapping):
         rules = {

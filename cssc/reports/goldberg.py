@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ _ERRORS = {
     "accuracy_unpaired": "Out-of-sample",
 }
 _NOTE = (
-    "Error in per cent: overall / in-sample (the unlabelled items in a cannot-link) / out-of-sample. "
+    "Error in per cent: overall / in-sample (unlabelled items in a cannot-link) / out-of-sample. "
     "Means over the splits of 50 labels that come with the data. With ten classes the SVM is the "
     "sum-to-zero one, and our USPS (uspst) may be another part of it than the poster's. "
     "The politics.com data is not available, so that experiment is not repeated."
@@ -63,7 +64,7 @@ def _draw(errors: pd.DataFrame, output: Path) -> None:
     tables, styles = STUDIES["goldberg"].tables, line_styles(errors["method"].unique())
     figure = Figure(figsize=(9.5, 8))
     grid = figure.subplots(len(tables), len(_ERRORS), sharey="row")
-    legend = {}
+    legend: dict[Any, Any] = {}
     for (name, setting), panels in zip(tables.items(), grid, strict=True):
         # The counts grow by factors, so they are spaced evenly.
         own = errors[errors["dataset"] == name]
@@ -78,6 +79,6 @@ def _draw(errors: pd.DataFrame, output: Path) -> None:
             legend |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
         panels[0].set(ylabel="Error, % (mean ± s.d.)", ylim=(0, None))
     figure.legend(
-        legend.values(), legend.keys(), loc="outside lower center", ncols=5, handlelength=3
+        list(legend.values()), list(legend), loc="outside lower center", ncols=5, handlelength=3
     )
     save(figure, output)

@@ -43,9 +43,10 @@ def draw_toys(seed: int, output: Path, table: Path) -> None:
 
 def _points(axes: Axes, toy: Toy, classes: Indices, title: str) -> None:
     given = toy.labels >= 0
-    axes.scatter(*toy.points.T, s=5, c=_COLOURS[classes], linewidths=0)
+    x, y = toy.points.T
+    axes.scatter(x, y, s=5, c=_COLOURS[classes], linewidths=0)
     axes.scatter(
-        *toy.points[given].T, s=110, c=_COLOURS[toy.labels[given]], marker="*", edgecolors="black"
+        x[given], y[given], s=110, c=_COLOURS[toy.labels[given]], marker="*", edgecolors="black"
     )
     axes.set_title(title)
 

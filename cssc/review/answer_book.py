@@ -1,4 +1,4 @@
-"""Writing answers into the user's labels.csv and pairs.csv, each on disk before it is acknowledged."""
+"""Writing answers into labels.csv and pairs.csv, each on disk before it is acknowledged."""
 
 import os
 import shutil

@@ -47,7 +47,7 @@ class Supervision:
         return (self.labels[:, None] == np.arange(self.n_classes)).astype(dtype)
 
 
-class Transducer(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class Transducer(ClassifierMixin, BaseEstimator, ABC):
     """A semi-supervised classifier in two steps: `_prepare` sees only X, `_solve` the rest."""
 
     _uses_pairs = True
@@ -115,7 +115,7 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         shares = self._solve(supervision)
         shares[supervision.labelled] = 0
         shares[supervision.labelled, supervision.given] = 1
-        self._reached = shares.any(axis=1)
+        self._reached = np.asarray(shares.any(axis=1))
         self.transduction_ = self._name(shares)
         self.label_distributions_ = to_distributions(shares)
         return self

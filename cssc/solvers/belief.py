@@ -65,7 +65,7 @@ class BeliefCSSC(Transducer):
             self.pair_error_rate_ = 0.0
             self.suspect_pairs_, self.suspect_labels_ = (
                 supervision.constraints.cannot_link,
-                np.empty(0, np.intp),
+                supervision.labelled[:0],
             )
             return reached.astype(float)
         self._posterior = posterior = infer(self._geometry, supervision)

@@ -1,6 +1,6 @@
 """Equation 5 of Gong et al. (2014), (1 - α)(I - αM)^-1 W⁰, in dense and in sparse form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -87,7 +87,7 @@ class SparsePropagator:
                 )
 
 
-def _assemble(parts: list[tuple[Indices, Indices, Sparse]], n_rows: int) -> Sparse:
+def _assemble(parts: Sequence[tuple[Indices, Indices, Sparse]], n_rows: int) -> Sparse:
     """One matrix from blocks, each given with the rows and the columns that it belongs to."""
     values = np.concatenate([block.data for _, _, block in parts])
     rows = np.concatenate([rows.astype(np.int32)[block.row] for rows, _, block in parts])

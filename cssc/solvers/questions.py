@@ -8,9 +8,9 @@ from cssc.graph.kernel import squared_distances
 from cssc.solvers.base import Supervision
 from cssc.solvers.geometry import Geometry
 
-EXPLORATION = 0.3
+EXPLORATION = 0.2
 """The doubt granted to the row farthest from every answer, however sure the model is of it."""
-_NEIGHBOURHOOD = 2.0
+_NEIGHBOURHOOD = 1.0
 _SPREAD = 20.0
 
 
@@ -43,7 +43,7 @@ def choose_questions(
     graph = geometry.smoother.graph
     doubt = _doubt(geometry, beliefs, open_rows)
     value = doubt * (1 + _NEIGHBOURHOOD * (graph @ doubt))
-    questions = []
+    questions: list[tuple[int, int]] = []
     while len(questions) < count and open_rows.any():
         row = int(np.where(open_rows, value, -1).argmax())
         likeliest = np.where(possible[row], beliefs[row], -1).argmax()

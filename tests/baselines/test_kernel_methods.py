@@ -125,4 +125,6 @@ def test_s4vm_moves_the_boundary_into_the_gap():
     X[:2] = [[-1, -4], [4.5, 4]]
     labels = np.where(np.arange(200) < 2, classes, -1)
     supervised = SVC(kernel="linear", C=100).fit(X[:2], classes[:2]).score(X, classes)
-    assert np.mean(baselines.S4VM("linear").fit(X, labels).transduction_ == classes) > supervised
+    safe, bold = (baselines.S4VM("linear", n_separators=count).fit(X, labels) for count in (10, 1))
+    assert np.mean(bold.transduction_ == classes) == 1
+    assert 0.95 > np.mean(safe.transduction_ == classes) >= supervised

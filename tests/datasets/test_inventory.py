@@ -24,7 +24,8 @@ def labels(folder, **selection):
 
 
 def test_clutter_and_our_own_output_are_ignored(tmp_path):
-    clutter = ".DS_Store cat/._x.jpg Thumbs.db .ipynb_checkpoints/a.png __MACOSX/cat/a.jpg README README.md"
+    clutter = ".DS_Store cat/._x.jpg Thumbs.db .ipynb_checkpoints/a.png"
+    clutter += " __MACOSX/cat/a.jpg README README.md"
     make(tmp_path, "cat/a.jpg", "out/.cssc/config.yaml", "out/samples.png", *clutter.split())
     assert [item.path for item in take_inventory(tmp_path, Selection())] == ["cat/a.jpg"]
 

@@ -67,7 +67,7 @@ def test_chosen_questions_beat_random_pairs():
     learner, trials = Learner(BeliefCSSC(), X), [Trial(classes, 0, number) for number in range(3)]
     chosen, random = (
         np.mean(
-            [result.overall for trial in trials for _, result in experiment(learner, trial, [25])]
+            [result.overall for trial in trials for _, result in experiment(learner, trial, [60])]
         )
         for experiment in (chosen_scores, random_scores)
     )

@@ -42,8 +42,8 @@ def test_threads_do_not_change_the_smoother(graph, monkeypatch):
     smoother, sources = Smoother(graph, 0.95, 20), np.eye(150)[:, :3]
     alone = smoother(sources)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    monkeypatch.setattr("cssc.graph.smoother._ROWS_PER_THREAD", 10)
-    np.testing.assert_array_equal(smoother(sources), alone)
+    monkeypatch.setattr("cssc.graph.smoother._BLOCK_ROWS", 16)
+    np.testing.assert_array_equal(Smoother(graph, 0.95, 20)(sources), alone)
 
 
 def test_kernel_components_match_scikit_learn():

@@ -48,7 +48,7 @@ def test_sparse_rows_give_what_dense_ones_do(model):
 
 
 def test_pipeline_and_pickle(model):
-    X, classes, labels = blobs()
+    X, _, labels = blobs()
     step = type(model).__name__.lower()
     pipeline = make_pipeline(StandardScaler(with_std=False), model).fit(
         X, labels, **{f"{step}__must_link": [(0, 0)]}

@@ -31,7 +31,8 @@ def test_every_key_is_documented():
 
 
 def test_values_mean_what_the_user_meant(project):
-    text = "\ufeffsigma: 1e-3\r\ncurves: no\r\narchives:\r\ndatasets:\r\n  007:\r\n    classes: [no, 010]\r\n    labels: 10\r\n"
+    text = "\ufeffsigma: 1e-3\r\ncurves: no\r\narchives:\r\n"
+    text += "datasets:\r\n  007:\r\n    classes: [no, 010]\r\n    labels: 10\r\n"
     dataset = project(text, trials=3)["007"]
     assert (dataset.sigma, dataset.curves, dataset.labels, dataset.trials) == (
         0.001,

@@ -64,7 +64,8 @@ def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
     (tmp_path / "data/hockey").mkdir()
     for clip in (shared / "data/hockeyfight").glob("??[1-2]?0_*"):
         shutil.copy(clip, tmp_path / "data/hockey")
-    config = "data_dir: ../data\ntrials: 3\nmethods: [belief, cssc]\ndatasets: {hockey: {label_pattern: ^(fi|no)}}"
+    config = "data_dir: ../data\ntrials: 3\nmethods: [belief, cssc]\n"
+    config += "datasets: {hockey: {label_pattern: ^(fi|no)}}"
     for cores in (1, 8):
         (tmp_path / str(cores)).mkdir()
         (tmp_path / str(cores) / "config.yaml").write_text(config)

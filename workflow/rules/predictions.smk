@@ -6,12 +6,12 @@ rule solve:
         "features/sets/{id}/solution.json",
     log:
         "logs/{id}/solve.log",
-    params:
-        answers=lambda wildcards: survey(wildcards).answers_digest(),
     threads: lambda wildcards: solver_threads(size(wildcards))
     resources:
         mem_mb=memory("solve"),
         runtime=minutes("solve"),
+    params:
+        answers=lambda wildcards: survey(wildcards).answers_digest(),
     script:
         "../scripts/solve.py"
 
@@ -25,11 +25,11 @@ rule predictions:
         xlsx="results/{id}/predictions.xlsx",
     log:
         "logs/{id}/predictions.log",
-    params:
-        sorting=lambda wildcards: (dataset(wildcards).sort, dataset(wildcards).doubt_below),
     resources:
         mem_mb=memory("small"),
         runtime=minutes("small"),
+    params:
+        sorting=lambda wildcards: (dataset(wildcards).sort, dataset(wildcards).doubt_below),
     script:
         "../scripts/predictions.py"
 
@@ -43,11 +43,11 @@ rule html_report:
         report("results/{id}/report.html", category="{id}"),
     log:
         "logs/{id}/html_report.log",
-    params:
-        doubt_below=lambda wildcards: dataset(wildcards).doubt_below,
     resources:
         mem_mb=memory("small"),
         runtime=minutes("small"),
+    params:
+        doubt_below=lambda wildcards: dataset(wildcards).doubt_below,
     script:
         "../scripts/html_report.py"
 

@@ -54,12 +54,14 @@ function choices(item) {
   const buttons = state.classes.map((name, index) =>
     element("button", { onclick: () => act("label", [item], name) }, `${name} `, index < 9 ? element("kbd", {}, index + 1) : ""),
   );
-  const input = element("input", { placeholder: "A new class", ariaLabel: "A new class", required: true, maxLength: 200 });
+  const input = element("input", { placeholder: "Type a class, old or new", ariaLabel: "Class", required: true, maxLength: 200 });
+  const known = element("datalist", { id: `known-${item.id}` }, ...state.classes.map((value) => element("option", { value })));
+  input.setAttribute("list", known.id);
   const onsubmit = (event) => {
     event.preventDefault();
     act("label", [item], input.value);
   };
-  return element("div", { className: "choices" }, ...buttons, element("form", { onsubmit }, input, element("button", {}, "Add")));
+  return element("div", { className: "choices" }, ...buttons, element("form", { onsubmit }, input, known, element("button", {}, "Add")));
 }
 
 function choose(item) {

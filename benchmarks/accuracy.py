@@ -1,0 +1,240 @@
+"""BeliefCSSC's accuracy and calibration against its targets, with its defaults throughout."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from benchmarks.data import load
+from benchmarks.measure import snakemake, verdict
+from cssc.arrays import Array, Mask
+from cssc.baselines import PoissonLearning
+from cssc.experiments.accuracy import score
+from cssc.experiments.learner import Learner
+from cssc.experiments.methods import METHODS
+from cssc.experiments.questions import chosen_scores
+from cssc.experiments.splits import Trial
+from cssc.features.recipe import deep_is_installed
+from cssc.pipeline.presets import PAPER, PAPER_DEEP
+from cssc.reports.markdown import markdown_table
+
+N_TRIALS = 20
+CALTECH, HOCKEY = PAPER
+CALTECH_DEEP, HOCKEY_DEEP = PAPER_DEEP
+GRAPHS = {
+    CALTECH: (10, 2),
+    HOCKEY: (5, 2),
+    "iris": (10, 1),
+    "wine": (10, 1),
+    "seeds": (10, 1),
+    "usps": (10, 5),
+}
+GRAPHS |= {"g50c": (50, 0), "mac-windows": (50, 0)}
+"""K and σ for CSSC and E2CP: the paper's where it has them, else K = 10 and σ from the data."""
+
+
+@dataclass(frozen=True)
+class Case:
+    data: str
+    labels: int = 0
+    per_class: int = 0
+    pairs: int = 0
+    flipped: float = 0
+    kept_out: bool = False
+
+    def __str__(self) -> str:
+        labels = f"l={self.labels}" if self.labels else f"{self.per_class} a class"
+        return f"{self.data}, {labels}, q={self.pairs}" + f", {self.flipped:.0%} flipped" * bool(
+            self.flipped
+        )
+
+
+TARGETS = {
+    **{
+        Case(CALTECH, 45, pairs=q): goal
+        for q, goal in ((0, 0.35), (1000, 0.48), (2000, 0.72), (3000, 0.85))
+    },
+    Case(CALTECH, 45, pairs=3000, flipped=0.1): 0.48,
+    Case(HOCKEY, 160): 0.87,
+    Case(HOCKEY, 40, pairs=1000): 0.97,
+    Case("uspst", per_class=1): 0.86,
+    Case("uspst", 50): 0.91,
+    Case("usps", 10): 0.82,
+    Case("usps", 100): 0.95,
+    Case(CALTECH_DEEP, per_class=1): 0.88,
+    Case(CALTECH_DEEP, per_class=5): 0.92,
+    Case(HOCKEY_DEEP, 40): 0.93,
+}
+WITHOUT_PAIRS = [
+    *(case for case in TARGETS if not case.pairs),
+    Case(HOCKEY, 40),
+    *(Case(name, n_labels) for name in ("iris", "wine", "seeds") for n_labels in (12, 24)),
+    *(Case(name, 50) for name in ("g50c", "mac-windows", "digits")),
+    Case("breast-cancer", 10),
+]
+CALIBRATION = [
+    Case(name, per_class=5, pairs=q) for name in (CALTECH, CALTECH_DEEP, "uspst") for q in (0, 1000)
+]
+PAIR_GAINS = [
+    (CALTECH, 45),
+    (CALTECH_DEEP, 9),
+    (HOCKEY, 40),
+    ("uspst", 10),
+    ("usps", 10),
+    ("wine", 12),
+]
+QUESTIONS = {(50, 0.0): 0.96, (100, 0.0): 0.98, (100, 0.05): 0.95}
+
+
+def calibration_error(confidence: Array, right: Mask) -> float:
+    """Expected calibration error over ten bins of equal width."""
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+
+
+def measure(case: Case, method: str, data: Path) -> Array:
+    """Means over the trials: accuracy, that on the kept-out fifth, and calibration error."""
+    X, classes = load(case.data, data)
+    if method == "poisson_converged":
+        learner = Learner(PoissonLearning(early_stop=False), X)
+    else:
+        learner = Learner.of(METHODS[method], X, *GRAPHS.get(case.data, (10, 0)))
+    results = []
+    for trial in (Trial(classes, 0, number) for number in range(N_TRIALS)):
+        labelled = (
+            trial.labelled(case.labels) if case.labels else trial.labelled_per_class(case.per_class)
+        )
+        pairs = trial.pairs(case.pairs, ~trial.kept_out() if case.kept_out else None)
+        split = trial.split(labelled, pairs, case.flipped)
+        predicted, hidden = learner.classify(split), split.labels < 0
+        confidence = learner.estimator.label_distributions_.max(axis=1)
+        error = calibration_error(confidence[hidden], (predicted == classes)[hidden])
+        results.append((*score(predicted, classes, split, trial.kept_out())[:2], error))
+    return np.asarray(np.array(results, float).mean(axis=0))
+
+
+def measure_questions(error_rate: float, data: Path) -> dict[int, float]:
+    X, classes = load(CALTECH_DEEP, data)
+    learner = Learner.of(METHODS["belief"], X, 0, 0)
+    trials = [
+        dict(chosen_scores(learner, Trial(classes, 0, n), (50, 100), error_rate))
+        for n in range(N_TRIALS)
+    ]
+    return {
+        count: float(np.mean([trial[count].overall or 0 for trial in trials]))
+        for count in (50, 100)
+    }
+
+
+class Results:
+    """Asked twice: first to learn which measurements the tables need, then for their values."""
+
+    def __init__(self) -> None:
+        self.values: dict[tuple[Case, str], Any] = {}
+
+    def __call__(self, case: Case, method: str = "belief") -> Array:
+        return np.asarray(self.values.setdefault((case, method), np.zeros(3)))
+
+
+def run(data: Path) -> str:
+    if not deep_is_installed():
+        raise SystemExit("the accuracy benchmark needs the extra `deep`: run `make install`")
+    features = [f"features/sets/{name}/features.npy" for name in PAPER | PAPER_DEEP]
+    snakemake(Path(), 8, *features, "--config", f"data_dir={data}")
+    result = Results()
+    _tables(result, {0.0: {50: 0, 100: 0}, 0.05: {50: 0, 100: 0}})
+    jobs = [delayed(measure_questions)(rate, data) for rate in (0.0, 0.05)]
+    clean, noisy, *values = Parallel(-1, batch_size=1)(
+        jobs + [delayed(measure)(*key, data) for key in result.values]
+    )
+    result.values = dict(zip(result.values, values, strict=True))
+    return _tables(result, {0.0: clean, 0.05: noisy})
+
+
+def _tables(result: Results, questions: dict[float, dict[int, float]]) -> str:
+    def row(*cells: object) -> list[object]:
+        return [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in cells]
+
+    targets = [
+        row(
+            case,
+            result(case, "cssc")[0],
+            result(case, "e2cp")[0],
+            result(case)[0],
+            goal,
+            verdict(result(case)[0] >= goal),
+        )
+        for case, goal in TARGETS.items()
+    ]
+    rivals = ("cssc", "poisson", "poisson_converged", "logistic", "belief")
+    scores = np.array([[result(case, method)[0] for method in rivals] for case in WITHOUT_PAIRS])
+    close = [
+        row(case, *line, verdict(line[-1] >= line.max() - 0.02))
+        for case, line in zip(WITHOUT_PAIRS, scores, strict=True)
+    ]
+    close.append(
+        row(
+            "Mean (must be the best)",
+            *scores.mean(axis=0),
+            verdict(scores.mean(axis=0).argmax() == 4),
+        )
+    )
+    calibration = [
+        row(case, result(case)[2], verdict(result(case)[2] <= 0.08)) for case in CALIBRATION
+    ]
+    gains = []
+    for name, n_labels in PAIR_GAINS:
+        curve = np.array(
+            [result(Case(name, n_labels, pairs=q, kept_out=True)) for q in (0, 30, 300, 3000)]
+        )
+        cells = (f"{overall:.3f} / {kept_out:.3f}" for overall, kept_out, _ in curve)
+        gains.append(
+            row(f"{name}, l={n_labels}", *cells, verdict((np.diff(curve[:, 0]) >= 0).all()))
+        )
+    at_random = result(Case(CALTECH_DEEP, per_class=1, pairs=300))[0]
+    asked = [
+        row(
+            f"{count} chosen, {rate:.0%} wrong",
+            questions[rate][count],
+            goal,
+            verdict(questions[rate][count] >= goal),
+        )
+        for (count, rate), goal in QUESTIONS.items()
+    ]
+    asked.append(
+        row(
+            "300 random pairs",
+            at_random,
+            "at most the 50 chosen",
+            verdict(at_random <= questions[0][50]),
+        )
+    )
+    sections = {
+        "Targets": (["Case", "CSSC", "E2CP", "BeliefCSSC", "Target", ""], targets),
+        "Without pairs": (
+            [
+                "Case",
+                "CSSC",
+                "Poisson",
+                "Poisson, converged",
+                "Logistic",
+                "BeliefCSSC",
+                "Within .02 of the best",
+            ],
+            close,
+        ),
+        "Calibration": (["Case", "Expected calibration error", "At most .08"], calibration),
+        "What pairs add: all hidden items / a fifth kept out of all pairs": (
+            ["Case", "q=0", "q=30", "q=300", "q=3000", "Never lower"],
+            gains,
+        ),
+        f"Questions: {CALTECH_DEEP}, from one label a class": (
+            ["Answers", "Accuracy", "Target", ""],
+            asked,
+        ),
+    }
+    return "\n\n".join(
+        f"### {title}\n\n{markdown_table(*table)}" for title, table in sections.items()
+    )
