@@ -1,14 +1,13 @@
 """The labels and pairs of a data set, from its folders, labels.csv and pairs.csv."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cssc.datasets.listing import Item
-from cssc.datasets.lookup import PathLookup
+from cssc.datasets.lookup import PathLookup, as_it_looks
 from cssc.datasets.sheets import Record, Sheet, read_sheet
 from cssc.errors import UserError
 
@@ -57,10 +56,10 @@ def read_answers(
         labels |= {
             row: label for _, row, label in label_records(read_sheet(file, LABEL_COLUMNS), lookup)
         }
-    # Composed and decomposed accents look alike, so they are one class, spelt as first seen.
+    # Labels that look alike are one class, spelt as first seen.
     spellings: dict[str, str] = {}
     by_path = {
-        items[row].path: spellings.setdefault(unicodedata.normalize("NFC", label), label)
+        items[row].path: spellings.setdefault(as_it_looks(label), label)
         for row, label in sorted(labels.items())
     }
     pairs = [
@@ -83,9 +82,9 @@ def label_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, in
                 record, "the label runs over several lines. Is a quotation mark never closed?"
             )
         line, earlier = seen.setdefault(row, (record.line, label))
-        if earlier != label:
+        if as_it_looks(earlier) != as_it_looks(label):
             raise sheet.error(record, f"{path!r} is {label!r} here but {earlier!r} on line {line}")
-        yield record, row, label
+        yield record, row, label.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def pair_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, int, str]]:

@@ -45,6 +45,11 @@ class PathLookup:
         return whole, by_name
 
 
+def as_it_looks(text: str) -> str:
+    """One spelling for accents, composed or not, and for every kind of space."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def _plain(path: str) -> str:
-    parts = unicodedata.normalize("NFC", path).strip().replace("\\", "/").split("/")
+    parts = as_it_looks(path).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", "."))

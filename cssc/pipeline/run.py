@@ -122,11 +122,13 @@ class Run:
             return [str(dataset.cache / "features.npy")]
         for method in dataset.methods.values():
             method_digest(method)
-        if dataset.destination == dataset.results:
-            return self.result_files(dataset.id)
-        if not is_published(dataset, survey.result_files()):
-            _expire(dataset.cache / "published")
-        return [str(dataset.cache / "published")]
+        markers = {}
+        if dataset.sort != "none":
+            markers["sorted"] = (dataset.destination / "sorted").exists()
+        if dataset.destination != dataset.results:
+            markers["published"] = is_published(dataset, survey.result_files())
+        _expire(*(dataset.cache / name for name, holds in markers.items() if not holds))
+        return [*self.result_files(dataset.id), *(str(dataset.cache / name) for name in markers)]
 
     def _study_files(self) -> list[str]:
         if not deep_is_installed():

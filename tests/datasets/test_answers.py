@@ -37,6 +37,11 @@ def test_pairs_accents_and_whole_paths(tmp_path):
     assert answers.pairs == [("x/a.jpg", "cafe\u0301.jpg", "same")]
 
 
+def test_labels_and_paths_that_look_alike_are_alike(tmp_path):
+    text = 'path,label\nx/a.jpg,caf\u00e9\u00a0cat\n"b,\u00a0c.jpg",cafe\u0301 cat\n'
+    assert read(tmp_path, text).class_counts == {"caf\u00e9 cat": 2}
+
+
 def test_the_file_wins_over_the_folder(tmp_path):
     items = [Item("x/a.jpg", PHOTO, label="x"), Item("x/b.jpg", PHOTO, label="x")]
     assert read(tmp_path, "path,label\nb.jpg,y\n", items=items).labels == {

@@ -35,6 +35,7 @@ rule extract:
         touch("features/sets/{id}/shards/{shard}.done"),
     log:
         "logs/{id}/extract/{shard}.log",
+    threads: 1
     resources:
         mem_mb=lambda wildcards, attempt: cost_of_shard(wildcards).memory(0, attempt),
         runtime=lambda wildcards, attempt: cost_of_shard(wildcards).minutes(0, attempt),

@@ -23,6 +23,7 @@ rule predictions:
     output:
         csv=report("results/{id}/predictions.csv", category="{id}"),
         xlsx="results/{id}/predictions.xlsx",
+        sorted=touch("features/sets/{id}/sorted"),
     log:
         "logs/{id}/predictions.log",
     resources:
