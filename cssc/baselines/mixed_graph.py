@@ -22,7 +22,8 @@ class _MixedGraphMachine(Transducer):
     """Minimise Σ loss + λ₁ |f|² + λ₂ fᵀMf, where a cannot-link adds w (f_i + f_j)² to fᵀMf.
 
     The poster gives no settings, so each argument lists candidates. Cross-validation on the
-    labels and the pairs chooses first the kernel's width, λ₂/λ₁ and λ₁, then a pair's weight.
+    labels and the pairs chooses first the kernel's width, λ₂/λ₁ and λ₁, then a pair's weight and
+    λ₁ again.
 
     Parameters
     ----------
@@ -40,7 +41,7 @@ class _MixedGraphMachine(Transducer):
         sigma: float | None = None,
         widths: Sequence[float] = (1.0, 4.0),
         graph_weights: Sequence[float] = (0.1, 0.01, 1.0),
-        penalties: Sequence[float] = (0.03, 0.3),
+        penalties: Sequence[float] = (0.03, 0.3, 0.001),
         pair_weights: Sequence[float] = (3.0, 0.3, 30.0),
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -98,9 +99,9 @@ class _MixedGraphMachine(Transducer):
         columns = plain[key]
         if len(constraints):
             held_out = held_out_pairs(supervision)
-            weight = max(
-                self.pair_weights,
-                key=lambda w: validate(with_pairs(w, ~held_out), penalty, held_out),
+            tried = {weight: with_pairs(weight, ~held_out) for weight in self.pair_weights}
+            weight, penalty = max(
+                product(tried, self.penalties), key=lambda c: validate(tried[c[0]], c[1], held_out)
             )
             columns = with_pairs(weight, every_pair)
         self.scores_ = machine(columns[labelled], columns, targets, penalty)

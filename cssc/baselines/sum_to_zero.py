@@ -35,7 +35,7 @@ class SumToZeroSVM(Transducer):
         self,
         widths: Sequence[float] = (1.0, 0.5),
         penalties: Sequence[float] = (1e-4, 1e-3),
-        pair_weights: Sequence[float] = (1.0, 10.0),
+        pair_weights: Sequence[float] = (0.3, 0.1),
     ) -> None:
         self.widths = widths
         self.penalties = penalties

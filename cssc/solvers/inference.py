@@ -15,6 +15,7 @@ from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 SELF_TRAINING = 0.05
 OPTIMISM = 0.7
 """Trust that is fitted after the first round is too high: the neighbours have heard from a row."""
+REVISION_PAIRS = 0.15
 SWEEPS = 5
 CLEAN_ERROR_RATE = 0.03
 _CLAMP = -200.0
@@ -50,6 +51,8 @@ def infer(geometry: Geometry, supervision: Supervision) -> Posterior:
     clamps[labelled] = _CLAMP * (1 - votes[labelled])
     messages = PairMessages(constraints, supervision.n_classes)
     trust = prior = Trust.prior(one_label_a_class=supervision.counts.max() == 1)
+    # How far later rounds revise the trust. A handful of pairs should change next to nothing.
+    revision = len(constraints) / (len(constraints) + REVISION_PAIRS * constraints.n_items)
 
     for round_ in range(
         effort.rounds_with_pairs if len(constraints) else effort.rounds_without_pairs
@@ -59,10 +62,12 @@ def infer(geometry: Geometry, supervision: Supervision) -> Posterior:
         evidence = _stack(graph_evidence(from_others), predictions, sizes)
         if round_ == 0 or len(constraints):
             trust = fit_trust(trust, prior, _checks(evidence, clamps, messages, supervision))
-            weights = trust.weights * np.float32(OPTIMISM if round_ else 1)
-        logits = np.tensordot(weights, evidence, 1)
         if round_ == 0:
-            from_other_labels = logits[labelled]
+            first_weights = weights = trust.weights
+            from_other_labels = np.tensordot(weights, evidence[:, labelled], 1)
+        else:
+            weights = first_weights ** (1 - revision) * (OPTIMISM * trust.weights) ** revision
+        logits = np.tensordot(weights, evidence, 1)
         logits += clamps
         for _ in range(SWEEPS if len(constraints) else 0):
             messages.sweep(logits, trust.error_rate)
