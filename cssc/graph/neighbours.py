@@ -63,7 +63,10 @@ def _approximate(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbo
         candidates = _search_cells(projected, asked, 2 * n_neighbors + own)[1]
         distances, indices = _rerank(X, queries, candidates, n_neighbors + own)
     else:
-        distances, indices = _search_cells(_dense(X), _dense(queries), n_neighbors + own)
+        rows = _dense(X)
+        distances, indices = _search_cells(
+            rows, rows if own else _dense(queries), n_neighbors + own
+        )
     if own:
         # Among identical rows, a row need not come first in its own list, or be in it at all.
         is_self = indices == np.arange(n_rows)[:, None]
@@ -79,22 +82,27 @@ def _dense(X: Matrix) -> Array:
 def _search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]:
     import faiss  # Small data never pays for this import.
 
+    own = queries is X
     X, queries = (np.ascontiguousarray(array, np.float32) for array in (X, queries))
-    index: Any = faiss.index_factory(X.shape[1], f"IVF{int(2 * len(X) ** 0.5)},Flat")
-    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 6, 1, 40
+    n_cells = int(len(X) ** (2 / 3) / 3.2)
+    index: Any = faiss.index_factory(X.shape[1], f"IVF{n_cells},Flat")
+    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 5, 1, 32
     index.train(X)
-    cells = index.quantizer.assign(X, 1).ravel()
-    index.add_core(len(X), faiss.swig_ptr(X), None, faiss.swig_ptr(cells))
-    # Queries of one cell read the same rows, so in that order they find them in the cache.
-    order = np.argsort(cells, kind="stable") if len(queries) == len(X) else np.arange(len(queries))
+    index.nprobe = min(_PROBES, n_cells)
+    probes = index.quantizer.search(queries, index.nprobe)[1]
+    homes = np.ascontiguousarray((probes if own else index.quantizer.search(X, 1)[1])[:, 0])
+    index.add_core(len(X), faiss.swig_ptr(X), None, faiss.swig_ptr(homes))
     distances = np.empty((len(queries), count), np.float32)
     indices = np.empty((len(queries), count), np.int32)
-    index.nprobe = _PROBES
-    while len(order):
-        for block in np.array_split(order, len(order) // _BLOCK + 1):
-            distances[block], indices[block] = index.search(queries[block], count)
-        order = order[indices[order, -1] < 0]  # Their cells held too few rows.
+    # Queries of one cell read the same rows, so in that order they find them in the cache.
+    order = np.argsort(probes[:, 0], kind="stable")
+    for block in np.array_split(order, len(order) // _BLOCK + 1):
+        distances[block], indices[block] = index.search_preassigned(
+            queries[block], count, probes[block], None
+        )
+    while len(short := np.flatnonzero(indices[:, -1] < 0)):  # Their cells held too few rows.
         index.nprobe *= 4
+        distances[short], indices[short] = index.search(queries[short], count)
     return distances, indices
 
 

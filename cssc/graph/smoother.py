@@ -25,7 +25,7 @@ class Smoother:
     """
 
     def __init__(self, weights: Sparse, alpha: float, n_steps: int) -> None:
-        self.graph = normalise(weights).astype(np.float32).tocsr()
+        self.graph = normalise(weights).astype(np.float32, copy=False)
         self.alpha, self.n_steps = alpha, n_steps
         n_regions = min(_N_REGIONS, weights.shape[0] // 4 + 1)
         regions = partition(weights, n_regions)

@@ -51,8 +51,13 @@ def reciprocal(values: Array) -> Array:
 
 def normalise(graph: Matrix) -> Matrix:
     """D^-1/2 W D^-1/2, with D the row sums of absolute values."""
-    scale = sparse.diags_array(reciprocal(np.sqrt(abs(graph).sum(axis=1))))
-    return scale @ graph @ scale
+    scale = reciprocal(np.sqrt(abs(graph).sum(axis=1)))
+    if not sparse.issparse(graph):
+        return scale[:, None] * graph * scale
+    scaled = sparse.csr_array(graph, copy=True)
+    scaled.data *= scale.repeat(np.diff(scaled.indptr))
+    scaled.data *= scale[scaled.indices]
+    return scaled
 
 
 def laplacian(graph: Sparse) -> Sparse:

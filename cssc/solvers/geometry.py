@@ -34,7 +34,7 @@ class Effort:
 
 
 THOROUGH = Effort(20, 0.95, 20, 64, 1024, 320, 6, 12)
-QUICK = Effort(10, 0.97, 16, 12, 192, 127, 2, 8)
+QUICK = Effort(10, 0.97, 12, 12, 192, 127, 3, 8)
 
 
 class Geometry:
