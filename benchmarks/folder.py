@@ -15,8 +15,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.data import fashion_features, fashion_images
-from benchmarks.extraction import CORES, write_large_photos
+from benchmarks.decoding import CORES
 from benchmarks.measure import Measured, command, snakemake, verdict
+from benchmarks.photos import write_large_photos
 from cssc.experiments.splits import Trial
 from cssc.files import read_csv, write_csv
 from cssc.reports.markdown import markdown_table

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from cssc.datasets.listing import Item
 from cssc.descriptors import DESCRIPTORS
@@ -25,7 +26,9 @@ def extract(
     work: Sequence[tuple[Item, list[str]]], folder: Path, recipe: Recipe, title: str
 ) -> None:
     """Results are saved as they come, so a job that is killed loses only seconds of work."""
+    # The matrices are small: threads of jobs that run side by side would only wait for each other.
     cv2.setNumThreads(1)
+    threadpool_limits(1, "blas")
     extractor, saved = _Extractor(folder, recipe), time.monotonic()
     for item, names in track(work, title):
         extractor.add(item, names)

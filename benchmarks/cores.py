@@ -1,0 +1,22 @@
+"""The same extraction with one, two and eight cores."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.decoding import ratio_row, ratio_table, through_workflow
+
+
+def run(data: Path) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "hockeyfight").mkdir()
+        for clip in sorted((data / "hockeyfight").iterdir())[::8]:
+            Path(scratch, "hockeyfight", clip.name).symlink_to(clip)
+        one, two, eight = (
+            through_workflow(Path(scratch), "hockeyfight", cores) for cores in (1, 2, 8)
+        )
+    return ratio_table(
+        [
+            ratio_row("An eighth of HockeyFight, `--cores 2`", two, one, "`--cores 1`", 0.6),
+            ratio_row("The same, `--cores 8`", eight, two, "`--cores 2`", 1.05),
+        ]
+    )
