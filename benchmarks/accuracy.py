@@ -1,5 +1,6 @@
 """BeliefCSSC's accuracy and calibration against its targets, with its defaults throughout."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from benchmarks.data import load
 from benchmarks.measure import snakemake, verdict
 from cssc.arrays import Array, Mask
 from cssc.baselines import PoissonLearning
+from cssc.constraints import ContradictionWarning
 from cssc.experiments.accuracy import score
 from cssc.experiments.learner import Learner
 from cssc.experiments.methods import METHODS
@@ -96,6 +98,7 @@ def calibration_error(confidence: Array, right: Mask) -> float:
 
 def measure(case: Case, method: str, data: Path) -> Array:
     """Means over the trials: accuracy, that on the kept-out fifth, and calibration error."""
+    warnings.simplefilter("ignore", ContradictionWarning)  # Some pairs are flipped on purpose.
     X, classes = load(case.data, data)
     if method == "poisson_converged":
         learner = Learner(PoissonLearning(early_stop=False), X)
@@ -116,6 +119,7 @@ def measure(case: Case, method: str, data: Path) -> Array:
 
 
 def measure_questions(error_rate: float, data: Path) -> dict[int, float]:
+    warnings.simplefilter("ignore", ContradictionWarning)
     X, classes = load(CALTECH_DEEP, data)
     learner = Learner.of(METHODS["belief"], X, 0, 0)
     trials = [

@@ -20,6 +20,13 @@ from cssc.cli import SNAKEFILE
 
 
 include: SNAKEFILE
+
+
+# An included file cannot set the default target.
+rule default:
+    default_target: True
+    input:
+        rules.all.input,
 """
 
 

@@ -44,10 +44,10 @@ def make_clips(folder: Path) -> None:
         scene, skin = (
             _crop(pictures[rng.integers(len(pictures))], 2 * _CLIP_WIDTH, rng) for _ in range(2)
         )
-        reach = rng.uniform(5, 10) * np.exp(1j * rng.normal(0, 0.2))
+        reach = rng.uniform(5, 10) * np.exp(1j * rng.normal(0, 0.3))
         speed, start, radius = rng.uniform(0.45, 0.8), rng.uniform(0, 7), rng.uniform(11, 18)
         home = complex(rng.uniform(0.3, 0.7) * _CLIP_WIDTH, rng.uniform(0.4, 0.6) * _CLIP_HEIGHT)
-        pan, frames = complex(*rng.normal(0, 0.12, 2)), []
+        pan, frames = complex(*rng.normal(0, 0.2, 2)), []
         for t in range(_CLIP_FRAMES):
             place = home + reach * moves[name](start + speed * t)
             inside = np.abs(columns + 1j * rows - place)[..., None] < radius

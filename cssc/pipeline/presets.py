@@ -87,6 +87,6 @@ DEMO = {
         "Demo: three synthetic motions",
         "clips",
         132,
-        {"labels": [9, 18, 36, 72], "pairs": [0, 100, 250], "n_neighbors": 5},
+        {"labels": [6, 18, 36, 72], "pairs": [0, 100, 250], "n_neighbors": 5},
     ),
 }

@@ -6,7 +6,7 @@ import time
 
 import openpyxl
 import pytest
-from helpers import cssc, predictions, write_photo, write_photos
+from helpers import cssc, predictions, run, write_photo, write_photos
 
 from cssc import __version__
 from cssc.cli import default_features, new_project
@@ -58,6 +58,13 @@ def test_mistakes_take_one_line(tmp_path):
     ]:
         (line,) = classify(*arguments, ok=False).splitlines()
         assert message in line
+
+
+def test_a_new_project_plans_its_data_by_default(tmp_path):
+    new_project.create_project(tmp_path)
+    write_photos(tmp_path / "data/stripes")
+    output = run(sys.executable, "-m", "snakemake", "--dry-run", cwd=tmp_path)
+    assert "results/stripes/predictions.csv" in output
 
 
 def test_version_and_help():
