@@ -31,6 +31,8 @@ def decode_clip(path: Path) -> None:
 
 def decode_all(decode: Callable[[Path], None], folder: Path) -> Measured:
     files = [folder / item.path for item in take_inventory(folder, Selection()) if item.usable]
+    for file in files:
+        file.read_bytes()  # A cold disk would raise the floor, and so flatter the ratio.
     with get_context("fork").Pool(CORES) as pool:
         return timed(lambda: pool.map(decode, files, chunksize=8) and None)
 
