@@ -1,5 +1,7 @@
 """Region covariance (Tuzel, Porikli and Meer 2007), in the log-Euclidean embedding."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -21,10 +23,19 @@ def _channels(picture: Picture) -> Floats:
     dx, dy = picture.gradient
     dxx = cv2.Sobel(picture.smooth, cv2.CV_32F, 2, 0, ksize=1)
     dyy = cv2.Sobel(picture.smooth, cv2.CV_32F, 0, 2, ksize=1)
-    derivatives = [np.abs(d[::2, ::2]) for d in (dx, dy, dxx, dyy, picture.polar[0])]
-    colours = picture.rgb[::2, ::2].transpose(2, 0, 1) / np.float32(255)
-    axes = (np.linspace(0, 1, n, dtype=np.float32) for n in colours.shape[1:])
-    return np.stack([*np.meshgrid(*axes, indexing="ij"), *colours, *derivatives])
+    height, width = dx[::2, ::2].shape
+    channels = np.empty((10, height, width), np.float32)
+    channels[0], channels[1] = (
+        np.arange(height)[:, None] / (height - 1),
+        np.arange(width) / (width - 1),
+    )
+    for channel, field in enumerate(
+        (*cv2.split(picture.rgb), dx, dy, dxx, dyy, picture.polar[0]), 2
+    ):
+        channels[channel] = field[::2, ::2]
+    channels[2:5] /= 255
+    np.abs(channels[5:], out=channels[5:])
+    return channels
 
 
 def log_covariance(channels: Floats) -> Floats:
@@ -33,5 +44,10 @@ def log_covariance(channels: Floats) -> Floats:
     samples = samples - samples.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh((samples @ samples.T).astype(float) / samples.shape[1])
     logarithm = (vectors * np.log(np.maximum(values, 0) + _RIDGE)) @ vectors.T
-    rows, columns = np.triu_indices(len(channels))
-    return np.asarray(logarithm[rows, columns] * np.where(rows == columns, 1, 2**0.5), np.float32)
+    weights = _triangle_weights(len(channels))
+    return np.asarray((logarithm * weights)[weights > 0], np.float32)
+
+
+@cache
+def _triangle_weights(size: int) -> Floats:
+    return np.eye(size) + np.triu(np.full((size, size), 2**0.5), 1)

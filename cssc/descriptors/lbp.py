@@ -11,7 +11,6 @@ from cssc.descriptors.histograms import spatial_pyramid
 from cssc.descriptors.inputs import Floats, Picture
 
 N_BINS = 59
-LEVELS = 2
 _CLOCKWISE = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 
 
@@ -22,7 +21,7 @@ def _uniform_bins() -> NDArray[np.uint8]:
     return np.where(uniform, np.cumsum(uniform) - 1, N_BINS - 1).astype(np.uint8)
 
 
-_BIN_OF_CODE = _uniform_bins()
+_CODES_TO_BINS = np.eye(N_BINS, dtype=np.float32)[_uniform_bins()]
 
 
 def describe(picture: Picture) -> Floats:
@@ -33,4 +32,9 @@ def describe(picture: Picture) -> Floats:
     for bit, (y, x) in enumerate(_CLOCKWISE):
         brighter = picture.grey[y : y + height, x : x + width] >= centre
         codes |= brighter.view(np.uint8) * np.uint8(1 << bit)
-    return spatial_pyramid(np.asarray(cv2.LUT(codes, _BIN_OF_CODE)), N_BINS, LEVELS)
+    counts = [
+        cv2.calcHist([quarter], [0], None, [256], [0, 256])
+        for half in np.array_split(codes, 2)
+        for quarter in np.array_split(half, 2, axis=1)
+    ]
+    return spatial_pyramid(np.reshape(counts, (2, 2, 256)) @ _CODES_TO_BINS)

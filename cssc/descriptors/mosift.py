@@ -6,7 +6,7 @@ Every fourth frame is used, and the flow is one DIS field for all scales.
 import cv2
 import numpy as np
 
-from cssc.descriptors.histograms import orientation_planes, sift_normalise, triangles
+from cssc.descriptors.histograms import orientation_votes, sift_normalise, triangles
 from cssc.descriptors.inputs import Floats, Motion, to_polar
 
 FRAME_STEP = 4
@@ -26,20 +26,19 @@ def describe(motion: Motion) -> Floats:
         keypoints, appearance = sift.detectAndCompute(frame, moving)
         if keypoints:
             places = np.array([(*keypoint.pt, keypoint.size) for keypoint in keypoints], np.float32)
-            movement = _flow_histograms(orientation_planes(speed, turns, 8), places)
+            movement = _flow_histograms(orientation_votes(speed, turns), places)
             found.append(
                 np.hstack([sift_normalise(np.asarray(appearance)), sift_normalise(movement)])
             )
     return np.concatenate(found)
 
 
-def _flow_histograms(planes: Floats, places: Floats) -> Floats:
+def _flow_histograms(votes: Floats, places: Floats) -> Floats:
     x, y, diameter = places.T
     cell = 1.5 * diameter[:, None]  # Three times the keypoint's σ, as in SIFT.
     offsets = cell * np.arange(-1.5, 2, dtype=np.float32)
-    n_bins, height, width = planes.shape
+    height, width, n_bins = votes.shape
     down = triangles(y[:, None] + offsets, cell[..., None], height)
     across = triangles(x[:, None] + offsets, cell[..., None], width)
-    rows = down.reshape(-1, height) @ planes.transpose(1, 0, 2).reshape(height, -1)
-    cells = rows.reshape(len(places), 4 * n_bins, width) @ across.transpose(0, 2, 1)
-    return cells.reshape(-1, 4, n_bins, 4).transpose(0, 1, 3, 2).reshape(-1, 128)
+    rows = down.reshape(-1, height) @ votes.reshape(height, -1)
+    return (across[:, None] @ rows.reshape(len(places), 4, width, n_bins)).reshape(-1, 128)
