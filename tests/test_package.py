@@ -8,7 +8,7 @@ from helpers import run
 import cssc
 
 LAYERS = [
-    {"arrays", "errors", "files", "progress"},
+    {"arrays", "errors", "files", "memory", "progress"},
     {"constraints", "graph", "media", "descriptors"},
     {"solvers"},
     {"baselines", "datasets"},

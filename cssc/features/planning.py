@@ -87,14 +87,12 @@ def _vocabulary_name(name: str, sample: list[str]) -> str:
 
 def missing_work(items: Sequence[Item], recipe: Recipe) -> list[tuple[Item, list[str]]]:
     """One item for each content that the cache lacks something of, with those descriptors."""
-    stored = {name: recipe.shelf(name).stored_keys() for name in recipe.settings}
-    done = (
-        recipe.previews.stored_keys().intersection(*stored.values()) | recipe.failures.stored_keys()
-    )
-    lacking = {item.key: item for item in items if item.key and item.key not in done}
+    keys = recipe.failures.lacking({item.key for item in items if item.key})
+    lacking = {name: recipe.shelf(name).lacking(keys) for name in recipe.settings}
+    incomplete = recipe.previews.lacking(keys).union(*lacking.values())
+    chosen = {item.key: item for item in items if item.key in incomplete}
     return [
-        (item, [name for name in stored if key not in stored[name]])
-        for key, item in lacking.items()
+        (item, [name for name in lacking if key in lacking[name]]) for key, item in chosen.items()
     ]
 
 

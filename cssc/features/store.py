@@ -31,31 +31,41 @@ class Shelf:
         with atomic(self.folder / f"{digest(*values)}.pack", durable=True) as partial:
             partial.write_bytes(_HEAD.pack(_MAGIC, len(values), _HEAD.size + len(body)) + body)
 
-    def stored_keys(self) -> set[str]:
-        return {key for pack in self._packs() for key, _ in _entries(pack)}
+    def lacking(self, wanted: Set[str]) -> set[str]:
+        lacking = set(wanted)
+        for pack in self._packs():
+            lacking.difference_update(_index(pack)[0])
+        return lacking
 
     def read(self, wanted: Set[str]) -> Iterator[tuple[str, bytes]]:
         for pack in self._packs():
-            entries = _entries(pack)
-            position = _HEAD.size + len(entries) * _ENTRY.size
+            keys, lengths = _index(pack)
+            position = _HEAD.size + len(keys) * _ENTRY.size
             with pack.open("rb") as file:
-                for key, length in entries:
+                for key, length in zip(keys, lengths, strict=True):
                     if key in wanted:
                         file.seek(position)
                         yield key, file.read(length)
                     position += length
 
+    def read_packs(self, wanted: Set[str]) -> Iterator[tuple[list[str], bytes]]:
+        """For each pack that holds a wanted key: all its keys, and their values end to end."""
+        for pack in self._packs():
+            keys = _index(pack)[0]
+            if not wanted.isdisjoint(keys):
+                with pack.open("rb") as file:
+                    file.seek(_HEAD.size + len(keys) * _ENTRY.size)
+                    yield keys, file.read()
+
     def _packs(self) -> list[Path]:
         return sorted(self.folder.glob("[!.]*.pack"))
 
 
-def _entries(pack: Path) -> list[tuple[str, int]]:
-    """None for a damaged pack, so that its items are extracted again."""
+def _index(pack: Path) -> tuple[list[str], tuple[int, ...]]:
+    """The keys and their values' lengths. A damaged pack has none, so they are extracted again."""
     with pack.open("rb") as file:
         magic, count, size = _HEAD.unpack(file.read(_HEAD.size).ljust(_HEAD.size))
         if magic != _MAGIC or size != pack.stat().st_size:
-            return []
-        return [
-            (key.decode(), length)
-            for key, length in _ENTRY.iter_unpack(file.read(count * _ENTRY.size))
-        ]
+            return [], ()
+        keys, lengths = zip(*_ENTRY.iter_unpack(file.read(count * _ENTRY.size)), strict=True)
+        return list(map(bytes.decode, keys)), lengths

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cssc.errors import UserError
+from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.progress import log
 
 PREFIX = "cssc: "
@@ -22,8 +23,12 @@ def show_messages() -> None:
 
 
 @contextmanager
-def logged(path: str | Path) -> Iterator[None]:
+def logged(path: str | Path, decodes: bool = False) -> Iterator[None]:
     """Run a job. Messages go to the terminal and the log; warnings and tracebacks to the log."""
+    if decodes:
+        reuse_freed_memory()
+    else:
+        collect_garbage_rarely()
     show_messages()
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     handler = logging.FileHandler(path, "w", encoding="utf-8", errors="backslashreplace")

@@ -13,7 +13,7 @@ from cssc.datasets.manifest import read_manifest, with_keys, write_manifest
 from cssc.errors import UserError
 from cssc.features.matrix import assemble, mark_failures
 from cssc.features.planning import Plan, choose_recipe, missing_work, split_work
-from cssc.files import atomic, mark_as_own, read_json, write_csv, write_json
+from cssc.files import atomic, copy_file, mark_as_own, read_json, write_csv, write_json
 from cssc.pipeline.dataset import STORE, Dataset
 from cssc.pipeline.survey import descriptors_for, extracted_descriptors
 from cssc.progress import log
@@ -27,8 +27,7 @@ def plan_extraction(dataset: Dataset, manifest: Path, plan: Path) -> None:
     items = take_inventory(dataset.source, dataset.selection)
     items = with_keys(items, dataset.source, read_manifest(known) if known.exists() else [])
     write_manifest(known, items)
-    with atomic(manifest) as partial:
-        shutil.copyfile(known, partial)
+    copy_file(known, manifest)
 
     history = dataset.cache / "vocabularies.json"
     descriptors = extracted_descriptors(dataset, items)
@@ -52,10 +51,8 @@ def read_shard(dataset: Dataset, name: str) -> list[tuple[Item, list[str]]]:
 
 
 def gather_features(dataset: Dataset, manifest: Path, plan: Path) -> None:
-    items, recipe = read_manifest(manifest), Plan.load(plan).recipe
-    descriptors = descriptors_for(dataset, items)
-    if recipe.settings:
-        items = mark_failures(items, recipe)
+    listed, recipe = read_manifest(manifest), Plan.load(plan).recipe
+    descriptors, items = descriptors_for(dataset, listed), mark_failures(listed, recipe)
     skipped = [(item.path, item.problem) for item in items if item.kind == SKIPPED]
     usable = [item for item in items if item.usable]
     if len(usable) < 2:
@@ -67,7 +64,10 @@ def gather_features(dataset: Dataset, manifest: Path, plan: Path) -> None:
         matrix = assemble(usable, recipe, descriptors)
     with atomic(dataset.cache / "features.npy") as partial:
         np.save(partial, matrix)
-    write_manifest(dataset.cache / "items.csv", items)
+    if items == listed:
+        copy_file(manifest, dataset.cache / "items.csv")
+    else:
+        write_manifest(dataset.cache / "items.csv", items)
     write_csv(dataset.results / "skipped.csv", ("path", "reason"), skipped)
     if skipped:
         log.warning(

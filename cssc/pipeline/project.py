@@ -8,14 +8,13 @@ from typing import Any
 from cssc.datasets.feature_table import ENDINGS
 from cssc.datasets.inventory import Selection
 from cssc.descriptors import DESCRIPTORS
-from cssc.errors import UserError
+from cssc.errors import UserError, unknown
 from cssc.experiments.methods import METHODS, Method
 from cssc.experiments.studies import STUDIES
 from cssc.features.recipe import deep_is_installed
 from cssc.files import OWN_FOLDER
 from cssc.pipeline.dataset import RESERVED, Dataset
 from cssc.pipeline.presets import DEMO, PAPER, PAPER_DEEP, Preset
-from cssc.pipeline.settings import unknown
 
 DEMO_FOLDER = Path("features/demo")
 TABLES = "tables"

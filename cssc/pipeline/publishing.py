@@ -1,11 +1,10 @@
 """Copying results to a folder that Snakemake cannot, or should not, name as an output."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from cssc.errors import UserError
-from cssc.files import OWN_FOLDER, atomic, read_json, signature, write_json
+from cssc.files import OWN_FOLDER, copy_file, read_json, signature, write_json
 from cssc.pipeline.dataset import Dataset
 
 
@@ -21,16 +20,14 @@ def publish(dataset: Dataset, files: Sequence[Path]) -> None:
         (dataset.destination / name).unlink()
     write_json(_ledger(dataset), {"files": {file.name: "" for file in files}})
     for file in files:
-        with atomic(dataset.destination / file.name) as partial:
-            shutil.copyfile(file, partial)
+        copy_file(file, dataset.destination / file.name)
     copies = {file.name: signature((dataset.destination / file.name).stat()) for file in files}
     write_json(_ledger(dataset), {"id": dataset.id, "files": copies})
 
 
 def is_published(dataset: Dataset, names: Sequence[str]) -> bool:
-    return read_json(_ledger(dataset), default={}).get("id") == dataset.id and _untouched(
-        dataset
-    ) == set(names)
+    ledger = read_json(_ledger(dataset), default={})
+    return ledger.get("id") == dataset.id and _untouched(dataset) == set(names)
 
 
 def _ledger(dataset: Dataset) -> Path:

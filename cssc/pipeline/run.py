@@ -12,6 +12,7 @@ from cssc.experiments.studies import STUDIES
 from cssc.features.planning import Plan
 from cssc.features.recipe import deep_is_installed
 from cssc.files import digest
+from cssc.memory import collect_garbage_rarely
 from cssc.pipeline.console import show_messages
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.project import Project
@@ -38,6 +39,7 @@ def _one_line_errors() -> Iterator[None]:
 
 class Run:
     def __init__(self, overrides: Mapping[str, Any]) -> None:
+        collect_garbage_rarely()
         show_messages()
         sys.path.append(str(Path.cwd()))  # For an estimator in the project's folder.
         with _one_line_errors():
@@ -68,12 +70,10 @@ class Run:
         return files
 
     def fetch_marker(self, dataset_id: str) -> list[str]:
+        """Once made, it stays an input: Snakemake reruns a job whose list of inputs changes."""
         dataset = self.project[dataset_id]
-        return (
-            []
-            if dataset.origin == "user"
-            else [f"features/fetched/{dataset.origin}/{dataset.source.name}"]
-        )
+        marker = Path("features/fetched", dataset.origin, dataset.source.name)
+        return [str(marker)] if self.survey(dataset_id).waiting or marker.exists() else []
 
     def result_files(self, dataset_id: str, curves_only: bool = False) -> list[str]:
         survey = self.survey(dataset_id)

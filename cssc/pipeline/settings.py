@@ -1,7 +1,6 @@
 """config.yaml, read and checked against its schema."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import jsonschema
 import yaml
 
 from cssc.datasets.sheets import read_text
-from cssc.errors import UserError
+from cssc.errors import UserError, unknown
 
 _PACKAGE = Path(__file__).parent.parent
 TEMPLATE = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parent
@@ -49,13 +48,6 @@ def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dic
         ) from error
     defaults = {key: rule["default"] for key, rule in schema()["properties"].items()}
     return _merged(_merged(defaults, _checked(written, str(path))), _checked(overrides, "--config"))
-
-
-def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    known = sorted(known)
-    close = difflib.get_close_matches(name.lower(), known, n=1)
-    hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known) or 'none'}"
-    return f"unknown {what} {name!r}; {hint}"
 
 
 def _checked(settings: Any, source: str) -> dict[str, Any]:

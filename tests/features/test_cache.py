@@ -109,7 +109,7 @@ def test_writers_need_no_lock(tmp_path):
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(80)))
-    assert len(Shelf(tmp_path, "a").stored_keys()) == 49
+    assert Shelf(tmp_path, "a").lacking({f"{n:032}" for n in range(50)}) == {f"{49:032}"}
 
 
 def test_format_1_still_opens(tmp_path):

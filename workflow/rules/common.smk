@@ -9,12 +9,17 @@ from cssc.pipeline.run import Run, shard_markers
 this_run = Run(config)
 config.update(this_run.project.settings)
 
-# More jobs than processors would only need more memory. A cluster run has --jobs instead.
-if (
-    workflow.resource_settings.nodes is None
-    and (workflow.resource_settings.cores or 1) > available_cpu_count()
-):
+runs_locally = workflow.resource_settings.nodes is None  # A cluster run has --jobs.
+
+# More jobs than processors would only need more memory.
+if runs_locally and (workflow.resource_settings.cores or 1) > available_cpu_count():
     workflow.register_resource("_cores", available_cpu_count())
+
+
+onstart:
+    # There is no queue to protect, and the limiter's timer holds up the exit for a second.
+    if runs_locally:
+        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:

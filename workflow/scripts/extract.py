@@ -7,7 +7,7 @@ from cssc.pipeline.project import Project
 
 snakemake: Any
 
-with logged(snakemake.log[0]):
+with logged(snakemake.log[0], decodes=True):
     dataset = Project(snakemake.config)[snakemake.wildcards.id]
     plan, shard = load_plan(dataset), snakemake.wildcards.shard
     title = f"{dataset.name}: extracting shard {int(shard) + 1} of {len(plan.shards)}"

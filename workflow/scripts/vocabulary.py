@@ -10,7 +10,7 @@ from cssc.progress import log
 
 snakemake: Any
 
-with logged(snakemake.log[0]):
+with logged(snakemake.log[0], decodes=True):
     dataset = Project(snakemake.config)[snakemake.wildcards.id]
     log.info("%s: fitting visual words", dataset.name)
     items = read_manifest(Path(snakemake.input.manifest))
