@@ -1,4 +1,4 @@
-"""Memory management, set for the two kinds of process in a run."""
+"""Memory management, set for the processes of a run."""
 
 import atexit
 import gc
@@ -12,7 +12,7 @@ def collect_garbage_rarely() -> None:
 
 
 def reuse_freed_memory() -> None:
-    """For a process that makes and drops the same large arrays for item after item.
+    """Our loops make and drop large arrays of the same sizes, again and again.
 
     glibc hands blocks back to the system, to be faulted in again, unless it has freed a larger one.
     """

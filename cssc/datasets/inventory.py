@@ -34,7 +34,11 @@ def take_inventory(source: Path, selection: Selection) -> list[Item]:
             for name, label in zip(table.names, table.labels, strict=True)
         ]
     else:
-        items = [Item(*item[:3], _label_of(item.path, selection), item.problem) for item in items]
+        labels = (_label_of(item.path, selection) for item in items)
+        items = [
+            item._replace(label=label) if label else item
+            for item, label in zip(items, labels, strict=True)
+        ]
     if not any(item.usable for item in items):
         example = f" ({items[0].path}: {items[0].problem})" if items else ""
         raise UserError(
@@ -48,11 +52,8 @@ def _label_of(path: str, selection: Selection) -> str:
         match = re.search(selection.label_pattern, path.rpartition("/")[2])
         return (match[match.lastindex or 0] or "") if match else ""
     folder, slash, _ = path.partition("/")
-    return (
-        folder
-        if slash and selection.folder_labels and folder.lower() not in UNLABELLED_FOLDERS
-        else ""
-    )
+    is_class = slash and selection.folder_labels and folder.lower() not in UNLABELLED_FOLDERS
+    return folder if is_class else ""
 
 
 def _select(items: list[Item], selection: Selection) -> list[Item]:

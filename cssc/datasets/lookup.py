@@ -52,4 +52,4 @@ def as_it_looks(text: str) -> str:
 
 def _plain(path: str) -> str:
     parts = as_it_looks(path).replace("\\", "/").split("/")
-    return "/".join(part for part in parts if part not in ("", "."))
+    return "/".join([part for part in parts if part not in ("", ".")])

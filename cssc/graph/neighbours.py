@@ -1,5 +1,6 @@
 """Nearest neighbours: exact for small data, from an inverted-file index for large."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import row_norms
 
 from cssc.arrays import Array, Indices, Matrix, Sparse
+from cssc.graph.threads import usable_threads
 
 EXACT_LIMIT = 10_000
 _MAX_INDEX_WIDTH = 128
@@ -109,15 +111,24 @@ def _search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]
 def _rerank(X: Matrix, queries: Matrix, candidates: Indices, count: int) -> tuple[Array, Indices]:
     """The candidates that are nearest in the full rows."""
     distances = np.empty(candidates.shape, np.float32)
-    step = 512 if sparse.issparse(X) else 8
-    for start in range(0, len(candidates), step):
-        block = candidates[start : start + step]
-        if sparse.issparse(X):
-            gaps = X[block.ravel()] - queries[start + np.arange(block.size) // block.shape[1]]
-        else:
-            gaps = X[block]
-            gaps -= queries[start : start + step, None]
-        lengths = row_norms(gaps.reshape(block.size, -1), squared=True)
-        distances[start : start + step] = lengths.reshape(block.shape)
+    step = 512 if sparse.issparse(X) else 16
+
+    def measure(starts: Indices) -> None:
+        for start in starts:
+            rows = slice(start, start + step)
+            distances[rows] = _squared_gaps(X, queries[rows], candidates[rows])
+
+    shares = np.array_split(np.arange(0, len(candidates), step), usable_threads())
+    with ThreadPoolExecutor(len(shares)) as pool:
+        list(pool.map(measure, shares))
     best = np.argsort(distances, axis=1, kind="stable")[:, :count]
     return np.take_along_axis(distances, best, 1), np.take_along_axis(candidates, best, 1)
+
+
+def _squared_gaps(X: Matrix, queries: Matrix, candidates: Indices) -> Array:
+    if sparse.issparse(X):
+        repeated = queries[np.arange(candidates.size) // candidates.shape[1]]
+        return row_norms(X[candidates.ravel()] - repeated, squared=True).reshape(candidates.shape)
+    gaps = X.take(candidates, axis=0)
+    gaps -= queries[:, None]
+    return np.vecdot(gaps, gaps)

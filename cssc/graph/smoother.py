@@ -1,14 +1,13 @@
 """A fast diffusion that is exactly linear, so that a row's own share can be taken out again."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
-import joblib
 import numpy as np
 from scipy import sparse
 
 from cssc.arrays import Array, Indices, Sparse
 from cssc.graph.paths import partition
+from cssc.graph.threads import usable_threads
 from cssc.graph.weights import normalise
 
 _N_REGIONS = 256
@@ -74,7 +73,7 @@ class Smoother:
             step *= weight
             previous[rows] += step
 
-        n_threads = min(_usable_threads(), len(self._blocks))
+        n_threads = min(usable_threads(), len(self._blocks))
         with ThreadPoolExecutor(n_threads) as pool:
             for _ in range(self.n_steps):
                 weight = 1 / (1 - self.alpha**2 * weight / 4)
@@ -90,11 +89,6 @@ class Smoother:
             part.indptr.astype(np.int32),
         )
         return rows, sparse.csr_array(edges, part.shape)
-
-
-def _usable_threads() -> int:
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(limit), 1) if limit.isdigit() else joblib.cpu_count()
 
 
 def _orthonormal_regions(regions: Indices, n_regions: int, degrees: Array) -> Sparse:

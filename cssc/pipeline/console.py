@@ -25,9 +25,8 @@ def show_messages() -> None:
 @contextmanager
 def logged(path: str | Path, decodes: bool = False) -> Iterator[None]:
     """Run a job. Messages go to the terminal and the log; warnings and tracebacks to the log."""
-    if decodes:
-        reuse_freed_memory()
-    else:
+    reuse_freed_memory()
+    if not decodes:
         collect_garbage_rarely()
     show_messages()
     Path(path).parent.mkdir(parents=True, exist_ok=True)
