@@ -71,5 +71,14 @@ def snakemake(folder: Path, cores: int, *arguments: object) -> Measured:
     return command(folder, "snakemake", "--snakefile", SNAKEFILE, "--cores", cores, *arguments)
 
 
+def in_turns(rounds: int, *runs: Callable[[], Measured]) -> list[Measured]:
+    """Each one's median run. They take turns, so that a slow minute slows them all."""
+    results = [[run() for run in runs] for _ in range(rounds)]
+    return [
+        sorted(own, key=lambda measured: measured.seconds)[rounds // 2]
+        for own in zip(*results, strict=True)
+    ]
+
+
 def verdict(met: object) -> str:
     return "met" if met else "**missed**"

@@ -29,9 +29,9 @@ class Descriptor:
 DESCRIPTORS = {
     descriptor.name: descriptor
     for descriptor in (
-        Descriptor("phog", "picture", 2),
-        Descriptor("sift", "picture", 5, words=300),
-        Descriptor("covariance", "picture", 2),
+        Descriptor("phog", "picture", 1),
+        Descriptor("sift", "picture", 4, words=300),
+        Descriptor("covariance", "picture", 1),
         Descriptor("lbp", "picture", 1),
         Descriptor("stip", "motion", 150, words=100),
         Descriptor("mosift", "motion", 100, words=100),

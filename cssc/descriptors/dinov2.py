@@ -71,6 +71,9 @@ def load_network(model: str) -> _Network:
         ) from error
     if any(key.startswith("pooler.") for key in loading["missing_keys"]):
         module.pooler = None  # Its weights would be random, and others in every job.
+    if module.config.model_type == "dinov2":
+        # Only the class token is pooled, so the last layer need not work on the others.
+        module.encoder.layer[-1].mlp.register_forward_pre_hook(lambda _, given: given[0][:, :1])
     settings = dict(_IMAGENET)
     if path:
         with open(path, encoding="utf-8") as file:

@@ -2,7 +2,6 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -14,6 +13,7 @@ from cssc.descriptors import DESCRIPTORS
 from cssc.errors import UnreadableError
 from cssc.features.decoded import Decoded
 from cssc.features.recipe import Recipe
+from cssc.features.shards import Work
 from cssc.files import signature
 from cssc.media.images import Pixels
 from cssc.progress import track
@@ -22,9 +22,7 @@ _BATCH_STILLS = 32
 _SECONDS_BETWEEN_SAVES = 10
 
 
-def extract(
-    work: Sequence[tuple[Item, list[str]]], folder: Path, recipe: Recipe, title: str
-) -> None:
+def extract(work: Work, folder: Path, recipe: Recipe, title: str) -> None:
     """Results are saved as they come, so a job that is killed loses only seconds of work."""
     # The matrices are small: threads of jobs that run side by side would only wait for each other.
     cv2.setNumThreads(1)

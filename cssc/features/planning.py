@@ -1,28 +1,18 @@
-"""What is still to be extracted, with which vocabularies, in which shards."""
+"""What is still to be extracted, and with which vocabularies."""
 
 import heapq
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from cssc.datasets.listing import CLIP, Item
+from cssc.datasets.listing import Item
 from cssc.descriptors import DESCRIPTORS
 from cssc.features.recipe import DECODING_VERSION, Recipe, model_identity
+from cssc.features.shards import Shard, Work
 from cssc.files import digest, read_json, write_json
 
 SAMPLE_PHOTOS, SAMPLE_CLIPS = 96, 48
 REFIT_SHARE = 0.5
-_MIN_SHARD_SECONDS, _MIN_MODEL_SHARD_SECONDS, _MAX_SHARD_SECONDS = 2, 15, 600
-_USUAL_SHARDS = 8
-
-
-@dataclass(frozen=True)
-class Shard:
-    name: str
-    seconds: float
-    """A rough estimate for one core."""
-    megabytes: int
 
 
 @dataclass(frozen=True)
@@ -85,7 +75,7 @@ def _vocabulary_name(name: str, sample: list[str]) -> str:
     return f"{name}-{digest(DECODING_VERSION, descriptor.version, descriptor.words, sample)}"
 
 
-def missing_work(items: Sequence[Item], recipe: Recipe) -> list[tuple[Item, list[str]]]:
+def missing_work(items: Sequence[Item], recipe: Recipe) -> Work:
     """One item for each content that the cache lacks something of, with those descriptors."""
     keys = recipe.failures.lacking({item.key for item in items if item.key})
     lacking = {name: recipe.shelf(name).lacking(keys) for name in recipe.settings}
@@ -94,37 +84,3 @@ def missing_work(items: Sequence[Item], recipe: Recipe) -> list[tuple[Item, list
     return [
         (item, [name for name in lacking if key in lacking[name]]) for key, item in chosen.items()
     ]
-
-
-def split_work(
-    work: list[tuple[Item, list[str]]],
-) -> list[tuple[Shard, list[tuple[Item, list[str]]]]]:
-    """Shards of about equal cost, each long enough to be worth starting a job for."""
-    if not work:
-        return []
-    costs = [_seconds(item, names) for item, names in work]
-    uses_model = any(DESCRIPTORS[name].takes == "batch" for _, names in work for name in names)
-    shortest = _MIN_MODEL_SHARD_SECONDS if uses_model else _MIN_SHARD_SECONDS
-    # A power of two keeps two, four or eight cores busy to the end.
-    usual = min(2 ** int(math.log2(max(sum(costs) / shortest, 1))), _USUAL_SHARDS)
-    count = min(max(usual, math.ceil(sum(costs) / _MAX_SHARD_SECONDS)), len(work))
-    largest = max((_size(item) for item, _ in work if item.kind != CLIP), default=0)
-    megabytes = 800 + 1500 * uses_model + min(largest * 40 // 10**6, 5000)
-    return [(Shard(str(n), sum(costs[n::count]), megabytes), work[n::count]) for n in range(count)]
-
-
-def _size(item: Item) -> int:
-    return int(item.signature.partition(":")[0])
-
-
-def _seconds(item: Item, names: list[str]) -> float:
-    megabytes = _size(item) / 10**6
-    decoding, stills = (
-        (0.25 * megabytes, 3) if item.kind == CLIP else (0.001 + 0.015 * megabytes, 1)
-    )
-    segments = min(1 + megabytes, 8)
-    repeats = {name: segments if DESCRIPTORS[name].takes == "motion" else stills for name in names}
-    return (
-        decoding
-        + sum(DESCRIPTORS[name].milliseconds * count for name, count in repeats.items()) / 1000
-    )

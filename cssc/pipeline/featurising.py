@@ -12,14 +12,15 @@ from cssc.datasets.listing import SKIPPED, Item
 from cssc.datasets.manifest import read_manifest, with_keys, write_manifest
 from cssc.errors import UserError
 from cssc.features.matrix import assemble, mark_failures
-from cssc.features.planning import Plan, choose_recipe, missing_work, split_work
+from cssc.features.planning import Plan, choose_recipe, missing_work
+from cssc.features.shards import Work, split_work
 from cssc.files import atomic, copy_file, mark_as_own, read_json, write_csv, write_json
 from cssc.pipeline.dataset import STORE, Dataset
 from cssc.pipeline.survey import descriptors_for, extracted_descriptors
 from cssc.progress import log
 
 
-def plan_extraction(dataset: Dataset, manifest: Path, plan: Path) -> None:
+def plan_extraction(dataset: Dataset, manifest: Path, plan: Path, n_workers: int) -> None:
     for folder in ("features", "results", "logs"):
         mark_as_own(Path(folder))
     # Snakemake has deleted the old manifest by now, so its keys are kept in a copy.
@@ -35,7 +36,7 @@ def plan_extraction(dataset: Dataset, manifest: Path, plan: Path) -> None:
         items, descriptors, dataset.model, STORE, history, dataset.refit_vocabulary
     )
     work = missing_work(items, recipe)
-    shards = split_work(work)
+    shards = split_work(work, n_workers)
     shutil.rmtree(dataset.cache / "shards", ignore_errors=True)
     for shard, part in shards:
         write_json(dataset.cache / "shards" / f"{shard.name}.json", part)
@@ -44,7 +45,7 @@ def plan_extraction(dataset: Dataset, manifest: Path, plan: Path) -> None:
         log.info("%s: %d items to extract", dataset.name, len(work))
 
 
-def read_shard(dataset: Dataset, name: str) -> list[tuple[Item, list[str]]]:
+def read_shard(dataset: Dataset, name: str) -> Work:
     return [
         (Item(*item), names) for item, names in read_json(dataset.cache / "shards" / f"{name}.json")
     ]

@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from cssc.features.planning import Plan, Shard
+from cssc.features.planning import Plan
+from cssc.features.shards import Shard
 
+CLUSTER_WORKERS = 8
+"""Short work gets no more shards than this on a cluster, where a job is slow to start."""
 _SAFETY = 4
 """Nodes differ, and a job that is cut off costs more than one that ends early."""
 

@@ -16,7 +16,7 @@ IMAGES = [data.chelsea(), data.coffee(), np.zeros((1, 1, 3), np.uint8)]
 @pytest.fixture
 def tiny_model(tmp_path):
     torch.manual_seed(0)
-    config = transformers.Dinov2Config(hidden_size=24, num_hidden_layers=1, num_attention_heads=2)
+    config = transformers.Dinov2Config(hidden_size=24, num_hidden_layers=2, num_attention_heads=2)
     transformers.Dinov2Model(config).save_pretrained(tmp_path)
     return str(tmp_path)
 

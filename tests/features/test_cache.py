@@ -28,7 +28,7 @@ def update(photos, tmp_path, monkeypatch):
             "set"
         ]
         files = dataset.cache / "manifest.csv", dataset.cache / "plan.json"
-        featurising.plan_extraction(dataset, *files)
+        featurising.plan_extraction(dataset, *files, n_workers=2)
         plan = featurising.load_plan(dataset)
         fit_vocabularies(plan, read_manifest(files[0]), photos, n_threads=2)
         meanwhile()

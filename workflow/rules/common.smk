@@ -3,13 +3,14 @@ from snakemake.utils import available_cpu_count
 from cssc.experiments.studies import STUDIES
 from cssc.features.planning import Plan
 from cssc.pipeline.dataset import RESERVED
-from cssc.pipeline.resources import COSTS, shard_cost, solver_threads
+from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
 from cssc.pipeline.run import Run, shard_markers
 
 this_run = Run(config)
 config.update(this_run.project.settings)
 
-runs_locally = workflow.resource_settings.nodes is None  # A cluster run has --jobs.
+# A cluster run has --jobs, and starts a Snakemake of its own in each job.
+runs_locally = workflow.resource_settings.nodes is None and workflow.is_main_process
 
 # More jobs than processors would only need more memory.
 if runs_locally and (workflow.resource_settings.cores or 1) > available_cpu_count():

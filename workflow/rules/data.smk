@@ -39,6 +39,8 @@ checkpoint manifest:
     resources:
         mem_mb=memory("manifest"),
         runtime=minutes("manifest"),
+        # How many shards to plan. As a parameter, another --cores would make the job run again.
+        workers=lambda wildcards: workflow.cores if runs_locally else CLUSTER_WORKERS,
     params:
         listing=lambda wildcards: survey(wildcards).features_digest(),
     script:

@@ -9,4 +9,5 @@ snakemake: Any
 
 with logged(snakemake.log[0]):
     dataset = Project(snakemake.config)[snakemake.wildcards.id]
-    plan_extraction(dataset, Path(snakemake.output.manifest), Path(snakemake.output.plan))
+    outputs = Path(snakemake.output.manifest), Path(snakemake.output.plan)
+    plan_extraction(dataset, *outputs, snakemake.resources.workers)

@@ -1,0 +1,31 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cssc.datasets.listing import CLIP, PHOTO, Item
+from cssc.features.shards import split_work
+
+
+def photos(count, descriptor):
+    return [(Item(str(n), PHOTO, "100000:0:0"), [descriptor]) for n in range(count)]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.integers(0, 20_000), st.integers(1, 64), st.sampled_from(["sift", "dinov2"]))
+def test_every_item_is_in_one_shard_and_no_shard_is_long(count, n_workers, descriptor):
+    work = photos(count, descriptor)
+    shards = split_work(work, n_workers)
+    assert sorted(entry for _, part in shards for entry in part) == sorted(work)
+    assert all(part and shard.seconds < 601 for shard, part in shards)
+
+
+def test_a_worker_gets_one_shard_until_that_would_be_long():
+    assert [len(split_work(photos(5000, "sift"), n)) for n in (1, 3, 16)] == [1, 3, 16]
+    assert len(split_work(photos(20, "sift"), 16)) == 1
+    assert len(split_work(photos(10_000, "dinov2"), 3)) == 6
+
+
+def test_clips_that_alternate_with_photos_are_shared_out():
+    work = [(Item(str(n), (PHOTO, CLIP)[n % 2], "3000000:0:0"), ["sift"]) for n in range(100)]
+    assert [sum(item.kind == CLIP for item, _ in part) for _, part in split_work(work, 2)] == [
+        25
+    ] * 2
