@@ -5,7 +5,7 @@ import gc
 
 
 def collect_garbage_rarely() -> None:
-    """For a process that holds a tuple a file. Not for decoding, whose cycles hold whole frames."""
+    """For a process that holds a tuple a file. Not for a shard, where a cycle may hold pixels."""
     gc.freeze()
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # Or the exit would go through every object once more.

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -21,22 +22,22 @@ def describe(picture: Picture) -> Floats:
 
 
 def _patches(votes: Floats, cell: int) -> Floats:
-    cells = _cell_weights(votes.shape[1], cell) @ _pool_rows(votes, cell)
+    cells = _pool(_pool(votes, cell), cell)
     windows = sliding_window_view(cells, (4, 4, 8))[:: STEP // cell, :: STEP // cell]
     patches = windows.reshape(-1, 128)
     textured = np.einsum("ij->i", patches) > _MIN_MEAN_GRADIENT * (4 * cell) ** 2
     return sift_normalise(patches if textured.all() else patches[textured])
 
 
-def _pool_rows(votes: Floats, cell: int) -> Floats:
-    """A few cells at a time, from only the rows that they cover: most weights are zero."""
+def _pool(votes: Floats, cell: int) -> Floats:
+    """Rows pooled into cells, then swapped with the columns. Most weights are zero: hence bands."""
     weights, rows = _cell_weights(len(votes), cell), votes.reshape(len(votes), -1)
     pooled = np.empty((len(weights), rows.shape[1]), np.float32)
     for first in range(0, len(weights), _BAND):
         cells = slice(first, first + _BAND)
         covered = slice(max(first * cell - cell // 2, 0), cells.stop * cell + cell // 2)
         np.matmul(weights[cells, covered], rows[covered], out=pooled[cells])
-    return pooled.reshape(len(weights), *votes.shape[1:])
+    return np.asarray(cv2.transpose(pooled.reshape(len(weights), *votes.shape[1:])))
 
 
 @lru_cache(maxsize=512)

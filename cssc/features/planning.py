@@ -18,8 +18,6 @@ REFIT_SHARE = 0.5
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe
-    samples: dict[str, list[str]]
-    """For each vocabulary that is still to be fitted, the keys of its items."""
     shards: list[Shard]
 
     def save(self, path: Path) -> None:
@@ -31,7 +29,7 @@ class Plan:
     def load(cls, path: Path) -> "Plan":
         content = read_json(path)
         recipe = Recipe(**content["recipe"] | {"store": Path(content["recipe"]["store"])})
-        return cls(recipe, content["samples"], [Shard(**shard) for shard in content["shards"]])
+        return cls(recipe, [Shard(**shard) for shard in content["shards"]])
 
 
 def choose_recipe(
@@ -42,7 +40,7 @@ def choose_recipe(
     history: Path,
     refit: bool,
 ) -> tuple[Recipe, dict[str, list[str]]]:
-    """The recipe, and the samples of the vocabularies in it that do not exist yet.
+    """The recipe, and for each vocabulary in it that does not exist yet, its sample's keys.
 
     A sample is the items with the smallest content keys. So names and order do not matter, and
     the overlap of two samples estimates the overlap of their sets: a vocabulary is kept until

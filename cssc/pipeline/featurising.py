@@ -13,6 +13,7 @@ from cssc.datasets.manifest import read_manifest, with_keys, write_manifest
 from cssc.errors import UserError
 from cssc.features.matrix import assemble, mark_failures
 from cssc.features.planning import Plan, choose_recipe, missing_work
+from cssc.features.recipe import Recipe
 from cssc.features.shards import Work, split_work
 from cssc.files import atomic, copy_file, mark_as_own, read_json, write_csv, write_json
 from cssc.pipeline.dataset import STORE, Dataset
@@ -20,29 +21,48 @@ from cssc.pipeline.survey import descriptors_for, extracted_descriptors
 from cssc.progress import log
 
 
-def plan_extraction(dataset: Dataset, manifest: Path, plan: Path, n_workers: int) -> None:
+def plan_extraction(
+    dataset: Dataset, manifest: Path, plan: Path, n_workers: int, n_threads: int
+) -> None:
+    """All that the shards share: the items' keys, the vocabularies, and who does what."""
     for folder in ("features", "results", "logs"):
         mark_as_own(Path(folder))
+    items = _list_with_keys(dataset, manifest)
+    recipe = _prepare_recipe(dataset, items, n_threads)
+    work = missing_work(items, recipe)
+    shards = split_work(work, n_workers)
+    shutil.rmtree(dataset.cache / "shards", ignore_errors=True)
+    for shard, part in shards:
+        write_json(dataset.cache / "shards" / f"{shard.name}.json", part)
+    Plan(recipe, [shard for shard, _ in shards]).save(plan)
+    if recipe.settings:
+        log.info("%s: %d items to extract", dataset.name, len(work))
+
+
+def _list_with_keys(dataset: Dataset, manifest: Path) -> list[Item]:
     # Snakemake has deleted the old manifest by now, so its keys are kept in a copy.
     known = dataset.cache / "known.csv"
     items = take_inventory(dataset.source, dataset.selection)
     items = with_keys(items, dataset.source, read_manifest(known) if known.exists() else [])
     write_manifest(known, items)
     copy_file(known, manifest)
+    return items
 
-    history = dataset.cache / "vocabularies.json"
-    descriptors = extracted_descriptors(dataset, items)
+
+def _prepare_recipe(dataset: Dataset, items: list[Item], n_threads: int) -> Recipe:
+    descriptors, history = (
+        extracted_descriptors(dataset, items),
+        dataset.cache / "vocabularies.json",
+    )
     recipe, samples = choose_recipe(
         items, descriptors, dataset.model, STORE, history, dataset.refit_vocabulary
     )
-    work = missing_work(items, recipe)
-    shards = split_work(work, n_workers)
-    shutil.rmtree(dataset.cache / "shards", ignore_errors=True)
-    for shard, part in shards:
-        write_json(dataset.cache / "shards" / f"{shard.name}.json", part)
-    Plan(recipe, samples, [shard for shard, _ in shards]).save(plan)
-    if descriptors:
-        log.info("%s: %d items to extract", dataset.name, len(work))
+    if samples:
+        from cssc.features.vocabulary import fit_vocabularies  # Most runs need no decoder here.
+
+        log.info("%s: fitting visual words", dataset.name)
+        fit_vocabularies(recipe, samples, items, dataset.source, n_threads)
+    return recipe
 
 
 def read_shard(dataset: Dataset, name: str) -> Work:

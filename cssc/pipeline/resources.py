@@ -34,8 +34,7 @@ class Cost:
 COSTS = {
     "small": Cost(600, 2, 30, 0.2),
     "fetch": Cost(800, 0, 1800, 0),
-    "manifest": Cost(400, 2, 10, 20),
-    "vocabulary": Cost(1500, 1, 120, 0),
+    "manifest": Cost(1500, 2, 130, 20),
     "features": Cost(400, 7, 10, 0.2),
     "solve": Cost(800, 14, 20, 1),
     "trials": Cost(2000, 1, 900, 0.1),

@@ -7,12 +7,11 @@ import pytest
 from helpers import read_rows, write_photo
 
 from cssc.datasets.demo import write_clip
-from cssc.datasets.manifest import read_manifest
 from cssc.errors import UserError
 from cssc.features.extraction import extract
 from cssc.features.store import Shelf
-from cssc.features.vocabulary import fit_vocabularies
 from cssc.pipeline import featurising
+from cssc.pipeline.dataset import STORE
 from cssc.pipeline.project import Project
 from cssc.pipeline.settings import load_settings
 
@@ -28,16 +27,17 @@ def update(photos, tmp_path, monkeypatch):
             "set"
         ]
         files = dataset.cache / "manifest.csv", dataset.cache / "plan.json"
-        featurising.plan_extraction(dataset, *files, n_workers=2)
+        vocabularies = set(STORE.glob("vocabularies/*"))
+        featurising.plan_extraction(dataset, *files, n_workers=2, n_threads=2)
         plan = featurising.load_plan(dataset)
-        fit_vocabularies(plan, read_manifest(files[0]), photos, n_threads=2)
+        fitted = plan.recipe.vocabulary_file("sift") not in vocabularies
         meanwhile()
         work = [
             entry for shard in plan.shards for entry in featurising.read_shard(dataset, shard.name)
         ]
         extract(work, photos, plan.recipe, "test")
         featurising.gather_features(dataset, *files)
-        return sorted(item.path for item, _ in work), bool(plan.samples)
+        return sorted(item.path for item, _ in work), fitted
 
     return update
 

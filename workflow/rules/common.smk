@@ -1,7 +1,6 @@
 from snakemake.utils import available_cpu_count
 
 from cssc.experiments.studies import STUDIES
-from cssc.features.planning import Plan
 from cssc.pipeline.dataset import RESERVED
 from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
 from cssc.pipeline.run import Run, shard_markers

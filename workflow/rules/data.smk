@@ -36,6 +36,7 @@ checkpoint manifest:
         plan="features/sets/{id}/plan.json",
     log:
         "logs/{id}/manifest.log",
+    threads: 2
     resources:
         mem_mb=memory("manifest"),
         runtime=minutes("manifest"),

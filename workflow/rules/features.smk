@@ -2,35 +2,13 @@ def extraction_plan(wildcards):
     return checkpoints.manifest.get(id=wildcards.id).output.plan
 
 
-def vocabulary_if_needed(wildcards):
-    needed = Plan.load(Path(extraction_plan(wildcards))).samples
-    return [f"features/sets/{wildcards.id}/shards/vocabulary.fitted"] if needed else []
-
-
 def cost_of_shard(wildcards):
     return shard_cost(f"features/sets/{wildcards.id}/plan.json", wildcards.shard)
-
-
-rule vocabulary:
-    input:
-        manifest=rules.manifest.output.manifest,
-        plan=rules.manifest.output.plan,
-    output:
-        touch("features/sets/{id}/shards/vocabulary.fitted"),
-    log:
-        "logs/{id}/vocabulary.log",
-    threads: 2
-    resources:
-        mem_mb=memory("vocabulary"),
-        runtime=minutes("vocabulary"),
-    script:
-        "../scripts/vocabulary.py"
 
 
 rule extract:
     input:
         plan=rules.manifest.output.plan,
-        vocabulary=vocabulary_if_needed,
     output:
         touch("features/sets/{id}/shards/{shard}.done"),
     log:

@@ -10,4 +10,4 @@ snakemake: Any
 with logged(snakemake.log[0]):
     dataset = Project(snakemake.config)[snakemake.wildcards.id]
     outputs = Path(snakemake.output.manifest), Path(snakemake.output.plan)
-    plan_extraction(dataset, *outputs, snakemake.resources.workers)
+    plan_extraction(dataset, *outputs, snakemake.resources.workers, snakemake.threads)
