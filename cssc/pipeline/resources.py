@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from cssc.features.planning import Plan
 from cssc.features.shards import Shard
+from cssc.files import signature
 
 CLUSTER_WORKERS = 8
 """Short work gets no more shards than this on a cluster, where a job is slow to start."""
@@ -41,10 +43,16 @@ COSTS = {
 }
 
 
-def shard_cost(plan: str, name: str) -> Cost:
-    shards = Plan.load(Path(plan)).shards if Path(plan).exists() else []
-    shard = next((shard for shard in shards if shard.name == name), Shard(name, 0, 0))
+def shard_cost(plan: Path, name: str) -> Cost:
+    shards = _shards(plan, signature(plan.stat())) if plan.exists() else {}
+    shard = shards.get(name, Shard(name, 0, 0))
     return Cost(shard.megabytes, 0, shard.seconds, 0)
+
+
+@cache
+def _shards(plan: Path, _version: str) -> dict[str, Shard]:
+    """Snakemake asks again for every waiting shard whenever one ends."""
+    return {shard.name: shard for shard in Plan.load(plan).shards}
 
 
 def solver_threads(n_items: int) -> int:

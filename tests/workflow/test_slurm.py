@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import read_rows, run, snakemake
+from helpers import read_rows, run, snakemake, write_photos
 
 from cssc.cli import SNAKEFILE
 from cssc.pipeline.settings import TEMPLATE
@@ -14,6 +14,16 @@ WITHOUT_ACCOUNTING = (
     *("--slurm-no-account", "--slurm-status-command", "squeue"),
     *("--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "2"),
 )
+
+
+def test_a_shard_on_a_cluster_does_not_list_the_folder(tmp_path):
+    folder = write_photos(tmp_path / "data/set")
+    snakemake(tmp_path, "features/sets/set/plan.json")
+    shutil.rmtree(folder)
+    folder.mkdir()  # A listing would now stop the job.
+    job = "--target-jobs", "extract:id=set,shard=0", "--allowed-rules", "extract"
+    snakemake(tmp_path, *job, "--mode", "remote")
+    assert (tmp_path / "features/sets/set/shards/0.done").exists()
 
 
 @pytest.mark.slow
@@ -28,19 +38,14 @@ def test_the_demo_gives_the_same_through_slurm_as_locally(tmp_path):
     snakemake(local)
     assert "Nothing to be done" in snakemake(local)
 
-    slurm = (
-        "unshare",
-        "-n",
-        "-m",
-        "bash",
-        Path(__file__).with_name("with_slurm.sh"),
-        tmp_path / "slurm",
-    )
+    script = Path(__file__).with_name("with_slurm.sh")
+    slurm = "unshare", "-n", "-m", "bash", script, tmp_path / "slurm"
     profile = "--snakefile", SNAKEFILE, "--profile", TEMPLATE / "workflow/profiles/slurm"
     output = run(
         *slurm, sys.executable, "-m", "snakemake", *profile, *WITHOUT_ACCOUNTING, cwd=cluster
     )
     assert output.count("completed job") > 5
+    assert "Nothing to be done" in snakemake(cluster)
 
     for name in ("demo_photos", "demo_clips"):
         for file in ("predictions.csv", "accuracy.csv"):

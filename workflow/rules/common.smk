@@ -37,6 +37,29 @@ def dataset(wildcards):
     return this_run.project[wildcards.id]
 
 
+def listing_digest(wildcards):
+    """Only the main process decides what to rerun, so a shard on a cluster lists no folder."""
+    return survey(wildcards).features_digest() if workflow.is_main_process else ""
+
+
+def extraction_plan(wildcards):
+    return checkpoints.manifest.get(id=wildcards.id).output.plan
+
+
+def cost_of_shard(wildcards):
+    return shard_cost(Path(f"features/sets/{wildcards.id}/plan.json"), wildcards.shard)
+
+
+def trial_files(folder):
+    return lambda wildcards: [
+        f"results/{wildcards.id}/{folder}/{method}.csv" for method in dataset(wildcards).methods
+    ]
+
+
+def table_statuses(study):
+    return expand("features/tables/{table}.status", table=STUDIES[study].tables)
+
+
 def size(wildcards):
     return survey(wildcards).n_items if "id" in wildcards.keys() else 0
 

@@ -1,9 +1,3 @@
-def trial_files(folder):
-    return lambda wildcards: [
-        f"results/{wildcards.id}/{folder}/{method}.csv" for method in dataset(wildcards).methods
-    ]
-
-
 rule trials:
     input:
         rules.feature_matrix.output.features,

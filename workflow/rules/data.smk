@@ -43,6 +43,6 @@ checkpoint manifest:
         # How many shards to plan. As a parameter, another --cores would make the job run again.
         workers=lambda wildcards: workflow.cores if runs_locally else CLUSTER_WORKERS,
     params:
-        listing=lambda wildcards: survey(wildcards).features_digest(),
+        listing=listing_digest,
     script:
         "../scripts/manifest.py"

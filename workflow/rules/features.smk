@@ -1,11 +1,3 @@
-def extraction_plan(wildcards):
-    return checkpoints.manifest.get(id=wildcards.id).output.plan
-
-
-def cost_of_shard(wildcards):
-    return shard_cost(f"features/sets/{wildcards.id}/plan.json", wildcards.shard)
-
-
 rule extract:
     input:
         plan=rules.manifest.output.plan,

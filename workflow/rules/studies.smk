@@ -1,7 +1,3 @@
-def table_statuses(study):
-    return expand(rules.fetch_table.output, table=STUDIES[study].tables)
-
-
 rule table_trials:
     input:
         rules.fetch_table.output,
