@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from cssc.solvers.paper import CSSC
 
 __all__ = ["CSSC", "BeliefCSSC"]
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 # Loaded on first use: most jobs of the pipeline never need scikit-learn, which is slow to import.
 _MODULES = {"CSSC": "cssc.solvers.paper", "BeliefCSSC": "cssc.solvers.belief"}

@@ -123,11 +123,20 @@ class MixedGraphSVM(_MixedGraphMachine):
 
     _machine = staticmethod(support_vectors)
 
+    def _prepare(self, X: Matrix) -> None:
+        """Only the labels say which of the two machines is needed."""
+        self._rows, self._binary_ready = X, False
+        self._multiclass: SumToZeroSVM | None = None
+
     def _solve(self, supervision: Supervision) -> Array:
         if supervision.n_classes <= 2:
+            if not self._binary_ready:
+                super()._prepare(self._rows)
+                self._binary_ready = True
             return super()._solve(supervision)
-        multiclass = SumToZeroSVM()
-        multiclass._prepare(self._rows)
-        shares = multiclass._solve(supervision)
-        self.scores_ = multiclass.scores_
+        if self._multiclass is None:
+            self._multiclass = SumToZeroSVM()
+            self._multiclass._prepare(self._rows)
+        shares = self._multiclass._solve(supervision)
+        self.scores_ = self._multiclass.scores_
         return shares

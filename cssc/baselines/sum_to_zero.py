@@ -5,12 +5,14 @@ from itertools import product
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import Bounds, minimize
 
-from cssc.arrays import Array, Indices, Mask, Matrix
+from cssc.arrays import Array, Indices, Mask, Matrix, Sparse
 from cssc.baselines._graph import rbf_kernel
 from cssc.baselines._validation import held_out_pairs, validation_score
 from cssc.solvers.base import Supervision, Transducer, scores_to_shares
+
+_GAP, _MAX_STEPS = 1e-4, 3000
+_MAX_SLACK, _RELAXATION = 15, 1.6
 
 
 class SumToZeroSVM(Transducer):
@@ -90,7 +92,7 @@ def solve_dual(
     penalty: float,
     pair_weight: float,
 ) -> Array:
-    """All rows' scores. The dual has one variable a hinge and only bounds, for L-BFGS-B."""
+    """All rows' scores. The dual has one variable a hinge, and only bounds."""
     n_labels, n_classes = one_hot.shape
     n_pairs = len(cannot_link)
     rows, columns = np.unique(np.concatenate([labelled, cannot_link.ravel()]), return_inverse=True)
@@ -101,19 +103,34 @@ def solve_dual(
         [(1 - one_hot) / n_labels, np.full((n_pairs, n_classes), pair_weight / max(n_pairs, 1))]
     )
     among = kernel[np.ix_(rows, rows)]
+    return kernel[:, rows] @ _admm(among, incidence, offsets, limits / (2 * penalty))
+
+
+def _admm(kernel: Array, incidence: Sparse, offsets: Array, limits: Array) -> Array:
+    """The kernel's coefficients, once the duality gap shows that they are optimal.
+
+    The kernel is so ill-conditioned that gradient methods need thousands of steps.
+    """
 
     def coefficients(multipliers: Array) -> Array:
         pushes = incidence.T @ multipliers
-        return np.asarray(pushes.mean(axis=1, keepdims=True) - pushes)
+        return pushes.mean(axis=1, keepdims=True) - pushes
 
-    def loss(flat: Array) -> tuple[float, Array]:
-        multipliers = flat.reshape(limits.shape)
-        sums = incidence @ (among @ coefficients(multipliers))
-        return -float(np.sum(multipliers * (sums / 2 + offsets))), -(sums + offsets).ravel()
-
-    bounds = Bounds(0, limits.ravel() / (2 * penalty))
-    options = {"maxiter": 300, "ftol": 1e-7, "maxcor": 5}
-    best = minimize(
-        loss, np.zeros(limits.size), jac=True, method="L-BFGS-B", bounds=bounds, options=options
-    ).x
-    return np.asarray(kernel[:, rows] @ coefficients(best.reshape(limits.shape)))
+    slack = np.minimum(2 * limits.max(axis=1, keepdims=True), _MAX_SLACK)
+    coupling = incidence.T @ (incidence * slack)
+    to_scores = np.linalg.solve(np.eye(len(kernel)) + kernel @ coupling, kernel)
+    state = np.zeros_like(limits)
+    for step in range(_MAX_STEPS):
+        feasible = state.clip(0, limits)
+        targets = slack * offsets + 2 * feasible - state
+        scores = to_scores @ coefficients(targets)
+        free = targets + slack * (incidence @ scores)
+        state += _RELAXATION * (free - feasible)
+        if step % 10 == 0:
+            hinges = np.maximum(incidence @ scores + offsets, 0)
+            primal = np.sum(coefficients(free) * scores) / 2 + np.sum(limits * hinges)
+            bounded = coefficients(feasible)
+            dual = np.sum(feasible * offsets) - np.sum(bounded * (kernel @ bounded)) / 2
+            if primal - dual <= _GAP * primal:
+                break
+    return coefficients(free)

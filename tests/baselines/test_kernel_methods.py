@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import answered, blobs
 from scipy.optimize import LinearConstraint, minimize
+from sklearn.datasets import load_digits
 from sklearn.svm import SVC
 
 from cssc import baselines
@@ -128,3 +129,21 @@ def test_s4vm_moves_the_boundary_into_the_gap():
     safe, bold = (baselines.S4VM("linear", n_separators=count).fit(X, labels) for count in (10, 1))
     assert np.mean(bold.transduction_ == classes) == 1
     assert 0.95 > np.mean(safe.transduction_ == classes) >= supervised
+
+
+def test_the_sum_to_zero_svm_converges_with_many_cannot_links():
+    X, classes = (array[:600] for array in load_digits(return_X_y=True))
+    pairs, same = answered(classes, 400)
+    kernel, known, one_hot = rbf_kernel(X) + 1, np.arange(30), np.eye(10)[classes[:30]]
+
+    def objective(scores):
+        on_labels = np.maximum(scores[known] + 1 / 9, 0) * (1 - one_hot)
+        on_pairs = np.maximum(scores[pairs[~same]].sum(axis=1) - 8 / 9, 0)
+        norms = np.sum(scores * np.linalg.solve(kernel, scores))
+        return on_labels.sum() / 30 + 1e-4 * norms + 0.3 * on_pairs.sum() / len(on_pairs)
+
+    ours, without_pairs = (
+        solve_dual(kernel, known, one_hot, given, 1e-4, 0.3) for given in (pairs[~same], pairs[:0])
+    )
+    others = [(1 - share) * ours + share * without_pairs for share in (-0.1, 0.1, 0.5, 1)]
+    assert objective(ours) < min(map(objective, others))
