@@ -18,8 +18,21 @@ class ContradictionWarning(UserWarning):
     """The pairs cannot all be true, given each other and the labels."""
 
 
+class AnsweredPairs:
+    pairs: Indices
+    same: Mask
+
+    @property
+    def must_link(self) -> Indices:
+        return self.pairs[self.same]
+
+    @property
+    def cannot_link(self) -> Indices:
+        return self.pairs[~self.same]
+
+
 @dataclass(frozen=True)
-class Constraints:
+class Constraints(AnsweredPairs):
     """Unordered pairs of rows, each once. A pair that was given both ways is there twice."""
 
     n_items: int
@@ -43,14 +56,6 @@ class Constraints:
 
     def __len__(self) -> int:
         return len(self.pairs)
-
-    @property
-    def must_link(self) -> Indices:
-        return self.pairs[self.same]
-
-    @property
-    def cannot_link(self) -> Indices:
-        return self.pairs[~self.same]
 
     def groups(self, labels: Indices) -> Indices:
         """A group number for each row: rows joined by must-links or by a label share one."""

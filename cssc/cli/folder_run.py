@@ -53,10 +53,7 @@ class FolderRun:
         return Project(load_settings(Path("config.yaml"))).own_datasets()[0]
 
     def _settings(self) -> dict[str, Any]:
-        is_table = find_table(self.folder, has_media=True)
-        features = self.features or (
-            "auto" if is_table else "dinov2" if self.model else default_features()
-        )
+        is_folder = self.model and Path(self.model).is_dir()
         places = {
             "path": self.folder,
             "results_dir": self.out,
@@ -65,14 +62,19 @@ class FolderRun:
         }
         return {
             **{key: str(place.resolve()) for key, place in places.items() if place},
-            "descriptors": [name.strip().lower() for name in features.split(",") if name.strip()]
-            or ["auto"],
-            "model": str(Path(self.model).resolve())
-            if self.model and Path(self.model).is_dir()
-            else self.model,
+            "descriptors": self._descriptors(),
+            "model": str(Path(self.model).resolve()) if is_folder else self.model,
             "folder_labels": self.folder_labels,
             "predictions": "always",
         }
+
+    def _descriptors(self) -> list[str]:
+        if self.features:
+            names = [name.strip().lower() for name in self.features.split(",")]
+            return [name for name in names if name] or ["auto"]
+        if find_table(self.folder, has_media=True):
+            return ["auto"]
+        return ["dinov2" if self.model else default_features()]
 
     def _check_folders(self) -> None:
         if not self.folder.exists():

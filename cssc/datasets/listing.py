@@ -15,27 +15,8 @@ _PHOTO_ENDINGS = (
 )
 _CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
 _KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
-_NOTE_ENDINGS = frozenset(
-    [
-        "txt",
-        "md",
-        "rst",
-        "csv",
-        "tsv",
-        "json",
-        "yaml",
-        "yml",
-        "xml",
-        "xmp",
-        "aae",
-        "ini",
-        "db",
-        "log",
-        "xlsx",
-        "npy",
-        "html",
-    ]
-)
+_NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
+_NOTES = frozenset(_NOTE_ENDINGS.split())
 _CLUTTER = frozenset(("__macosx", "@eadir", "$recycle.bin", "readme", "license", "icon\r"))
 
 
@@ -79,7 +60,7 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item
                 real = os.path.realpath(entry.path)
                 if not any(Path(ancestor).is_relative_to(real) for ancestor in ancestors):
                     yield from _walk(entry.path, path + "/", (*ancestors, real))
-            elif (ending := entry.name.rpartition(".")[2].lower()) not in _NOTE_ENDINGS:
+            elif (ending := entry.name.rpartition(".")[2].lower()) not in _NOTES:
                 yield _file_item(entry, path, _KINDS.get(ending))
         except UnicodeEncodeError:
             yield Item(ascii(path)[1:-1], SKIPPED, problem="the name is not UTF-8: rename it")

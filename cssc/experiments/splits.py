@@ -1,10 +1,11 @@
 """What a method is told in a trial. It depends only on the classes, the seed and the trial."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices, Mask
+from cssc.constraints import AnsweredPairs
 
 KEPT_OUT_SHARE = 0.2
 _LABELS, _PAIRS, _KEPT_OUT, _MISTAKES = range(4)
@@ -12,19 +13,11 @@ _CHUNK = 4096
 
 
 @dataclass(frozen=True)
-class Split:
+class Split(AnsweredPairs):
     labels: Indices
     """The true class, or -1 where it is hidden."""
     pairs: Indices
     same: Mask
-
-    @property
-    def must_link(self) -> Indices:
-        return self.pairs[self.same]
-
-    @property
-    def cannot_link(self) -> Indices:
-        return self.pairs[~self.same]
 
 
 @dataclass(frozen=True)
@@ -49,9 +42,8 @@ class Trial:
 
     def kept_out(self) -> Mask:
         """A fifth of the rows, to be in no pair."""
-        return self._rng(_KEPT_OUT).permutation(len(self.classes)) < KEPT_OUT_SHARE * len(
-            self.classes
-        )
+        n_rows = len(self.classes)
+        return self._rng(_KEPT_OUT).permutation(n_rows) < KEPT_OUT_SHARE * n_rows
 
     def pairs(
         self, n_pairs: int, among: Mask | None = None, different_only: bool = False
@@ -73,10 +65,8 @@ class Trial:
         """The labels of these rows and the answers to these pairs, that share of them wrong."""
         labels = np.full(len(self.classes), UNLABELLED)
         labels[labelled] = self.classes[labelled]
-        true = Split(labels, pairs, self.classes[pairs[:, 0]] == self.classes[pairs[:, 1]])
-        return replace(
-            true, same=true.same ^ (self._rng(_MISTAKES).random(len(pairs)) < error_rate)
-        )
+        same = self.classes[pairs[:, 0]] == self.classes[pairs[:, 1]]
+        return Split(labels, pairs, same ^ (self._rng(_MISTAKES).random(len(pairs)) < error_rate))
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.number, purpose])

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from cssc.datasets.answers import LABELS_FILE, PAIRS_FILE, Answers, find_file, read_answers
 from cssc.datasets.inventory import Selection
-from cssc.datasets.listing import Item
+from cssc.datasets.listing import PHOTO, ROW, Item
 from cssc.errors import UserError
 from cssc.experiments.methods import Method
 from cssc.experiments.studies import STUDIES
+from cssc.features.recipe import choose_descriptors
 from cssc.files import digest
 
 STORE = Path("features/store")
@@ -71,19 +72,28 @@ class Dataset:
             Path(self.results_dir).expanduser() if self.results_dir else Path("results", self.name)
         )
 
+    def descriptors_for(self, items: Sequence[Item]) -> tuple[str, ...]:
+        """Those of the feature matrix."""
+        return choose_descriptors(self.descriptors, {item.kind for item in items})
+
+    def extracted_descriptors(self, items: Sequence[Item]) -> tuple[str, ...]:
+        """Also the one that the thumbnail baseline runs on."""
+        names = self.descriptors_for(items)
+        if "thumbnail" not in self.methods or "thumbnail" in names:
+            return names
+        if any(item.kind in (PHOTO, ROW) for item in items):
+            raise UserError(f"{self.name}: the method thumbnail is for clips only")
+        return (*names, "thumbnail")
+
     def answer_files(self, name: str) -> list[Path]:
         """The data set's own file, then the one that review writes when that one is read-only."""
         given = {LABELS_FILE: self.labels_file, PAIRS_FILE: self.pairs_file}[name]
         if given and not Path(given).is_file():
             raise UserError(f"{given} does not exist")
-        own = (
-            [Path(given)]
-            if given
-            else [find_file(self.source, name)]
-            if self.source.is_dir()
-            else []
-        )
-        return [*own, find_file(self.destination, name)]
+        reviewed = find_file(self.destination, name)
+        if given:
+            return [Path(given), reviewed]
+        return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
 
     def answers(self, items: Sequence[Item]) -> Answers:
         return read_answers(

@@ -17,7 +17,6 @@ from cssc.features.recipe import Recipe
 from cssc.features.shards import Work, split_work
 from cssc.files import atomic, copy_file, mark_as_own, read_json, write_csv, write_json
 from cssc.pipeline.dataset import STORE, Dataset
-from cssc.pipeline.survey import descriptors_for, extracted_descriptors
 from cssc.progress import log
 
 
@@ -51,7 +50,7 @@ def _list_with_keys(dataset: Dataset, manifest: Path) -> list[Item]:
 
 def _prepare_recipe(dataset: Dataset, items: list[Item], n_threads: int) -> Recipe:
     descriptors, history = (
-        extracted_descriptors(dataset, items),
+        dataset.extracted_descriptors(items),
         dataset.cache / "vocabularies.json",
     )
     recipe, samples = choose_recipe(
@@ -73,7 +72,7 @@ def read_shard(dataset: Dataset, name: str) -> Work:
 
 def gather_features(dataset: Dataset, manifest: Path, plan: Path) -> None:
     listed, recipe = read_manifest(manifest), Plan.load(plan).recipe
-    descriptors, items = descriptors_for(dataset, listed), mark_failures(listed, recipe)
+    descriptors, items = dataset.descriptors_for(listed), mark_failures(listed, recipe)
     skipped = [(item.path, item.problem) for item in items if item.kind == SKIPPED]
     usable = [item for item in items if item.usable]
     if len(usable) < 2:

@@ -8,7 +8,6 @@ from cssc import __version__
 from cssc.descriptors import DESCRIPTORS
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.featurising import load_items, load_plan
-from cssc.pipeline.survey import descriptors_for
 from cssc.progress import log
 from cssc.reports.predictions import write_predictions
 from cssc.reports.report import write_report
@@ -38,7 +37,7 @@ def make_report(
     dataset: Dataset, solution_file: Path, curve_files: list[Path], output: Path
 ) -> None:
     items, recipe = load_items(dataset), load_plan(dataset).recipe
-    descriptors = [DESCRIPTORS[name] for name in descriptors_for(dataset, items)]
+    descriptors = [DESCRIPTORS[name] for name in dataset.descriptors_for(items)]
     uses_model = any(descriptor.takes == "batch" for descriptor in descriptors)
     packages = [*_PACKAGES, *("torch", "transformers") * uses_model]
     curves = f"{', '.join(dataset.methods)}; {dataset.trials} trials, seed {dataset.seed}"

@@ -56,15 +56,7 @@ class Run:
         def files(_wildcards: Any) -> list[str]:
             if goal not in self._targets:
                 with _one_line_errors():
-                    datasets = (
-                        self.project.paper_datasets()
-                        if goal == "paper"
-                        else self.project.own_datasets()
-                    )
-                    self._targets[goal] = [
-                        file for dataset in datasets for file in self._files(dataset, goal)
-                    ]
-                    self._targets[goal] += self._study_files() if goal == "paper" else []
+                    self._targets[goal] = self._goal_files(goal)
             return self._targets[goal]
 
         return files
@@ -88,19 +80,12 @@ class Run:
 
     def questions_digest(self, dataset_id: str) -> str:
         d = self.project[dataset_id]
-        return digest(
-            self.survey(dataset_id).labels_digest(),
-            d.questions,
-            d.max_curve_items,
-            d.trials,
-            d.seed,
-        )
+        labels = self.survey(dataset_id).labels_digest()
+        return digest(labels, d.questions, d.max_curve_items, d.trials, d.seed)
 
     def study_digest(self, study: str, table: str, method: str) -> str:
-        settings, own = (
-            self.project.settings,
-            method_digest(self.project.study_methods(study)[method]),
-        )
+        settings = self.project.settings
+        own = method_digest(self.project.study_methods(study)[method])
         return digest(STUDIES[study].tables[table], settings["trials"], settings["seed"], own)
 
     def study_trials(self, study: str) -> list[str]:
@@ -110,6 +95,11 @@ class Run:
             for table in STUDIES[study].tables
             for method in methods
         ]
+
+    def _goal_files(self, goal: str) -> list[str]:
+        datasets = self.project.paper_datasets() if goal == "paper" else self.project.own_datasets()
+        files = [file for dataset in datasets for file in self._files(dataset, goal)]
+        return files + self._study_files() if goal == "paper" else files
 
     def _files(self, dataset: Dataset, goal: str) -> list[str]:
         survey = self.survey(dataset.id)
@@ -133,13 +123,8 @@ class Run:
     def _study_files(self) -> list[str]:
         if not deep_is_installed():
             log.info("the DINOv2 curves are left out, since the extra `deep` is not installed")
-        _expire(
-            *(
-                status
-                for status in Path("features/tables").glob("*.status")
-                if status.stat().st_size
-            )
-        )
+        statuses = Path("features/tables").glob("*.status")
+        _expire(*(status for status in statuses if status.stat().st_size))  # Try them again.
         return list(PAPER_FILES)
 
 

@@ -20,9 +20,8 @@ def solve(dataset: Dataset, output: Path) -> None:
     answers, paths = dataset.answers(items), [item.path for item in items if item.usable]
     dataset.require_two_classes(answers)
     classes, labels, constraints = encode(answers, paths)
-    with warnings.catch_warnings(
-        action="ignore", category=ContradictionWarning
-    ):  # Named below, by path.
+    # Contradictions are named below, by path.
+    with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
         model = BeliefCSSC().fit(
             load_features(dataset), labels, constraints.must_link, constraints.cannot_link
         )

@@ -13,11 +13,11 @@ from pathlib import Path
 from cssc import __version__
 from cssc.datasets.answers import Answers
 from cssc.datasets.inventory import take_inventory
-from cssc.datasets.listing import CLIP, PHOTO, ROW, Item
+from cssc.datasets.listing import Item
 from cssc.descriptors import DESCRIPTORS
 from cssc.errors import UserError
 from cssc.experiments.methods import METHODS, Method
-from cssc.features.recipe import DECODING_VERSION, choose_descriptors, model_identity
+from cssc.features.recipe import DECODING_VERSION, model_identity
 from cssc.files import digest
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
@@ -46,7 +46,7 @@ class Survey:
 
     @cached_property
     def descriptors(self) -> tuple[str, ...]:
-        return descriptors_for(self.dataset, self.items)
+        return self.dataset.descriptors_for(self.items)
 
     @property
     def n_items(self) -> int:
@@ -125,36 +125,16 @@ class Survey:
     @cached_property
     def _features_digest(self) -> str:
         dataset = self.dataset
-        descriptors = [DESCRIPTORS[name] for name in extracted_descriptors(dataset, self.items)]
-        model = (
-            model_identity(dataset.model) if any(d.takes == "batch" for d in descriptors) else ""
-        )
-        versions = (
-            DECODING_VERSION,
-            [(d.name, d.version, d.words) for d in descriptors],
-            self.descriptors,
-        )
+        descriptors = [DESCRIPTORS[name] for name in dataset.extracted_descriptors(self.items)]
+        uses_model = any(descriptor.takes == "batch" for descriptor in descriptors)
+        model = model_identity(dataset.model) if uses_model else ""
+        own_versions = [(d.name, d.version, d.words) for d in descriptors]
+        versions = DECODING_VERSION, own_versions, self.descriptors
         return digest(self.items, versions, model, dataset.refit_vocabulary)
 
     @cached_property
     def _labels_digest(self) -> str:
         return digest(self.answers.labels, __version__)
-
-
-def descriptors_for(dataset: Dataset, items: list[Item]) -> tuple[str, ...]:
-    return choose_descriptors(
-        dataset.descriptors, {item.kind for item in items} & {PHOTO, CLIP, ROW}
-    )
-
-
-def extracted_descriptors(dataset: Dataset, items: list[Item]) -> tuple[str, ...]:
-    """Those of the feature matrix, and the one that the thumbnail baseline runs on."""
-    names = descriptors_for(dataset, items)
-    if "thumbnail" in dataset.methods and "thumbnail" not in names:
-        if any(item.kind in (PHOTO, ROW) for item in items):
-            raise UserError(f"{dataset.name}: the method thumbnail is for clips only")
-        return (*names, "thumbnail")
-    return names
 
 
 def method_digest(method: Method) -> str:

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cssc.experiments.methods import title_of
-from cssc.experiments.studies import PUBLISHED_USPS_ERRORS, STUDIES
+from cssc.experiments.published import PUBLISHED_USPS_ERRORS
+from cssc.experiments.studies import STUDIES
 from cssc.files import write_text
 from cssc.reports.curves import plot_means
 from cssc.reports.markdown import markdown_table
@@ -49,9 +50,8 @@ def _table(errors: pd.DataFrame, name: str) -> str:
     published = PUBLISHED_USPS_ERRORS if name == "uspst" else {}
     rows = []
     for n_pairs in errors["pairs"].unique():
-        cells = [means.loc[n_pairs, method] for method in methods] + [
-            published.get(n_pairs)
-        ] * bool(published)
+        cells = [means.loc[n_pairs, method] for method in methods]
+        cells += [published[n_pairs]] if published else []
         rows.append(
             [n_pairs, *(" / ".join(f"{v:.1f}" for v in cell).replace("nan", "-") for cell in cells)]
         )

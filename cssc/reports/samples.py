@@ -27,13 +27,10 @@ def draw_samples(
     sheet = Image.new("RGB", (_COLUMNS * width, len(shown) * band), "white")
     for number, name in enumerate(shown):
         members = [item for item in items if labels.get(item.path) == name]
-        picked = np.random.default_rng(0).permutation(len(members))[
-            : n_rows * _COLUMNS // tiles_per_item
-        ]
-        for slot, index in enumerate(picked):
-            for frame, still in enumerate(
-                Decoded(folder, members[index], []).stills[:tiles_per_item]
-            ):
+        order = np.random.default_rng(0).permutation(len(members))
+        for slot, index in enumerate(order[: n_rows * _COLUMNS // tiles_per_item]):
+            stills = Decoded(folder, members[index], []).stills
+            for frame, still in enumerate(stills[:tiles_per_item]):
                 row, column = divmod(slot * tiles_per_item + frame, _COLUMNS)
                 sheet.paste(
                     ImageOps.fit(Image.fromarray(still), _TILE),

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from cssc.experiments.methods import title_of
-from cssc.experiments.studies import PUBLISHED_TABLE2, STUDIES
+from cssc.experiments.published import PUBLISHED_TABLE2
+from cssc.experiments.studies import STUDIES
 from cssc.files import write_csv, write_text
 from cssc.reports.markdown import markdown_table
 

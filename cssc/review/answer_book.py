@@ -25,7 +25,6 @@ class AnswerBook:
     """Each change reads the file anew, so edits that the user makes meanwhile are kept."""
 
     def __init__(self, dataset: Dataset, items: Sequence[Item]) -> None:
-
         self._lookup = PathLookup([item.path for item in items], dataset.source)
         self.labels_file = _file_to_write(dataset.answer_files(LABELS_FILE))
         self.pairs_file = _file_to_write(dataset.answer_files(PAIRS_FILE))

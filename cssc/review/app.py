@@ -76,6 +76,10 @@ def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
     def shared_style() -> Response:
         return send_file(Path(reports.__file__).with_name("page") / "base.css")
 
+    @app.get("/favicon.ico")
+    def no_icon() -> Response:
+        return Response(status=204)
+
     @app.get("/api/state")
     def state() -> dict[str, Any]:
         current = session.state()
@@ -131,13 +135,8 @@ def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
         if item.key not in thumbnails:
             abort(404, "That item has no picture.")
         path, moving = session.dataset.source / item.path, size == "large" and item.kind == CLIP
-        content = (
-            clip_webp(path)
-            if moving
-            else photo_jpeg(path)
-            if size == "large"
-            else thumbnails[item.key]
-        )
+        enlarge = clip_webp if moving else photo_jpeg
+        content = enlarge(path) if size == "large" else thumbnails[item.key]
         headers = {"Cache-Control": "private, max-age=3600"}
         return Response(content, mimetype="image/webp" if moving else "image/jpeg", headers=headers)
 

@@ -77,14 +77,8 @@ class SparsePropagator:
                 members[rows, column] = 1
             closeness = diffuse(self._graph, members, self._alpha, 1e-2) + 1e6 * members
             for column, rows in enumerate(batch):
-                yield (
-                    rows,
-                    np.sort(
-                        np.argpartition(-closeness[:, column], min(_LOCAL_ROWS, n_rows - 1))[
-                            :_LOCAL_ROWS
-                        ]
-                    ),
-                )
+                closest = np.argpartition(-closeness[:, column], min(_LOCAL_ROWS, n_rows - 1))
+                yield rows, np.sort(closest[:_LOCAL_ROWS])
 
 
 def _assemble(parts: Sequence[tuple[Indices, Indices, Sparse]], n_rows: int) -> Sparse:

@@ -7,9 +7,12 @@ import pytest
 from helpers import read_rows, write_photo
 
 from cssc.datasets.demo import write_clip
+from cssc.descriptors import lbp, phog
+from cssc.descriptors.inputs import Picture
 from cssc.errors import UserError
 from cssc.features.extraction import extract
 from cssc.features.store import Shelf
+from cssc.media.images import read_image
 from cssc.pipeline import featurising
 from cssc.pipeline.dataset import STORE
 from cssc.pipeline.project import Project
@@ -30,7 +33,7 @@ def update(photos, tmp_path, monkeypatch):
         vocabularies = set(STORE.glob("vocabularies/*"))
         featurising.plan_extraction(dataset, *files, n_workers=2, n_threads=2)
         plan = featurising.load_plan(dataset)
-        fitted = plan.recipe.vocabulary_file("sift") not in vocabularies
+        fitted = set(STORE.glob("vocabularies/*")) != vocabularies
         meanwhile()
         work = [
             entry for shard in plan.shards for entry in featurising.read_shard(dataset, shard.name)
@@ -50,6 +53,20 @@ def test_only_new_content_is_extracted(update, photos):
     assert update() == ([], False)
     write_photo(photos / "new.png", "down", 99)
     assert update() == (["new.png"], False)
+
+
+def test_each_row_is_its_own_photo_whatever_the_packs_hold(update, photos):
+    update(descriptors=["lbp", "phog"])
+    (photos / "down5.png").unlink()
+    shutil.copy(photos / "down6.png", photos / "copy.png")
+    write_photo(photos / "added.png", "across", 99)
+    update(descriptors=["lbp", "phog"])
+    items = featurising.load_items(update.dataset)
+    pictures = [Picture(read_image(photos / item.path)) for item in items]
+    blocks = [np.array([module.describe(p) for p in pictures]) for module in (lbp, phog)]
+    expected = [(block - block.mean(axis=0)) / block.var(axis=0).sum() ** 0.5 for block in blocks]
+    features = featurising.load_features(update.dataset)
+    np.testing.assert_allclose(features, np.hstack(expected), atol=1e-5)
 
 
 def test_a_replacement_of_the_same_size_and_age_is_noticed(update, photos):
