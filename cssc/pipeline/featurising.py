@@ -41,9 +41,7 @@ def plan_extraction(
 def _list_with_keys(dataset: Dataset, manifest: Path) -> list[Item]:
     # Snakemake has deleted the old manifest by now, so its keys are kept in a copy.
     known = dataset.cache / "known.csv"
-    items = take_inventory(dataset.source, dataset.selection)
-    items = with_keys(items, dataset.source, read_manifest(known) if known.exists() else [])
-    write_manifest(known, items)
+    items = with_keys(take_inventory(dataset.source, dataset.selection), dataset.source, known)
     copy_file(known, manifest)
     return items
 
