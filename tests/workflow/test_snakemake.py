@@ -10,7 +10,8 @@ MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroi
 
 
 def jobs(output):
-    return re.findall(r"^local(?:rule|checkpoint) (\w+):", output, re.MULTILINE)
+    """The rules in Snakemake's table of job counts."""
+    return set(re.findall(r"^(\w+) +\d+$", output, re.MULTILINE)) - {"total"}
 
 
 def test_a_project_redoes_only_what_changed(tmp_path):
@@ -31,12 +32,7 @@ def test_a_project_redoes_only_what_changed(tmp_path):
     assert "Nothing to be done" in snakemake(tmp_path)
 
     (tmp_path / "config.yaml").write_text(CONFIG.format(9))
-    assert set(jobs(snakemake(tmp_path, "--dry-run").replace("\nrule ", "\nlocalrule "))) == {
-        "trials",
-        "curves",
-        "html_report",
-        "all",
-    }
+    assert jobs(snakemake(tmp_path, "--dry-run")) == {"trials", "curves", "html_report", "all"}
     (tmp_path / "config.yaml").write_text(CONFIG.format(5))
 
     X, _, labels = blobs(30, per_class=1)

@@ -12,6 +12,8 @@ rule trials:
         runtime=minutes("trials"),
     params:
         settings=lambda wildcards: this_run.trials_digest(wildcards.id, wildcards.method),
+    message:
+        "Measuring {wildcards.method} on {wildcards.id}"
     script:
         "../scripts/trials.py"
 
@@ -49,6 +51,8 @@ rule questions:
         runtime=minutes("trials"),
     params:
         settings=lambda wildcards: this_run.questions_digest(wildcards.id),
+    message:
+        "Measuring chosen questions on {wildcards.id}"
     script:
         "../scripts/questions.py"
 
@@ -65,5 +69,7 @@ rule samples:
         runtime=minutes("small"),
     params:
         labels=lambda wildcards: survey(wildcards).labels_digest(),
+    message:
+        "Drawing samples of {wildcards.id}"
     script:
         "../scripts/samples.py"

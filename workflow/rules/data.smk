@@ -44,5 +44,7 @@ checkpoint manifest:
         workers=lambda wildcards: workflow.cores if runs_locally else CLUSTER_WORKERS,
     params:
         listing=listing_digest,
+    message:
+        "Listing {wildcards.id}"
     script:
         "../scripts/manifest.py"

@@ -12,6 +12,8 @@ rule solve:
         runtime=minutes("solve"),
     params:
         answers=lambda wildcards: survey(wildcards).answers_digest(),
+    message:
+        "Classifying {wildcards.id}"
     script:
         "../scripts/solve.py"
 
