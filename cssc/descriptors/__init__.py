@@ -21,6 +21,10 @@ class Descriptor:
     version: int = 1
     """Raise it whenever the numbers change: it is part of the cache key."""
 
+    @property
+    def uses_model(self) -> bool:
+        return self.takes == "batch"
+
     def load(self) -> Callable[..., Any]:
         """Imported late, so that planning a run loads neither OpenCV nor torch."""
         return import_module(f"{__name__}.{self.name}").describe

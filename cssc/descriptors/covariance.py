@@ -25,13 +25,10 @@ def _channels(picture: Picture) -> Floats:
     dyy = cv2.Sobel(picture.smooth, cv2.CV_32F, 0, 2, ksize=1)
     height, width = dx[::2, ::2].shape
     channels = np.empty((10, height, width), np.float32)
-    channels[0], channels[1] = (
-        np.arange(height)[:, None] / (height - 1),
-        np.arange(width) / (width - 1),
-    )
-    for channel, field in enumerate(
-        (*cv2.split(picture.rgb), dx, dy, dxx, dyy, picture.polar[0]), 2
-    ):
+    channels[0] = np.arange(height)[:, None] / (height - 1)
+    channels[1] = np.arange(width) / (width - 1)
+    fields = *cv2.split(picture.rgb), dx, dy, dxx, dyy, picture.polar[0]
+    for channel, field in enumerate(fields, 2):
         channels[channel] = field[::2, ::2]
     channels[2:5] /= 255
     np.abs(channels[5:], out=channels[5:])

@@ -60,7 +60,7 @@ class _Extractor:
             return
         self._results["previews"][item.key] = decoded.preview()
         for name in names:
-            if DESCRIPTORS[name].takes != "batch":
+            if not DESCRIPTORS[name].uses_model:
                 vector = decoded.vector(name, self._vocabularies.get(name))
                 self._results[name][item.key] = vector.astype("<f4").tobytes()
                 continue

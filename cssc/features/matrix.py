@@ -42,7 +42,7 @@ def assemble(items: Sequence[Item], recipe: Recipe, descriptors: Sequence[str]) 
         block[copies] = block[originals[copies]]
         block -= block.mean(axis=0, dtype=float).astype(np.float32)
         squares = np.vecdot(block, block)[:, None]
-        by_row = DESCRIPTORS[name].takes == "batch"
+        by_row = DESCRIPTORS[name].uses_model
         block /= np.sqrt(np.maximum(squares if by_row else squares.mean(), 1e-12))
     return matrix
 

@@ -51,7 +51,7 @@ def choose_recipe(
     recipe, samples = Recipe(store, {}, model), {}
     for name in descriptors:
         descriptor = DESCRIPTORS[name]
-        recipe.settings[name] = model_identity(model) if descriptor.takes == "batch" else ""
+        recipe.settings[name] = model_identity(model) if descriptor.uses_model else ""
         if not descriptor.words:
             continue
         current = heapq.nsmallest(

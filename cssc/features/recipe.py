@@ -55,7 +55,7 @@ def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> tuple[str, ...]
             raise UserError(
                 f"{name} describes only clips, and there are {which}: choose auto or dinov2"
             )
-        if DESCRIPTORS[name].takes == "batch" and not deep_is_installed():
+        if DESCRIPTORS[name].uses_model and not deep_is_installed():
             raise UserError(f"{name} needs torch and transformers: {HOW_TO_GET_DINOV2}")
     return tuple(dict.fromkeys(asked))
 

@@ -28,7 +28,7 @@ def split_work(work: Work, n_workers: int) -> list[tuple[Shard, Work]]:
     if not work:
         return []
     costs = [_seconds(item, names) for item, names in work]
-    uses_model = any(DESCRIPTORS[name].takes == "batch" for _, names in work for name in names)
+    uses_model = any(DESCRIPTORS[name].uses_model for _, names in work for name in names)
     shortest = _MIN_MODEL_SECONDS if uses_model else _MIN_SECONDS
     most = min(n_workers, _MAX_MODEL_WORKERS) if uses_model else n_workers
     side_by_side = max(min(int(sum(costs) / shortest), most), 1)

@@ -61,6 +61,10 @@ class Dataset:
         return Path("features/sets", self.id)
 
     @property
+    def plan_file(self) -> Path:
+        return self.cache / "plan.json"
+
+    @property
     def results(self) -> Path:
         """Where the rules write."""
         return Path("results", self.id)

@@ -47,10 +47,8 @@ def _list_with_keys(dataset: Dataset, manifest: Path) -> list[Item]:
 
 
 def _prepare_recipe(dataset: Dataset, items: list[Item], n_threads: int) -> Recipe:
-    descriptors, history = (
-        dataset.extracted_descriptors(items),
-        dataset.cache / "vocabularies.json",
-    )
+    descriptors = dataset.extracted_descriptors(items)
+    history = dataset.cache / "vocabularies.json"
     recipe, samples = choose_recipe(
         items, descriptors, dataset.model, STORE, history, dataset.refit_vocabulary
     )
@@ -106,4 +104,4 @@ def load_features(dataset: Dataset) -> Array:
 
 
 def load_plan(dataset: Dataset) -> Plan:
-    return Plan.load(dataset.cache / "plan.json")
+    return Plan.load(dataset.plan_file)

@@ -38,7 +38,7 @@ def make_report(
 ) -> None:
     items, recipe = load_items(dataset), load_plan(dataset).recipe
     descriptors = [DESCRIPTORS[name] for name in dataset.descriptors_for(items)]
-    uses_model = any(descriptor.takes == "batch" for descriptor in descriptors)
+    uses_model = any(descriptor.uses_model for descriptor in descriptors)
     packages = [*_PACKAGES, *("torch", "transformers") * uses_model]
     curves = f"{', '.join(dataset.methods)}; {dataset.trials} trials, seed {dataset.seed}"
     facts = {

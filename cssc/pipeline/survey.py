@@ -126,7 +126,7 @@ class Survey:
     def _features_digest(self) -> str:
         dataset = self.dataset
         descriptors = [DESCRIPTORS[name] for name in dataset.extracted_descriptors(self.items)]
-        uses_model = any(descriptor.takes == "batch" for descriptor in descriptors)
+        uses_model = any(descriptor.uses_model for descriptor in descriptors)
         model = model_identity(dataset.model) if uses_model else ""
         own_versions = [(d.name, d.version, d.words) for d in descriptors]
         versions = DECODING_VERSION, own_versions, self.descriptors

@@ -40,7 +40,11 @@ def test_a_project_redoes_only_what_changed(tmp_path):
     np.save(tmp_path / "data/table {1}/features.npy", X)
     rows = "".join(f"{row},c{label}\n" for row, label in enumerate(labels) if label >= 0)
     (tmp_path / "data/table {1}/labels.csv").write_text("path,label\n" + rows)
-    assert f"id={name}" not in snakemake(tmp_path)
+    output = snakemake(tmp_path)
+    assert f"id={name}" not in output
+    messages = re.findall(r"^Job \d+: (.*)", output, re.MULTILINE)
+    assert messages
+    assert not any(name in message for message in messages)
     assert len(predictions(tmp_path / "results/table {1}")) == 30
 
 

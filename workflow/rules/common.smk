@@ -47,7 +47,7 @@ def extraction_plan(wildcards):
 
 
 def cost_of_shard(wildcards):
-    return shard_cost(Path(f"features/sets/{wildcards.id}/plan.json"), wildcards.shard)
+    return shard_cost(dataset(wildcards).plan_file, wildcards.shard)
 
 
 def trial_files(folder):
@@ -57,7 +57,7 @@ def trial_files(folder):
 
 
 def table_statuses(study):
-    return expand("features/tables/{table}.status", table=STUDIES[study].tables)
+    return expand(rules.fetch_table.output, table=STUDIES[study].tables)
 
 
 def size(wildcards):
