@@ -52,6 +52,8 @@ def read_image(path: Path, side: int = 256) -> Pixels:
     except UnidentifiedImageError as error:
         raise UnreadableError("not an image, or its header is damaged") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        if getattr(error, "errno", None):  # The disk's fault, not the picture's.
+            raise
         raise UnreadableError(f"damaged image: {str(error).strip()}") from error
 
 

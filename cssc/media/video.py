@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import av
 import numpy as np
@@ -17,6 +17,11 @@ STILL_SIDE = 256
 SEGMENT_FRAMES = 64
 MAX_SEGMENTS = 8
 N_STILLS = 3
+
+# Before PyAV 19, a title that is not UTF-8 fails the whole file unless this is given.
+_ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
 
 T = TypeVar("T")
 
@@ -71,7 +76,7 @@ def decode_frames(path: Path) -> Generator[av.VideoFrame, None, None]:
     try:
         with (
             path.open("rb") as file,
-            av.open(file, "r", options=options, metadata_errors="ignore") as container,
+            av.open(file, "r", options=options, **_ANY_METADATA) as container,
         ):
             if not container.streams.video:
                 raise UnreadableError("no video stream")
@@ -89,7 +94,7 @@ def decode_frames(path: Path) -> Generator[av.VideoFrame, None, None]:
             stated = (container.duration or 0) / av.time_base
             if "matroska" in container.format.name and end < 0.9 * stated - 0.2:
                 raise UnreadableError(f"cut-off video: {end:.1f} s of {stated:.1f} s")
-    except (av.FFmpegError, OSError) as error:
+    except av.FFmpegError as error:
         raise UnreadableError(f"damaged or cut-off video: {error.strerror}") from error
 
 

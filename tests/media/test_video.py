@@ -80,3 +80,15 @@ def test_clips_as_published(shared):
         (frames,) = video.read_clip(path).segments
         assert frames.shape[1:] == (144, 180)
         assert len(frames) >= 40
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = tmp_path / "a.avi"
+    with av.open(path, "w") as container:
+        container.metadata["title"] = "cafe-cafe"
+        stream = container.add_stream("mpeg4", rate=25, width=32, height=32)
+        frame = av.VideoFrame.from_ndarray(np.zeros((32, 32), np.uint8), format="gray")
+        container.mux([*stream.encode(frame), *stream.encode()])
+    assert b"cafe-cafe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafe-cafe", b"caf\xe9-caf\xe9"))
+    assert len(video.read_clip(path).stills) == 1
