@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,12 +11,11 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import row_norms
 
 from cssc.arrays import Array, Indices, Matrix, Sparse
+from cssc.graph.cells import search_cells
 from cssc.graph.threads import usable_threads
 
 EXACT_LIMIT = 10_000
 _MAX_INDEX_WIDTH = 128
-_PROBES = 6
-_BLOCK = 65_536
 
 
 @dataclass(frozen=True)
@@ -62,13 +60,11 @@ def _approximate(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbo
         svd = TruncatedSVD(_MAX_INDEX_WIDTH, n_iter=2, random_state=0).fit(X[:: n_rows // 3000])
         projected = X @ svd.components_.T
         asked = projected if own else queries @ svd.components_.T
-        candidates = _search_cells(projected, asked, 2 * n_neighbors + own)[1]
+        candidates = search_cells(projected, asked, 2 * n_neighbors + own)[1]
         distances, indices = _rerank(X, queries, candidates, n_neighbors + own)
     else:
         rows = _dense(X)
-        distances, indices = _search_cells(
-            rows, rows if own else _dense(queries), n_neighbors + own
-        )
+        distances, indices = search_cells(rows, rows if own else _dense(queries), n_neighbors + own)
     if own:
         # Among identical rows, a row need not come first in its own list, or be in it at all.
         is_self = indices == np.arange(n_rows)[:, None]
@@ -79,33 +75,6 @@ def _approximate(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbo
 
 def _dense(X: Matrix) -> Array:
     return np.asarray(X.toarray() if sparse.issparse(X) else X)
-
-
-def _search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]:
-    import faiss  # Small data never pays for this import.
-
-    own = queries is X
-    X, queries = (np.ascontiguousarray(array, np.float32) for array in (X, queries))
-    n_cells = int(len(X) ** (2 / 3) / 3.2)
-    index: Any = faiss.index_factory(X.shape[1], f"IVF{n_cells},Flat")
-    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 5, 1, 32
-    index.train(X)
-    index.nprobe = min(_PROBES, n_cells)
-    probes = index.quantizer.search(queries, index.nprobe)[1]
-    homes = np.ascontiguousarray((probes if own else index.quantizer.search(X, 1)[1])[:, 0])
-    index.add_core(len(X), faiss.swig_ptr(X), None, faiss.swig_ptr(homes))
-    distances = np.empty((len(queries), count), np.float32)
-    indices = np.empty((len(queries), count), np.int32)
-    # Queries of one cell read the same rows, so in that order they find them in the cache.
-    order = np.argsort(probes[:, 0], kind="stable")
-    for block in np.array_split(order, len(order) // _BLOCK + 1):
-        distances[block], indices[block] = index.search_preassigned(
-            queries[block], count, probes[block], None
-        )
-    while len(short := np.flatnonzero(indices[:, -1] < 0)):  # Their cells held too few rows.
-        index.nprobe *= 4
-        distances[short], indices[short] = index.search(queries[short], count)
-    return distances, indices
 
 
 def _rerank(X: Matrix, queries: Matrix, candidates: Indices, count: int) -> tuple[Array, Indices]:

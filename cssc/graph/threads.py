@@ -1,11 +1,14 @@
 """How many threads our own loops may use."""
 
-import os
+from functools import cache
 
 import joblib
+from threadpoolctl import ThreadpoolController
+
+_libraries = cache(ThreadpoolController)  # Looking for them takes milliseconds.
 
 
 def usable_threads() -> int:
-    """As many as the numerical libraries use. Snakemake sets that from a job's `threads`."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(limit), 1) if limit.isdigit() else joblib.cpu_count()
+    """As many as the numerical libraries have, from the environment or from threadpoolctl."""
+    limits = [library["num_threads"] for library in _libraries().info()]
+    return max(min(limits, default=joblib.cpu_count()), 1)

@@ -3,11 +3,14 @@ import pytest
 from helpers import blobs
 from scipy import sparse
 from sklearn.decomposition import KernelPCA
+from threadpoolctl import threadpool_limits
 
 from cssc.graph import neighbours
+from cssc.graph.cells import search_cells
 from cssc.graph.diffusion import diffuse
 from cssc.graph.kernel import KernelMap
 from cssc.graph.smoother import Smoother
+from cssc.graph.threads import usable_threads
 from cssc.graph.weights import normalise, rbf_graph
 
 
@@ -41,7 +44,7 @@ def test_the_smoother_is_the_resolvent_and_knows_its_diagonal(graph):
 def test_threads_do_not_change_the_smoother(graph, monkeypatch):
     smoother, sources = Smoother(graph, 0.95, 20), np.eye(150)[:, :3]
     alone = smoother(sources)
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.setattr("cssc.graph.smoother.usable_threads", lambda: 3)
     monkeypatch.setattr("cssc.graph.smoother._BLOCK_ROWS", 16)
     np.testing.assert_array_equal(Smoother(graph, 0.95, 20)(sources), alone)
 
@@ -72,3 +75,18 @@ def test_approximate_neighbours_of_identical_rows_are_other_rows(monkeypatch):
     found = neighbours.nearest(np.eye(4).repeat(100, axis=0), 10)
     assert (found.indices != np.arange(400)[:, None]).all()
     assert (found.indices // 100 == np.arange(400)[:, None] // 100).all()
+
+
+@pytest.mark.parametrize("count", [1, 7, 250])
+def test_the_cell_search_gives_true_distances_in_order_even_from_small_cells(count):
+    X, queries = np.random.default_rng(0).normal(size=(2, 300, 3))
+    distances, rows = search_cells(X, queries, count)
+    np.testing.assert_allclose(distances, ((X[rows] - queries[:, None]) ** 2).sum(2), atol=1e-4)
+    assert (np.diff(distances) >= 0).all()
+    assert all(len(set(found)) == count for found in rows)
+
+
+def test_our_threads_follow_the_limit_of_the_libraries():
+    for limit in (2, 1):
+        with threadpool_limits(limit):
+            assert usable_threads() == limit
