@@ -13,7 +13,7 @@ from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from cssc.arrays import UNLABELLED, Array, Indices, Matrix
+from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 from cssc.constraints import Constraints
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import adaptive_weights
@@ -93,6 +93,14 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: Matrix) -> Array:
         """Classes of new rows; -1 for a row whose neighbours no label reaches."""
         return self._name(self._new_shares(X))
+
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the labelled rows that `predict` gets right; rows with -1 do not count."""
+        predicted = self.predict(X)
+        names, known = _checked_labels(len(predicted), y)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        right = predicted[known].astype(object) == names[known].astype(object)
+        return float(np.average(right, weights=weights))
 
     @abstractmethod
     def _prepare(self, X: Matrix) -> None:
@@ -177,9 +185,8 @@ def scores_to_shares(scores: Array) -> Array:
     )
 
 
-def _supervise(
-    n_items: int, y: Any, must_link: ArrayLike | None, cannot_link: ArrayLike | None
-) -> tuple[Array, Supervision]:
+def _checked_labels(n_items: int, y: Any) -> tuple[Array, Mask]:
+    """y as an array, and where it has a label."""
     if isinstance(y, list | tuple) and any(isinstance(name, str) for name in y):
         y = np.array(y, dtype=object)  # NumPy would turn the -1 among strings into "-1".
     y = column_or_1d(y, warn=True)
@@ -195,6 +202,13 @@ def _supervise(
     known = np.ones(n_items, bool) if y.dtype.kind in "US" else np.asarray(y != UNLABELLED)
     if not known.any():
         raise ValueError("y has no label: give at least one example of each class")
+    return y, known
+
+
+def _supervise(
+    n_items: int, y: Any, must_link: ArrayLike | None, cannot_link: ArrayLike | None
+) -> tuple[Array, Supervision]:
+    y, known = _checked_labels(n_items, y)
     names = y[known]
     if names.dtype == object and all(isinstance(name, int | np.integer) for name in names):
         names = names.astype(int)

@@ -116,3 +116,13 @@ def test_nan_is_named_by_row(model, container):
 def test_no_labels(model):
     with pytest.raises(ValueError, match="no label"):
         model.fit(np.eye(3), [-1, -1, -1])
+
+
+def test_score_leaves_out_the_unlabelled_rows():
+    X, classes, labels = blobs()
+    names = np.array(["a", "b", "c", -1], object)
+    model = BeliefCSSC().fit(X, names[labels])
+    checked = np.where(np.arange(150) < 10, classes, -1)
+    checked[0] = (checked[0] + 1) % 3
+    assert model.score(X, names[checked]) == pytest.approx(0.9)
+    assert model.score(X, names[checked], sample_weight=np.arange(150)) == 1
