@@ -1,8 +1,10 @@
 """DINOv2 (Oquab et al. 2023), or another image model that transformers can load."""
 
+import contextlib
 import json
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,7 +51,8 @@ def choose_hardware() -> tuple[str, torch.dtype]:
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return "cuda", torch.bfloat16 if native else torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return "cpu", torch.bfloat16 if native else torch.float32
 
 
 @cache
@@ -60,9 +63,6 @@ def load_network(model: str) -> _Network:
     try:
         module, loading = transformers.AutoModel.from_pretrained(
             model, dtype=dtype, trust_remote_code=False, output_loading_info=True
-        )
-        path = transformers.utils.hub.cached_file(
-            model, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False
         )
     except (OSError, ValueError) as error:
         raise UserError(
@@ -75,9 +75,9 @@ def load_network(model: str) -> _Network:
         # Only the class token is pooled, so the last layer need not work on the others.
         module.encoder.layer[-1].mlp.register_forward_pre_hook(lambda _, given: given[0][:, :1])
     settings = dict(_IMAGENET)
-    if path:
-        with open(path, encoding="utf-8") as file:
-            settings |= json.load(file)
+    with contextlib.suppress(OSError):  # A model need not come with a processor.
+        path = transformers.utils.cached_file(model, "preprocessor_config.json")
+        settings |= json.loads(Path(path).read_bytes()) if path else {}
     mean, deviation = (torch.tensor(settings[key], device=device) for key in _IMAGENET)
     # A model that also reads text, such as CLIP, keeps its image half in `vision_model`.
     return _Network(getattr(module, "vision_model", module).to(device).eval(), mean, deviation)
