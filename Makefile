@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install --quiet
 DATA ?= $(if $(CSSC_TEST_DATA),$(CSSC_TEST_DATA)/data,data)
 
 .PHONY: all paper install test lint bench
@@ -13,7 +14,7 @@ paper: .venv/.has-base
 install: .venv/.has-deep .venv/.has-slurm .venv/.has-bench .venv/.has-test .venv/.has-lint
 
 test: .venv/.has-test
-	$(BIN)/pytest -n 2 -m "not slow"
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
@@ -29,9 +30,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.has-base: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(INSTALL) --editable ".[$*]"
 	touch $@ .venv/.has-base

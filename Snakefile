@@ -8,24 +8,26 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/predictions.smk"
 include: "workflow/rules/curves.smk"
-include: "workflow/rules/studies.smk"
+include: "workflow/rules/papers.smk"
 
 
 rule all:
     default_target: True
     input:
-        this_run.targets("all"),
+        files_of("all"),
 
 
 rule paper:
     input:
-        this_run.targets("paper"),
+        files_of("paper"),
+        rules.toy.output,
+        rules.table2.output,
+        rules.goldberg.output,
 
 
 rule features:
     input:
-        this_run.targets("features"),
+        files_of("features"),

@@ -27,9 +27,9 @@ from cssc.experiments.learner import Learner
 from cssc.experiments.methods import METHODS
 from cssc.experiments.questions import chosen_scores
 from cssc.experiments.splits import Trial
-from cssc.features.recipe import deep_is_installed
-from cssc.pipeline.presets import PAPER, PAPER_DEEP
-from cssc.reports.markdown import markdown_table
+from cssc.features.encoder import deep_is_installed
+from cssc.papers.presets import PAPER, PAPER_DEEP
+from cssc.reports.tables import markdown_table
 
 N_TRIALS = 20
 

@@ -12,12 +12,12 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from cssc.arrays import Array, Indices, Matrix
-from cssc.datasets.paper_tables import load_table
 from cssc.errors import UserError
-from cssc.pipeline.measuring import labelled_rows
-from cssc.pipeline.presets import PAPER, PAPER_DEEP
+from cssc.papers.presets import PAPER, PAPER_DEEP
+from cssc.papers.tables import load_table
 from cssc.pipeline.project import TABLES, Project
 from cssc.pipeline.settings import load_settings
+from cssc.pipeline.steps.trials import labelled_rows
 
 FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 
@@ -25,9 +25,8 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 def load(name: str, data: Path) -> tuple[Matrix, Indices]:
     """A table, or the features that the workflow has made of one of the paper's sets."""
     if name in PAPER | PAPER_DEEP:
-        return labelled_rows(
-            Project(load_settings(Path("config.yaml"), {"data_dir": str(data)}))[name]
-        )
+        dataset = Project(load_settings(Path("config.yaml"), {"data_dir": str(data)}), Path())[name]
+        return labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
     if name in ("digits", "breast-cancer"):
         X, classes = (load_digits if name == "digits" else load_breast_cancer)(return_X_y=True)
         return X if name == "digits" else scale(X), classes

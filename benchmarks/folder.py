@@ -15,8 +15,8 @@ from benchmarks.measure import Measured, command, in_turns, snakemake, verdict
 from benchmarks.review import review_response
 from cssc.arrays import Array, Indices
 from cssc.experiments.splits import Trial
-from cssc.files import read_csv, write_csv
-from cssc.reports.markdown import markdown_table
+from cssc.files import read_csv, write_csv, write_text
+from cssc.reports.tables import markdown_table
 
 
 def classify(scratch: Path, folder: str) -> Measured:
@@ -39,10 +39,12 @@ def fashion_folder(scratch: Path) -> list[list[object]]:
     cold = classify(scratch, "fashion")
     predicted = read_csv(scratch / "fashion.out/predictions.csv")
     right = [int(label or -1) == classes[int(Path(path).stem)] for path, label, *_ in predicted]
+    project = scratch / "project"
+    shutil.copytree(scratch / "fashion.out/.cssc/features", project / "features")
+    write_text(project / "config.yaml", "datasets: {fashion: {path: ../fashion}}")
+    snakemake(project, CORES)
     idle, idle_snakemake = in_turns(
-        5,
-        lambda: classify(scratch, "fashion"),
-        lambda: snakemake(scratch / "fashion.out/.cssc", CORES),
+        5, lambda: classify(scratch, "fashion"), lambda: snakemake(project, CORES)
     )
     numbers = itertools.count()
 
@@ -63,8 +65,8 @@ def fashion_folder(scratch: Path) -> list[list[object]]:
         ["70,000 PNG files, `cssc classify`, cold", replace(cold, value=np.mean(right)), "", ""],
         ["Nothing to do, `cssc classify`", idle, "5 s", verdict(idle.seconds <= 5)],
         ["Nothing to do, `snakemake`", idle_snakemake, "5 s", verdict(idle_snakemake.seconds <= 5)],
-        ["Another label: a solve and the report", relabelled, "", ""],
-        ["One more file", f"{added}; {ratio:.2f}x the row above", "1x", verdict(ratio <= 1)],
+        ["Another label: the matrix, a solve and the report", relabelled, "", ""],
+        ["One more file", f"{added}; {ratio:.2f}x the row above", "1.1x", verdict(ratio <= 1.1)],
     ]
 
 

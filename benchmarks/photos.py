@@ -13,7 +13,7 @@ from benchmarks.decoding import (
     through_workflow,
 )
 from benchmarks.measure import command, in_turns, isolated
-from cssc.features.recipe import deep_is_installed
+from cssc.features.encoder import deep_is_installed
 
 _ROOT = Path(__file__).parent.parent
 

@@ -46,7 +46,8 @@ class Constraints(AnsweredPairs):
     ) -> "Constraints":
         must = _checked_pairs(must_link, n_items, "must_link")
         cannot = _checked_pairs(cannot_link, n_items, "cannot_link")
-        for row in np.flatnonzero(cannot[:, 0] == cannot[:, 1])[:1]:
+        if (with_itself := cannot[:, 0] == cannot[:, 1]).any():
+            row = with_itself.argmax()
             raise ValueError(
                 f"cannot_link row {row}: item {cannot[row, 0]} cannot differ from itself"
             )
@@ -126,7 +127,8 @@ def _checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
     if array.ndim != 2 or array.shape[1] != 2:
         raise ValueError(f"{expected}; got shape {array.shape}")
     valid = (array >= 0) & (array < n_items) & (array == np.floor(array))
-    for row in np.flatnonzero(~valid.all(axis=1))[:1]:
+    if not valid.all():
+        row = valid.all(axis=1).argmin()
         a, b = array[row]
         raise ValueError(
             f"{name} row {row}: ({a:.15g}, {b:.15g}) is out of range; X has rows 0 to {n_items - 1}"

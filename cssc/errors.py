@@ -1,6 +1,7 @@
 """The errors that are a user's to fix, and so are shown without a traceback."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -10,6 +11,23 @@ class UserError(Exception):
 
 class UnreadableError(UserError):
     """One file cannot be used. The run lists it in skipped.csv and goes on."""
+
+
+class DamagedError(UserError):
+    """A file of our own that no longer holds what we wrote."""
+
+    def __init__(self, path: object, remedy: str = "delete it and run again") -> None:
+        super().__init__(path, remedy)
+
+    def __str__(self) -> str:
+        return "{} is damaged: {}".format(*self.args)
+
+
+def one_line(error: UserError | OSError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return f"{cause}. Free some space and run again." if error.errno == errno.ENOSPC else cause
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

@@ -2,42 +2,59 @@
 
 import csv
 import hashlib
+import io
 import json
 import os
-import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from cssc.errors import DamagedError, UserError
 
 OWN_FOLDER = ".cssc"
 """A folder that holds this entry is our output, and is never read as input."""
 
 
 @contextmanager
-def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
-    """A hidden name to write to, which replaces `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def scratch_for(path: Path) -> Iterator[Path]:
+    """A hidden name beside `path`, gone after the block. Failing to write it names `path`."""
     partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+    except OSError as error:
+        if error.filename and str(partial) not in (str(error.filename), str(error.filename2)):
+            raise
+        denied = isinstance(error, PermissionError)
+        remedy = "Check that you may write there" if denied else "Check that the disk has room"
+        raise UserError(
+            f"cannot write {path}: {error.strerror or error}. {remedy}, and run again."
+        ) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
+    """A hidden name to write to, which replaces `path` if the block succeeds."""
+    with scratch_for(path) as partial:
         yield partial
         if durable:
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
-def copy_file(source: Path, path: Path) -> None:
-    with atomic(path) as partial:
-        shutil.copyfile(source, partial)
+def write_bytes(path: Path, content: bytes, durable: bool = False) -> None:
+    with atomic(path, durable) as partial:
+        partial.write_bytes(content)
 
 
 def write_text(path: Path, text: str) -> None:
-    with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="")
+    write_bytes(path, text.encode())
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -45,28 +62,51 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path, default: Any = None) -> Any:
-    """The file's value, or a default, if one is given, for a file that does not exist."""
-    if default is not None and not path.exists():
+    """The file's value. A default, if given, stands in for a file that is missing or damaged."""
+    try:
+        value = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError) as error:
+        if default is None:
+            raise DamagedError(path) from error
         return default
-    return json.loads(path.read_bytes())
+    return value if default is None or isinstance(value, type(default)) else default
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    text = io.StringIO(newline="")
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows(rows)
+    return text.getvalue()
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(rows)
+    write_text(path, csv_text(header, rows))
 
 
 def read_csv(path: Path) -> list[list[str]]:
     """The rows below the header of a file that we wrote."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file))[1:]
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            header, *rows = csv.reader(file)
+    except (ValueError, csv.Error) as error:
+        raise DamagedError(path) from error
+    if any(len(row) != len(header) for row in rows):
+        raise DamagedError(path)
+    return rows
 
 
 def digest(*values: Any) -> str:
     """A short fingerprint of plain values."""
     return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:20]
+
+
+def file_digest(path: Path) -> str:
+    """Of the file's content; empty if there is no such file."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def signature(status: os.stat_result) -> str:

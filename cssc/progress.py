@@ -1,6 +1,7 @@
 """Progress as plain lines, which stay readable in a log and when jobs run side by side."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -9,6 +10,16 @@ T = TypeVar("T")
 
 log = logging.getLogger("cssc")
 _SECONDS_BETWEEN_LINES = 15
+
+
+def show_messages() -> None:
+    """For programs. A caller of the library decides for itself where the log `cssc` goes."""
+    if not log.handlers:
+        handler = logging.StreamHandler(sys.stderr)
+        handler.setFormatter(logging.Formatter("cssc: %(message)s"))
+        log.addHandler(handler)
+        log.setLevel(logging.INFO)
+        log.propagate = False
 
 
 def track(items: Sequence[T], what: str) -> Iterator[T]:

@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -18,6 +19,11 @@ def shared():
     if not os.environ.get("CSSC_TEST_DATA"):
         pytest.skip("CSSC_TEST_DATA does not name a folder with the real data")
     return Path(os.environ["CSSC_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def all_messages(caplog):
+    caplog.set_level(logging.INFO, "cssc")
 
 
 @pytest.fixture

@@ -78,6 +78,6 @@ def cssc(*arguments, **options):
     return run(sys.executable, "-m", "cssc", *arguments, **options)
 
 
-def snakemake(folder, *arguments, cores=2, **options):
-    command = sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE, "--cores", cores
+def snakemake(folder, *arguments, cores=2, python=sys.executable, **options):
+    command = python, "-m", "snakemake", "--snakefile", SNAKEFILE, "--cores", cores
     return run(*command, *arguments, cwd=folder, **options)

@@ -1,6 +1,5 @@
 """The commands and their options."""
 
-import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -8,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from cssc import __version__
-from cssc.cli.folder_run import FolderRun
+import cssc
 from cssc.cli.new_project import create_project
-from cssc.errors import UserError
-from cssc.pipeline.console import show_messages
-from cssc.progress import log
+from cssc.errors import UserError, one_line
+from cssc.memory import collect_garbage_rarely, reuse_freed_memory
+from cssc.pipeline.folder import make_features, opened, usable_cores
+from cssc.pipeline.targets import announce
+from cssc.progress import log, show_messages
 
 app = typer.Typer(
     add_completion=False,
@@ -44,22 +44,23 @@ Features = Annotated[
     str,
     typer.Option(
         metavar="NAME,...",
-        help="Descriptors, or auto for the paper's. [default: dinov2 if installed]",
+        help="Descriptors or import paths; auto for the paper's. [default: dinov2 if installed]",
     ),
 ]
 Model = Annotated[
     str, typer.Option(metavar="NAME", help="Another model for dinov2, by name or folder.")
 ]
-Cores = Annotated[int, typer.Option(min=1, metavar="N", help="The most cores to use.")]
+Cores = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="The most cores to use. [default: all]")
+]
 NoFolderLabels = Annotated[
     bool, typer.Option("--no-folder-labels", help="Subfolders are not classes.")
 ]
-_ALL_CORES = os.cpu_count() or 1
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"cssc {__version__}")
+        typer.echo(f"cssc {cssc.__version__}")
         raise typer.Exit
 
 
@@ -80,7 +81,7 @@ def classify(
     pairs: Pairs = None,
     features: Features = "",
     model: Model = "",
-    cores: Cores = _ALL_CORES,
+    cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     curves: Annotated[bool, typer.Option("--curves", help="Also measure accuracy curves.")] = False,
     sort: Annotated[
@@ -91,8 +92,20 @@ def classify(
     ] = False,
 ) -> None:
     """Classify a folder, and write predictions and a report."""
-    run = FolderRun(folder, out, labels, pairs, features, model, not no_folder_labels)
-    run.make("all", cores, curves=curves, sort=sort.value, refit_vocabulary=refit_vocabulary)
+    collect_garbage_rarely()
+    cssc.classify(
+        folder,
+        out,
+        labels=labels,
+        pairs=pairs,
+        features=features,
+        model=model,
+        cores=cores,
+        no_folder_labels=no_folder_labels,
+        curves=curves,
+        sort=sort.value,
+        refit_vocabulary=refit_vocabulary,
+    )
     log.info("done: open %s", out / "report.html")
 
 
@@ -104,7 +117,7 @@ def review(
     pairs: Pairs = None,
     features: Features = "",
     model: Model = "",
-    cores: Cores = _ALL_CORES,
+    cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     port: Annotated[
         int,
@@ -118,11 +131,13 @@ def review(
 ) -> None:
     """Answer the questions that matter most, on a local page."""
     from cssc.review.server import serve  # The other commands start faster without the solver.
+    from cssc.review.session import Session
 
-    run = FolderRun(folder, out, labels, pairs, features, model, not no_folder_labels)
-    run.make("features", cores)
-    os.chdir(run.workdir)
-    serve(run.dataset(), port, open_browser=not no_browser)
+    with opened(folder, out, labels, pairs, features, model, no_folder_labels, {}) as dataset:
+        announce(dataset, needs_labels=False)
+        make_features(dataset, usable_cores(cores))
+        session = Session.of(dataset)
+    serve(session, port, open_browser=not no_browser)
     log.info(
         "your answers are saved. Run `cssc classify` with the same folder and options to use them."
     )
@@ -137,9 +152,11 @@ def init(
 
 
 def main() -> None:
+    reuse_freed_memory()
     show_messages()
+    sys.path.append(str(Path.cwd()))  # For a descriptor of the user's own.
     try:
         app(prog_name="cssc")
     except (UserError, OSError) as error:
-        log.error("error: %s", error)
+        log.error("error: %s", one_line(error))
         sys.exit(1)

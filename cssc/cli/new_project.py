@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from cssc.cli.default_features import default_features
 from cssc.errors import UserError
+from cssc.features.space import default_descriptor
 from cssc.files import write_text
-from cssc.pipeline.settings import TEMPLATE
+from cssc.pipeline import TEMPLATE
 from cssc.progress import log
 
 _COPIED = (
@@ -36,7 +36,7 @@ def create_project(folder: Path) -> None:
             raise UserError(f"{folder / name} exists already: choose a new folder")
     files = {name: (TEMPLATE / name).read_text(encoding="utf-8") for name in _COPIED}
     files["config.yaml"] = files["config.yaml"].replace(
-        "descriptors: [auto]", f"descriptors: [{default_features()}]"
+        "descriptors: [auto]", f"descriptors: [{default_descriptor()}]"
     )
     for name, text in (files | {"Snakefile": _SNAKEFILE}).items():
         if not (folder / name).exists():

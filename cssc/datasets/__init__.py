@@ -1,1 +1,1 @@
-"""From a user's folder to items, labels and pairs; the papers' data; the demo."""
+"""From a user's folder to items, labels and pairs; the demo."""

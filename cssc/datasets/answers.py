@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cssc.datasets.listing import Item
+from cssc.datasets.items import Item
 from cssc.datasets.lookup import PathLookup, as_it_looks
 from cssc.datasets.sheets import Record, Sheet, read_sheet
 from cssc.errors import UserError
 
-LABELS_FILE, LABEL_COLUMNS = "labels.csv", ("path", "label")
-PAIRS_FILE, PAIR_COLUMNS = "pairs.csv", ("a", "b", "relation")
+LABEL_COLUMNS, PAIR_COLUMNS = ("path", "label"), ("a", "b", "relation")
 RELATIONS = ("same", "different")
 
 
@@ -68,6 +67,15 @@ def read_answers(
         for _, a, b, relation in pair_records(read_sheet(file, PAIR_COLUMNS), lookup)
     ]
     return Answers(by_path, pairs).among([item.path for item in items if item.usable])
+
+
+def answered_rows(items: Sequence[Item], folder: Path, labels: Path, pairs: Path) -> set[int]:
+    """The positions of the items that these two files say something of."""
+    lookup = PathLookup([item.path for item in items], folder)
+    rows = {row for _, row, _ in label_records(read_sheet(labels, LABEL_COLUMNS), lookup)}
+    for _, a, b, _ in pair_records(read_sheet(pairs, PAIR_COLUMNS), lookup):
+        rows |= {a, b}
+    return rows
 
 
 def label_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, str]]:

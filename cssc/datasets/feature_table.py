@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.answers import LABELS_FILE, PAIRS_FILE
-from cssc.datasets.sheets import Record, Sheet, parse_sheet, read_text
+from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE, Record, Sheet, parse_sheet, read_text
 from cssc.errors import UserError
 
 ENDINGS = (".npy", ".csv")
@@ -47,8 +46,8 @@ def read_table(path: Path) -> FeatureTable:
     if path.suffix.lower() not in ENDINGS:
         raise UserError(f"{path} is neither a folder nor a feature table (.npy or .csv)")
     table = _read_npy(path) if path.suffix.lower() == ".npy" else _read_csv(path)
-    for row in np.flatnonzero(~np.isfinite(table.values).all(axis=1))[:1]:
-        raise UserError(f"{path}: item {table.names[row]} has a value that is NaN or infinite")
+    if len(bad := np.flatnonzero(~np.isfinite(table.values).all(axis=1))):
+        raise UserError(f"{path}: item {table.names[bad[0]]} has a value that is NaN or infinite")
     return table
 
 

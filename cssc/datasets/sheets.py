@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cssc.errors import UserError
 
+LABELS_FILE, PAIRS_FILE = "labels.csv", "pairs.csv"
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30

@@ -3,31 +3,43 @@
 A new one is a module with a `describe` function, and a line in `DESCRIPTORS`.
 """
 
+import inspect
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal
+
+from cssc.errors import UserError, unknown
+from cssc.files import file_digest
 
 
 @dataclass(frozen=True)
 class Descriptor:
     name: str
-    takes: Literal["picture", "motion", "batch"]
-    """What `describe` is given: a `Picture`, a `Motion`, or a list of RGB arrays and a model."""
+    """For one of the user's own, an import path."""
+    takes: Literal["picture", "motion", "rgb", "encoder"]
+    """`describe` is given a `Picture`, a `Motion` or an RGB array; or the encoder does the work."""
     milliseconds: float
     """Rough cost of one input on one core, from which shards are sized."""
     words: int = 0
     """If set, `describe` returns local descriptors, to be counted over a vocabulary this large."""
-    version: int = 1
+    version: int | str = 1
     """Raise it whenever the numbers change: it is part of the cache key."""
 
     @property
-    def uses_model(self) -> bool:
-        return self.takes == "batch"
+    def uses_encoder(self) -> bool:
+        return self.takes == "encoder"
 
     def load(self) -> Callable[..., Any]:
-        """Imported late, so that planning a run loads neither OpenCV nor torch."""
-        return import_module(f"{__name__}.{self.name}").describe
+        """Imported late, so that planning a run loads no OpenCV."""
+        if self.name in DESCRIPTORS:
+            return import_module(f"{__name__}.{self.name}").describe
+        try:
+            return pkgutil.resolve_name(self.name)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise UserError(f"cannot import the descriptor {self.name}: {error}") from error
 
 
 DESCRIPTORS = {
@@ -40,8 +52,21 @@ DESCRIPTORS = {
         Descriptor("stip", "motion", 150, words=100),
         Descriptor("mosift", "motion", 100, words=100),
         Descriptor("thumbnail", "motion", 1),
-        Descriptor("dinov2", "batch", 200),
+        Descriptor("dinov2", "encoder", 200),
     )
 }
 PHOTO_DESCRIPTORS = ("phog", "sift", "covariance", "lbp")
 CLIP_DESCRIPTORS = ("stip", "mosift")
+
+
+def find_descriptor(name: str) -> Descriptor:
+    """One of ours, or the user's function at that import path, whose version is its file's."""
+    if name in DESCRIPTORS:
+        return DESCRIPTORS[name]
+    if "." not in name and ":" not in name:
+        raise UserError(unknown("descriptor", name, ["auto", *DESCRIPTORS]))
+    function = Descriptor(name, "rgb", 0).load()
+    module = inspect.getmodule(function)
+    if not callable(function) or not (file := getattr(module, "__file__", None)):
+        raise UserError(f"the descriptor {name} must be a function in a module's file")
+    return Descriptor(name, "rgb", 20, version=file_digest(Path(file))[:12])

@@ -76,7 +76,7 @@ def load_network(model: str) -> _Network:
         module.encoder.layer[-1].mlp.register_forward_pre_hook(lambda _, given: given[0][:, :1])
     settings = dict(_IMAGENET)
     with contextlib.suppress(OSError):  # A model need not come with a processor.
-        path = transformers.utils.cached_file(model, "preprocessor_config.json")
+        path = transformers.utils.hub.cached_file(model, "preprocessor_config.json")
         settings |= json.loads(Path(path).read_bytes()) if path else {}
     mean, deviation = (torch.tensor(settings[key], device=device) for key in _IMAGENET)
     # A model that also reads text, such as CLIP, keeps its image half in `vision_model`.

@@ -25,11 +25,20 @@ class Score(NamedTuple):
 class Grid:
     labels: list[int]
     pairs: list[int]
-    """Varied at the smallest number of labels."""
+    pairs_at: int = 0
+    """The number of labels at which the pairs are varied; 0 stands for the smallest."""
+
+    @property
+    def labels_with_pairs(self) -> int:
+        return self.pairs_at or self.labels[0]
 
     @classmethod
     def suited_to(
-        cls, classes: Indices, labels: Sequence[int] = (), pairs: Sequence[int] = ()
+        cls,
+        classes: Indices,
+        labels: Sequence[int] = (),
+        pairs: Sequence[int] = (),
+        pairs_at: int = 0,
     ) -> "Grid":
         """The given values that the data can meet, or a grid of its own."""
         n_items, n_classes = len(classes), len(np.unique(classes))
@@ -43,6 +52,8 @@ class Grid:
             for count in pairs or (step, 2 * step, 4 * step)
             if count <= n_items * (n_items - 1) // 2
         ]
+        if n_classes <= pairs_at < n_items:
+            return cls(sorted({*labels, pairs_at}), sorted({0, *pairs}), pairs_at)
         return cls(sorted(set(labels)), sorted({0, *pairs}))
 
 
@@ -58,7 +69,7 @@ def score(
 def curve_scores(learner: Learner, trial: Trial, grid: Grid) -> Iterator[tuple[int, int, Score]]:
     """The numbers of labels and of pairs, and the score, for each point of the two curves."""
     for n_labels in grid.labels:
-        for n_pairs in grid.pairs if n_labels == grid.labels[0] else [0]:
+        for n_pairs in grid.pairs if n_labels == grid.labels_with_pairs else [0]:
             split = trial.split(trial.labelled(n_labels), trial.pairs(n_pairs))
             if n_pairs == 0 or learner.uses_pairs:
                 predicted = learner.classify(split)
@@ -69,9 +80,11 @@ def kept_out_scores(learner: Learner, trial: Trial, grid: Grid) -> Iterator[tupl
     """The curve over pairs, with `unpaired` the same fifth of the rows at every point."""
     kept_out = trial.kept_out()
     for n_pairs in grid.pairs:
-        split = trial.split(trial.labelled(grid.labels[0]), trial.pairs(n_pairs, among=~kept_out))
+        split = trial.split(
+            trial.labelled(grid.labels_with_pairs), trial.pairs(n_pairs, among=~kept_out)
+        )
         yield (
-            grid.labels[0],
+            grid.labels_with_pairs,
             n_pairs,
             score(learner.classify(split), trial.classes, split, kept_out),
         )

@@ -1,8 +1,11 @@
 """The methods that an experiment can name. A new one is a line in `METHODS`."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from cssc.errors import UserError, unknown
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,22 @@ METHODS = {
 
 def title_of(name: str) -> str:
     return METHODS[name].title if name in METHODS else name
+
+
+def methods_of(entries: Sequence[Any]) -> dict[str, Method]:
+    """From config.yaml's list: names, import paths, or mappings with an `estimator`."""
+    methods: dict[str, Method] = {}
+    for entry in entries:
+        if isinstance(entry, str) and "." not in entry:
+            if entry not in METHODS:
+                raise UserError(f"config.yaml: {unknown('method', entry, METHODS)}")
+            method = METHODS[entry]
+        else:
+            details: dict[str, Any] = {"estimator": entry} if isinstance(entry, str) else entry
+            name = details.get("name") or re.split(r"\W", details["estimator"])[-1]
+            method = Method(name, name, details["estimator"], details.get("params", {}))
+        if methods.setdefault(method.name, method) != method:
+            raise UserError(
+                f"config.yaml: two methods are called {method.name!r}; give one a `name`"
+            )
+    return methods

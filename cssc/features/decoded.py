@@ -1,26 +1,28 @@
 """One item, decoded once for all its descriptors."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from cssc.datasets.listing import CLIP, Item
-from cssc.descriptors import DESCRIPTORS
+from cssc.datasets.items import CLIP, Item
+from cssc.descriptors import Descriptor
 from cssc.descriptors.inputs import Floats, Motion, Picture
 from cssc.descriptors.words import count_words
+from cssc.errors import UserError
 from cssc.media.images import read_image
 
 PREVIEW_SIDE = 128
 
 
 class Decoded:
-    def __init__(self, folder: Path, item: Item, descriptors: list[str]) -> None:
+    def __init__(self, folder: Path, item: Item, descriptors: Sequence[Descriptor] = ()) -> None:
         if item.kind == CLIP:
             from cssc.media.video import read_clip  # Jobs on photos start faster without FFmpeg.
 
-            moving = any(DESCRIPTORS[name].takes == "motion" for name in descriptors)
+            moving = any(descriptor.takes == "motion" for descriptor in descriptors)
             clip = read_clip(folder / item.path, moving)
             self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
         else:
@@ -30,25 +32,25 @@ class Decoded:
     def pictures(self) -> list[Picture]:
         return [Picture(still) for still in self.stills]
 
-    def describe(self, name: str) -> list[Floats]:
-        """The descriptor of each still, or of each segment."""
-        descriptor = DESCRIPTORS[name]
-        return list(
-            map(descriptor.load(), self.motions if descriptor.takes == "motion" else self.pictures)
-        )
+    def describe(self, descriptor: Descriptor) -> list[Floats]:
+        """Its values for each still, or for each segment."""
+        function = descriptor.load()
+        if descriptor.takes == "rgb":
+            return [_checked(function(still.copy()), descriptor.name) for still in self.stills]
+        return list(map(function, self.motions if descriptor.takes == "motion" else self.pictures))
 
-    def vector(self, name: str, vocabulary: Floats | None) -> Floats:
+    def vector(self, descriptor: Descriptor, vocabulary: Floats | None) -> Floats:
         """Word counts are square-rooted: as shares for pictures, and per frame for motion.
 
         How much moves is a good part of what tells two actions apart, and shares would hide it.
         """
-        parts = self.describe(name)
+        parts = self.describe(descriptor)
         if vocabulary is None:
             return np.asarray(np.mean(parts, axis=0))
         counts = count_words(np.concatenate(parts), vocabulary)
         n_frames = sum(len(motion.frames) for motion in self.motions)
         return np.sqrt(
-            counts / (n_frames if DESCRIPTORS[name].takes == "motion" else max(counts.sum(), 1))
+            counts / (n_frames if descriptor.takes == "motion" else max(counts.sum(), 1))
         )
 
     def preview(self) -> bytes:
@@ -57,3 +59,13 @@ class Decoded:
         scale = min(PREVIEW_SIDE / max(rgb.shape), 1)
         small = cv2.cvtColor(cv2.resize(rgb, None, fx=scale, fy=scale), cv2.COLOR_RGB2BGR)
         return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 72))[1].tobytes()
+
+
+def _checked(returned: object, name: str) -> Floats:
+    values = np.asarray(returned)
+    if values.dtype.kind not in "fiub" or not values.size:
+        raise UserError(f"the descriptor {name} must return numbers, not {type(returned).__name__}")
+    values = values.astype(np.float32).ravel()
+    if not np.isfinite(values).all():
+        raise ValueError(f"the descriptor {name} gives NaN or infinity")
+    return values

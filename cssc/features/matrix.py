@@ -1,54 +1,84 @@
-"""From the cache to one matrix, a row an item."""
+"""From the cache to one matrix, a row an item, and its file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.listing import SKIPPED, Item
-from cssc.descriptors import DESCRIPTORS
-from cssc.features.recipe import Recipe
-from cssc.features.store import Shelf
+from cssc.datasets.items import SKIPPED, Item
+from cssc.errors import DamagedError, UserError
+from cssc.features.cache import FeatureCache
+from cssc.features.packs import PackFolder, checksum
+from cssc.features.space import FeatureSpace
+from cssc.files import atomic
 
 
-def mark_failures(items: Sequence[Item], recipe: Recipe) -> list[Item]:
+def mark_failures(
+    items: Sequence[Item], space: FeatureSpace, cache: FeatureCache, causes: Mapping[str, str]
+) -> list[Item]:
     """The same items, with those that have no features marked as skipped."""
     keys = {item.key for item in items if item.usable}
-    lacking = set().union(*(recipe.shelf(name).lacking(keys) for name in recipe.settings))
-    causes = dict.fromkeys(lacking, b"changed while it was being read")
-    causes.update(recipe.failures.read(lacking))
+    lacking = set().union(*(cache.vectors(space, name).lacking(keys) for name in space.descriptors))
     return [
-        item._replace(kind=SKIPPED, problem=causes[item.key].decode())
-        if item.key in causes
+        item._replace(kind=SKIPPED, problem=causes.get(item.key, "its features were lost"))
+        if item.key in lacking
         else item
         for item in items
     ]
 
 
-def assemble(items: Sequence[Item], recipe: Recipe, descriptors: Sequence[str]) -> Array:
+def assemble(
+    items: Sequence[Item], space: FeatureSpace, cache: FeatureCache, names: Sequence[str]
+) -> Array:
     """Each descriptor's block is centred and scaled to a mean squared length of one.
 
-    So all count alike, and the paper's σ = 2 fits. A model's rows each get length one.
+    So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one.
     """
     row_of = {item.key: row for row, item in enumerate(items)}
     originals = np.array([row_of[item.key] for item in items])
     copies = np.flatnonzero(originals != np.arange(len(items)))
-    shelves = [recipe.shelf(name) for name in descriptors]
-    widths = [len(next(shelf.read(row_of.keys()))[1]) // 4 for shelf in shelves]
+    sources = [cache.vectors(space, name) for name in names]
+    widths = [len(next(packs.read(row_of.keys()))[1]) // 4 for packs in sources]
     matrix = np.empty((len(items), sum(widths)), np.float32)
     blocks = np.split(matrix, np.cumsum(widths)[:-1], axis=1)
-    for name, shelf, block in zip(descriptors, shelves, blocks, strict=True):
-        _fill(block, shelf, row_of)
+    for name, packs, block in zip(names, sources, blocks, strict=True):
+        _fill(block, packs, row_of, name)
         block[copies] = block[originals[copies]]
         block -= block.mean(axis=0, dtype=float).astype(np.float32)
         squares = np.vecdot(block, block)[:, None]
-        by_row = DESCRIPTORS[name].uses_model
+        by_row = space.descriptors[name].uses_encoder
         block /= np.sqrt(np.maximum(squares if by_row else squares.mean(), 1e-12))
     return matrix
 
 
-def _fill(block: Array, shelf: Shelf, row_of: dict[str, int]) -> None:
-    for keys, content in shelf.read_packs(row_of.keys()):
-        rows = np.array([row_of.get(key, -1) for key in keys])
-        values = np.frombuffer(content, "<f4").reshape(len(keys), -1)
-        block[rows[rows >= 0]] = values[rows >= 0]
+def save_matrix(path: Path, matrix: Array) -> None:
+    """A .npy file, followed by a checksum that NumPy ignores."""
+    matrix = np.ascontiguousarray(matrix)
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.save(file, matrix)
+        file.write(checksum(matrix.data).encode())
+
+
+def load_matrix(path: Path, n_rows: int) -> Array:
+    try:
+        matrix = np.load(path, mmap_mode="r")
+    except Exception as error:  # NumPy's parser of the header fails in many ways.
+        raise DamagedError(path) from error
+    with path.open("rb") as file:
+        file.seek(matrix.offset + matrix.nbytes)
+        if file.read() != checksum(matrix.data).encode() or len(matrix) != n_rows:
+            raise DamagedError(path)
+    return np.asarray(matrix)
+
+
+def _fill(block: Array, packs: PackFolder, row_of: dict[str, int], name: str) -> None:
+    filled = np.zeros(len(block), bool)
+    for pack in packs.packs(row_of.keys()):
+        if set(pack.lengths) != {4 * block.shape[1]}:
+            raise UserError(f"the descriptor {name} must give as many values for every picture")
+        rows = np.array([row_of.get(key, -1) for key in pack.keys])
+        values = np.frombuffer(pack.values, "<f4").reshape(len(rows), -1)
+        block[rows[rows >= 0]], filled[rows[rows >= 0]] = values[rows >= 0], True
+    if filled.sum() < len(row_of):
+        raise DamagedError(packs.folder, "run again, which extracts what it has lost")

@@ -1,60 +1,105 @@
-"""Fitting the vocabularies that a recipe lacks."""
+"""Choosing the vocabularies of visual words, and fitting those that the cache lacks."""
 
+import heapq
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-import cv2
-import faiss
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from cssc.datasets.listing import Item
-from cssc.descriptors import DESCRIPTORS
-from cssc.descriptors.inputs import Floats
-from cssc.descriptors.words import fit_vocabulary
-from cssc.errors import UnreadableError, UserError
-from cssc.features.decoded import Decoded
-from cssc.features.recipe import Recipe
-from cssc.files import atomic
+from cssc.arrays import Array
+from cssc.datasets.items import Item
+from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.errors import UserError
+from cssc.features.cache import FeatureCache
+from cssc.features.description import fit_words, sample_batch
+from cssc.features.shards import Work
+from cssc.features.space import DECODING_VERSION
+from cssc.files import digest, read_json, write_json
+from cssc.progress import log
+from cssc.workers import Worker
 
-_LOCAL_DESCRIPTORS = 15_000
+SAMPLE_PHOTOS, SAMPLE_CLIPS = 96, 48
+REFIT_SHARE = 0.5
+_ITEMS_A_WORKER = 24
 
 
-def fit_vocabularies(
-    recipe: Recipe,
+def choose_samples(
+    items: Sequence[Item],
+    descriptors: Sequence[Descriptor],
+    cache: FeatureCache,
+    history: Path,
+    refit: bool,
+) -> dict[str, list[str]]:
+    """For each descriptor with visual words, the keys of the items that they are fitted on.
+
+    A sample is the items with the smallest content keys. So names and order do not matter, and
+    the overlap of two samples estimates the overlap of their sets: a vocabulary is kept until
+    half of the set is new.
+    """
+    keys = {item.key for item in items if item.key}
+    earlier, samples = read_json(history, default={}), {}
+    for name in (descriptor.name for descriptor in descriptors if descriptor.words):
+        size = SAMPLE_CLIPS if DESCRIPTORS[name].takes == "motion" else SAMPLE_PHOTOS
+        current, kept = heapq.nsmallest(size, keys), earlier.get(name, [])
+        new_share = len(set(current) - set(kept)) / max(len(current), 1)
+        keep = (
+            not refit
+            and new_share <= REFIT_SHARE
+            and kept
+            and cache.find_vocabulary(_stem(name, kept))
+        )
+        samples[name] = kept if keep else current
+    write_json(history, earlier | samples)
+    return samples
+
+
+def provide_vocabularies(
     samples: Mapping[str, list[str]],
     items: Sequence[Item],
     folder: Path,
-    n_threads: int,
-) -> None:
-    """The result does not depend on `n_threads`: they share the items, never one sum."""
+    cache: FeatureCache,
+    n_workers: int,
+) -> dict[str, str]:
+    """Their names in the cache. They do not depend on `n_workers`, who only share the items."""
+    names = {name: cache.find_vocabulary(_stem(name, keys)) for name, keys in samples.items()}
+    lacking = {name: keys for name, keys in samples.items() if not names[name]}
+    if not lacking:
+        return names
+    log.info("%s: fitting visual words", folder.name)
     by_key = {item.key: item for item in items}
-    problems = []
+    work = [
+        (by_key[key], [name for name in lacking if key in lacking[name]])
+        for key in sorted(set().union(*lacking.values()))
+    ]
+    sample = partial(sample_batch, folder, {name: len(keys) for name, keys in lacking.items()})
+    found: dict[Item, dict[str, Array] | str] = {}
 
-    def sample(key: str) -> dict[str, Floats]:
-        names = [name for name, keys in samples.items() if key in keys]
-        try:
-            decoded = Decoded(folder, by_key[key], names)
-        except UnreadableError as error:
-            problems.append(f"{by_key[key].path}: {error}")
-            return {}
-        rng = np.random.default_rng(0)
-        found = {name: np.concatenate(decoded.describe(name)) for name in names}
-        return {
-            name: local[rng.permutation(len(local))[: _LOCAL_DESCRIPTORS // len(samples[name])]]
-            for name, local in found.items()
-        }
+    def collect(worker: Worker, share: Work) -> None:
+        with worker:
+            for entry in share:
+                for (item, _), local, crash in worker.each(sample, [entry]):
+                    found[item] = crash if local is None else local
 
-    cv2.setNumThreads(1)
-    with threadpool_limits(1), ThreadPoolExecutor(n_threads) as pool:
-        sampled = list(pool.map(sample, sorted(set().union(*samples.values()))))
-        faiss.omp_set_num_threads(1)
-        for name in samples:
-            parts = [found[name] for found in sampled if name in found]
+    n_workers = min(n_workers, len(work) // _ITEMS_A_WORKER + 1)
+    shares = [work[number::n_workers] for number in range(n_workers)]
+    with ThreadPoolExecutor(n_workers) as pool:
+        list(pool.map(collect, [Worker() for _ in shares], shares))
+    readable = [local for item, _ in work if isinstance(local := found[item], dict)]
+    with Worker() as worker:
+        for name, keys in lacking.items():
+            parts = [local[name] for local in readable if name in local]
             if not parts:
-                raise UserError(
-                    f"none of the files in {folder} can be read, such as {min(problems)}"
-                )
-            with atomic(recipe.vocabulary_file(name), durable=True) as partial:
-                np.save(partial, fit_vocabulary(np.concatenate(parts), DESCRIPTORS[name].words))
+                example = f", such as {work[0][0].path}: {found[work[0][0]]}" if work else ""
+                raise UserError(f"none of the files in {folder} can be read{example}")
+            centres = worker.call(fit_words, np.concatenate(parts), DESCRIPTORS[name].words)
+            # With most of its sample out of reach, it serves for this run only.
+            stem = _stem(name, keys if 2 * len(parts) > len(keys) else [])
+            names[name] = cache.add_vocabulary(stem, centres)
+    return names
+
+
+def _stem(name: str, sample: list[str]) -> str:
+    descriptor = DESCRIPTORS[name]
+    return f"{name}-{digest(DECODING_VERSION, descriptor.version, descriptor.words, sample)}"

@@ -42,8 +42,9 @@ def search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]:
         by_cell = np.argsort(probes[:, 0], kind="stable")
         list(pool.map(search, np.array_split(by_cell, 2 * (len(by_cell) // _QUERIES_A_TASK + 1))))
     if len(short := np.flatnonzero(rows[:, -1] < 0)):  # Their cells held too few rows.
-        everywhere = np.zeros((len(short), 1), np.int32), [np.arange(len(X))]
-        distances[short], rows[short] = _search(X, queries[short], *everywhere, count)
+        one_cell: list[Indices] = [np.arange(len(X))]
+        found = _search(X, queries[short], np.zeros((len(short), 1), int), one_cell, count)
+        distances[short], rows[short] = found
     return distances, rows
 
 
@@ -58,7 +59,9 @@ def _search(
         gaps[asking, : kept.shape[1]] = np.take_along_axis(found, kept, 1)
         rows[asking, : kept.shape[1]] = candidates[kept]
     bounds = gaps.max(axis=1, keepdims=True)
-    hits = [(np.arange(len(queries)).repeat(count), rows.ravel(), gaps.ravel())]
+    hits: list[tuple[Array, ...]] = [
+        (np.arange(len(queries)).repeat(count), rows.ravel(), gaps.ravel())
+    ]
     for asking, candidates, found in _compare(X, queries, probes[:, 1:], members):
         within = np.flatnonzero(found < bounds[asking])
         query, candidate = np.divmod(within, len(candidates))

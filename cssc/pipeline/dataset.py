@@ -1,35 +1,42 @@
-"""One data set of a run: its settings, and where its files are."""
+"""One data set of a run: its settings, where its files are, and what it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from cssc.datasets.answers import LABELS_FILE, PAIRS_FILE, Answers, find_file, read_answers
-from cssc.datasets.inventory import Selection
-from cssc.datasets.listing import PHOTO, ROW, Item
+from cssc.datasets.answers import Answers, find_file, read_answers
+from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
+from cssc.datasets.ownership import answers_folder
+from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.descriptors import DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
-from cssc.experiments.methods import Method
-from cssc.experiments.studies import STUDIES
-from cssc.features.recipe import choose_descriptors
+from cssc.experiments.methods import Method, methods_of
+from cssc.features.cache import FeatureCache
+from cssc.features.space import choose_descriptors
 from cssc.files import digest
+from cssc.papers.studies import STUDIES
+from cssc.pipeline.layout import Layout
 
-STORE = Path("features/store")
 RESERVED = (*STUDIES, "toy")
-MIN_LABELS_A_CLASS_FOR_CURVES = 4
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """The fields from `descriptors` on are the keys of workflow/schemas/config.schema.yaml."""
+    """The fields from `title` on are the keys of workflow/schemas/config.schema.yaml."""
 
     name: str
-    title: str
     source: Path
     origin: str
     """`user`, `paper` or `demo`: who makes the source if it is missing."""
-    expected_items: int
+    cache: FeatureCache
+    files: Layout
+    destination: Path
+    """Where the user finds the results; they are copied there if the steps write elsewhere."""
     selection: Selection
+    title: str
     descriptors: list[str]
     model: str
     refit_vocabulary: bool
@@ -40,6 +47,8 @@ class Dataset:
     methods: dict[str, Method]
     labels: list[int]
     pairs: list[int]
+    pairs_at: int
+    figure_size: list[float]
     questions: list[int]
     max_curve_items: int
     n_neighbors: int
@@ -48,61 +57,84 @@ class Dataset:
     seed: int
     labels_file: str = ""
     pairs_file: str = ""
-    results_dir: str = ""
+
+    @classmethod
+    def configured(
+        cls,
+        name: str,
+        source: Path,
+        settings: Mapping[str, Any],
+        features: Path,
+        results: Path,
+        origin: str = "user",
+    ) -> "Dataset":
+        """From settings that fit the schema, and the roots of the cache and of the results."""
+        values = {
+            k: v for k, v in settings.items() if k not in ("data_dir", "archives", "datasets")
+        }
+        for descriptor in set(values["descriptors"]) - {"auto"}:
+            find_descriptor(descriptor)
+        try:
+            re.compile(values["label_pattern"])
+        except re.error as error:
+            raise UserError(f"label_pattern is not a regular expression: {error}") from error
+        if len(values["figure_size"]) == 1:
+            raise UserError("figure_size needs a width and a height, such as [6.4, 3.7]")
+        selection = Selection(
+            values.pop("folder_labels"),
+            values.pop("label_pattern"),
+            tuple(values.pop("classes")),
+            values.pop("max_per_class"),
+        )
+        values |= {"methods": methods_of(values["methods"]), "title": values["title"] or name}
+        cache, files = (
+            FeatureCache(features / "store"),
+            Layout(features / "sets" / id_of(name), results),
+        )
+        destination = Path(values.pop("results_dir", results))
+        return cls(name, source, origin, cache, files, destination, selection, **values)
 
     @property
     def id(self) -> str:
-        """The name, unless Snakemake or a shell would misread it."""
-        plain = re.fullmatch(r"\w[\w .,()+-]*", self.name) and self.name not in RESERVED
-        return self.name if plain else f".{digest(self.name)}"
+        return id_of(self.name)
 
     @property
-    def cache(self) -> Path:
-        return Path("features/sets", self.id)
+    def sorted_tree(self) -> Path:
+        return self.destination / "sorted"
 
     @property
-    def plan_file(self) -> Path:
-        return self.cache / "plan.json"
+    def is_fetched_later(self) -> bool:
+        return self.origin != "user" and not self.source.exists()
 
-    @property
-    def results(self) -> Path:
-        """Where the rules write."""
-        return Path("results", self.id)
+    @cached_property
+    def items(self) -> list[Item]:
+        """As the folder was when first asked."""
+        return list_items(self.source, self.selection)
 
-    @property
-    def destination(self) -> Path:
-        """Where the user finds the results; they are copied there if it is another folder."""
-        return (
-            Path(self.results_dir).expanduser() if self.results_dir else Path("results", self.name)
+    @cached_property
+    def answers(self) -> Answers:
+        """Likewise."""
+        return self.read_answers(self.items)
+
+    @cached_property
+    def answers_folder(self) -> Path:
+        """For the answers that cannot go into the data set itself, and for the undo list."""
+        return answers_folder(self.destination, self.source)
+
+    def read_answers(self, items: Sequence[Item]) -> Answers:
+        return read_answers(
+            items, self.source, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE)
         )
-
-    def descriptors_for(self, items: Sequence[Item]) -> tuple[str, ...]:
-        """Those of the feature matrix."""
-        return choose_descriptors(self.descriptors, {item.kind for item in items})
-
-    def extracted_descriptors(self, items: Sequence[Item]) -> tuple[str, ...]:
-        """Also the one that the thumbnail baseline runs on."""
-        names = self.descriptors_for(items)
-        if "thumbnail" not in self.methods or "thumbnail" in names:
-            return names
-        if any(item.kind in (PHOTO, ROW) for item in items):
-            raise UserError(f"{self.name}: the method thumbnail is for clips only")
-        return (*names, "thumbnail")
 
     def answer_files(self, name: str) -> list[Path]:
         """The data set's own file, then the one that review writes when that one is read-only."""
         given = {LABELS_FILE: self.labels_file, PAIRS_FILE: self.pairs_file}[name]
         if given and not Path(given).is_file():
             raise UserError(f"{given} does not exist")
-        reviewed = find_file(self.destination, name)
+        reviewed = find_file(self.answers_folder, name)
         if given:
             return [Path(given), reviewed]
         return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
-
-    def answers(self, items: Sequence[Item]) -> Answers:
-        return read_answers(
-            items, self.source, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE)
-        )
 
     def require_two_classes(self, answers: Answers) -> None:
         classes = list(answers.class_counts)
@@ -113,6 +145,20 @@ class Dataset:
                 "list them in labels.csv, or name them with `cssc review`."
             )
 
-    def has_curves(self, answers: Answers) -> bool:
-        enough = MIN_LABELS_A_CLASS_FOR_CURVES * len(answers.class_counts)
-        return self.curves and len(answers.labels) >= enough
+    def matrix_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:
+        return choose_descriptors(self.descriptors, {item.kind for item in items})
+
+    def extracted_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:
+        """Also the one that the thumbnail baseline runs on."""
+        chosen, thumbnail = self.matrix_descriptors(items), DESCRIPTORS["thumbnail"]
+        if "thumbnail" not in self.methods or thumbnail in chosen:
+            return chosen
+        if any(item.kind in (PHOTO, ROW) for item in items):
+            raise UserError(f"{self.name}: the method thumbnail is for clips only")
+        return [*chosen, thumbnail]
+
+
+def id_of(name: str) -> str:
+    """The name, unless Snakemake or a shell would misread it."""
+    plain = re.fullmatch(r"\w[\w .,()+-]*", name) and name not in RESERVED
+    return name if plain else f".{digest(name)}"

@@ -1,66 +1,71 @@
-"""The data sets that the settings and data_dir make up."""
+"""The data sets and studies that a project's settings and data_dir make up."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from cssc.datasets.feature_table import ENDINGS
-from cssc.datasets.inventory import Selection
-from cssc.descriptors import DESCRIPTORS
+from cssc.datasets.presets import DEMO
 from cssc.errors import UserError, unknown
-from cssc.experiments.methods import METHODS, Method
-from cssc.experiments.studies import STUDIES
-from cssc.features.recipe import deep_is_installed
+from cssc.experiments.methods import methods_of
+from cssc.features.encoder import deep_is_installed
 from cssc.files import OWN_FOLDER
-from cssc.pipeline.dataset import RESERVED, Dataset
-from cssc.pipeline.presets import DEMO, PAPER, PAPER_DEEP, Preset
+from cssc.papers.presets import PAPER, PAPER_DEEP
+from cssc.papers.studies import STUDIES, StudySettings
+from cssc.pipeline.dataset import RESERVED, Dataset, id_of
 
-DEMO_FOLDER = Path("features/demo")
 TABLES = "tables"
-_PRESETS = PAPER | PAPER_DEEP | DEMO
+PRESETS = PAPER | PAPER_DEEP | DEMO
 
 
 class Project:
-    def __init__(self, settings: Mapping[str, Any]) -> None:
-        self.settings = settings
-        self.data_dir = Path(settings["data_dir"]).expanduser()
+    def __init__(self, settings: Mapping[str, Any], root: Path) -> None:
+        self.settings, self.root = settings, root
+        self.features, self.results = root / "features", root / "results"
+        self.data_dir = self._place(settings["data_dir"])
         self._sources = self._find_sources()
-        names = [*self._sources, *_PRESETS]
-        for name in settings["datasets"].keys() - set(names):
-            raise UserError(f"config.yaml: {unknown('data set', name, names)}")
-        self._by_name = {name: self._configure(name) for name in names}
-        self._by_id = {dataset.id: dataset for dataset in self._by_name.values()}
+        names = [*self._sources, *PRESETS]
+        if strangers := sorted(settings["datasets"].keys() - set(names)):
+            raise UserError(f"config.yaml: {unknown('data set', strangers[0], names)}")
+        self._datasets = {id_of(name): self._configure(name) for name in names}
+        self.studies = self._studies()
+        destinations: dict[Path, str] = {}
+        for dataset in self._datasets.values():
+            if (
+                other := destinations.setdefault(dataset.destination.resolve(), dataset.name)
+            ) != dataset.name:
+                raise UserError(f"config.yaml: {other} and {dataset.name} have one results_dir")
 
     def __getitem__(self, dataset_id: str) -> Dataset:
-        return self._by_id[dataset_id]
+        return self._datasets[dataset_id]
 
     def own_datasets(self) -> list[Dataset]:
         """The user's, or the demo when there are none."""
         if not self.data_dir.is_dir() and self.settings["data_dir"] != "data":
             raise UserError(f"data_dir {self.data_dir} is not a folder")
-        return [self._by_name[name] for name in self._sources or DEMO]
+        return [self[id_of(name)] for name in self._sources or DEMO]
 
     def paper_datasets(self) -> list[Dataset]:
-        return [self._by_name[name] for name in PAPER | (PAPER_DEEP if deep_is_installed() else {})]
+        return [self[name] for name in PAPER | (PAPER_DEEP if deep_is_installed() else {})]
 
-    def study_methods(self, study: str) -> dict[str, Method]:
-        """The paper's, and the user's own estimators."""
-        own = [
-            entry
-            for entry in self.settings["methods"]
-            if not isinstance(entry, str) or "." in entry
-        ]
-        return _methods([*STUDIES[study].methods, *own])
+    def fetched_folder(self, origin: str, source: str) -> Path:
+        return (self.data_dir if origin == "paper" else self.features / "demo") / source
+
+    def _studies(self) -> StudySettings:
+        """Each has the paper's methods, and the user's own estimators."""
+        own = [m for m in self.settings["methods"] if not isinstance(m, str) or "." in m]
+        methods = {name: methods_of([*study.methods, *own]) for name, study in STUDIES.items()}
+        seed, trials = self.settings["seed"], self.settings["trials"]
+        return StudySettings(self.data_dir / TABLES, seed, trials, methods)
+
+    def _place(self, typed: str) -> Path:
+        return self.root / Path(typed).expanduser()
 
     def _find_sources(self) -> dict[str, Path]:
         sources = {}
         for path in sorted(self.data_dir.iterdir()) if self.data_dir.is_dir() else []:
-            if (
-                path.name.startswith((".", "__"))
-                or path.name == TABLES
-                or (path / OWN_FOLDER).exists()
-            ):
+            hidden = path.name.startswith((".", "__")) or (path / OWN_FOLDER).exists()
+            if hidden or path.name == TABLES:
                 continue
             if path.is_dir() or path.suffix.lower() in ENDINGS:
                 name = path.name if path.is_dir() else path.stem
@@ -69,55 +74,26 @@ class Project:
                 sources[name] = path
         elsewhere = self.settings["datasets"].items()
         return sources | {
-            name: Path(own["path"]).expanduser() for name, own in elsewhere if "path" in own
+            name: self._place(own["path"]) for name, own in elsewhere if "path" in own
         }
 
     def _configure(self, name: str) -> Dataset:
-        own = dict(self.settings["datasets"].get(name, {}))
+        own, values = dict(self.settings["datasets"].get(name, {})), dict(self.settings)
         if own.pop("path", None) is None and name in PAPER | PAPER_DEEP:
-            origin, preset, source = "paper", _PRESETS[name], self.data_dir / _PRESETS[name].source
-        elif name not in self._sources:
-            origin, preset, source = "demo", DEMO[name], DEMO_FOLDER / DEMO[name].source
+            origin = "paper"
         else:
-            origin, preset, source = "user", Preset(name, name, 0, {}), self._sources[name]
-        values = {
-            key: value
-            for key, value in self.settings.items()
-            if key not in ("data_dir", "archives", "datasets")
-        }
-        values |= preset.settings | {"methods": [*preset.methods, *values["methods"]]} | own
-        for descriptor in set(values["descriptors"]) - {"auto", *DESCRIPTORS}:
-            raise UserError(unknown("descriptor", descriptor, ["auto", *DESCRIPTORS]))
-        try:
-            re.compile(values["label_pattern"])
-        except re.error as error:
-            raise UserError(
-                f"config.yaml: label_pattern is not a regular expression: {error}"
-            ) from error
-        selection = Selection(
-            values.pop("folder_labels"),
-            values.pop("label_pattern"),
-            tuple(values.pop("classes")),
-            values.pop("max_per_class"),
-        )
-        values["methods"] = _methods(values["methods"])
-        return Dataset(name, preset.title, source, origin, preset.n_items, selection, **values)
-
-
-def _methods(entries: Sequence[Any]) -> dict[str, Method]:
-    methods: dict[str, Method] = {}
-    for entry in entries:
-        if isinstance(entry, str) and "." not in entry:
-            if entry not in METHODS:
-                raise UserError(f"config.yaml: {unknown('method', entry, METHODS)}")
-            method = METHODS[entry]
+            origin = "user" if name in self._sources else "demo"
+        if origin == "user":
+            source = self._sources[name]
         else:
-            path = entry if isinstance(entry, str) else entry["estimator"]
-            details: dict[str, Any] = {} if isinstance(entry, str) else entry
-            name = details.get("name") or re.split(r"\W", path)[-1]
-            method = Method(name, name, path, details.get("params", {}))
-        if methods.setdefault(method.name, method) != method:
-            raise UserError(
-                f"config.yaml: two methods are called {method.name!r}; give one a `name`"
-            )
-    return methods
+            preset, source = PRESETS[name], self.fetched_folder(origin, PRESETS[name].source)
+            methods = [*preset.methods, *values["methods"]]
+            values |= preset.settings | {
+                "methods": methods,
+                "title": values["title"] or preset.title,
+            }
+        values |= {"results_dir": f"results/{name}"} | own
+        for key in values.keys() & {"results_dir", "labels_file", "pairs_file"}:
+            values[key] = str(self._place(values[key]))
+        results = self.results / id_of(name)
+        return Dataset.configured(name, source, values, self.features, results, origin)

@@ -10,10 +10,8 @@ import yaml
 
 from cssc.datasets.sheets import read_text
 from cssc.errors import UserError, unknown
+from cssc.pipeline import TEMPLATE
 
-_PACKAGE = Path(__file__).parent.parent
-TEMPLATE = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parent
-"""Where the Snakefile and workflow/ are: inside an installed wheel, or the checkout's root."""
 _NOTHING = (None, "", "~", "null")
 
 
@@ -46,8 +44,12 @@ def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dic
         raise UserError(
             f"{place}: {getattr(error, 'problem', None) or 'this is not YAML'}"
         ) from error
+    return _merged(with_defaults(written, str(path)), _checked(overrides, "--config"))
+
+
+def with_defaults(settings: Any, source: str) -> dict[str, Any]:
     defaults = {key: rule["default"] for key, rule in schema()["properties"].items()}
-    return _merged(_merged(defaults, _checked(written, str(path))), _checked(overrides, "--config"))
+    return _merged(defaults, _checked(settings, source))
 
 
 def _checked(settings: Any, source: str) -> dict[str, Any]:

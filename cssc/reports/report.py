@@ -8,40 +8,37 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from cssc.datasets.listing import SKIPPED, Item
-from cssc.features.store import Shelf
-from cssc.files import write_text
-from cssc.reports.solution import Solution
+from cssc.datasets.items import SKIPPED, Item
+from cssc.features.packs import PackFolder
+from cssc.reports.result import Result
 
 MAX_PICTURES = 3000
 _MAX_LISTED = 100
 _MAX_SKIPPED = 1000
 
 
-def write_report(
-    output: Path,
+def render_report(
     title: str,
-    solution: Solution,
+    result: Result,
     items: Sequence[Item],
-    previews: Shelf,
+    previews: PackFolder,
     doubt_below: float,
     figures: Sequence[Path],
     facts: Mapping[str, str],
-) -> None:
+) -> str:
     """Every item is in the page by name. Pictures are limited, to keep it small and quick."""
     keys = [item.key for item in items if item.usable]
-    confidence = np.where(np.array(solution.predicted) < 0, 0, solution.confidence)
+    confidence = np.array(result.confidence)
     by_doubt = np.argsort(confidence, kind="stable")
-    duplicates = _duplicates(keys, solution)
+    duplicates = _duplicates(keys, result)
     lists = {
-        "unsure": [row for row in by_doubt.tolist() if not solution.given[row]][:_MAX_LISTED],
-        "suspectLabels": solution.suspect_labels[:_MAX_LISTED],
+        "unsure": [row for row in by_doubt.tolist() if not result.given[row]][:_MAX_LISTED],
+        "suspectLabels": result.suspect_labels[:_MAX_LISTED],
     }
     groups = {
-        "suspectPairs": [[a, b] for a, b, _ in solution.suspect_pairs[:_MAX_LISTED]],
+        "suspectPairs": [[a, b] for a, b, _ in result.suspect_pairs[:_MAX_LISTED]],
         "contradictions": [
-            chain if len(chain) <= 8 else chain[:4] + chain[-4:]
-            for chain in solution.contradictions
+            chain if len(chain) <= 8 else chain[:4] + chain[-4:] for chain in result.contradictions
         ],
         "duplicates": [group[:12] for group in duplicates[:_MAX_LISTED]],
     }
@@ -50,42 +47,41 @@ def write_report(
         for rows in (*lists.values(), *(g for kind in groups.values() for g in kind))
         for row in rows
     }
-    pictured = listed | _spread(by_doubt, np.array(solution.predicted), MAX_PICTURES)
+    pictured = listed | _spread(by_doubt, np.array(result.predicted), MAX_PICTURES)
     jpegs = dict(previews.read({keys[row] for row in pictured}))
     skipped = [item for item in items if item.kind == SKIPPED]
     data = {
-        **vars(solution),
+        **vars(result),
         **lists,
         **groups,
         "confidence": confidence.round(3).tolist(),
-        "given": np.array(solution.given, int).tolist(),
+        "given": np.array(result.given, int).tolist(),
         "doubtBelow": doubt_below,
         "pictures": {
             row: _base64(jpegs[keys[row]]) for row in sorted(pictured) if keys[row] in jpegs
         },
     }
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "page"), autoescape=True)
-    page = pages.get_template("report.html").render(
+    return pages.get_template("report.html").render(
         title=title,
         data=data,
-        solution=solution,
-        n_doubtful=len(solution.doubtful(doubt_below)),
+        result=result,
+        n_doubtful=len(result.doubtful(doubt_below)),
         n_duplicates=len(duplicates),
         n_skipped=len(skipped),
         skipped=skipped[:_MAX_SKIPPED],
         figures={figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures},
         facts=facts,
     )
-    write_text(output, page)
 
 
-def _duplicates(keys: Sequence[str], solution: Solution) -> list[list[int]]:
+def _duplicates(keys: Sequence[str], result: Result) -> list[list[int]]:
     """Groups of identical files; first those that are in several classes."""
     by_key = defaultdict(list)
     for row, key in enumerate(keys):
         by_key[key].append(row)
     groups = [rows for key, rows in by_key.items() if key and len(rows) > 1]
-    return sorted(groups, key=lambda rows: -len({solution.predicted[row] for row in rows}))
+    return sorted(groups, key=lambda rows: -len({result.predicted[row] for row in rows}))
 
 
 def _spread(by_doubt: np.ndarray, predicted: np.ndarray, budget: int) -> set[int]:

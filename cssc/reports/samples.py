@@ -2,48 +2,52 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from PIL import Image, ImageOps
 
-from cssc.datasets.listing import CLIP, Item
+from cssc.datasets.items import CLIP, Item
 from cssc.features.decoded import Decoded
-from cssc.reports.style import save
 
-_COLUMNS, _MAX_CLASSES = 6, 12
+N_COLUMNS, _MAX_CLASSES = 6, 12
 _TILE, _GAP = (220, 165), 6
 
 
-def draw_samples(
-    items: Sequence[Item], labels: Mapping[str, str], folder: Path, title: str, output: Path
-) -> None:
+class SampleSheet(NamedTuple):
+    picture: Image.Image
+    classes: list[str]
+    """Of its bands, from the top."""
+
+    def draw(self, axes: Axes) -> None:
+        band = self.picture.height / len(self.classes)
+        axes.imshow(self.picture)
+        places = (np.arange(len(self.classes)) + 0.5) * band - _GAP
+        axes.set_yticks(places, [name[:24] for name in self.classes])
+        axes.set(xticks=[], frame_on=False)
+        axes.tick_params(length=0)
+        axes.grid(visible=False)
+
+
+def sample_sheet(
+    items: Sequence[Item], labels: Mapping[str, str], folder: Path, n_columns: int
+) -> SampleSheet:
     """A row a class. A clip is three frames, and a class of clips gets two rows."""
-    classes = sorted(set(labels.values()))
-    shown, clips = classes[:_MAX_CLASSES], all(item.kind == CLIP for item in items)
-    n_rows, tiles_per_item = (2, 3) if clips else (1, 1)
+    shown = sorted(set(labels.values()))[:_MAX_CLASSES]
+    n_rows, tiles_per_item = (2, 3) if all(item.kind == CLIP for item in items) else (1, 1)
     width, height = _TILE[0] + _GAP, _TILE[1] + _GAP
     band = n_rows * height + 2 * _GAP
-    sheet = Image.new("RGB", (_COLUMNS * width, len(shown) * band), "white")
+    sheet = Image.new("RGB", (n_columns * width, len(shown) * band), "white")
     for number, name in enumerate(shown):
         members = [item for item in items if labels.get(item.path) == name]
         order = np.random.default_rng(0).permutation(len(members))
-        for slot, index in enumerate(order[: n_rows * _COLUMNS // tiles_per_item]):
-            stills = Decoded(folder, members[index], []).stills
+        for slot, index in enumerate(order[: n_rows * n_columns // tiles_per_item]):
+            stills = Decoded(folder, members[index]).stills
             for frame, still in enumerate(stills[:tiles_per_item]):
-                row, column = divmod(slot * tiles_per_item + frame, _COLUMNS)
+                row, column = divmod(slot * tiles_per_item + frame, n_columns)
                 sheet.paste(
                     ImageOps.fit(Image.fromarray(still), _TILE),
                     (column * width, number * band + row * height),
                 )
-    figure = Figure(figsize=(7.2, 0.5 + 6.2 * sheet.height / sheet.width))
-    axes = figure.subplots()
-    axes.imshow(sheet)
-    axes.set_yticks((np.arange(len(shown)) + 0.5) * band - _GAP, [name[:24] for name in shown])
-    axes.set(xticks=[], frame_on=False)
-    axes.set_title(
-        title if shown == classes else f"{title} ({len(shown)} of {len(classes)} classes)"
-    )
-    axes.tick_params(length=0)
-    axes.grid(visible=False)
-    save(figure, output)
+    return SampleSheet(sheet, shown)

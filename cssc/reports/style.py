@@ -1,6 +1,8 @@
 """The look that all figures share."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -8,25 +10,25 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from cssc.delivery import deliver
 from cssc.experiments.methods import title_of
-from cssc.files import atomic
+from cssc.reports.fonts import use_system_fonts
 
 BLUE, RED = "#0072B2", "#D55E00"
-matplotlib.rcParams.update(
-    {
-        "font.size": 9,
-        "axes.titlesize": 10,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.grid": True,
-        "axes.grid.axis": "y",
-        "grid.color": "#e6e6e6",
-        "legend.frameon": False,
-        "figure.constrained_layout.use": True,
-        "pdf.fonttype": 42,
-        "text.parse_math": False,  # A class may be called "$5".
-    }
-)
+_SETTINGS: Any = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # A class may be called "$5".
+}
+
 
 # Colour, marker and dashes all differ, so the curves survive greyscale and colour blindness.
 _LOOKS = {
@@ -74,8 +76,16 @@ def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     return styles
 
 
-def save(figure: Figure, png: Path) -> None:
-    """As that PNG, and as a PDF beside it."""
-    for path, metadata in ((png, {}), (png.with_suffix(".pdf"), {"CreationDate": None})):
-        with atomic(path) as partial:
-            figure.savefig(partial, dpi=200, metadata=metadata)
+@contextmanager
+def drawing(files: Sequence[Path], size: Sequence[float]) -> Iterator[Figure]:
+    """A figure in our look, which is then saved as each of the files: a PNG and a PDF."""
+    with matplotlib.rc_context(_SETTINGS):
+        figure = Figure(figsize=(size[0], size[1]))
+        yield figure
+        if use_system_fonts(figure):  # Not all of them can be embedded as TrueType.
+            matplotlib.rcParams["pdf.fonttype"] = 3
+        for path in files:
+            content, kind = io.BytesIO(), path.suffix[1:]
+            metadata = {"CreationDate": None} if kind == "pdf" else {}
+            figure.savefig(content, format=kind, dpi=200, metadata=metadata)
+            deliver(path, content.getvalue())

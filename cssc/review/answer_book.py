@@ -8,15 +8,13 @@ from pathlib import Path
 
 from cssc.datasets.answers import (
     LABEL_COLUMNS,
-    LABELS_FILE,
     PAIR_COLUMNS,
-    PAIRS_FILE,
     label_records,
     pair_records,
 )
-from cssc.datasets.listing import Item
+from cssc.datasets.items import Item
 from cssc.datasets.lookup import PathLookup
-from cssc.datasets.sheets import Record, Sheet, read_sheet
+from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE, Record, Sheet, read_sheet
 from cssc.files import atomic
 from cssc.pipeline.dataset import Dataset
 

@@ -1,5 +1,6 @@
 """The page's routes. They are the page's own, and no public interface."""
 
+import mimetypes
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,15 @@ from werkzeug.exceptions import HTTPException
 from cssc import reports
 from cssc.arrays import UNLABELLED
 from cssc.datasets.answers import RELATIONS
-from cssc.datasets.listing import CLIP, ROW
+from cssc.datasets.items import CLIP, ROW
 from cssc.errors import UserError
 from cssc.files import digest
 from cssc.review.previews import clip_webp, photo_jpeg
 from cssc.review.session import Session
 
 _MAX_LABEL = 200
+# Windows takes these from its registry, where other programs often make them text/plain.
+_PAGE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -24,6 +27,8 @@ _HEADERS = {
 
 
 def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
+    for ending, kind in _PAGE_TYPES.items():
+        mimetypes.add_type(kind, ending)
     app = Flask(__name__, static_folder="page", static_url_path="/page")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=100_000)
     rows_by_id = {digest(item.path, item.key): row for row, item in enumerate(session.items)}
@@ -36,15 +41,15 @@ def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
         return rows_by_id[item_id]
 
     def describe(row: int) -> dict[str, Any]:
-        item, outlook = session.items[row], session.outlook
-        number = int(outlook.predicted[row])
+        item, result = session.items[row], session.result
+        number = result.predicted[row]
         return {
             "id": ids[row],
             "path": item.path,
             "picture": item.kind != ROW,
-            "label": outlook.classes[number] if number != UNLABELLED else "",
-            "given": bool(outlook.labels[row] != UNLABELLED),
-            "confidence": round(float(outlook.confidence[row]), 3),
+            "label": result.classes[number] if number != UNLABELLED else "",
+            "given": result.given[row],
+            "confidence": round(result.confidence[row], 3),
         }
 
     @app.before_request
@@ -114,12 +119,12 @@ def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
 
     @app.get("/api/galleries")
     def galleries() -> list[dict[str, Any]]:
-        outlook, found = session.outlook, []
-        names = [*outlook.classes, *[""] * (len(outlook.classes) > 1)]
+        result, found = session.result, []
+        names = [*result.classes, ""] if len(result.classes) > 1 else result.classes
         for number, name in enumerate(names):
-            rows = outlook.members(number if name else UNLABELLED)
+            rows = result.members(number if name else UNLABELLED)
             count = request.args.get("count", 0, int) if request.args.get("open") == name else 10
-            if len(rows):
+            if rows:
                 found.append(
                     {
                         "name": name,

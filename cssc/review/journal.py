@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from cssc.files import read_json, write_json
+from cssc.progress import log
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,12 @@ class Step:
 class Journal:
     def __init__(self, path: Path, known_paths: set[str]) -> None:
         self._path = path
-        stored = read_json(path, default={"steps": [], "naming": False})
-        self.steps = [
-            Step(**step) for step in stored["steps"] if known_paths.issuperset(step["paths"])
-        ]
-        self.naming: bool = stored["naming"]
+        stored = read_json(path, default={})
+        if path.exists() and "steps" not in stored:
+            log.warning("%s is damaged, so the undo list starts anew. The answers stand", path)
+        steps = (Step(**step) for step in stored.get("steps", []))
+        self.steps = [step for step in steps if known_paths.issuperset(step.paths)]
+        self.naming: bool = stored.get("naming", False)
         """Whether typical items are still being shown, to be named."""
 
     @property

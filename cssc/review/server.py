@@ -7,17 +7,14 @@ import webbrowser
 import waitress
 
 from cssc.errors import UserError
-from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.featurising import load_features, load_items, load_plan
 from cssc.progress import log
 from cssc.review.app import create_app
 from cssc.review.session import Session
 
 
-def serve(dataset: Dataset, port: int, open_browser: bool) -> None:
+def serve(session: Session, port: int, open_browser: bool) -> None:
     """Until Ctrl-C."""
-    session = Session(dataset, load_items(dataset), load_features(dataset))
-    thumbnails = dict(load_plan(dataset).recipe.previews.read({item.key for item in session.items}))
+    thumbnails = dict(session.dataset.cache.previews.read({item.key for item in session.items}))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = waitress.create_server(

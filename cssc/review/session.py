@@ -1,21 +1,29 @@
 """One review: answers come in and are acknowledged at once, while the solver follows behind."""
 
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from cssc.arrays import UNLABELLED, Array
-from cssc.datasets.listing import Item
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.constraints import ContradictionWarning
+from cssc.datasets.encoding import encode
+from cssc.datasets.items import Item
+from cssc.datasets.ownership import JOURNAL, answered_items, claim
 from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
 from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.steps.features import load_rows
 from cssc.progress import log
+from cssc.reports.result import Result
 from cssc.review.answer_book import AnswerBook
 from cssc.review.journal import Journal, Step
-from cssc.review.outlook import Forecaster
+from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.starters import typical_rows
 
 STARTERS = 12
+QUEUE = 40
 
 
 class Session:
@@ -26,18 +34,28 @@ class Session:
         self.book = AnswerBook(dataset, items)
         self._all_items, self._features = items, features
         self._rows = {item.path: row for row, item in enumerate(self.items)}
-        self._journal = Journal(dataset.destination / OWN_FOLDER / "review.json", set(self._rows))
-        self._forecaster = Forecaster(features, list(self._rows))
-        answers = dataset.answers(items)
-        self.outlook = self._forecaster.given_only(answers)
+        self._journal = Journal(dataset.answers_folder / JOURNAL, set(self._rows))
+        self._answered = answered_items(dataset.answers_folder, dataset.source, items)
+        claim(dataset.answers_folder, dataset.source, self._answered)
+        classes, labels, _ = encode(dataset.read_answers(items), list(self._rows))
+        self.result = Result.of_labels(list(self._rows), classes, labels)
+        self._model: BeliefCSSC | None = None
+        self._questions: list[list[int]] = []
+        warnings.filterwarnings("ignore", category=ContradictionWarning)  # The report lists them.
         self._starters: list[int] = []
         self._current: list[int] | None = None
         self._unsolved: list[tuple[int, str]] = []
-        """The row, and the label if any, of each step that the outlook does not include yet."""
+        """The row, and the label if any, of each step that the result does not include yet."""
         self._stale, self._closed, self._n_solves, self._problem = True, False, 0, ""
         self._changed = threading.Condition()
         self._solver = threading.Thread(target=self._keep_solving, daemon=True)
         self._solver.start()
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Session":
+        items, features = load_rows(dataset.files.matrix, dataset.files.listing)
+        # A copy, since Windows would not let a later run replace a file that is mapped.
+        return cls(dataset, items, np.array(features))
 
     def close(self) -> None:
         with self._changed:
@@ -48,7 +66,7 @@ class Session:
     def state(self) -> dict[str, Any]:
         with self._changed:
             classes = sorted(
-                {*self.outlook.classes, *(label for _, label in self._unsolved if label)}
+                {*self.result.classes, *(label for _, label in self._unsolved if label)}
             )
             queue = self._queue(len(classes))
             # The question on the screen stays there, whatever the solver prefers by now.
@@ -61,9 +79,7 @@ class Session:
                 "solves": self._n_solves,
                 "answers": sum(step.action != "skip" for step in self._journal.steps),
                 "canUndo": bool(self._journal.steps),
-                "progress": self.outlook.progress(self.dataset.doubt_below)
-                if self._n_solves
-                else None,
+                "progress": self._progress(),
                 "problem": self._problem,
             }
 
@@ -100,6 +116,8 @@ class Session:
             self._note_change(self._current[0], "")
 
     def _record(self, step: Step, label: str = "") -> None:
+        self._answered |= {self.items[self._rows[path]] for path in step.paths}
+        claim(self.dataset.answers_folder, self.dataset.source, self._answered)
         self._journal.steps.append(step)
         row = self._rows[step.paths[0]]
         if row in (self._current or []):
@@ -112,6 +130,12 @@ class Session:
         self._stale = True
         self._changed.notify()
 
+    def _progress(self) -> dict[str, float] | None:
+        """The model's own estimates, over the unlabelled items."""
+        if not self._n_solves or (wrong := self.result.expected_error) is None:
+            return None
+        return {"wrong": wrong, "doubtful": len(self.result.doubtful(self.dataset.doubt_below))}
+
     def _queue(self, n_classes: int) -> list[list[int]]:
         done = {row for row, _ in self._unsolved} | {
             self._rows[path] for path in self._journal.skipped
@@ -121,11 +145,9 @@ class Session:
         if self._journal.naming:
             self._starters = self._starters or typical_rows(self._features, STARTERS)
             rows = [*self._starters, *(range(len(self.items)) if n_classes < 2 else ())]
-            if unnamed := [
-                [row] for row in rows if row not in done and self.outlook.labels[row] == UNLABELLED
-            ]:
+            if unnamed := [[row] for row in rows if row not in done and not self.result.given[row]]:
                 return unnamed
-        return [question for question in self.outlook.questions if done.isdisjoint(question)]
+        return [question for question in self._questions if done.isdisjoint(question)]
 
     def _keep_solving(self) -> None:
         while True:
@@ -135,14 +157,27 @@ class Session:
                     return
                 n_included, n_skipped = len(self._unsolved), len(self._journal.skipped)
             try:
-                outlook, problem = (
-                    self._forecaster.solve(self.dataset.answers(self._all_items), n_skipped),
-                    "",
-                )
+                solved, problem = self._solve(n_skipped), ""
             except Exception as error:  # Most likely a file edited by hand; the page shows why.
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
-                outlook, problem = self.outlook, str(error)
+                solved, problem = (self.result, self._questions), str(error)
             with self._changed:
-                self.outlook, self._problem, self._n_solves = outlook, problem, self._n_solves + 1
+                self.result, self._questions = solved
+                self._problem, self._n_solves = problem, self._n_solves + 1
                 self._stale = len(self._unsolved) > n_included
                 del self._unsolved[: 0 if problem else n_included]
+
+    def _solve(self, n_skipped: int) -> tuple[Result, list[list[int]]]:
+        """The result of the answers so far, and the next questions."""
+        paths = list(self._rows)
+        classes, labels, pairs = encode(self.dataset.read_answers(self._all_items), paths)
+        if len(classes) < 2:
+            return Result.of_labels(paths, classes, labels), []
+        if self._model:
+            self._model.refit(labels, pairs.must_link, pairs.cannot_link)
+        else:
+            self._model = BeliefCSSC().fit(
+                self._features, labels, pairs.must_link, pairs.cannot_link
+            )
+        questions = self._model.suggest_pairs(QUEUE + n_skipped).tolist()
+        return Result.of_model(self._model, paths, classes, labels, pairs), questions

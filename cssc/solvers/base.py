@@ -197,8 +197,10 @@ def _checked_labels(n_items: int, y: Any) -> tuple[Array, Mask]:
             'y is a string array with the class "-1". To mark unlabelled rows among strings, '
             "use an object array that holds the integer -1."
         )
-    for row in np.flatnonzero((y != y) | np.equal(y.astype(object), np.array(None)))[:1]:
-        raise ValueError(f"y has NaN or None in row {row}; mark an unlabelled row with -1")
+    if (missing := (y != y) | np.equal(y.astype(object), np.array(None))).any():
+        raise ValueError(
+            f"y has NaN or None in row {missing.argmax()}; mark an unlabelled row with -1"
+        )
     known = np.ones(n_items, bool) if y.dtype.kind in "US" else np.asarray(y != UNLABELLED)
     if not known.any():
         raise ValueError("y has no label: give at least one example of each class")

@@ -1,5 +1,5 @@
 # Snakemake reads this by itself. With it, a run that was killed resumes with no manual repair.
-# No lock is needed, since every file is written under another name and then renamed.
+# Its own lock would outlast such a run; cssc holds one that the system frees.
 nolock: true
 rerun-incomplete: true
 # A failed download does not stop the work that does not need it.

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cssc.datasets.answers import find_file, read_answers
-from cssc.datasets.listing import PHOTO, Item
+from cssc.datasets.items import PHOTO, Item
 from cssc.datasets.sheets import parse_sheet
 from cssc.errors import UserError
 

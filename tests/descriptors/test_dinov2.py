@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from cssc.descriptors import DESCRIPTORS
 from cssc.errors import UserError
 
 torch = pytest.importorskip("torch")
@@ -42,3 +43,6 @@ def test_the_default_model_sees_a_cat_in_a_mirrored_grey_cat():
     grey_cat = np.dstack([IMAGES[0][:, ::-1, 1]] * 3)
     cat, coffee, other_cat = dinov2.describe([*IMAGES[:2], grey_cat], "facebook/dinov2-small")
     assert cat @ other_cat > 0.7 > 0.3 > cat @ coffee
+    assert DESCRIPTORS["dinov2"].version == 1  # These values may change only with it.
+    pinned = [-0.0056, -0.016, -0.1094, 0.0228, 0.0313, -0.0218]
+    np.testing.assert_allclose(cat[:6], pinned, atol=0.005)

@@ -72,3 +72,9 @@ def test_chosen_questions_beat_random_pairs():
         for experiment in (chosen_scores, random_scores)
     )
     assert chosen > random + 0.03
+
+
+def test_pairs_are_varied_at_the_chosen_number_of_labels():
+    grid = Grid.suited_to(CLASSES, [3, 9], [5], pairs_at=6)
+    points = curve_scores(Learner(SVC(), np.eye(40)), Trial(CLASSES, 0, 0), grid)
+    assert [point[:2] for point in points] == [(3, 0), (6, 0), (6, 5), (9, 0)]

@@ -7,42 +7,53 @@ import pytest
 from helpers import read_rows, write_photo
 
 from cssc.datasets.demo import write_clip
-from cssc.descriptors import lbp, phog
+from cssc.descriptors import DESCRIPTORS, lbp, phog
 from cssc.descriptors.inputs import Picture
 from cssc.errors import UserError
-from cssc.features.extraction import extract
-from cssc.features.store import Shelf
+from cssc.features.cache import FeatureCache
+from cssc.features.packs import PackFolder
+from cssc.features.planning import Plan
+from cssc.features.space import FeatureSpace
+from cssc.files import read_json
 from cssc.media.images import read_image
-from cssc.pipeline import featurising
-from cssc.pipeline.dataset import STORE
 from cssc.pipeline.project import Project
-from cssc.pipeline.settings import load_settings
+from cssc.pipeline.settings import with_defaults
+from cssc.pipeline.steps import features as steps
 
 
 @pytest.fixture
-def update(photos, tmp_path, monkeypatch):
+def update(photos, tmp_path):
     """Runs the feature steps; returns the paths extracted and whether words were fitted."""
-    monkeypatch.chdir(tmp_path)
 
     def update(meanwhile=lambda: None, **settings):
-        overrides = {"datasets": {"set": {"path": str(photos), **settings}}}
-        update.dataset = dataset = Project(load_settings(tmp_path / "config.yaml", overrides))[
-            "set"
-        ]
-        files = dataset.cache / "manifest.csv", dataset.cache / "plan.json"
-        vocabularies = set(STORE.glob("vocabularies/*"))
-        featurising.plan_extraction(dataset, *files, n_workers=2, n_threads=2)
-        plan = featurising.load_plan(dataset)
-        fitted = set(STORE.glob("vocabularies/*")) != vocabularies
+        own = {"datasets": {"set": {"path": str(photos), **settings}}}
+        update.dataset = dataset = Project(with_defaults(own, "test"), tmp_path)["set"]
+        files, vocabularies = dataset.files, set(tmp_path.glob("features/store/vocabularies/*"))
+        steps.manifest(dataset, files.manifest, files.plan, files.shards, workers=2, threads=2)
+        fitted = set(tmp_path.glob("features/store/vocabularies/*")) != vocabularies
         meanwhile()
-        work = [
-            entry for shard in plan.shards for entry in featurising.read_shard(dataset, shard.name)
-        ]
-        extract(work, photos, plan.recipe, "test")
-        featurising.gather_features(dataset, *files)
-        return sorted(item.path for item, _ in work), fitted
+        names = [shard.name for shard in Plan.load(files.plan).shards]
+        for name in names:
+            steps.extract(dataset, name, files.plan, files.shards, files.failures(name))
+        outputs = files.matrix, files.listing, files.retry, files.skipped
+        failures = list(map(files.failures, names))
+        steps.feature_matrix(dataset, files.manifest, files.plan, failures, *outputs)
+        update.items, matrix = steps.load_rows(files.matrix, files.listing)
+        update.matrix = matrix.copy()
+        work = [entry for path in files.shards.iterdir() for entry in read_json(path)]
+        return sorted(item[0] for item, _ in work), fitted
 
     return update
+
+
+def overwrite(path, filler):
+    """Damage that keeps the size."""
+    content = path.read_bytes()
+    half = len(content) // 2
+    noise = np.random.default_rng(0).bytes(2400)
+    path.write_bytes(
+        content[:half] + (noise if filler == "noise" else bytes(2400)) + content[half + 2400 :]
+    )
 
 
 def test_only_new_content_is_extracted(update, photos):
@@ -61,11 +72,11 @@ def test_each_row_is_its_own_photo_whatever_the_packs_hold(update, photos):
     shutil.copy(photos / "down6.png", photos / "copy.png")
     write_photo(photos / "added.png", "across", 99)
     update(descriptors=["lbp", "phog"])
-    items = featurising.load_items(update.dataset)
+    items = update.items
     pictures = [Picture(read_image(photos / item.path)) for item in items]
     blocks = [np.array([module.describe(p) for p in pictures]) for module in (lbp, phog)]
     expected = [(block - block.mean(axis=0)) / block.var(axis=0).sum() ** 0.5 for block in blocks]
-    features = featurising.load_features(update.dataset)
+    features = update.matrix
     np.testing.assert_allclose(features, np.hstack(expected), atol=1e-5)
 
 
@@ -81,27 +92,69 @@ def test_words_are_refitted_on_request_or_when_half_is_new(update, photos):
     update()
     write_photo(photos / "new.png", "down", 99)
     assert update(refit_vocabulary=True)[1]
-    with_history = featurising.load_features(update.dataset).copy()
-    shutil.rmtree("features")
+    with_history = update.matrix
+    shutil.rmtree(photos.parent / "features")
     update()
-    np.testing.assert_array_equal(featurising.load_features(update.dataset), with_history)
+    np.testing.assert_array_equal(update.matrix, with_history)
     for seed in range(100, 125):
         write_photo(photos / f"{seed}.png", "down", seed)
     assert update()[1]
 
 
-def test_a_damaged_pack_is_extracted_again(update, tmp_path):
-    update()
-    before = featurising.load_features(update.dataset).copy()
-    pack = next(tmp_path.glob("features/store/lbp*/*.pack"))
-    pack.write_bytes(pack.read_bytes()[:-9])
-    assert update()[0]
-    np.testing.assert_array_equal(featurising.load_features(update.dataset), before)
+@pytest.mark.parametrize("pattern", ["sift*/*.pack", "vocabularies/*.npy"])
+def test_damage_at_full_size_is_found_and_mended(update, photos, tmp_path, pattern, caplog):
+    update(descriptors=["sift"])
+    write_photo(photos / "new.png", "down", 99)
+    update(descriptors=["sift"], refit_vocabulary=True)
+    before = update.matrix
+    for path in tmp_path.glob(f"features/store/{pattern}"):
+        overwrite(path, "zeros")
+    update(descriptors=["sift"])
+    assert "is damaged" in caplog.text
+    np.testing.assert_array_equal(update.matrix, before)
+
+
+@pytest.mark.parametrize("filler", ["noise", "zeros", None])
+def test_format_1_has_no_checksums_and_is_judged_by_its_values(tmp_path, filler):
+    cache, rng = FeatureCache(tmp_path), np.random.default_rng(0)
+    packs = cache.vectors(FeatureSpace(DESCRIPTORS, {}, None), "lbp")
+    values = {f"{n:032}": rng.random(295, np.float32).tobytes() for n in range(9)}
+    packs.add(values)
+    cache.add_vocabulary("sift-a", rng.random((30, 128), np.float32))
+    for path in tmp_path.glob("*/*"):
+        path = path.rename(path.with_stem(path.stem.rpartition("-")[0]))
+        if filler:
+            overwrite(path, filler)
+    assert len(packs.lacking(values.keys())) == (9 if filler else 0)
+    assert cache.find_vocabulary("sift-a") == ("" if filler else "sift-a")
+
+
+def test_a_cut_pack_is_lacking(tmp_path):
+    PackFolder(tmp_path).add({"k" * 32: b"abc"})
+    (pack,) = tmp_path.iterdir()
+    whole = pack.read_bytes()
+    for length in range(len(whole)):
+        pack.write_bytes(whole[:length])
+        assert PackFolder(tmp_path).lacking({"k" * 32})
+
+
+def test_a_damaged_matrix_is_refused(update):
+    update(descriptors=["lbp"])
+    files = update.dataset.files
+    overwrite(files.matrix, "zeros")
+    with pytest.raises(UserError, match=r"features\.npy is damaged: delete it"):
+        steps.load_rows(files.matrix, files.listing)
+
+
+def test_only_the_files_own_faults_are_remembered(tmp_path):
+    cache = FeatureCache(tmp_path)
+    cache.failures.add({"a" * 32: b"no video stream", "b" * 32: b"Cannot allocate memory"})
+    assert cache.unreadable({"a" * 32, "b" * 32}) == {"a" * 32: "no video stream"}
 
 
 def test_a_file_that_changes_during_the_run_does_not_poison_the_cache(update, photos):
     update(meanwhile=lambda: write_photo(photos / "down5.png", "across", 77))
-    assert read_rows(update.dataset.results / "skipped.csv") == [
+    assert read_rows(update.dataset.files.skipped) == [
         {"path": "down5.png", "reason": "changed while it was being read"}
     ]
     write_photo(photos / "down5.png", "down", 5)
@@ -111,7 +164,7 @@ def test_a_file_that_changes_during_the_run_does_not_poison_the_cache(update, ph
 def test_photos_and_clips_together(update, photos):
     write_clip(photos / "still.mp4", [np.zeros((32, 32, 3), np.uint8)])
     update()
-    features = featurising.load_features(update.dataset)
+    features = update.matrix
     assert len(features) == 23
     assert np.mean(np.sum(features**2, axis=1)) == pytest.approx(4)
     with pytest.raises(UserError, match="choose auto or dinov2"):
@@ -121,12 +174,12 @@ def test_photos_and_clips_together(update, photos):
 def test_writers_need_no_lock(tmp_path):
     def write(start):
         values = {f"{n:032}": bytes([n]) * n for n in range(start % 40, start % 40 + 10)}
-        Shelf(tmp_path, "a").add(values)
-        assert dict(Shelf(tmp_path, "a").read(values.keys())) == values
+        PackFolder(tmp_path / "a").add(values)
+        assert dict(PackFolder(tmp_path / "a").read(values.keys())) == values
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(80)))
-    assert Shelf(tmp_path, "a").lacking({f"{n:032}" for n in range(50)}) == {f"{49:032}"}
+    assert PackFolder(tmp_path / "a").lacking({f"{n:032}" for n in range(50)}) == {f"{49:032}"}
 
 
 def test_format_1_still_opens(tmp_path):
@@ -135,4 +188,4 @@ def test_format_1_still_opens(tmp_path):
     (tmp_path / "a/x.pack").write_bytes(
         b"CSSCPK01" + numbers[0] + numbers[1] + b"k" * 32 + numbers[2] + b"abc"
     )
-    assert dict(Shelf(tmp_path, "a").read({"k" * 32})) == {"k" * 32: b"abc"}
+    assert dict(PackFolder(tmp_path / "a").read({"k" * 32})) == {"k" * 32: b"abc"}

@@ -1,8 +1,14 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cssc.datasets.listing import CLIP, PHOTO, Item
-from cssc.features.shards import split_work
+from cssc.datasets.items import CLIP, PHOTO, Item
+from cssc.descriptors import DESCRIPTORS
+from cssc.features import shards
+from cssc.features.space import FeatureSpace
+
+
+def split_work(work, n_workers):
+    return shards.split_work(work, FeatureSpace(DESCRIPTORS, {}, None), n_workers)
 
 
 def photos(count, descriptor):
@@ -13,9 +19,9 @@ def photos(count, descriptor):
 @given(st.integers(0, 20_000), st.integers(1, 64), st.sampled_from(["sift", "dinov2"]))
 def test_every_item_is_in_one_shard_and_no_shard_is_long(count, n_workers, descriptor):
     work = photos(count, descriptor)
-    shards = split_work(work, n_workers)
-    assert sorted(entry for _, part in shards for entry in part) == sorted(work)
-    assert all(part and shard.seconds < 601 for shard, part in shards)
+    parts = split_work(work, n_workers)
+    assert sorted(entry for _, part in parts for entry in part) == sorted(work)
+    assert all(part and shard.seconds < 601 for shard, part in parts)
 
 
 def test_a_worker_gets_one_shard_until_that_would_be_long():

@@ -3,10 +3,10 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
-from cssc.datasets.listing import PHOTO, SKIPPED, Item
-from cssc.features.store import Shelf
-from cssc.reports.report import MAX_PICTURES, write_report
-from cssc.reports.solution import Solution
+from cssc.datasets.items import PHOTO, SKIPPED, Item
+from cssc.features.packs import PackFolder
+from cssc.reports.report import MAX_PICTURES, render_report
+from cssc.reports.result import Result
 
 HOSTILE = [
     "</script><script>alert(1)</script>",
@@ -18,19 +18,18 @@ HOSTILE = [
 def open_report(page, folder, paths, classes, keys):
     n_items, jpeg = len(paths), io.BytesIO()
     Image.new("RGB", (8, 8), "teal").save(jpeg, "JPEG")
-    shelf = Shelf(folder, "previews")
-    shelf.add(dict.fromkeys(keys, jpeg.getvalue()))
+    previews = PackFolder(folder / "previews")
+    previews.add(dict.fromkeys(keys, jpeg.getvalue()))
     predicted = [row % len(classes) for row in range(n_items - 1)] + [-1]
     confidence = [0.4 + 0.6 * (row * 7 % n_items) / n_items for row in range(n_items)]
     given = [row < 2 for row in range(n_items)]
-    solution = Solution(
+    result = Result(
         paths, classes, predicted, confidence, given, 3, 0.1, [1], [(2, 3, True)], [[0, 2, 1]]
     )
     items = [Item(path, PHOTO, key=key) for path, key in zip(paths, keys, strict=True)]
     items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
-    write_report(
-        folder / "report.html", HOSTILE[1], solution, items, shelf, 0.7, [], {"Data": HOSTILE[0]}
-    )
+    html = render_report(HOSTILE[1], result, items, previews, 0.7, [], {"Data": HOSTILE[0]})
+    (folder / "report.html").write_text(html, encoding="utf-8")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((folder / "report.html").as_uri())

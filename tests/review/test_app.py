@@ -1,4 +1,5 @@
 import io
+import mimetypes
 import time
 
 import numpy as np
@@ -7,7 +8,7 @@ from helpers import blobs, write_photo
 from PIL import Image
 
 from cssc.datasets.demo import write_clip
-from cssc.datasets.listing import CLIP, PHOTO, Item
+from cssc.datasets.items import list_folder, with_keys
 from cssc.pipeline.project import Project
 from cssc.pipeline.settings import load_settings
 from cssc.review.app import create_app
@@ -22,18 +23,18 @@ def start(tmp_path):
     write_photo(folder / "0.png", "down", 0)
     write_clip(folder / "2.avi", [np.full((32, 32, 3), 20 * t, np.uint8) for t in range(9)])
     (folder / "labels.csv").write_bytes(LABELS.encode())
-    items = [
-        Item(f"{n}.avi", CLIP, key="clip") if n == 2 else Item(f"{n}.png", PHOTO, key=str(n))
-        for n in range(30)
-    ]
+    for number in {*range(30)} - {0, 2}:
+        write_photo(folder / f"{number}.png", "down", number)
+    listed = sorted(list_folder(folder), key=lambda item: int(item.path.split(".")[0]))
+    items = with_keys(listed, folder, tmp_path / "known.csv")
 
     def start():
         overrides = {
             "datasets": {"set": {"path": str(folder), "results_dir": str(tmp_path / "out")}}
         }
-        dataset = Project(load_settings(tmp_path / "none.yaml", overrides))["set"]
+        dataset = Project(load_settings(tmp_path / "none.yaml", overrides), tmp_path)["set"]
         sessions.append(Session(dataset, items, blobs(30, 2, spread=2)[0]))
-        return create_app(sessions[-1], {"0": b"", "clip": b""}).test_client()
+        return create_app(sessions[-1], {item.key: b"" for item in items}).test_client()
 
     yield start
     for session in sessions:
@@ -134,3 +135,16 @@ def test_only_items_are_served_and_clips_loop(start):
         assert client.get(path).status_code == 404
     for value in ("", "a\nb", 7, "x" * 999):
         assert post(client, "label", [known["0.png"]], value).status_code == 400
+
+
+def test_the_script_is_served_as_one_whatever_the_system_says(start):
+    mimetypes.add_type("text/plain", ".js")
+    assert start().get("/page/review.js").mimetype == "text/javascript"
+
+
+@pytest.mark.parametrize("text", ["", '{"steps": [{"act', "[]"])
+def test_a_damaged_undo_list_starts_anew(start, tmp_path, text, caplog):
+    (tmp_path / "out/.cssc").mkdir(parents=True)
+    (tmp_path / "out/.cssc/review.json").write_text(text)
+    assert not settled(start())["canUndo"]
+    assert "review.json is damaged" in caplog.text

@@ -9,7 +9,8 @@ import pytest
 from helpers import cssc, predictions, run, write_photo, write_photos
 
 from cssc import __version__
-from cssc.cli import default_features, new_project
+from cssc.cli import new_project
+from cssc.features import space
 
 
 def classify(folder, out, *options, **more):
@@ -22,7 +23,7 @@ def test_classify_survives_a_kill_and_keeps_names_as_text(photos):
     (photos / "across").rename(photos / "007")
     command = [sys.executable, "-m", "cssc", "classify", photos, "--out", out, "--features", "auto"]
     with subprocess.Popen(command, start_new_session=True) as process:
-        while not list(out.glob(".cssc/logs/*/extract/*.log")) and process.poll() is None:
+        while not list(out.glob(".cssc/features/sets/*/plan.json")) and process.poll() is None:
             time.sleep(0.01)
         os.killpg(process.pid, signal.SIGKILL)
     assert not (out / "predictions.csv").exists()
@@ -74,7 +75,7 @@ def test_version_and_help():
 
 @pytest.mark.parametrize(("installed", "chosen"), [(True, "[dinov2]"), (False, "[auto]")])
 def test_init_chooses_the_features_and_overwrites_nothing(installed, chosen, tmp_path, monkeypatch):
-    monkeypatch.setattr(default_features, "deep_is_installed", lambda: installed)
+    monkeypatch.setattr(space, "deep_is_installed", lambda: installed)
     new_project.create_project(tmp_path)
     assert f"\ndescriptors: {chosen}" in (tmp_path / "config.yaml").read_text()
     with pytest.raises(Exception, match="exists already"):

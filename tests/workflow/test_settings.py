@@ -1,18 +1,18 @@
 import pytest
 
 from cssc.errors import UserError
+from cssc.pipeline import TEMPLATE
 from cssc.pipeline.project import Project
-from cssc.pipeline.settings import TEMPLATE, load_settings, schema
+from cssc.pipeline.settings import load_settings, schema
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project(tmp_path):
     (tmp_path / "data/007").mkdir(parents=True)
 
     def project(text, **overrides):
         (tmp_path / "config.yaml").write_bytes(text.encode())
-        return Project(load_settings(tmp_path / "config.yaml", overrides))
+        return Project(load_settings(tmp_path / "config.yaml", overrides), tmp_path)
 
     return project
 
@@ -67,6 +67,9 @@ def test_the_papers_sets_keep_their_descriptors_and_gain_the_users_methods(proje
         ("methods: [beleif]", "did you mean 'belief'"),
         ("descriptors: [dino]", "did you mean 'dinov2'"),
         ("label_pattern: (", "regular expression"),
+        ("descriptors: [no.such]", "cannot import the descriptor no.such"),
+        ("figure_size: 5", "a width and a height"),
+        ("datasets: {'007': {results_dir: a}, b: {path: b, results_dir: a}}", "one results_dir"),
         ("- a", "is not of type 'object'"),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from helpers import read_rows, run, snakemake, write_photos
 
 from cssc.cli import SNAKEFILE
-from cssc.pipeline.settings import TEMPLATE
+from cssc.pipeline import TEMPLATE
 
 WITHOUT_ACCOUNTING = (
     *("--slurm-no-account", "--slurm-status-command", "squeue"),
@@ -23,7 +23,7 @@ def test_a_shard_on_a_cluster_does_not_list_the_folder(tmp_path):
     folder.mkdir()  # A listing would now stop the job.
     job = "--target-jobs", "extract:id=set,shard=0", "--allowed-rules", "extract"
     snakemake(tmp_path, *job, "--mode", "remote")
-    assert (tmp_path / "features/sets/set/shards/0.done").exists()
+    assert (tmp_path / "features/sets/set/failures/0.json").exists()
 
 
 @pytest.mark.slow

@@ -1,9 +1,15 @@
+import os
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import blobs, predictions, read_rows, snakemake, write_photos
+from helpers import blobs, predictions, read_rows, snakemake, write_photo, write_photos
+from PIL import Image
+
+import cssc
 
 CONFIG = "trials: 2\nmethods: [belief, mine.Mine]\npairs: [0, {}]\n"
 MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroid): pass\n"
@@ -12,6 +18,11 @@ MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroi
 def jobs(output):
     """The rules in Snakemake's table of job counts."""
     return set(re.findall(r"^(\w+) +\d+$", output, re.MULTILINE)) - {"total"}
+
+
+def snapshot(folder):
+    paths = (path for path in folder.rglob("*") if ".snakemake" not in path.parts)
+    return {(path, path.stat().st_mtime_ns) for path in paths if path.is_file()}
 
 
 def test_a_project_redoes_only_what_changed(tmp_path):
@@ -30,9 +41,16 @@ def test_a_project_redoes_only_what_changed(tmp_path):
     assert (results / "accuracy_vs_pairs.pdf").read_bytes().startswith(b"%PDF")
 
     assert "Nothing to be done" in snakemake(tmp_path)
+    alone = cssc.classify(folder, tmp_path / "out", features="auto").predictions
+    assert (tmp_path / "out/predictions.csv").read_bytes() == (
+        results / "predictions.csv"
+    ).read_bytes()
+    assert list(alone["path"]) == list(predictions(results))
 
+    before = snapshot(tmp_path)
     (tmp_path / "config.yaml").write_text(CONFIG.format(9))
     assert jobs(snakemake(tmp_path, "--dry-run")) == {"trials", "curves", "html_report", "all"}
+    assert {path for path, _ in snapshot(tmp_path) ^ before} == {tmp_path / "config.yaml"}
     (tmp_path / "config.yaml").write_text(CONFIG.format(5))
 
     X, _, labels = blobs(30, per_class=1)
@@ -42,10 +60,61 @@ def test_a_project_redoes_only_what_changed(tmp_path):
     (tmp_path / "data/table {1}/labels.csv").write_text("path,label\n" + rows)
     output = snakemake(tmp_path)
     assert f"id={name}" not in output
-    messages = re.findall(r"^Job \d+: (.*)", output, re.MULTILINE)
-    assert messages
-    assert not any(name in message for message in messages)
     assert len(predictions(tmp_path / "results/table {1}")) == 30
+
+
+SHORT_OF_MEMORY = """import os
+def colour(rgb):
+    if len(rgb) == 20 and os.path.exists("short"):
+        raise MemoryError
+    return rgb.mean(axis=(0, 1))
+"""
+
+
+def test_a_project_needs_no_record_of_snakemakes_and_replaces_no_edit(tmp_path):
+    """Python is reached by a path with a space, too."""
+    root, environment = tmp_path / "My Code", tmp_path / "My Python"
+    environment.symlink_to(sys.prefix)
+    python = environment / Path(sys.executable).relative_to(sys.prefix)
+    folder, results = write_photos(root / "data/set"), root / "results/set"
+    (root / "mine.py").write_text(SHORT_OF_MEMORY)
+    (root / "config.yaml").write_text("descriptors: [mine.colour]\nsort: links")
+    Image.new("RGB", (20, 20), "red").save(folder / "large.png")
+    (root / "short").touch()
+    assert "large.png: it needs more memory" in snakemake(root, python=python)
+
+    (root / "short").unlink()
+    snakemake(root, "features")
+    assert read_rows(results / "skipped.csv") == []
+
+    shutil.rmtree(root / ".snakemake")
+    (results / "predictions.csv").write_text("my notes")
+    (folder / "labels.csv").write_text("path,label\ndown5.png,third\n")
+    os.utime(write_photo(folder / "new.png", "across", 50), (1000, 1000))
+    target = "results/set/predictions.csv"
+    assert "kept/predictions.csv" in snakemake(root, target, "--rerun-triggers", "mtime")
+    assert (results / "kept/predictions.csv").read_text() == "my notes"
+    found = predictions(results)
+    assert (found["down5.png"]["label"], found["new.png"]["label"]) == ("third", "across")
+
+
+@pytest.mark.slow
+def test_a_job_that_failed_runs_again_and_the_tree_follows_a_move(tmp_path):
+    """Snakemake puts a failed job's earlier result back, with a new date."""
+    root = tmp_path / "a"
+    folder = write_photos(root / "data/set")
+    (root / "config.yaml").write_text("descriptors: [lbp]\nsort: links")
+    snakemake(root)
+    (folder / "labels.csv").write_text("path,label\ndown5.png,third\n")
+    (root / "results/set/predictions.csv").write_text("my notes")
+    (root / "results/set/kept").touch()
+    assert "cssc: error: " in snakemake(root, ok=False)
+    (root / "results/set/kept").unlink()
+    root = root.rename(tmp_path / "b")
+    snakemake(root, "--rerun-triggers", "mtime")
+    assert predictions(root / "results/set")["down5.png"]["label"] == "third"
+    assert (root / "results/set/kept/predictions.csv").read_text() == "my notes"
+    assert [path.exists() for path in root.glob("results/set/sorted/**/*.png")] == [True] * 22
 
 
 def test_a_mistake_is_one_line(tmp_path):

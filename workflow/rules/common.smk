@@ -1,25 +1,46 @@
+import json
+import sys
+from contextlib import contextmanager
+
 from snakemake.utils import available_cpu_count
 
-from cssc.experiments.studies import STUDIES
+from cssc import __version__
+from cssc.errors import UserError, one_line
+from cssc.features.planning import Plan
+from cssc.files import digest
+from cssc.memory import collect_garbage_rarely
+from cssc.papers.studies import STUDIES
+from cssc.pipeline import fingerprints, targets
+from cssc.pipeline import workflow as driver
 from cssc.pipeline.dataset import RESERVED
+from cssc.pipeline.layout import Layout, figure_files, table_files
+from cssc.pipeline.project import Project
 from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
-from cssc.pipeline.run import Run, shard_markers
-
-this_run = Run(config)
-config.update(this_run.project.settings)
-
-# A cluster run has --jobs, and starts a Snakemake of its own in each job.
-runs_locally = workflow.resource_settings.nodes is None and workflow.is_main_process
-
-# More jobs than processors would only need more memory.
-if runs_locally and (workflow.resource_settings.cores or 1) > available_cpu_count():
-    workflow.register_resource("_cores", available_cpu_count())
+from cssc.pipeline.settings import load_settings
+from cssc.progress import log as messages
+from cssc.progress import show_messages
+from cssc.reports.sorted_tree import is_whole
 
 
-onstart:
-    # There is no queue to protect, and the limiter's timer holds up the exit for a second.
-    if runs_locally:
-        workflow.scheduler.job_rate_limiter = None
+@contextmanager
+def one_line_errors():
+    try:
+        yield
+    except (UserError, OSError) as error:
+        messages.error("error: %s", one_line(error))
+        raise SystemExit(1) from None
+
+
+collect_garbage_rarely()
+show_messages()
+sys.path.append(str(Path.cwd()))  # For an estimator or a descriptor in the project's folder.
+with one_line_errors():
+    project = Project(load_settings(Path("config.yaml"), config), Path())
+config.update(project.settings)
+this_run = driver.Workflow(project, lambda: workflow.dryrun)
+
+FILES = Layout(Path("features/sets/{id}"), Path("results/{id}"))
+PYTHON = sys.executable
 
 
 wildcard_constraints:
@@ -27,51 +48,79 @@ wildcard_constraints:
     study="|".join(STUDIES),
     table="[^/]+",
     method="[^/]+",
+    source="[^/]+",
 
 
-def survey(wildcards):
-    return this_run.survey(wildcards.id)
+def step(module):
+    """The function of the rule's name in that module. `script:` fails on a space in Python's path."""
+    return f"{{PYTHON:q}} -m cssc.pipeline.job cssc.{module} {{rule}} {{log:q}} {{params.call:q}}"
 
 
-def dataset(wildcards):
-    return this_run.project[wildcards.id]
+def call(wildcards, input, output, threads, resources):
+    files = {**input, **output}
+    for name in ("fingerprint", "folder", "done"):  # They only decide when the job runs.
+        files.pop(name, None)
+    values = {**wildcards, "threads": threads, "workers": resources.get("workers")}
+    return json.dumps({"settings": project.settings, "values": values, "files": files})
 
 
-def listing_digest(wildcards):
-    """Only the main process decides what to rerun, so a shard on a cluster lists no folder."""
-    return survey(wildcards).features_digest() if workflow.is_main_process else ""
+def of_dataset(function):
+    """An input function. Files must be given as Paths, whose slashes Snakemake mends on Windows."""
+
+    def of_wildcards(wildcards):
+        with one_line_errors():
+            return function(project[wildcards.id])
+
+    return of_wildcards
 
 
-def extraction_plan(wildcards):
-    return checkpoints.manifest.get(id=wildcards.id).output.plan
+def files_of(goal):
+
+    def files(wildcards):
+        with one_line_errors():
+            return this_run.files_of(goal)
+
+    return files
 
 
-def cost_of_shard(wildcards):
-    return shard_cost(dataset(wildcards).plan_file, wildcards.shard)
+def watch(job, fingerprint=lambda wildcards: "", due=lambda wildcards: False):
+    """An input that makes the job run when its fingerprint changes, it is due, or it last failed."""
+
+    def file(wildcards):
+        name = job.format(**wildcards)
+        path = driver.FINGERPRINTS / f"{name}.json"
+        if not workflow.is_main_process:  # Only that one decides what runs.
+            return path
+        with one_line_errors():
+            return this_run.watch(
+                path,
+                lambda: fingerprint(wildcards),
+                lambda: not driver.done_file(name).exists() or due(wildcards),
+            )
+
+    return file
 
 
-def trial_files(folder):
-    return lambda wildcards: [
-        f"results/{wildcards.id}/{folder}/{method}.csv" for method in dataset(wildcards).methods
-    ]
+def done(job):
+    return touch(driver.done_file(job))
 
 
-def table_statuses(study):
-    return expand(rules.fetch_table.output, table=STUDIES[study].tables)
+def result(*paths, category=None):
+    """Outputs that people may have edited, so Snakemake must not delete them before their job."""
+    first = report(paths[0], category=category) if category else paths[0]
+    flagged = [update(path) for path in (first, *paths[1:])]
+    return flagged if len(paths) > 1 else flagged[0]
 
 
 def size(wildcards):
-    return survey(wildcards).n_items if "id" in wildcards.keys() else 0
+    """A job on a cluster is told its resources, and must not list the folder for them."""
+    if workflow.is_main_process and "id" in wildcards.keys():
+        return driver.n_items(project[wildcards.id])
+    return 0
 
 
-def memory(kind):
-    return lambda wildcards, attempt: COSTS[kind].memory(size(wildcards), attempt)
-
-
-def minutes(kind):
-    return lambda wildcards, attempt: COSTS[kind].minutes(size(wildcards), attempt)
-
-
-def figure(stem):
-    """The PNG, which `snakemake --report` shows, and the PDF."""
-    return [report(f"{stem}.png", category="{id}" if "{id}" in stem else "Papers"), f"{stem}.pdf"]
+def cost(kind):
+    return {
+        "mem_mb": lambda wildcards, attempt: COSTS[kind].memory(size(wildcards), attempt),
+        "runtime": lambda wildcards, attempt: COSTS[kind].minutes(size(wildcards), attempt),
+    }

@@ -1,75 +1,106 @@
+def trials_fingerprint(wildcards):
+    dataset = project[wildcards.id]
+    method = fingerprints.of_method(dataset.methods[wildcards.method])
+    return digest(fingerprints.of_trials(dataset), method)
+
+
+all_scores = of_dataset(lambda own: list(map(own.files.scores, own.methods)))
+
+
 rule trials:
     input:
-        rules.feature_matrix.output.features,
-        rules.feature_matrix.output.listing,
+        matrix=FILES.matrix,
+        listing=FILES.listing,
+        plan=FILES.plan,
+        fingerprint=watch("trials/{id}/{method}", trials_fingerprint),
     output:
-        curves="results/{id}/trials/{method}.csv",
-        kept_out="results/{id}/trials/kept_out/{method}.csv",
+        scores=FILES.scores("{method}"),
+        kept_out=FILES.kept_out_scores("{method}"),
+        done=done("trials/{id}/{method}"),
     log:
         "logs/{id}/trials/{method}.log",
     resources:
-        mem_mb=memory("trials"),
-        runtime=minutes("trials"),
+        **cost("trials"),
     params:
-        settings=lambda wildcards: this_run.trials_digest(wildcards.id, wildcards.method),
-    message:
-        "Measuring {wildcards.method} on {wildcards.id}"
-    script:
-        "../scripts/trials.py"
+        call=call,
+    shell:
+        step("pipeline.steps.trials")
 
 
 rule curves:
     input:
-        curves=trial_files("trials"),
-        kept_out=trial_files("trials/kept_out"),
+        scores=all_scores,
+        kept_out=of_dataset(lambda own: list(map(own.files.kept_out_scores, own.methods))),
+        fingerprint=watch("curves/{id}", of_dataset(fingerprints.of_look)),
     output:
-        figure("results/{id}/accuracy_vs_labels"),
-        figure("results/{id}/accuracy_vs_pairs"),
-        figure("results/{id}/accuracy_kept_out"),
-        curves=report("results/{id}/accuracy.csv", category="{id}"),
-        kept_out="results/{id}/accuracy_kept_out.csv",
+        accuracy=result(FILES.accuracy, category="{id}"),
+        accuracy_kept_out=result(FILES.accuracy_kept_out),
+        means=result(*FILES.means, category="{id}"),
+        labels_figure=result(*FILES.labels_figure, category="{id}"),
+        pairs_figure=result(*FILES.pairs_figure, category="{id}"),
+        kept_out_figure=result(*FILES.kept_out_figure, category="{id}"),
+        done=done("curves/{id}"),
     log:
         "logs/{id}/curves.log",
     resources:
-        mem_mb=memory("small"),
-        runtime=minutes("small"),
-    script:
-        "../scripts/curves.py"
+        **cost("small"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.figures")
 
 
 rule questions:
     input:
-        rules.feature_matrix.output.features,
-        rules.feature_matrix.output.listing,
+        matrix=FILES.matrix,
+        listing=FILES.listing,
+        fingerprint=watch("questions/{id}", of_dataset(fingerprints.of_questions)),
     output:
-        figure("results/{id}/accuracy_vs_questions"),
-        table="results/{id}/accuracy_questions.csv",
+        scores=FILES.question_scores,
+        done=done("questions/{id}"),
     log:
         "logs/{id}/questions.log",
     resources:
-        mem_mb=memory("trials"),
-        runtime=minutes("trials"),
+        **cost("trials"),
     params:
-        settings=lambda wildcards: this_run.questions_digest(wildcards.id),
-    message:
-        "Measuring chosen questions on {wildcards.id}"
-    script:
-        "../scripts/questions.py"
+        call=call,
+    shell:
+        step("pipeline.steps.trials")
+
+
+rule questions_curve:
+    input:
+        scores=FILES.question_scores,
+        fingerprint=watch("questions_curve/{id}", of_dataset(fingerprints.of_look)),
+    output:
+        accuracy=result(FILES.accuracy_questions),
+        figure=result(*FILES.questions_figure, category="{id}"),
+        done=done("questions_curve/{id}"),
+    log:
+        "logs/{id}/questions_curve.log",
+    resources:
+        **cost("small"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.figures")
 
 
 rule samples:
     input:
-        rules.feature_matrix.output.listing,
+        listing=FILES.listing,
+        fingerprint=watch(
+            "samples/{id}",
+            of_dataset(lambda own: digest(fingerprints.of_look(own), fingerprints.of_labels(own))),
+        ),
     output:
-        figure("results/{id}/samples"),
+        figure=result(*FILES.samples, category="{id}"),
+        done=done("samples/{id}"),
     log:
         "logs/{id}/samples.log",
     resources:
-        mem_mb=memory("small"),
-        runtime=minutes("small"),
+        **cost("small"),
     params:
-        labels=lambda wildcards: survey(wildcards).labels_digest(),
-    message:
-        "Drawing samples of {wildcards.id}"
-    script:
-        "../scripts/samples.py"
+        call=call,
+    shell:
+        step("pipeline.steps.figures")

@@ -1,31 +1,112 @@
+def folder_fingerprint(wildcards):
+    """`fetch` makes the first one of a folder that it makes."""
+    dataset = project[wildcards.id]
+    if dataset.origin == "user":
+        path = driver.FINGERPRINTS / f"folder/{dataset.id}.json"
+    else:
+        path = driver.FINGERPRINTS / f"fetched/{dataset.origin}/{dataset.source.name}.json"
+    if dataset.is_fetched_later or not workflow.is_main_process:
+        return path
+    with one_line_errors():
+        return this_run.watch(path, lambda: fingerprints.of_folder(dataset.items), lambda: False)
+
+
+def shard_failures(wildcards):
+    with one_line_errors():
+        plan = Plan.load(Path(checkpoints.manifest.get(id=wildcards.id).output.plan))
+    return [project[wildcards.id].files.failures(shard.name) for shard in plan.shards]
+
+
+def cost_of_shard(wildcards):
+    return shard_cost(project[wildcards.id].files.plan, wildcards.shard)
+
+
+def n_workers(wildcards):
+    """A cluster run has --jobs. On one machine, more shards than processors only cost memory."""
+    if workflow.resource_settings.nodes is None and workflow.is_main_process:
+        return min(workflow.cores, available_cpu_count())
+    return CLUSTER_WORKERS
+
+
+rule fetch:
+    input:
+        fingerprint=watch(
+            "fetch/{origin}/{source}", due=lambda w: not project.fetched_folder(**w).exists()
+        ),
+    output:
+        folder_fingerprint=driver.FINGERPRINTS / "fetched/{origin}/{source}.json",
+        done=done("fetch/{origin}/{source}"),
+    log:
+        "logs/fetch/{origin}/{source}.log",
+    localrule: True  # Compute nodes are often offline.
+    resources:
+        **cost("fetch"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.data")
+
+
+checkpoint manifest:
+    input:
+        folder=folder_fingerprint,
+        fingerprint=watch(
+            "manifest/{id}",
+            of_dataset(fingerprints.of_features),
+            due=of_dataset(driver.has_files_to_retry),
+        ),
+    output:
+        keyed=FILES.manifest,
+        plan=FILES.plan,
+        shards=directory(FILES.shards),
+        done=done("manifest/{id}"),
+    log:
+        "logs/{id}/manifest.log",
+    threads: 2
+    resources:
+        **cost("manifest"),
+        workers=n_workers,
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.features")
+
+
 rule extract:
     input:
-        plan=rules.manifest.output.plan,
+        plan=FILES.plan,
+        shards=FILES.shards,
     output:
-        touch("features/sets/{id}/shards/{shard}.done"),
+        failures=FILES.failures("{shard}"),
     log:
         "logs/{id}/extract/{shard}.log",
     threads: 1
     resources:
         mem_mb=lambda wildcards, attempt: cost_of_shard(wildcards).memory(0, attempt),
         runtime=lambda wildcards, attempt: cost_of_shard(wildcards).minutes(0, attempt),
-    script:
-        "../scripts/extract.py"
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.features")
 
 
 rule feature_matrix:
     input:
-        manifest=rules.manifest.output.manifest,
-        plan=rules.manifest.output.plan,
-        shards=lambda wildcards: shard_markers(extraction_plan(wildcards)),
+        keyed=FILES.manifest,
+        plan=FILES.plan,
+        failures=shard_failures,
+        fingerprint=watch("feature_matrix/{id}"),
     output:
-        features="features/sets/{id}/features.npy",
-        listing="features/sets/{id}/items.csv",
-        skipped="results/{id}/skipped.csv",
+        matrix=FILES.matrix,
+        listing=FILES.listing,
+        retry=FILES.retry,
+        skipped=result(FILES.skipped),
+        done=done("feature_matrix/{id}"),
     log:
         "logs/{id}/feature_matrix.log",
     resources:
-        mem_mb=memory("features"),
-        runtime=minutes("features"),
-    script:
-        "../scripts/feature_matrix.py"
+        **cost("features"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.features")

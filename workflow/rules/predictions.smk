@@ -1,70 +1,102 @@
 rule solve:
     input:
-        rules.feature_matrix.output.features,
-        rules.feature_matrix.output.listing,
+        matrix=FILES.matrix,
+        listing=FILES.listing,
+        fingerprint=watch("solve/{id}", of_dataset(fingerprints.of_answers)),
     output:
-        "features/sets/{id}/solution.json",
+        result=FILES.result,
+        done=done("solve/{id}"),
     log:
         "logs/{id}/solve.log",
-    threads: lambda wildcards: solver_threads(size(wildcards))
+    threads: lambda w: solver_threads(size(w)) if workflow.is_main_process else workflow.cores
     resources:
-        mem_mb=memory("solve"),
-        runtime=minutes("solve"),
+        **cost("solve"),
     params:
-        answers=lambda wildcards: survey(wildcards).answers_digest(),
-    message:
-        "Classifying {wildcards.id}"
-    script:
-        "../scripts/solve.py"
+        call=call,
+    shell:
+        step("pipeline.steps.solve")
 
 
 rule predictions:
     input:
-        solution=rules.solve.output[0],
-        listing=rules.feature_matrix.output.listing,
+        result=FILES.result,
+        fingerprint=watch("predictions/{id}", due=of_dataset(driver.awaits_excel)),
     output:
-        csv=report("results/{id}/predictions.csv", category="{id}"),
-        xlsx="results/{id}/predictions.xlsx",
-        sorted=touch("features/sets/{id}/sorted"),
+        csv=result(FILES.predictions_csv, category="{id}"),
+        xlsx=result(FILES.predictions_xlsx),
+        done=done("predictions/{id}"),
     log:
         "logs/{id}/predictions.log",
     resources:
-        mem_mb=memory("small"),
-        runtime=minutes("small"),
+        **cost("small"),
     params:
-        sorting=lambda wildcards: (dataset(wildcards).sort, dataset(wildcards).doubt_below),
-    script:
-        "../scripts/predictions.py"
+        call=call,
+    shell:
+        step("pipeline.steps.results")
+
+
+rule sorted_tree:
+    input:
+        result=FILES.result,
+        listing=FILES.listing,
+        fingerprint=watch(
+            "sorted_tree/{id}",
+            of_dataset(lambda own: digest(own.sort, fingerprints.of_presentation(own))),
+            due=of_dataset(lambda own: not is_whole(own.sorted_tree)),
+        ),
+    output:
+        done=done("sorted_tree/{id}"),
+    log:
+        "logs/{id}/sorted_tree.log",
+    resources:
+        **cost("small"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.results")
 
 
 rule html_report:
     input:
-        solution=rules.solve.output[0],
-        listing=rules.feature_matrix.output.listing,
-        curves=lambda wildcards: this_run.result_files(wildcards.id, curves_only=True),
+        result=FILES.result,
+        listing=FILES.listing,
+        plan=FILES.plan,
+        figures=of_dataset(targets.curve_figures),
+        fingerprint=watch(
+            "html_report/{id}",
+            of_dataset(
+                lambda own: digest(fingerprints.of_presentation(own), targets.curve_figures(own))
+            ),
+        ),
     output:
-        report("results/{id}/report.html", category="{id}"),
+        page=result(FILES.report, category="{id}"),
+        done=done("html_report/{id}"),
     log:
         "logs/{id}/html_report.log",
     resources:
-        mem_mb=memory("small"),
-        runtime=minutes("small"),
+        **cost("small"),
     params:
-        doubt_below=lambda wildcards: dataset(wildcards).doubt_below,
-    script:
-        "../scripts/html_report.py"
+        call=call,
+    shell:
+        step("pipeline.steps.results")
 
 
 rule publish:
     input:
-        lambda wildcards: this_run.result_files(wildcards.id),
+        results=of_dataset(targets.result_files),
+        fingerprint=watch(
+            "publish/{id}",
+            of_dataset(lambda own: digest(targets.result_files(own))),
+            due=of_dataset(driver.lacks_copies),
+        ),
     output:
-        touch("features/sets/{id}/published"),
+        done=done("publish/{id}"),
     log:
         "logs/{id}/publish.log",
     localrule: True
     resources:
-        mem_mb=memory("small"),
-        runtime=minutes("small"),
-    script:
-        "../scripts/publish.py"
+        **cost("small"),
+    params:
+        call=call,
+    shell:
+        step("pipeline.steps.results")

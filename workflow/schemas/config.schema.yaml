@@ -5,7 +5,7 @@ additionalProperties: false
 properties:
   <<: &anywhere
     descriptors:
-      description: The features. auto is the paper's descriptors for the kind of media.
+      description: The features, by name or import path. auto is the paper's for the kind of media.
       type: array
       minItems: 1
       items: { type: string }
@@ -73,9 +73,24 @@ properties:
       items: { type: integer, minimum: 1 }
       default: []
     pairs:
-      description: The grid of q, the number of random pairs, at the smallest l. Empty suits it to the data.
+      description: The grid of q, the number of random pairs. Empty suits it to the data.
       type: array
       items: { type: integer, minimum: 0 }
+      default: []
+    pairs_at:
+      description: The l at which the grid of q is run. 0 takes the smallest.
+      type: integer
+      minimum: 0
+      default: 0
+    title:
+      description: Of the figures and the report. Empty takes the data set's name.
+      type: string
+      default: ""
+    figure_size:
+      description: The figures' width and height in inches. Empty suits each to its content.
+      type: array
+      items: { type: number, minimum: 2, maximum: 40 }
+      maxItems: 2
       default: []
     questions:
       description: The grid for chosen against random questions. Empty leaves that experiment out.

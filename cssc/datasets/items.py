@@ -1,0 +1,199 @@
+"""A data set's items: what its folder holds, the labels that places give, and content keys."""
+
+import hashlib
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cssc.datasets.feature_table import find_table, read_table
+from cssc.errors import DamagedError, UserError
+from cssc.files import OWN_FOLDER, read_csv, signature, write_csv
+from cssc.progress import track
+
+PHOTO, CLIP, ROW = "photo", "clip", "row"
+SKIPPED, EXCLUDED = "skipped", "excluded"
+UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
+
+_PHOTO_ENDINGS = (
+    "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
+)
+_CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
+_KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
+_NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
+_NOTES = frozenset(_NOTE_ENDINGS.split())
+_CLUTTER = frozenset(("__macosx", "@eadir", "$recycle.bin", "readme", "license", "icon\r"))
+_SECONDS_BETWEEN_SAVES = 60
+
+
+class Item(NamedTuple):
+    """A row of the manifest. A tuple, since there may be millions."""
+
+    path: str
+    kind: str
+    signature: str = ""
+    label: str = ""
+    """The one that its folder, its name or its table gives."""
+    problem: str = ""
+    key: str = ""
+    """A digest of its content."""
+
+    @property
+    def usable(self) -> bool:
+        return self.kind not in (SKIPPED, EXCLUDED)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Where labels come from, and which of the labelled items to use."""
+
+    folder_labels: bool = True
+    label_pattern: str = ""
+    classes: tuple[str, ...] = ()
+    max_per_class: int = 0
+
+
+def list_items(source: Path, selection: Selection) -> list[Item]:
+    """Without their keys: no photo or clip is opened."""
+    if not source.exists():
+        raise UserError(f"{source} does not exist")
+    items = list_folder(source) if source.is_dir() else []
+    if table_path := find_table(source, has_media=any(item.usable for item in items)):
+        table, version = read_table(table_path), signature(table_path.stat())
+        items = [
+            Item(name, ROW, version, label)
+            for name, label in zip(table.names, table.labels, strict=True)
+        ]
+    else:
+        labels = (_label_of(item.path, selection) for item in items)
+        items = [
+            item._replace(label=label) if label else item
+            for item, label in zip(items, labels, strict=True)
+        ]
+    if not any(item.usable for item in items):
+        example = f" ({items[0].path}: {items[0].problem})" if items else ""
+        raise UserError(
+            f"{source} holds no photos or clips{example}. Put some there, or a features.npy."
+        )
+    return _select(items, selection) if selection.classes or selection.max_per_class else items
+
+
+def with_keys(items: list[Item], folder: Path, known_file: Path) -> list[Item]:
+    """Only new and changed files are read: `known_file` keeps the keys from run to run."""
+    earlier = known_items(known_file)
+    known = {(item.path, item.signature): item.key for item in earlier if len(item.key) == 32}
+    keyed, saved = [], time.monotonic()
+    for item in track(items, "reading new files"):
+        if item.kind not in (PHOTO, CLIP):
+            keyed.append(item)
+        elif key := known.get((item.path, item.signature)):
+            keyed.append(Item(*item[:5], key))
+        else:
+            keyed.append(_with_new_key(item, folder))
+            if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:  # A large archive takes hours.
+                write_manifest(known_file, [*earlier, *keyed])
+                saved = time.monotonic()
+    write_manifest(known_file, keyed)
+    return keyed
+
+
+def content_key(path: Path, kind: str) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha256(kind.encode())).hexdigest()[:32]
+
+
+def kind_of(path: str) -> str:
+    """A photo or a clip, by the name's ending; otherwise empty."""
+    return _KINDS.get(path.rpartition(".")[2].lower(), "")
+
+
+def read_manifest(path: Path) -> list[Item]:
+    try:
+        return [Item(*row) for row in read_csv(path)]
+    except TypeError as error:
+        raise DamagedError(path) from error
+
+
+def known_items(known_file: Path) -> list[Item]:
+    try:
+        return read_manifest(known_file)
+    except (FileNotFoundError, DamagedError):
+        return []
+
+
+def write_manifest(path: Path, items: Iterable[Item]) -> None:
+    write_csv(path, Item._fields, items)
+
+
+def list_folder(folder: Path) -> list[Item]:
+    """All files below the folder but clutter, notes and our own output, in order of path."""
+    return sorted(_walk(str(folder), "", (os.path.realpath(folder),)))
+
+
+def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        yield Item(prefix or ".", SKIPPED, problem=f"cannot open the folder: {error.strerror}")
+        return
+    if prefix and any(entry.name == OWN_FOLDER for entry in entries):
+        return
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name.lower() in _CLUTTER:
+            continue
+        path = prefix + entry.name
+        try:
+            path.encode()
+            if entry.is_dir():
+                real = os.path.realpath(entry.path)
+                if not any(Path(ancestor).is_relative_to(real) for ancestor in ancestors):
+                    yield from _walk(entry.path, path + "/", (*ancestors, real))
+            elif entry.name.rpartition(".")[2].lower() not in _NOTES:
+                yield _file_item(entry, path, kind_of(entry.name))
+        except UnicodeEncodeError:
+            yield Item(ascii(path)[1:-1], SKIPPED, problem="the name is not UTF-8: rename it")
+        except OSError as error:
+            cause = "broken link" if entry.is_symlink() else str(error.strerror)
+            yield Item(path, SKIPPED, problem=cause)
+
+
+def _file_item(entry: os.DirEntry[str], path: str, kind: str) -> Item:
+    status = entry.stat()
+    if not kind or not entry.is_file():
+        return Item(path, SKIPPED, problem="not a photo or clip format that cssc reads")
+    if status.st_size == 0:
+        return Item(path, SKIPPED, problem="empty file")
+    return Item(path, kind, signature(status))
+
+
+def _label_of(path: str, selection: Selection) -> str:
+    if selection.label_pattern:
+        match = re.search(selection.label_pattern, path.rpartition("/")[2])
+        return (match[match.lastindex or 0] or "") if match else ""
+    folder, slash, _ = path.partition("/")
+    is_class = slash and selection.folder_labels and folder.lower() not in UNLABELLED_FOLDERS
+    return folder if is_class else ""
+
+
+def _select(items: list[Item], selection: Selection) -> list[Item]:
+    taken: Counter[str] = Counter()
+    selected = []
+    for item in items:
+        unwanted = selection.classes and item.label not in selection.classes
+        taken[item.label] += item.usable
+        surplus = selection.max_per_class and taken[item.label] > selection.max_per_class
+        selected.append(
+            item._replace(kind=EXCLUDED) if item.label and (unwanted or surplus) else item
+        )
+    return selected
+
+
+def _with_new_key(item: Item, folder: Path) -> Item:
+    try:
+        return item._replace(key=content_key(folder / item.path, item.kind))
+    except OSError as error:
+        return item._replace(kind=SKIPPED, problem=f"cannot be read: {error.strerror}")

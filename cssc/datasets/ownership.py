@@ -1,0 +1,126 @@
+"""Which answers in a results folder are about which data set.
+
+One results folder may serve several folders in turn, and each of them may have an IMG_1.jpg. So
+`.cssc/owner.json` records the content of the files that were answered for. The first data set's
+answers are in the results folder itself, and each other's in `answers/<number>/`.
+"""
+
+import itertools
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from cssc.datasets.answers import answered_rows, find_file
+from cssc.datasets.feature_table import find_table
+from cssc.datasets.items import Item, content_key, kind_of, known_items
+from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.errors import DamagedError
+from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
+
+JOURNAL = Path(OWN_FOLDER, "review.json")
+_OWNER = Path(OWN_FOLDER, "owner.json")
+
+
+@dataclass(frozen=True)
+class _Owner:
+    source: str
+    files: Mapping[str, tuple[str, str]]
+    """The signature and the key of each file that was answered for, by path."""
+    table: str = ""
+    """For a feature table, the digest of its file."""
+
+    def is_at(self, source: Path) -> bool:
+        """In the same place, a few files may have changed. Anywhere else, none."""
+        same_place = self.source == str(source.resolve())
+        if not self.files:
+            return same_place or (bool(self.table) and self.table == _table_digest(source))
+        same = [_holds(source / path, *known) for path, known in self.files.items()]
+        return 2 * sum(same) >= len(same) if same_place else all(same)
+
+
+def answers_folder(results: Path, source: Path) -> Path:
+    """The folder that has this data set's answers, or else the first that has nobody's."""
+    further = (results / "answers" / str(number) for number in itertools.count(2))
+    free = []
+    for folder in itertools.chain([results], further):
+        owner = _read_owner(folder) if has_answers(folder) or (folder / JOURNAL).exists() else None
+        if owner and owner.is_at(source):
+            return folder
+        if not owner:
+            free.append(folder)
+        if folder != results and not folder.exists():
+            break
+    return free[0]
+
+
+def has_answers(folder: Path) -> bool:
+    return any(find_file(folder, name).exists() for name in (LABELS_FILE, PAIRS_FILE))
+
+
+def answered_items(folder: Path, source: Path, items: Sequence[Item]) -> set[Item]:
+    """Those that the folder's labels.csv, pairs.csv or undo list names."""
+    files = (find_file(folder, name) for name in (LABELS_FILE, PAIRS_FILE))
+    undoable = _undoable_paths(folder)
+    named = {items[row] for row in answered_rows(items, source, *files)}
+    return named | {item for item in items if item.path in undoable}
+
+
+def claim(folder: Path, source: Path, answered: Set[Item]) -> None:
+    """Record that the answers in `folder` are about these items. With none, it is nobody's."""
+    if not answered:
+        (folder / _OWNER).unlink(missing_ok=True)
+        return
+    files = {item.path: (item.signature, item.key) for item in answered if item.key}
+    table = _table_digest(source) if not files else ""
+    write_json(folder / _OWNER, vars(_Owner(str(source.resolve()), files, table)))
+
+
+def upgrade_owner(folder: Path) -> None:
+    """Put format 1's owner on record, before a run replaces the keys that it is known by."""
+    if owner := _owner_in_format_1(folder / OWN_FOLDER):
+        write_json(folder / _OWNER, vars(owner))
+        (folder / OWN_FOLDER / "config.yaml").unlink()
+
+
+def _holds(path: Path, known_signature: str, key: str) -> bool:
+    try:
+        unchanged = signature(path.stat()) == known_signature
+        return unchanged or content_key(path, kind_of(path.name)) == key
+    except OSError:
+        return False
+
+
+def _undoable_paths(folder: Path) -> set[str]:
+    steps = read_json(folder / JOURNAL, default={}).get("steps", [])
+    return {path for step in steps for path in step["paths"]}
+
+
+def _table_digest(source: Path) -> str:
+    table = find_table(source, has_media=False) if source.exists() else None
+    return file_digest(table) if table else ""
+
+
+def _read_owner(folder: Path) -> _Owner | None:
+    if not (folder / _OWNER).exists():
+        return _owner_in_format_1(folder / OWN_FOLDER)
+    try:
+        return _Owner(**read_json(folder / _OWNER, default={}))
+    except TypeError as error:
+        remedy = f"delete it if the answers in {folder} are about this data set"
+        raise DamagedError(folder / _OWNER, remedy) from error
+
+
+def _owner_in_format_1(hidden: Path) -> _Owner | None:
+    """Then, the hidden folder was a project whose config.yaml named the last data set."""
+    try:
+        ((name, settings),) = yaml.safe_load((hidden / "config.yaml").read_bytes())[
+            "datasets"
+        ].items()
+    except (OSError, yaml.YAMLError, LookupError, TypeError):
+        return None
+    answered = _undoable_paths(hidden.parent)
+    known = known_items(hidden / "features/sets" / name / "known.csv")
+    files = {i.path: (i.signature, i.key) for i in known if i.key and i.path in answered}
+    return _Owner(settings["path"], files)

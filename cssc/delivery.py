@@ -1,0 +1,84 @@
+"""Writing results where people can edit them, without ever replacing a person's file.
+
+`.cssc/written/<name>` beside a result lists the digests of what we put there, the latest last.
+"""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from cssc.files import OWN_FOLDER, file_digest, read_json, scratch_for, signature, write_json
+from cssc.progress import log
+
+KEPT = "kept"
+"""The folder, beside the results, for the files that were in their way."""
+
+
+def deliver(path: Path, content: bytes | str) -> None:
+    """Write `path`. A file there that is not as we wrote it is first moved to `kept/`."""
+    content = content.encode() if isinstance(content, str) else content
+    new, present = hashlib.sha256(content).hexdigest(), file_digest(path)
+    ours = present == new or _is_ours(path, present)
+    with scratch_for(path) as partial:
+        partial.write_bytes(content)
+        # The record comes first, so that a run that is killed leaves nothing that it does not list.
+        write_json(_record(path), [present, new] if ours else [new])
+        try:
+            if os.path.lexists(path) and not ours:
+                kept = set_aside(path, path.parent / KEPT / path.name)
+                log.warning("%s is not as cssc wrote it, so your version is now %s", path, kept)
+            partial.replace(path)
+        except PermissionError:  # Windows cannot replace a workbook that is open in Excel.
+            log.warning("%s is open in another program; the new one is %s", path, stand_in(path))
+            deliver(stand_in(path), content)
+        else:
+            _withdraw(stand_in(path))
+
+
+def stand_in(path: Path) -> Path:
+    """Where a result waits while its own name cannot be replaced."""
+    return path.with_stem(f"{path.stem} (new)")
+
+
+def set_aside(path: Path, wanted: Path) -> Path:
+    """Move the file to that place or, if it is taken, to a numbered one beside it."""
+    numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in itertools.count(2))
+    free = next(p for p in itertools.chain([wanted], numbered) if not os.path.lexists(p))
+    free.parent.mkdir(parents=True, exist_ok=True)
+    return path.rename(free)
+
+
+def withdraw_others(folder: Path, results: Collection[Path]) -> None:
+    """Remove what earlier runs delivered and this one does not, unless it was edited."""
+    names = {record.name for record in (folder / OWN_FOLDER / "written").glob("[!.]*")}
+    for path in {folder / name for name in names | _published(folder).keys()}:
+        if path not in results and path not in map(stand_in, results):
+            _withdraw(path)
+
+
+def _withdraw(path: Path) -> None:
+    if path.is_file() and _is_ours(path, file_digest(path)):
+        try:
+            path.unlink()
+        except PermissionError:
+            log.warning("%s is out of date, but open in another program", path)
+
+
+def _record(path: Path) -> Path:
+    return path.parent / OWN_FOLDER / "written" / path.name
+
+
+def _is_ours(path: Path, content_digest: str) -> bool:
+    if not content_digest:
+        return False
+    if content_digest in read_json(_record(path), default=[]):
+        return True
+    size_and_time = signature(path.stat()).split(":")[:2]
+    return str(_published(path.parent).get(path.name)).split(":")[:2] == size_and_time
+
+
+def _published(folder: Path) -> dict[str, str]:
+    """Format 1 of the record: each result's signature."""
+    return dict(read_json(folder / OWN_FOLDER / "published.json", default={}).get("files", {}))

@@ -1,0 +1,99 @@
+"""The feature cache: where each kind of value is, and whether it is intact."""
+
+import io
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.descriptors import Descriptor
+from cssc.errors import DamagedError
+from cssc.features.packs import Pack, PackFolder, checksum
+from cssc.features.space import DECODING_VERSION, FeatureSpace
+from cssc.files import digest, write_bytes
+from cssc.progress import log
+
+# Decoders report a lack of memory as they do a damaged file, and format 1 kept the disk's faults.
+_NOT_THE_FILES_FAULT = re.compile(
+    "memory|Errno|Input/output|No such file|Stale file", re.IGNORECASE
+)
+_NEVER_ZERO = ("lbp", "covariance", "dinov2")
+
+
+@dataclass(frozen=True)
+class FeatureCache:
+    root: Path
+
+    def vectors(self, space: FeatureSpace, name: str) -> PackFolder:
+        descriptor = space.descriptors[name]
+        version = f"{DECODING_VERSION}.{descriptor.version}"
+        folder = f"{name.replace(':', '.')}-{version}-{digest(space.setting(name))}"
+        return PackFolder(self.root / folder, partial(_holds_vectors, descriptor))
+
+    @property
+    def previews(self) -> PackFolder:
+        return PackFolder(self.root / f"previews-{DECODING_VERSION}")
+
+    @property
+    def failures(self) -> PackFolder:
+        return PackFolder(self.root / f"failures-{DECODING_VERSION}")
+
+    def unreadable(self, keys: Set[str]) -> dict[str, str]:
+        """The contents that no further try would decode, each with the cause."""
+        causes = ((key, cause.decode(errors="replace")) for key, cause in self.failures.read(keys))
+        return {key: cause for key, cause in causes if not _NOT_THE_FILES_FAULT.search(cause)}
+
+    def add_vocabulary(self, stem: str, centres: Array) -> str:
+        """Its name holds its checksum, so counts over two vocabularies can never be mixed."""
+        content = io.BytesIO()
+        np.save(content, centres)
+        name = f"{stem}-{checksum(content.getvalue())}"
+        write_bytes(self._vocabulary_file(name), content.getvalue(), durable=True)
+        return name
+
+    def find_vocabulary(self, stem: str) -> str:
+        """The name of an intact one that was added under this stem; empty if there is none."""
+        for path in sorted(self._vocabulary_file(stem).parent.glob(f"{stem}*.npy")):
+            try:
+                self.vocabulary(path.stem)
+            except DamagedError:
+                log.warning("%s is damaged, and is fitted again", path)
+                path.unlink()
+            else:
+                return path.stem
+        return ""
+
+    def vocabulary(self, name: str) -> Array:
+        path = self._vocabulary_file(name)
+        try:
+            content = path.read_bytes()
+            centres = np.load(io.BytesIO(content))
+        except Exception as error:  # NumPy's parser of the header fails in many ways.
+            raise DamagedError(path, "run again, which fits it anew") from error
+        stated = name.split("-")[2:]
+        if not (stated == [checksum(content)] if stated else _are_centres(centres)):
+            raise DamagedError(path, "run again, which fits it anew")
+        return centres
+
+    def _vocabulary_file(self, name: str) -> Path:
+        return self.root / "vocabularies" / f"{name}.npy"
+
+
+def _plausible(values: Array) -> bool:
+    """Format 1 has no checksums. Of random bytes, half are huge or not numbers."""
+    return bool((np.abs(values) < 1e4).all())
+
+
+def _holds_vectors(descriptor: Descriptor, pack: Pack) -> bool:
+    rows = np.frombuffer(pack.values, "<f4").reshape(len(pack.keys), -1)
+    return _plausible(rows) and (descriptor.name not in _NEVER_ZERO or bool(rows.any(axis=1).all()))
+
+
+def _are_centres(centres: Array) -> bool:
+    """Zero rows only pad the end of a vocabulary that had too few samples."""
+    filled = np.asarray(centres.any(axis=1))
+    return _plausible(centres) and bool((filled[:-1] >= filled[1:]).all())

@@ -1,0 +1,98 @@
+"""Byte strings by content key, in files ("packs") that never change once written.
+
+A pack is named after its keys and its checksum, and appears by a rename, so any number of writers
+on any number of machines need no lock. Two packs may hold the same key; either value will do.
+"""
+
+import struct
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from cssc.files import digest, write_bytes
+from cssc.progress import log
+
+_MAGIC = b"CSSCPK01"
+_HEAD = struct.Struct("<8sQQ")
+"""The magic, the number of entries, and the size of the whole file."""
+_ENTRY = struct.Struct("<32sQ")
+"""A key, and the length of its value. The values follow the entries, in order."""
+
+
+@dataclass(frozen=True)
+class Pack:
+    keys: list[str]
+    lengths: tuple[int, ...]
+    values: memoryview
+    """End to end."""
+
+
+@dataclass(frozen=True)
+class PackFolder:
+    """The values of one kind, such as one version of one descriptor with one vocabulary."""
+
+    folder: Path
+    looks_right: Callable[[Pack], bool] = lambda _: True
+    """The check for a pack of format 1, whose name has no checksum."""
+
+    def add(self, values: Mapping[str, bytes]) -> None:
+        if not values:
+            return
+        entries = b"".join(_ENTRY.pack(key.encode(), len(value)) for key, value in values.items())
+        body = entries + b"".join(values.values())
+        content = _HEAD.pack(_MAGIC, len(values), _HEAD.size + len(body)) + body
+        write_bytes(self.folder / f"{digest(*values)}-{checksum(content)}.pack", content, True)
+
+    def lacking(self, wanted: Set[str]) -> set[str]:
+        lacking = set(wanted)
+        for pack in self.packs(wanted):
+            lacking.difference_update(pack.keys)
+        return lacking
+
+    def read(self, wanted: Set[str]) -> Iterator[tuple[str, bytes]]:
+        for pack in self.packs(wanted):
+            spans = pairwise(accumulate(pack.lengths, initial=0))
+            for key, (start, end) in zip(pack.keys, spans, strict=True):
+                if key in wanted:
+                    yield key, bytes(pack.values[start:end])
+
+    def packs(self, wanted: Set[str]) -> Iterator[Pack]:
+        """Those that hold a wanted key. A damaged one is removed, so its keys are lacking."""
+        for path in sorted(self.folder.glob("[!.]*.pack")):
+            try:
+                pack = self._open(path, wanted)
+            except FileNotFoundError:  # Another job has found it damaged.
+                continue
+            except (ValueError, struct.error):
+                log.warning("%s is damaged; its items are extracted again", path)
+                with suppress(OSError):
+                    path.unlink()
+                continue
+            if pack:
+                yield pack
+
+    def _open(self, path: Path, wanted: Set[str]) -> Pack | None:
+        with path.open("rb") as file:
+            magic, count, size = _HEAD.unpack(file.read(_HEAD.size))
+            start = _HEAD.size + count * _ENTRY.size
+            if magic != _MAGIC or not start <= size == path.stat().st_size:
+                raise ValueError
+            stored, lengths = zip(*_ENTRY.iter_unpack(file.read(start - _HEAD.size)), strict=True)
+            keys = list(map(bytes.decode, stored))
+            if wanted.isdisjoint(keys):
+                return None
+            file.seek(0)
+            content = file.read()
+        pack = Pack(keys, lengths, memoryview(content)[start:])
+        stated = path.stem.partition("-")[2]
+        intact = stated == checksum(content) if stated else self.looks_right(pack)
+        if not intact or start + sum(lengths) != size:
+            raise ValueError
+        return pack
+
+
+def checksum(content: bytes | memoryview) -> str:
+    return f"{zlib.crc32(content):08x}"

@@ -1,0 +1,68 @@
+"""The feature space: all that an item's vector depends on, besides its content."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from cssc.datasets.items import CLIP, PHOTO, ROW
+from cssc.descriptors import CLIP_DESCRIPTORS, PHOTO_DESCRIPTORS, Descriptor, find_descriptor
+from cssc.errors import UserError
+from cssc.features.encoder import HOW_TO_GET_DINOV2, Encoder, deep_is_installed
+from cssc.progress import log
+
+DECODING_VERSION = 1
+"""Raise it whenever `cssc.media` gives other pixels, or reads a file that it refused."""
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    descriptors: dict[str, Descriptor]
+    """By name. A feature table has none."""
+    vocabularies: dict[str, str]
+    """For each descriptor that counts visual words, its vocabulary's name."""
+    encoder: Encoder | None
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "FeatureSpace":
+        """The inverse of `dataclasses.asdict`."""
+        descriptors = {name: Descriptor(**fields) for name, fields in plain["descriptors"].items()}
+        encoder = Encoder(**plain["encoder"]) if plain["encoder"] else None
+        return cls(descriptors, plain["vocabularies"], encoder)
+
+    def setting(self, name: str) -> str:
+        """What a descriptor's values depend on besides its version."""
+        if self.encoder and self.descriptors[name].uses_encoder:
+            return self.encoder.identity
+        return self.vocabularies.get(name, "")
+
+
+def default_descriptor() -> str:
+    """What the commands choose when the user does not."""
+    if deep_is_installed():
+        log.info("using dinov2 features, since the extra `deep` is installed")
+        return "dinov2"
+    log.info(
+        "using the paper's descriptors; dinov2 is far more accurate on photos: %s",
+        HOW_TO_GET_DINOV2,
+    )
+    return "auto"
+
+
+def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
+    """Unless told otherwise, the paper's. Beside photos, a clip is described by a few stills."""
+    if ROW in kinds:
+        return []
+    if not asked or "auto" in asked:
+        paper = PHOTO_DESCRIPTORS if PHOTO in kinds else CLIP_DESCRIPTORS
+        asked = [*paper, *(name for name in asked if "." in name or ":" in name)]
+    chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]
+    for descriptor in chosen:
+        if descriptor.takes == "motion" and PHOTO in kinds:
+            which = "photos as well as clips" if CLIP in kinds else "photos"
+            raise UserError(
+                f"{descriptor.name} describes only clips, and there are {which}: "
+                "choose auto or dinov2"
+            )
+        if descriptor.uses_encoder and not deep_is_installed():
+            raise UserError(f"{descriptor.name} needs torch and transformers: {HOW_TO_GET_DINOV2}")
+    return chosen

@@ -1,0 +1,1 @@
+"""What serves only the papers: their data, settings, tables, toys and figures."""

@@ -1,0 +1,1 @@
+"""A plain function for each rule, given its files by the names that the rule declares."""

@@ -1,0 +1,32 @@
+"""The step that makes a missing source: a download, or the demo."""
+
+import tempfile
+from pathlib import Path
+
+from cssc.datasets.items import list_folder
+from cssc.papers.downloads import fetch_set
+from cssc.pipeline import fingerprints
+from cssc.pipeline.project import Project
+from cssc.progress import log
+
+
+def fetch(project: Project, origin: str, source: str, folder_fingerprint: Path) -> None:
+    folder = project.fetched_folder(origin, source)
+    if not folder.exists() and origin == "paper":
+        fetch_set(source, folder, project.settings["archives"].get(source, ""))
+    elif not folder.exists():
+        _make_demo(folder)
+    fingerprints.save(folder_fingerprint, fingerprints.of_folder(list_folder(folder)))
+
+
+def _make_demo(folder: Path) -> None:
+    from cssc.datasets import demo  # Slow to import.
+
+    log.info(
+        "there is no data set yet, so this is a demo: making its %s in %s", folder.name, folder
+    )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        made = Path(scratch, folder.name)
+        {"photos": demo.make_photos, "clips": demo.make_clips}[folder.name](made)
+        made.rename(folder)

@@ -1,0 +1,97 @@
+"""What a run checks and says before any work, and which results it is to make."""
+
+from pathlib import Path
+
+from cssc.datasets.ownership import has_answers
+from cssc.errors import UserError
+from cssc.pipeline.dataset import Dataset
+from cssc.progress import log
+from cssc.reports.sorted_tree import refuse_own_tree
+
+_LABELS_A_CLASS_FOR_CURVES = 4
+_MAX_CLASSES_PRINTED = 30
+
+
+def announce(dataset: Dataset, needs_labels: bool) -> None:
+    if dataset.sort != "none":
+        refuse_own_tree(dataset.source, dataset.items, dataset.sorted_tree)
+    if dataset.answers_folder != dataset.destination and has_answers(dataset.destination):
+        log.warning(
+            "the answers in %s are about other files, and are not used for %s",
+            *(dataset.destination, dataset.source),
+        )
+    answers, counts = dataset.answers, dataset.answers.class_counts
+    if needs_labels:
+        dataset.require_two_classes(answers)
+    if dataset.origin == "user" and (absent := set(dataset.selection.classes) - counts.keys()):
+        raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
+    dataset.extracted_descriptors(dataset.items)  # Not every descriptor suits every folder.
+    classes = [f"{name} ({count})" for name, count in counts.items()]
+    if len(classes) > _MAX_CLASSES_PRINTED:
+        classes[_MAX_CLASSES_PRINTED:] = ["..."]
+    log.info(
+        "%s: %d items, %d labelled, %d pairs; features: %s; %d classes: %s",
+        dataset.name,
+        sum(item.usable for item in dataset.items),
+        len(answers.labels),
+        len(answers.pairs),
+        ", ".join(d.name for d in dataset.matrix_descriptors(dataset.items)) or "from the table",
+        len(counts),
+        ", ".join(classes) or "none yet",
+    )
+    if len({name.casefold() for name in counts}) < len(counts):
+        log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
+    if needs_labels and dataset.curves and not has_curves(dataset):
+        log.warning(
+            "%s: no curves, since they need %d labelled items (%d a class) and there are %d",
+            *(dataset.name, _labels_for_curves(dataset)),
+            *(_LABELS_A_CLASS_FOR_CURVES, len(answers.labels)),
+        )
+
+
+def has_curves(dataset: Dataset) -> bool:
+    if not dataset.curves or dataset.is_fetched_later:
+        return dataset.curves
+    return len(dataset.answers.labels) >= _labels_for_curves(dataset)
+
+
+def curve_figures(dataset: Dataset) -> list[Path]:
+    """The PNG files that the report shows."""
+    if not has_curves(dataset):
+        return []
+    files = dataset.files
+    figures = [files.labels_figure[0], files.pairs_figure[0], files.kept_out_figure[0]]
+    return [*figures, files.questions_figure[0]] if dataset.questions else figures
+
+
+def result_files(dataset: Dataset) -> list[Path]:
+    """All that a run makes for people."""
+    files = dataset.files
+    wanted = [files.report, files.skipped]
+    if _has_predictions(dataset):
+        wanted += [files.predictions_csv, files.predictions_xlsx]
+    if not has_curves(dataset):
+        return wanted
+    wanted += [files.accuracy, files.accuracy_kept_out, *files.means]
+    wanted += [*files.labels_figure, *files.pairs_figure, *files.kept_out_figure]
+    if dataset.questions:
+        wanted += [files.accuracy_questions, *files.questions_figure]
+    if dataset.is_fetched_later or dataset.matrix_descriptors(dataset.items):
+        wanted += files.samples
+        if dataset.origin == "paper" and dataset.source.name == "caltech256":
+            wanted += files.figure2
+    return wanted
+
+
+def _labels_for_curves(dataset: Dataset) -> int:
+    return _LABELS_A_CLASS_FOR_CURVES * len(dataset.answers.class_counts)
+
+
+def _has_predictions(dataset: Dataset) -> bool:
+    # Predictions from before the last items were labelled must not stay behind, outdated.
+    earlier = dataset.files.predictions_csv.exists()
+    if earlier or dataset.predictions == "always" or dataset.sort != "none":
+        return True
+    if dataset.is_fetched_later:
+        return dataset.origin == "demo"
+    return len(dataset.answers.labels) < sum(item.usable for item in dataset.items)

@@ -1,0 +1,102 @@
+"""The driver for projects: what the Snakefile asks while it builds the jobs of a run.
+
+Snakemake goes by the dates of files, and by records of its own that may be missing or ignored. So
+a rule has a fingerprint file among its inputs, which is written again whenever its job is due.
+"""
+
+import tempfile
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from filelock import BaseFileLock
+
+from cssc.delivery import stand_in
+from cssc.features.encoder import deep_is_installed
+from cssc.files import file_digest, read_json
+from cssc.pipeline import fingerprints, targets
+from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.lock import lock_folder
+from cssc.pipeline.project import PRESETS, Project
+from cssc.progress import log
+
+FINGERPRINTS = Path("features/fingerprints")
+
+
+class Workflow:
+    def __init__(self, project: Project, is_dry_run: Callable[[], bool]) -> None:
+        self.project, self._is_dry_run = project, is_dry_run
+        self._goals: dict[str, list[Path]] = {}
+        self._watched: dict[Path, Path] = {}
+        self._lock: BaseFileLock | None = None
+
+    def files_of(self, goal: str) -> list[Path]:
+        """The data sets' part of `all`, `paper` or `features`."""
+        if goal not in self._goals:
+            self._wait_for_other_runs()
+            if goal == "paper" and not deep_is_installed():
+                log.info("the DINOv2 curves are left out, since the extra `deep` is not installed")
+            datasets = (
+                self.project.paper_datasets() if goal == "paper" else self.project.own_datasets()
+            )
+            self._goals[goal] = [file for own in datasets for file in _files_of(own, goal)]
+        return self._goals[goal]
+
+    def watch(self, path: Path, fingerprint: Callable[[], str], due: Callable[[], bool]) -> Path:
+        """The file to depend on. A dry run changes nothing, and gets a new file somewhere else."""
+        if path not in self._watched:
+            self._wait_for_other_runs()
+            self._watched[path], present = path, fingerprint()
+            if due() or not fingerprints.is_saved(path, present):
+                if self._is_dry_run():
+                    self._watched[path] = Path(self._scratch.name, path)
+                fingerprints.save(self._watched[path], present)
+        return self._watched[path]
+
+    def _wait_for_other_runs(self) -> None:
+        if not self._lock and not self._is_dry_run():
+            self._lock = lock_folder(self.project.features)
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory()
+
+
+def done_file(job: str) -> Path:
+    """Snakemake removes it when the job starts, and it comes back only if the job succeeds."""
+    return FINGERPRINTS / f"{job}.done"
+
+
+def n_items(dataset: Dataset) -> int:
+    return PRESETS[dataset.name].n_items if dataset.is_fetched_later else len(dataset.items)
+
+
+def has_files_to_retry(dataset: Dataset) -> bool:
+    return bool(read_json(dataset.files.retry, default=[]))
+
+
+def awaits_excel(dataset: Dataset) -> bool:
+    files = dataset.files.predictions_csv, dataset.files.predictions_xlsx
+    return any(stand_in(path).exists() for path in files)
+
+
+def lacks_copies(dataset: Dataset) -> bool:
+    results = targets.result_files(dataset)
+    return any(
+        file_digest(path) != file_digest(dataset.destination / path.name) for path in results
+    )
+
+
+def _files_of(dataset: Dataset, goal: str) -> list[Path]:
+    if not dataset.is_fetched_later:
+        targets.announce(dataset, needs_labels=goal != "features")
+    if goal == "features":
+        return [dataset.files.matrix]
+    for method in dataset.methods.values():
+        fingerprints.of_method(method)  # A mistake in one shows now, even if there are no curves.
+    files = targets.result_files(dataset)
+    if dataset.sort != "none":
+        files.append(done_file(f"sorted_tree/{dataset.id}"))
+    if dataset.destination != dataset.files.results:
+        files.append(done_file(f"publish/{dataset.id}"))
+    return files

@@ -1,0 +1,107 @@
+"""A classified data set, in plain values."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cssc.arrays import UNLABELLED, Indices
+from cssc.constraints import Constraints
+from cssc.files import read_json, write_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("path", "label", "confidence", "source")
+_MAX_CONTRADICTIONS = 50
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """Items and classes are referred to by their positions in `paths` and `classes`."""
+
+    paths: list[str]
+    classes: list[str]
+    predicted: list[int]
+    """-1 where no label reaches the item."""
+    confidence: list[float]
+    """0 there."""
+    given: list[bool]
+    n_pairs: int = 0
+    pair_error_rate: float = 0.0
+    suspect_labels: list[int] = field(default_factory=list)
+    suspect_pairs: list[tuple[int, int, bool]] = field(default_factory=list)
+    """Two items, and whether they were said to be the same."""
+    contradictions: list[list[int]] = field(default_factory=list)
+
+    @classmethod
+    def of_labels(cls, paths: list[str], classes: list[str], labels: Indices) -> "Result":
+        """What is known before a solve."""
+        given = labels != UNLABELLED
+        return cls(paths, classes, labels.tolist(), given.astype(float).tolist(), given.tolist())
+
+    @classmethod
+    def of_model(
+        cls, model: Any, paths: list[str], classes: list[str], labels: Indices, pairs: Constraints
+    ) -> "Result":
+        """From a BeliefCSSC that was fitted on these labels and pairs."""
+        confidence = model.label_distributions_.max(axis=1).round(4)
+        musts = set(map(tuple, pairs.must_link.tolist()))
+        return cls(
+            paths,
+            classes,
+            model.transduction_.tolist(),
+            np.where(model.transduction_ == UNLABELLED, 0.0, confidence).tolist(),
+            (labels != UNLABELLED).tolist(),
+            len(pairs),
+            model.pair_error_rate_,
+            model.suspect_labels_.tolist(),
+            [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
+            pairs.contradictions(labels, _MAX_CONTRADICTIONS),
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Result":
+        return cls(**read_json(path))
+
+    def save(self, path: Path) -> None:
+        write_json(path, vars(self))
+
+    def __repr__(self) -> str:
+        return f"<Result: {len(self.paths)} items in {len(self.classes)} classes>"
+
+    @property
+    def predictions(self) -> "pd.DataFrame":
+        """The table of predictions.csv: path, label, confidence and source."""
+        import pandas as pd  # Slow to import, and the commands never need it.
+
+        return pd.DataFrame(self.rows(), columns=list(COLUMNS))
+
+    @property
+    def expected_error(self) -> float | None:
+        """The model's own estimate of the share of unlabelled items that it has wrong."""
+        unlabelled = np.array(self.confidence)[~np.array(self.given)]
+        return float(1 - unlabelled.mean()) if len(unlabelled) and len(self.classes) > 1 else None
+
+    def rows(self) -> list[tuple[str, str, float, str]]:
+        return [
+            (path, self.classes[number], confidence, "given" if given else "predicted")
+            if number != UNLABELLED
+            else (path, "", 0.0, "unreached")
+            for path, number, confidence, given in zip(
+                self.paths, self.predicted, self.confidence, self.given, strict=True
+            )
+        ]
+
+    def doubtful(self, threshold: float) -> set[int]:
+        return {
+            row
+            for row, value in enumerate(self.confidence)
+            if value < threshold or self.predicted[row] == UNLABELLED
+        }
+
+    def members(self, number: int) -> list[int]:
+        """A class's rows, the least sure first, so the given ones come last."""
+        rows = [row for row, own in enumerate(self.predicted) if own == number]
+        return sorted(rows, key=lambda row: (self.given[row], self.confidence[row]))

@@ -1,0 +1,84 @@
+"""A process for work that one bad file could crash, or run out of memory."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self, TypeVar
+
+import loky
+
+from cssc.errors import UserError
+from cssc.memory import reuse_freed_memory
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Workers run side by side, a core each: threads of their own would only wait for each other.
+_ENVIRONMENT = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+} | {"OPENCV_FOR_THREADS_NUM": "1", "PYTHONFAULTHANDLER": ""}
+_IDLE_SECONDS = 10
+"""So that a worker does not outlive a run that was killed."""
+
+
+class Worker:
+    """It starts on first use, and again after it has died."""
+
+    def __init__(self) -> None:
+        self._process: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._process:
+            self._process.shutdown(kill_workers=kind is not None)
+
+    def call(self, function: Callable[..., R], *arguments: Any) -> R:
+        self._process = self._process or loky.ProcessPoolExecutor(
+            1, timeout=_IDLE_SECONDS, initializer=reuse_freed_memory, env=_ENVIRONMENT
+        )
+        try:
+            return self._process.submit(function, *arguments).result()
+        except loky.BrokenProcessPool as error:
+            self._process = None
+            signal = re.search(r"SIG[A-Z]+(?=\()", str(error))
+            raise ChildProcessError(signal[0] if signal else "no signal") from error
+
+    def each(
+        self, function: Callable[[list[T]], list[R]], batch: Sequence[T]
+    ) -> Iterator[tuple[T, R | None, str]]:
+        """Each entry with its result, or with None and the cause of its failure.
+
+        A batch that fails is tried again an entry at a time, which finds the one to blame.
+        """
+        try:
+            results = self.call(function, list(batch))
+        except UserError:
+            raise
+        except Exception as error:
+            self._require_health(function)
+            if len(batch) == 1:
+                yield batch[0], None, _cause(error)
+            else:
+                for entry in batch:
+                    yield from self.each(function, [entry])
+        else:
+            yield from ((entry, result, "") for entry, result in zip(batch, results, strict=True))
+
+    def _require_health(self, function: Callable[[list[T]], list[R]]) -> None:
+        """A function that fails on an empty batch would otherwise be blamed on every file."""
+        try:
+            self.call(function, [])
+        except (ChildProcessError, MemoryError) as error:
+            raise UserError(
+                f"extraction cannot start: {_cause(error)}. Free some memory, or use fewer cores."
+            ) from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "it needs more memory than there is"
+    if isinstance(error, ChildProcessError):
+        return f"the decoder crashed or ran out of memory ({error})"
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

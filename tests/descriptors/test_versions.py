@@ -1,0 +1,42 @@
+"""Cached features are found by a descriptor's version, so its values may change only with it."""
+
+from importlib import import_module
+
+import numpy as np
+import pytest
+from skimage import data
+
+from cssc.descriptors import DESCRIPTORS
+from cssc.descriptors.inputs import Motion, Picture
+
+PINNED = {
+    ("phog", 1): [1, 15.824, 0.0825, 0.0585, 0.0499],
+    ("sift", 1): [1336, 11.3033, 0.0974, 0.0187, 0.0356],
+    ("covariance", 1): [1, -3.2326, -0.1351, -1.3808, -0.2275],
+    ("lbp", 1): [1, 14.0704, 0.2577, 0.1313, -0.0131],
+    ("stip", 1): [70, 10.5934, 0.0558, 0.2141, 0.1093],
+    ("mosift", 1): [155, 12.3528, -0.3068, -0.093, -0.0161],
+    ("thumbnail", 1): [1, 22.6616, 0.2401, -0.0397, 0.5024],
+}
+
+
+def summary(name):
+    """The number of rows, and four fixed projections of their mean."""
+    if DESCRIPTORS[name].takes == "motion":
+        frames = np.tile(data.camera()[100:196, 150:278], (24, 1, 1))
+        for t, frame in enumerate(frames):
+            left = 20 + 4 * abs(t % 16 - 8)
+            frame[30:62, left : left + 32] = data.astronaut()[100:164:2, 190:254:2, 1]
+        given = Motion(frames)
+    else:
+        given = Picture(data.astronaut()[:200, 150:400])
+    values = np.atleast_2d(import_module(f"cssc.descriptors.{name}").describe(given))
+    mean = values.mean(axis=0)
+    waves = np.cos(np.outer([0, 1, 2.3, 0.37], np.arange(len(mean))))
+    return [len(values), *(waves @ mean / np.linalg.norm(mean))]
+
+
+@pytest.mark.parametrize("name", [name for name in DESCRIPTORS if name != "dinov2"])
+def test_values_are_those_of_their_version(name):
+    expected = PINNED[name, DESCRIPTORS[name].version]
+    np.testing.assert_allclose(summary(name), expected, rtol=0.002, atol=0.01)

@@ -1,0 +1,61 @@
+"""A floor under each figure in the README, on the nine Caltech-256 animals."""
+
+import numpy as np
+import pytest
+
+from benchmarks.data import clusters
+from cssc import BeliefCSSC
+from cssc.experiments.accuracy import score
+from cssc.experiments.learner import Learner
+from cssc.experiments.methods import METHODS
+from cssc.experiments.questions import chosen_scores
+from cssc.experiments.splits import Trial
+from cssc.pipeline.folder import make_features, usable_cores
+from cssc.pipeline.project import Project
+from cssc.pipeline.settings import with_defaults
+from cssc.pipeline.steps.trials import labelled_rows
+
+pytestmark = pytest.mark.slow
+MARGIN = 0.015
+
+
+def learners(name, shared, root):
+    dataset = Project(with_defaults({"data_dir": str(shared / "data")}, "test"), root)[name]
+    make_features(dataset, usable_cores(None))
+    X, classes = labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
+    both = [
+        Learner.of(METHODS[m], X, dataset.n_neighbors, dataset.sigma) for m in ("cssc", "belief")
+    ]
+    return both, [Trial(classes, 0, number) for number in range(20)]
+
+
+def accuracy(learner, trials, split_of):
+    splits = [(trial, split_of(trial)) for trial in trials]
+    return np.mean([score(learner.classify(s), trial.classes, s).overall for trial, s in splits])
+
+
+def test_the_papers_descriptors(shared, tmp_path):
+    both, trials = learners("caltech256", shared, tmp_path)
+    for n_pairs, stated in ((0, (0.27, 0.37)), (3000, (0.40, 0.88))):
+        for learner, figure in zip(both, stated, strict=True):
+            found = accuracy(
+                learner, trials, lambda t, q=n_pairs: t.split(t.labelled(45), t.pairs(q))
+            )
+            assert found > figure - MARGIN
+
+
+def test_dinov2(shared, tmp_path):
+    pytest.importorskip("transformers")
+    both, trials = learners("caltech256_dinov2", shared, tmp_path)
+    for learner, figure in zip(both, (0.87, 0.89), strict=True):
+        found = accuracy(learner, trials, lambda t: t.split(t.labelled_per_class(1), t.pairs(0)))
+        assert found > figure - MARGIN
+    asked = [dict(chosen_scores(both[1], trial, [50]))[50].overall for trial in trials]
+    assert np.mean(asked) > 0.97 - MARGIN
+
+
+def test_seventy_thousand_rows_are_classified_well():
+    X, classes = clusters(70_000, 10)
+    trial = Trial(classes, 0, 0)
+    labels = trial.split(trial.labelled_per_class(20), trial.pairs(0)).labels
+    assert np.mean(BeliefCSSC().fit(X, labels).transduction_ == classes) > 0.95

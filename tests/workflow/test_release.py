@@ -1,0 +1,82 @@
+"""What the release 49e71c2 stored, made by that very code."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import cssc, predictions, read_rows, run, snakemake, write_photo, write_photos
+
+from cssc.pipeline import TEMPLATE
+from cssc.pipeline.folder import make_features, opened
+from cssc.review.session import Session
+
+pytestmark = pytest.mark.slow
+REVIEW = """import os
+from pathlib import Path
+from cssc.pipeline.featurising import load_features, load_items
+from cssc.pipeline.project import Project
+from cssc.pipeline.settings import load_settings
+from cssc.review.session import Session
+dataset = Project(load_settings(Path("config.yaml"))).own_datasets()[0]
+session = Session(dataset, load_items(dataset), load_features(dataset))
+session.label([item.path for item in session.items].index("down5.png"), "third")
+session.close()
+"""
+
+
+@pytest.fixture
+def release(tmp_path):
+    """The environment in which `cssc` is the release."""
+    archive = subprocess.run(["git", "archive", "49e71c2"], cwd=TEMPLATE, capture_output=True)
+    if archive.returncode or " " in sys.executable:
+        pytest.skip("needs the git history, and a path without spaces, on which the release fails")
+    (tmp_path / "release").mkdir()
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path / "release", check=True)
+    return os.environ | {"PYTHONPATH": str(tmp_path / "release")}
+
+
+def packs(folder):
+    return set(folder.rglob("*.pack"))
+
+
+def test_an_output_folder_opens_whole(release, photos, tmp_path):
+    out, options = tmp_path / "out", ("--features", "auto", "--sort", "copies")
+    (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")
+    photos.chmod(0o555)
+    cssc("classify", photos, "--out", out, *options, env=release, cwd=tmp_path)
+    run(sys.executable, "-c", REVIEW, env=release, cwd=out / ".cssc")
+    cssc("classify", photos, "--out", out, *options, env=release, cwd=tmp_path)
+    photos.chmod(0o755)
+    assert (out / ".cssc/published.json").exists()
+    before = predictions(out), packs(out)
+
+    cssc("classify", photos, "--out", out, *options)
+    assert (predictions(out), packs(out)) == before
+    assert not (out / "kept").exists()
+    assert len(list(out.glob("sorted/**/*.png"))) == 22
+
+    other = write_photos(tmp_path / "other/photos")
+    write_photo(other / "down5.png", "down", 77)
+    cssc("classify", other, "--out", out, *options)
+    assert predictions(out)["down5.png"]["source"] == "predicted"
+
+    with opened(photos, out, None, None, "auto", "", False, {}) as dataset:
+        make_features(dataset, 1)
+        session = Session.of(dataset)
+    session.close()
+    assert read_rows(out / "labels.csv") == [{"path": "down5.png", "label": "third"}]
+    session.undo()
+    assert read_rows(out / "labels.csv") == []
+
+
+def test_a_project_opens_whole(release, tmp_path):
+    root = tmp_path / "project"
+    cssc("init", root, env=release, cwd=tmp_path)
+    (root / "config.yaml").write_text("sort: links")
+    write_photos(root / "data/set")
+    run(sys.executable, "-m", "snakemake", "--cores", "2", env=release, cwd=root)
+    before = predictions(root / "results/set"), packs(root)
+    run(sys.executable, "-m", "snakemake", "--cores", "2", cwd=root)
+    assert (predictions(root / "results/set"), packs(root)) == before
+    assert "Nothing to be done" in snakemake(root)
