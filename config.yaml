@@ -19,5 +19,6 @@ seed: 0
 #     descriptors: [dinov2]
 #     labels: [2, 10, 20]   # The grid of l.
 #     pairs: [0, 100, 200]  # The grid of q.
+#     title: Our pets
 #   archive:
 #     folder_labels: false  # Its subfolders are dates; only labels.csv gives labels.
