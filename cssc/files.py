@@ -66,9 +66,11 @@ def read_json(path: Path, default: Any = None) -> Any:
     try:
         value = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError) as error:
-        if default is None:
+        if default is not None:
+            return default
+        if isinstance(error, ValueError):
             raise DamagedError(path) from error
-        return default
+        raise
     return value if default is None or isinstance(value, type(default)) else default
 
 

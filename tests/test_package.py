@@ -10,7 +10,7 @@ import cssc
 LAYERS = [
     {"arrays", "errors", "memory", "progress"},
     {"files"},
-    {"delivery", "workers"},
+    {"delivery", "lock", "workers"},
     {"constraints", "graph", "media", "descriptors"},
     {"solvers"},
     {"baselines", "datasets"},

@@ -8,6 +8,7 @@ answers are in the results folder itself, and each other's in `answers/<number>/
 import itertools
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -37,7 +38,7 @@ class _Owner:
         if not self.files:
             return same_place or (bool(self.table) and self.table == _table_digest(source))
         same = [_holds(source / path, *known) for path, known in self.files.items()]
-        return 2 * sum(same) >= len(same) if same_place else all(same)
+        return 2 * sum(same) > len(same) if same_place else all(same)
 
 
 def answers_folder(results: Path, source: Path) -> Path:
@@ -99,7 +100,13 @@ def _undoable_paths(folder: Path) -> set[str]:
 
 def _table_digest(source: Path) -> str:
     table = find_table(source, has_media=False) if source.exists() else None
-    return file_digest(table) if table else ""
+    return _digest_of_version(table, signature(table.stat())) if table else ""
+
+
+@cache
+def _digest_of_version(table: Path, _signature: str) -> str:
+    """The review page asks after every answer."""
+    return file_digest(table)
 
 
 def _read_owner(folder: Path) -> _Owner | None:

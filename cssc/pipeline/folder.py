@@ -17,9 +17,9 @@ from cssc.errors import UserError, one_line
 from cssc.features.planning import Plan
 from cssc.features.space import default_descriptor
 from cssc.files import OWN_FOLDER, digest, file_digest, read_json
+from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.lock import lock_folder
 from cssc.pipeline.settings import with_defaults
 from cssc.pipeline.steps.features import extract, feature_matrix, manifest
 from cssc.pipeline.steps.results import html_report, predictions, sorted_tree

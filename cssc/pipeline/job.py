@@ -1,4 +1,4 @@
-"""Runs one step for the Snakefile: `python -m cssc.pipeline.job MODULE RULE LOG CALL`.
+"""Runs one step for the Snakefile: `python -m cssc.pipeline.job RULE LOG CALL`.
 
 CALL is JSON: the settings, the job's wildcards and threads, and its inputs and outputs by name.
 """
@@ -7,7 +7,6 @@ import inspect
 import json
 import logging
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,13 @@ from cssc.errors import UserError, one_line
 from cssc.files import mark_as_own
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.pipeline.project import Project
+from cssc.pipeline.steps import find_step
 from cssc.progress import log, show_messages
 
 
-def run_step(module: str, rule: str, call: dict[str, Any]) -> None:
+def run_step(rule: str, call: dict[str, Any]) -> None:
     """A step must take every file of its rule. Of the rest, it is given what it asks for."""
-    step, project = getattr(import_module(module), rule), Project(call["settings"], Path())
+    step, project = find_step(rule), Project(call["settings"], Path())
     for folder in (project.features, project.results, Path("logs")):
         mark_as_own(folder)
     offered = call["values"] | {"project": project, "studies": project.studies}
@@ -34,7 +34,7 @@ def run_step(module: str, rule: str, call: dict[str, Any]) -> None:
     step(**files, **{name: offered[name] for name in asked})
 
 
-def main(module: str, rule: str, log_file: str, call: str) -> int:
+def main(rule: str, log_file: str, call: str) -> int:
     """Messages go to the terminal and the log; warnings and tracebacks only to the log."""
     reuse_freed_memory()
     collect_garbage_rarely()
@@ -47,7 +47,7 @@ def main(module: str, rule: str, log_file: str, call: str) -> int:
     for logger in (log, details):
         logger.addHandler(handler)
     try:
-        run_step(module, rule, json.loads(call))
+        run_step(rule, json.loads(call))
     except (UserError, OSError) as error:
         log.error("error: %s", one_line(error))
     except Exception as error:

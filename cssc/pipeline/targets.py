@@ -17,7 +17,8 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         refuse_own_tree(dataset.source, dataset.items, dataset.sorted_tree)
     if dataset.answers_folder != dataset.destination and has_answers(dataset.destination):
         log.warning(
-            "the answers in %s are about other files, and are not used for %s",
+            "the answers in %s are about other files, and are not used for %s. "
+            "To use them all the same, give them with --labels and --pairs.",
             *(dataset.destination, dataset.source),
         )
     answers, counts = dataset.answers, dataset.answers.class_counts

@@ -14,9 +14,9 @@ from filelock import BaseFileLock
 from cssc.delivery import stand_in
 from cssc.features.encoder import deep_is_installed
 from cssc.files import file_digest, read_json
+from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.lock import lock_folder
 from cssc.pipeline.project import PRESETS, Project
 from cssc.progress import log
 

@@ -41,6 +41,8 @@ this_run = driver.Workflow(project, lambda: workflow.dryrun)
 
 FILES = Layout(Path("features/sets/{id}"), Path("results/{id}"))
 PYTHON = sys.executable
+# Not `script:`, which fails when Python's path has a space.
+COMMAND = "{PYTHON:q} -m cssc.pipeline.job {rule} {log:q} {params.call:q}"
 
 
 wildcard_constraints:
@@ -49,11 +51,6 @@ wildcard_constraints:
     table="[^/]+",
     method="[^/]+",
     source="[^/]+",
-
-
-def step(module):
-    """The function of the rule's name in that module. `script:` fails on a space in Python's path."""
-    return f"{{PYTHON:q}} -m cssc.pipeline.job cssc.{module} {{rule}} {{log:q}} {{params.call:q}}"
 
 
 def call(wildcards, input, output, threads, resources):
@@ -124,3 +121,13 @@ def cost(kind):
         "mem_mb": lambda wildcards, attempt: COSTS[kind].memory(size(wildcards), attempt),
         "runtime": lambda wildcards, attempt: COSTS[kind].minutes(size(wildcards), attempt),
     }
+
+
+# What all rules share: each runs the step of its own name on its inputs and outputs.
+rule step:
+    resources:
+        **cost("small"),
+    params:
+        call=call,
+    shell:
+        COMMAND

@@ -7,7 +7,7 @@ def trials_fingerprint(wildcards):
 all_scores = of_dataset(lambda own: list(map(own.files.scores, own.methods)))
 
 
-rule trials:
+use rule step as trials with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
@@ -21,13 +21,9 @@ rule trials:
         "logs/{id}/trials/{method}.log",
     resources:
         **cost("trials"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.trials")
 
 
-rule curves:
+use rule step as curves with:
     input:
         scores=all_scores,
         kept_out=of_dataset(lambda own: list(map(own.files.kept_out_scores, own.methods))),
@@ -42,15 +38,9 @@ rule curves:
         done=done("curves/{id}"),
     log:
         "logs/{id}/curves.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.figures")
 
 
-rule questions:
+use rule step as questions with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
@@ -62,13 +52,9 @@ rule questions:
         "logs/{id}/questions.log",
     resources:
         **cost("trials"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.trials")
 
 
-rule questions_curve:
+use rule step as questions_curve with:
     input:
         scores=FILES.question_scores,
         fingerprint=watch("questions_curve/{id}", of_dataset(fingerprints.of_look)),
@@ -78,15 +64,9 @@ rule questions_curve:
         done=done("questions_curve/{id}"),
     log:
         "logs/{id}/questions_curve.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.figures")
 
 
-rule samples:
+use rule step as samples with:
     input:
         listing=FILES.listing,
         fingerprint=watch(
@@ -98,9 +78,3 @@ rule samples:
         done=done("samples/{id}"),
     log:
         "logs/{id}/samples.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.figures")

@@ -28,7 +28,7 @@ def n_workers(wildcards):
     return CLUSTER_WORKERS
 
 
-rule fetch:
+use rule step as fetch with:
     input:
         fingerprint=watch(
             "fetch/{origin}/{source}", due=lambda w: not project.fetched_folder(**w).exists()
@@ -41,10 +41,6 @@ rule fetch:
     localrule: True  # Compute nodes are often offline.
     resources:
         **cost("fetch"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.data")
 
 
 checkpoint manifest:
@@ -69,10 +65,10 @@ checkpoint manifest:
     params:
         call=call,
     shell:
-        step("pipeline.steps.features")
+        COMMAND
 
 
-rule extract:
+use rule step as extract with:
     input:
         plan=FILES.plan,
         shards=FILES.shards,
@@ -84,13 +80,9 @@ rule extract:
     resources:
         mem_mb=lambda wildcards, attempt: cost_of_shard(wildcards).memory(0, attempt),
         runtime=lambda wildcards, attempt: cost_of_shard(wildcards).minutes(0, attempt),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.features")
 
 
-rule feature_matrix:
+use rule step as feature_matrix with:
     input:
         keyed=FILES.manifest,
         plan=FILES.plan,
@@ -106,7 +98,3 @@ rule feature_matrix:
         "logs/{id}/feature_matrix.log",
     resources:
         **cost("features"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.features")

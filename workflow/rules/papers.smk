@@ -18,7 +18,7 @@ def study_scores(study):
     return expand(SCORES, study=study, table=STUDIES[study].tables, method=methods)
 
 
-rule figure2:
+use rule step as figure2 with:
     input:
         scores=all_scores,
         listing=FILES.listing,
@@ -28,15 +28,9 @@ rule figure2:
         done=done("figure2/{id}"),
     log:
         "logs/{id}/figure2.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.figures")
 
 
-rule fetch_table:
+use rule step as fetch_table with:
     input:
         fingerprint=watch("fetch_table/{table}", due=is_missing),
     output:
@@ -47,13 +41,9 @@ rule fetch_table:
     localrule: True
     resources:
         **cost("fetch"),
-    params:
-        call=call,
-    shell:
-        step("papers.steps")
 
 
-rule table_trials:
+use rule step as table_trials with:
     input:
         status=STATUS,
         fingerprint=watch("table_trials/{study}/{table}/{method}", table_fingerprint),
@@ -64,13 +54,9 @@ rule table_trials:
         "logs/table_trials/{study}/{table}/{method}.log",
     resources:
         **cost("trials"),
-    params:
-        call=call,
-    shell:
-        step("papers.steps")
 
 
-rule table2:
+use rule step as table2 with:
     input:
         scores=study_scores("table2"),
         statuses=expand(STATUS, table=STUDIES["table2"].tables),
@@ -81,15 +67,9 @@ rule table2:
         done=done("table2"),
     log:
         "logs/table2.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("papers.steps")
 
 
-rule goldberg:
+use rule step as goldberg with:
     input:
         scores=study_scores("goldberg"),
         statuses=expand(STATUS, table=STUDIES["goldberg"].tables),
@@ -103,15 +83,9 @@ rule goldberg:
         done=done("goldberg"),
     log:
         "logs/goldberg.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("papers.steps")
 
 
-rule toy:
+use rule step as toy with:
     input:
         fingerprint=watch("toy", lambda w: digest(config["seed"], __version__)),
     output:
@@ -120,9 +94,3 @@ rule toy:
         done=done("toy"),
     log:
         "logs/toy.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("papers.steps")

@@ -1,4 +1,4 @@
-rule solve:
+use rule step as solve with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
@@ -11,13 +11,9 @@ rule solve:
     threads: lambda w: solver_threads(size(w)) if workflow.is_main_process else workflow.cores
     resources:
         **cost("solve"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.solve")
 
 
-rule predictions:
+use rule step as predictions with:
     input:
         result=FILES.result,
         fingerprint=watch("predictions/{id}", due=of_dataset(driver.awaits_excel)),
@@ -27,15 +23,9 @@ rule predictions:
         done=done("predictions/{id}"),
     log:
         "logs/{id}/predictions.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.results")
 
 
-rule sorted_tree:
+use rule step as sorted_tree with:
     input:
         result=FILES.result,
         listing=FILES.listing,
@@ -48,15 +38,9 @@ rule sorted_tree:
         done=done("sorted_tree/{id}"),
     log:
         "logs/{id}/sorted_tree.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.results")
 
 
-rule html_report:
+use rule step as html_report with:
     input:
         result=FILES.result,
         listing=FILES.listing,
@@ -73,15 +57,9 @@ rule html_report:
         done=done("html_report/{id}"),
     log:
         "logs/{id}/html_report.log",
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.results")
 
 
-rule publish:
+use rule step as publish with:
     input:
         results=of_dataset(targets.result_files),
         fingerprint=watch(
@@ -94,9 +72,3 @@ rule publish:
     log:
         "logs/{id}/publish.log",
     localrule: True
-    resources:
-        **cost("small"),
-    params:
-        call=call,
-    shell:
-        step("pipeline.steps.results")
