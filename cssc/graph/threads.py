@@ -11,4 +11,4 @@ _libraries = cache(ThreadpoolController)  # Looking for them takes milliseconds.
 def usable_threads() -> int:
     """As many as the numerical libraries have, from the environment or from threadpoolctl."""
     limits = [library["num_threads"] for library in _libraries().info()]
-    return max(min(limits, default=joblib.cpu_count()), 1)
+    return max(limits, default=joblib.cpu_count())
