@@ -12,6 +12,7 @@ from cssc.cli.new_project import create_project
 from cssc.errors import UserError, one_line
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.pipeline.folder import make_features, opened, usable_cores
+from cssc.pipeline.layout import Layout
 from cssc.pipeline.targets import announce
 from cssc.progress import log, show_messages
 
@@ -106,7 +107,7 @@ def classify(
         sort=sort.value,
         refit_vocabulary=refit_vocabulary,
     )
-    log.info("done: open %s", out / "report.html")
+    log.info("done: open %s", Layout(out, out).report)
 
 
 @app.command()

@@ -62,15 +62,12 @@ def draw_errors(figure: Figure, errors: pd.DataFrame) -> None:
     grid = figure.subplots(len(tables), len(_ERRORS), sharey="row")
     legend: dict[Any, Any] = {}
     for (name, setting), panels in zip(tables.items(), grid, strict=True):
-        # The counts grow by factors, so they are spaced evenly.
         own = errors[errors["dataset"] == name]
-        own = own.assign(step=own["pairs"].map(setting.cannot_links.index))
         for (column, title), axes in zip(_ERRORS.items(), panels, strict=True):
             if own.empty:
                 axes.text(0.5, 0.5, "The data is missing", ha="center", transform=axes.transAxes)
             else:
-                plot_means(axes, own, "step", column, styles)
-            axes.set_xticks(range(len(setting.cannot_links)), map(str, setting.cannot_links))
+                plot_means(axes, own, "pairs", column, styles)
             axes.set(title=f"{setting.title}: {title.lower()}", xlabel="Cannot-links")
             legend |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
         panels[0].set(ylabel="Error, % (mean ± s.d.)", ylim=(0, None))

@@ -53,7 +53,7 @@ def classify(
     with opened(Path(folder), Path(out), *chosen, settings) as dataset:
         files, n_cores = dataset.files, usable_cores(cores)
         targets.announce(dataset, needs_labels=True)
-        inputs, last_run = _inputs(dataset), files.work / "last_run.json"
+        inputs, last_run = _inputs(dataset), files.last_run
         if not fingerprints.is_saved(last_run, digest(inputs, _outputs(dataset))):
             make_features(dataset, n_cores)
             _make_results(dataset, n_cores)

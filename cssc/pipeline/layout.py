@@ -9,6 +9,7 @@ class Layout:
         # Kept from run to run, and so never a rule's output.
         self.known_keys = work / "known.csv"
         self.vocabulary_samples = work / "vocabularies.json"
+        self.last_run = work / "last_run.json"
         # From one step to the next.
         self.manifest = work / "manifest.csv"
         self.plan = work / "plan.json"

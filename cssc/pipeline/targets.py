@@ -4,6 +4,7 @@ from pathlib import Path
 
 from cssc.datasets.ownership import has_answers
 from cssc.errors import UserError
+from cssc.files import OWN_FOLDER
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 from cssc.reports.sorted_tree import refuse_own_tree
@@ -15,6 +16,8 @@ _MAX_CLASSES_PRINTED = 30
 def announce(dataset: Dataset, needs_labels: bool) -> None:
     if dataset.sort != "none":
         refuse_own_tree(dataset.source, dataset.items, dataset.sorted_tree)
+    elif needs_labels and (dataset.sorted_tree / OWN_FOLDER).exists():
+        log.warning("%s is from an earlier run; only `sort` updates it", dataset.sorted_tree)
     if dataset.answers_folder != dataset.destination and has_answers(dataset.destination):
         log.warning(
             "the answers in %s are about other files, and are not used for %s. "

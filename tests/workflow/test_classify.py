@@ -79,13 +79,15 @@ def test_sorting_the_sorted_copies_is_refused(photos, out):
     assert [path.is_symlink() for path in out.glob("sorted/**/*.png")] == [False] * 22
 
 
-def test_the_tree_is_up_to_date_after_another_folder_and_a_move(photos, out, tmp_path):
+def test_the_tree_is_up_to_date_after_another_folder_and_a_move(photos, out, tmp_path, caplog):
     other = write_photos(tmp_path / "other/photos", 3, 1)
     for folder in (photos, other, photos):
         assert len(classify(folder, out, sort="links")) == len(list(out.glob("sorted/**/*.png")))
     moved = photos.rename(tmp_path / "other/moved")
     classify(moved, out, sort="links")
     assert {link.resolve() for link in out.glob("sorted/**/*.png")} == set(moved.rglob("*.png"))
+    classify(other, out)
+    assert "sorted is from an earlier run" in caplog.text
 
 
 def test_the_users_versions_of_results_are_kept(photos, out, caplog):

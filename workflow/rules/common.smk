@@ -12,7 +12,7 @@ from cssc.memory import collect_garbage_rarely
 from cssc.papers.studies import STUDIES
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline import workflow as driver
-from cssc.pipeline.dataset import RESERVED
+from cssc.pipeline.dataset import RESERVED, id_of
 from cssc.pipeline.layout import Layout, figure_files, table_files
 from cssc.pipeline.project import Project
 from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
@@ -58,7 +58,10 @@ def call(wildcards, input, output, threads, resources):
     for name in ("fingerprint", "folder", "done"):  # They only decide when the job runs.
         files.pop(name, None)
     values = {**wildcards, "threads": threads, "workers": resources.get("workers")}
-    return json.dumps({"settings": project.settings, "values": values, "files": files})
+    # Without the other data sets' settings, since Windows allows only short commands.
+    own = {k: v for k, v in project.settings["datasets"].items() if id_of(k) == values.get("id")}
+    settings = project.settings | {"datasets": own}
+    return json.dumps({"settings": settings, "values": values, "files": files})
 
 
 def of_dataset(function):
