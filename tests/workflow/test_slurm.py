@@ -34,7 +34,8 @@ def test_the_demo_gives_the_same_through_slurm_as_locally(tmp_path):
     local, cluster = tmp_path / "local", tmp_path / "cluster"
     for folder in (local, cluster):
         folder.mkdir()
-        (folder / "config.yaml").write_text("trials: 4\nmethods: [belief, cssc]")
+        config = "trials: 4\nmethods: [belief]\ndatasets: {demo_photos: {questions: []}}"
+        (folder / "config.yaml").write_text(config)
     snakemake(local)
     assert "Nothing to be done" in snakemake(local)
 

@@ -10,7 +10,8 @@ _STEPS = {
     "pipeline.steps.results": ("predictions", "sorted_tree", "html_report", "publish"),
     "pipeline.steps.trials": ("trials", "questions"),
     "pipeline.steps.figures": ("curves", "questions_curve", "samples", "figure2"),
-    "papers.steps": ("fetch_table", "table_trials", "table2", "goldberg", "toy"),
+    "papers.trials": ("fetch_table", "table_trials"),
+    "papers.summaries": ("table2", "goldberg", "toy"),
 }
 
 

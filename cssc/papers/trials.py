@@ -1,24 +1,18 @@
-"""The steps of the papers' studies on tables and toys."""
+"""The steps that fetch the papers' tables, and measure a method on one."""
 
 from pathlib import Path
 
 import numpy as np
 
-from cssc.delivery import deliver
 from cssc.errors import UserError
 from cssc.experiments.accuracy import COLUMNS, score
 from cssc.experiments.learner import Learner
 from cssc.experiments.methods import Method
 from cssc.experiments.splits import Trial
-from cssc.files import csv_text, write_csv, write_text
-from cssc.papers.goldberg import as_errors, draw_errors, error_tables
+from cssc.files import write_csv, write_text
 from cssc.papers.studies import STUDIES, StudySettings, TableSetting
-from cssc.papers.table2 import table2_texts
 from cssc.papers.tables import load_table
-from cssc.papers.toy_figure import draw_toys
 from cssc.progress import log, track
-from cssc.reports.curves import join_trials
-from cssc.reports.style import drawing
 
 
 def fetch_table(studies: StudySettings, table: str, status: Path) -> None:
@@ -38,41 +32,6 @@ def table_trials(
     setting, own = STUDIES[study].tables[table], studies.methods[study][method]
     rows = [] if status.stat().st_size else _table_rows(studies, table, setting, own)
     write_csv(scores, ("dataset", *COLUMNS, "accuracy_paired"), sorted(rows))
-
-
-def table2(
-    studies: StudySettings,
-    scores: list[Path],
-    statuses: list[Path],
-    accuracy: Path,
-    tables: list[Path],
-) -> None:
-    trials = join_trials(scores)
-    deliver(accuracy, trials.to_csv(index=False))
-    texts = table2_texts(trials, list(studies.methods["table2"]), _missing(statuses))
-    for path, text in zip(tables, texts, strict=True):
-        deliver(path, text)
-
-
-def goldberg(
-    scores: list[Path], statuses: list[Path], accuracy: Path, tables: Path, figure: list[Path]
-) -> None:
-    trials = join_trials(scores)
-    deliver(accuracy, trials.to_csv(index=False))
-    deliver(tables, error_tables(as_errors(trials), _missing(statuses)))
-    with drawing(figure, (9.5, 8)) as canvas:
-        draw_errors(canvas, as_errors(trials))
-
-
-def toy(studies: StudySettings, figure: list[Path], accuracy: Path) -> None:
-    with drawing(figure, (11, 4.7)) as canvas:
-        rows = draw_toys(canvas, studies.seed)
-    deliver(accuracy, csv_text(("dataset", "gamma", "cannot_links", "accuracy"), rows))
-
-
-def _missing(statuses: list[Path]) -> dict[str, str]:
-    problems = {status.stem: status.read_text(encoding="utf-8") for status in statuses}
-    return {table: problem for table, problem in problems.items() if problem}
 
 
 def _table_rows(
