@@ -113,7 +113,7 @@ def result(*paths, category=None):
 
 
 def size(wildcards):
-    """A job on a cluster is told its resources, and must not list the folder for them."""
+    """A job on a cluster has its memory and time already, and lists no folder for them."""
     if workflow.is_main_process and "id" in wildcards.keys():
         return driver.n_items(project[wildcards.id])
     return 0

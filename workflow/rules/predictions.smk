@@ -8,7 +8,7 @@ use rule step as solve with:
         done=done("solve/{id}"),
     log:
         "logs/{id}/solve.log",
-    threads: lambda w: solver_threads(size(w)) if workflow.is_main_process else workflow.cores
+    threads: of_dataset(lambda own: solver_threads(driver.n_items(own)))
     resources:
         **cost("solve"),
 
