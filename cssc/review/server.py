@@ -1,5 +1,6 @@
 """Serving the review page, on this machine only."""
 
+import gc
 import logging
 import threading
 import webbrowser
@@ -29,4 +30,5 @@ def serve(session: Session, port: int, open_browser: bool) -> None:
     log.info("open %s (Ctrl-C stops)", address)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    gc.freeze()  # Or a full collection would hold up an answer, to go through the libraries.
     server.run()

@@ -36,11 +36,12 @@ class Session:
         self._rows = {item.path: row for row, item in enumerate(self.items)}
         self._journal = Journal(dataset.answers_folder / JOURNAL, set(self._rows))
         self._answered = answered_items(dataset.answers_folder, dataset.source, items)
-        claim(dataset.answers_folder, dataset.source, self._answered)
+        self._claim_answers()
         classes, labels, _ = encode(dataset.read_answers(items), list(self._rows))
         self.result = Result.of_labels(list(self._rows), classes, labels)
         self._model: BeliefCSSC | None = None
         self._questions: list[list[int]] = []
+        self._progress: dict[str, float] | None = None
         warnings.filterwarnings("ignore", category=ContradictionWarning)  # The report lists them.
         self._starters: list[int] = []
         self._current: list[int] | None = None
@@ -79,7 +80,7 @@ class Session:
                 "solves": self._n_solves,
                 "answers": sum(step.action != "skip" for step in self._journal.steps),
                 "canUndo": bool(self._journal.steps),
-                "progress": self._progress(),
+                "progress": self._progress,
                 "problem": self._problem,
             }
 
@@ -116,8 +117,10 @@ class Session:
             self._note_change(self._current[0], "")
 
     def _record(self, step: Step, label: str = "") -> None:
-        self._answered |= {self.items[self._rows[path]] for path in step.paths}
-        claim(self.dataset.answers_folder, self.dataset.source, self._answered)
+        first = not self._answered
+        self._answered = self._answered | {self.items[self._rows[path]] for path in step.paths}
+        if first:  # The solver's thread records the later ones, which keeps the page quick.
+            self._claim_answers()
         self._journal.steps.append(step)
         row = self._rows[step.paths[0]]
         if row in (self._current or []):
@@ -130,11 +133,8 @@ class Session:
         self._stale = True
         self._changed.notify()
 
-    def _progress(self) -> dict[str, float] | None:
-        """The model's own estimates, over the unlabelled items."""
-        if not self._n_solves or (wrong := self.result.expected_error) is None:
-            return None
-        return {"wrong": wrong, "doubtful": len(self.result.doubtful(self.dataset.doubt_below))}
+    def _claim_answers(self) -> None:
+        claim(self.dataset.answers_folder, self.dataset.source, self._answered)
 
     def _queue(self, n_classes: int) -> list[list[int]]:
         done = {row for row, _ in self._unsolved} | {
@@ -157,12 +157,15 @@ class Session:
                     return
                 n_included, n_skipped = len(self._unsolved), len(self._journal.skipped)
             try:
+                if n_included:
+                    self._claim_answers()
                 solved, problem = self._solve(n_skipped), ""
             except Exception as error:  # Most likely a file edited by hand; the page shows why.
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
                 solved, problem = (self.result, self._questions), str(error)
+            progress = _estimates(solved[0], self.dataset.doubt_below)
             with self._changed:
-                self.result, self._questions = solved
+                (self.result, self._questions), self._progress = solved, progress
                 self._problem, self._n_solves = problem, self._n_solves + 1
                 self._stale = len(self._unsolved) > n_included
                 del self._unsolved[: 0 if problem else n_included]
@@ -181,3 +184,10 @@ class Session:
             )
         questions = self._model.suggest_pairs(QUEUE + n_skipped).tolist()
         return Result.of_model(self._model, paths, classes, labels, pairs), questions
+
+
+def _estimates(result: Result, doubt_below: float) -> dict[str, float] | None:
+    """The model's own, over the unlabelled items."""
+    if (wrong := result.expected_error) is None:
+        return None
+    return {"wrong": wrong, "doubtful": len(result.doubtful(doubt_below))}
