@@ -6,7 +6,7 @@
 import hashlib
 import itertools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from cssc.files import OWN_FOLDER, file_digest, read_json, scratch_for, signature, write_json
@@ -40,6 +40,10 @@ def deliver(path: Path, content: bytes | str) -> None:
 def stand_in(path: Path) -> Path:
     """Where a result waits while its own name cannot be replaced."""
     return path.with_stem(f"{path.stem} (new)")
+
+
+def has_stand_in(paths: Iterable[Path]) -> bool:
+    return any(stand_in(path).exists() for path in paths)
 
 
 def set_aside(path: Path, wanted: Path) -> Path:

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 from cssc.datasets.feature_table import find_table
 from cssc.datasets.items import list_folder
 from cssc.datasets.ownership import upgrade_owner
-from cssc.delivery import stand_in, withdraw_others
+from cssc.delivery import has_stand_in, withdraw_others
 from cssc.errors import UserError, one_line
 from cssc.features.planning import Plan
 from cssc.features.space import default_descriptor
-from cssc.files import OWN_FOLDER, digest, file_digest, read_json
+from cssc.files import OWN_FOLDER, digest, file_digest
 from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
@@ -57,8 +57,8 @@ def classify(
         if not fingerprints.is_saved(last_run, digest(inputs, _outputs(dataset))):
             make_features(dataset, n_cores)
             _make_results(dataset, n_cores)
-            waiting = any(stand_in(path).exists() for path in targets.result_files(dataset))
-            settled = not waiting and not read_json(files.retry)
+            waiting = has_stand_in(targets.result_files(dataset))
+            settled = not waiting and not targets.has_files_to_retry(dataset)
             fingerprints.save(last_run, digest(inputs, _outputs(dataset)) if settled else "")
         if dataset.sort != "none":
             sorted_tree(dataset, files.result, files.listing)

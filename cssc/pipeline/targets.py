@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cssc.datasets.ownership import has_answers
 from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
+from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 from cssc.reports.sorted_tree import refuse_own_tree
@@ -51,6 +51,10 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.name, _labels_for_curves(dataset)),
             *(_LABELS_A_CLASS_FOR_CURVES, len(answers.labels)),
         )
+
+
+def has_files_to_retry(dataset: Dataset) -> bool:
+    return bool(read_json(dataset.files.retry, default=[]))
 
 
 def has_curves(dataset: Dataset) -> bool:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from filelock import BaseFileLock
 
-from cssc.delivery import stand_in
+from cssc.delivery import has_stand_in
 from cssc.features.encoder import deep_is_installed
-from cssc.files import file_digest, read_json
+from cssc.files import file_digest
 from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
@@ -71,13 +71,8 @@ def n_items(dataset: Dataset) -> int:
     return PRESETS[dataset.name].n_items if dataset.is_fetched_later else len(dataset.items)
 
 
-def has_files_to_retry(dataset: Dataset) -> bool:
-    return bool(read_json(dataset.files.retry, default=[]))
-
-
 def awaits_excel(dataset: Dataset) -> bool:
-    files = dataset.files.predictions_csv, dataset.files.predictions_xlsx
-    return any(stand_in(path).exists() for path in files)
+    return has_stand_in([dataset.files.predictions_csv, dataset.files.predictions_xlsx])
 
 
 def lacks_copies(dataset: Dataset) -> bool:

@@ -49,7 +49,7 @@ checkpoint manifest:
         fingerprint=watch(
             "manifest/{id}",
             of_dataset(fingerprints.of_features),
-            due=of_dataset(driver.has_files_to_retry),
+            due=of_dataset(targets.has_files_to_retry),
         ),
     output:
         keyed=FILES.manifest,
