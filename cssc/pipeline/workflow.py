@@ -20,7 +20,7 @@ from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.project import PRESETS, Project
 from cssc.progress import log
 
-FINGERPRINTS = Path("features/fingerprints")
+_FINGERPRINTS = Path("features/fingerprints")
 
 
 class Workflow:
@@ -62,9 +62,14 @@ class Workflow:
         return tempfile.TemporaryDirectory()
 
 
+def fingerprint_file(job: str) -> Path:
+    """Alone in its folder: Snakemake lists a folder once, and misses files written later."""
+    return _FINGERPRINTS / job / "fingerprint.json"
+
+
 def done_file(job: str) -> Path:
     """Snakemake removes it when the job starts, and it comes back only if the job succeeds."""
-    return FINGERPRINTS / f"{job}.done"
+    return _FINGERPRINTS / f"{job}.done"
 
 
 def n_items(dataset: Dataset) -> int:

@@ -149,6 +149,12 @@ def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
     assert "accuracy_vs_labels" in (tmp_path / "8/summary.html").read_text(encoding="utf-8")
 
 
+def test_files_of_several_rules_can_be_asked_for_by_name(tmp_path):
+    targets = "results/table2/table2.md", "results/toy/signed_graphs.png"
+    planned = snakemake(tmp_path, "--dry-run", *targets)
+    assert "rule table2" in planned and "rule toy" in planned
+
+
 @pytest.mark.slow
 def test_a_missing_table_is_reported_and_the_rest_is_made(tmp_path):
     (tmp_path / "data/tables").mkdir(parents=True)

@@ -88,7 +88,7 @@ def watch(job, fingerprint=lambda wildcards: "", due=lambda wildcards: False):
 
     def file(wildcards):
         name = job.format(**wildcards)
-        path = driver.FINGERPRINTS / f"{name}.json"
+        path = driver.fingerprint_file(name)
         if not workflow.is_main_process:  # Only that one decides what runs.
             return path
         with one_line_errors():
