@@ -152,7 +152,7 @@ def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
 def test_files_of_several_rules_can_be_asked_for_by_name(tmp_path):
     targets = "results/table2/table2.md", "results/toy/signed_graphs.png"
     planned = snakemake(tmp_path, "--dry-run", *targets)
-    assert "rule table2" in planned and "rule toy" in planned
+    assert {"table2", "table_trials", "toy"} <= set(planned.split())
 
 
 @pytest.mark.slow
