@@ -2,9 +2,9 @@ def folder_fingerprint(wildcards):
     """`fetch` makes the first one of a folder that it makes."""
     dataset = project[wildcards.id]
     if dataset.origin == "user":
-        path = driver.FINGERPRINTS / f"folder/{dataset.id}.json"
+        path = driver.fingerprint_file(f"folder/{dataset.id}")
     else:
-        path = driver.FINGERPRINTS / f"fetched/{dataset.origin}/{dataset.source.name}.json"
+        path = driver.fingerprint_file(f"fetched/{dataset.origin}/{dataset.source.name}")
     if dataset.is_fetched_later or not workflow.is_main_process:
         return path
     with one_line_errors():
@@ -34,7 +34,7 @@ use rule step as fetch with:
             "fetch/{origin}/{source}", due=lambda w: not project.fetched_folder(**w).exists()
         ),
     output:
-        folder_fingerprint=driver.FINGERPRINTS / "fetched/{origin}/{source}.json",
+        folder_fingerprint=driver.fingerprint_file("fetched/{origin}/{source}"),
         done=done("fetch/{origin}/{source}"),
     log:
         "logs/fetch/{origin}/{source}.log",
