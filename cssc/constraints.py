@@ -1,4 +1,4 @@
-"""Must-links and cannot-links, checked."""
+"""Must-links, cannot-links and rows of no named class, checked."""
 
 import warnings
 from dataclasses import dataclass
@@ -39,10 +39,16 @@ class Constraints(AnsweredPairs):
     pairs: Indices
     """Shape (n_pairs, 2), the smaller row first."""
     same: Mask
+    others: Indices
+    """Rows of no named class. They may differ from each other."""
 
     @classmethod
     def checked(
-        cls, n_items: int, must_link: ArrayLike | None = None, cannot_link: ArrayLike | None = None
+        cls,
+        n_items: int,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        others: ArrayLike | None = None,
     ) -> "Constraints":
         must = _checked_pairs(must_link, n_items, "must_link")
         cannot = _checked_pairs(cannot_link, n_items, "cannot_link")
@@ -53,7 +59,7 @@ class Constraints(AnsweredPairs):
             )
         must, cannot = _distinct(must, n_items), _distinct(cannot, n_items)
         same = np.arange(len(must) + len(cannot)) < len(must)
-        return cls(n_items, np.concatenate([must, cannot]), same)
+        return cls(n_items, np.concatenate([must, cannot]), same, _checked_rows(others, n_items))
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -70,8 +76,15 @@ class Constraints(AnsweredPairs):
         classes, examples = np.unique(labels, return_index=True)
         examples = examples[classes != UNLABELLED]
         examples = examples[np.argsort(groups[examples], kind="stable")]
+        example_of_group = np.full(groups.max() + 1, UNLABELLED)
+        example_of_group[groups[labels != UNLABELLED]] = np.flatnonzero(labels != UNLABELLED)
+        with_others = np.column_stack([self.others, example_of_group[groups[self.others]]])
         differing = np.concatenate(
-            [self.cannot_link, np.column_stack([examples[:-1], examples[1:]])]
+            [
+                self.cannot_link,
+                np.column_stack([examples[:-1], examples[1:]]),
+                with_others[with_others[:, 1] != UNLABELLED],
+            ]
         )
         return np.asarray(differing[groups[differing[:, 0]] == groups[differing[:, 1]]])
 
@@ -134,6 +147,15 @@ def _checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
             f"{name} row {row}: ({a:.15g}, {b:.15g}) is out of range; X has rows 0 to {n_items - 1}"
         )
     return array.astype(np.intp)
+
+
+def _checked_rows(rows: ArrayLike | None, n_items: int) -> Indices:
+    array = np.array([] if rows is None else list(rows))  # type: ignore[arg-type]
+    if array.size and (array.ndim != 1 or array.dtype.kind not in "iu"):
+        raise ValueError("others must hold row numbers, such as [3, 17]")
+    if len(outside := array[(array < 0) | (array >= n_items)]):
+        raise ValueError(f"others: {outside[0]} is out of range; X has rows 0 to {n_items - 1}")
+    return np.unique(array).astype(np.intp)
 
 
 def _distinct(pairs: Indices, n_items: int) -> Indices:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cssc.arrays import Array, Indices, Mask
-from cssc.solvers.base import Supervision
+from cssc.solvers.supervision import Supervision
 
 N_FOLDS = 4
 

@@ -7,8 +7,9 @@ from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines._graph import knn_graph, require_small
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise
-from cssc.solvers.base import Supervision, Transducer
+from cssc.solvers.base import Transducer
 from cssc.solvers.signed_graph import initial_constraints
+from cssc.solvers.supervision import Supervision
 
 
 class E2CP(Transducer):

@@ -8,7 +8,8 @@ from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines._graph import knn_graph
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise
-from cssc.solvers.base import Supervision, Transducer
+from cssc.solvers.base import Transducer
+from cssc.solvers.supervision import Supervision
 
 
 class LGC(Transducer):

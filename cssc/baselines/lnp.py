@@ -7,7 +7,8 @@ from scipy.optimize import nnls
 from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines.lgc import spread_labels
 from cssc.graph.neighbours import nearest
-from cssc.solvers.base import Supervision, Transducer
+from cssc.solvers.base import Transducer
+from cssc.solvers.supervision import Supervision
 
 RIDGE = 1e-3
 """Relative to the trace: it makes the weights unique where neighbours outnumber features."""

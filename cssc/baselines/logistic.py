@@ -5,7 +5,8 @@ from sklearn.linear_model import LogisticRegression
 
 from cssc.arrays import Array, Matrix
 from cssc.graph.scaling import Scaling
-from cssc.solvers.base import Supervision, Transducer
+from cssc.solvers.base import Transducer
+from cssc.solvers.supervision import Supervision
 
 
 class Logistic(Transducer):

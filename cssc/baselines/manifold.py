@@ -6,7 +6,8 @@ from cssc.arrays import Array, Matrix
 from cssc.baselines._graph import knn_graph, rbf_kernel
 from cssc.baselines._machines import Machine, least_squares, signed_targets, support_vectors
 from cssc.graph.weights import laplacian
-from cssc.solvers.base import Supervision, Transducer, scores_to_shares
+from cssc.solvers.base import Transducer, scores_to_shares
+from cssc.solvers.supervision import Supervision
 
 
 class _ManifoldMachine(Transducer):

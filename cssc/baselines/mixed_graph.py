@@ -13,7 +13,8 @@ from cssc.baselines._validation import held_out_pairs, validation_score
 from cssc.baselines.sum_to_zero import SumToZeroSVM
 from cssc.constraints import pair_matrix
 from cssc.graph.weights import laplacian
-from cssc.solvers.base import Supervision, Transducer, scores_to_shares
+from cssc.solvers.base import Transducer, scores_to_shares
+from cssc.solvers.supervision import Supervision
 
 _JITTER = 1e-8
 

@@ -2,7 +2,8 @@
 
 from cssc.arrays import Array, Matrix
 from cssc.graph.neighbours import nearest
-from cssc.solvers.base import Supervision, Transducer
+from cssc.solvers.base import Transducer
+from cssc.solvers.supervision import Supervision
 
 
 class NearestLabel(Transducer):

@@ -8,7 +8,8 @@ from cssc.graph.diffusion import diffuse
 from cssc.graph.neighbours import nearest
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import adaptive_weights, normalise
-from cssc.solvers.base import Supervision, Transducer, scores_to_shares
+from cssc.solvers.base import Transducer, scores_to_shares
+from cssc.solvers.supervision import Supervision
 
 _MIN_STEPS, _MAX_STEPS = 50, 1000
 

@@ -26,6 +26,9 @@ class Neighbours:
     squared_distances: Array
     n_rows: int
 
+    def first(self, count: int) -> "Neighbours":
+        return Neighbours(self.indices[:, :count], self.squared_distances[:, :count], self.n_rows)
+
     def matrix(self, weights: Array) -> Sparse:
         """The directed graph, shape (queries, rows), with these weights on its edges."""
         n_queries, n_neighbors = self.indices.shape

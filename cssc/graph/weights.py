@@ -44,6 +44,13 @@ def adaptive_weights(neighbours: Neighbours, sharpness: float) -> Array:
     )
 
 
+def mostly_mutual(listed: Sparse, one_sided: float) -> Sparse:
+    """A symmetric graph that keeps only that share of an edge which just one end lists."""
+    listed.sort_indices()
+    listing = listed.T.tocsr()
+    return one_sided * (listed + listing) + (1 - 2 * one_sided) * listed.minimum(listing)
+
+
 def reciprocal(values: Array) -> Array:
     """1 / values, and 0 where a value is 0."""
     return np.asarray(np.divide(1, values, out=np.zeros_like(values), where=values != 0))

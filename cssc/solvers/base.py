@@ -1,50 +1,21 @@
 """What every method shares: checked input, class names, and the work kept between fits."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, assert_all_finite
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
-from cssc.constraints import Constraints
+from cssc.arrays import UNLABELLED, Array, Matrix
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import adaptive_weights
+from cssc.solvers.supervision import Supervision, checked_labels, supervise
 
 _VOTERS = 10
-
-
-@dataclass(frozen=True)
-class Supervision:
-    """All that a method is told about the classes."""
-
-    labels: Indices
-    """A class number for each row, or -1."""
-    n_classes: int
-    constraints: Constraints
-
-    @cached_property
-    def labelled(self) -> Indices:
-        return np.flatnonzero(self.labels != UNLABELLED)
-
-    @property
-    def given(self) -> Indices:
-        return self.labels[self.labelled]
-
-    @property
-    def counts(self) -> Indices:
-        return np.bincount(self.given, minlength=self.n_classes)
-
-    def one_hot(self, dtype: type = np.float64) -> Array:
-        """Y, shape (rows, classes): zero rows where there is no label."""
-        return (self.labels[:, None] == np.arange(self.n_classes)).astype(dtype)
 
 
 class Transducer(ClassifierMixin, BaseEstimator, ABC):
@@ -70,12 +41,8 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):
         must_link, cannot_link : arrays of shape (n_pairs, 2), optional
             Row numbers of items that are in the same class, or in different ones.
         """
-        if y is None:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
         X = self._checked_rows(X, reset=True)
-        classes, supervision = _supervise(X.shape[0], y, must_link, cannot_link)
+        classes, supervision = supervise(X.shape[0], y, must_link, cannot_link)
         self._prepare(X)
         return self._conclude(classes, supervision)
 
@@ -84,7 +51,7 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):
     ) -> Self:
         """`fit` with other labels and pairs for the same X, reusing all that depends only on X."""
         check_is_fitted(self)
-        return self._conclude(*_supervise(len(self.transduction_), y, must_link, cannot_link))
+        return self._conclude(*supervise(len(self.transduction_), y, must_link, cannot_link))
 
     def predict_proba(self, X: Matrix) -> Array:
         """Class probabilities of new rows, shape (n_rows, n_classes), without refitting."""
@@ -97,7 +64,7 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of the labelled rows that `predict` gets right; rows with -1 do not count."""
         predicted = self.predict(X)
-        names, known = _checked_labels(len(predicted), y)
+        names, known = checked_labels(len(predicted), y, needs_label=True)
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         right = predicted[known].astype(object) == names[known].astype(object)
         return float(np.average(right, weights=weights))
@@ -133,6 +100,8 @@ class Transducer(ClassifierMixin, BaseEstimator, ABC):
         return self._extend(self._checked_rows(X, reset=False))
 
     def _name(self, shares: Array) -> Array:
+        if not len(self.classes_):
+            return np.full(len(shares), UNLABELLED)
         names, reached = self.classes_[shares.argmax(axis=1)], shares.any(axis=1)
         if not reached.all():
             names = names.astype({"i": int, "u": int, "f": float}.get(names.dtype.kind, object))
@@ -183,42 +152,3 @@ def scores_to_shares(scores: Array) -> Array:
     return np.asarray(
         to_distributions(scores - scores.min(axis=1, keepdims=True)) * decided[:, None]
     )
-
-
-def _checked_labels(n_items: int, y: Any) -> tuple[Array, Mask]:
-    """y as an array, and where it has a label."""
-    if isinstance(y, list | tuple) and any(isinstance(name, str) for name in y):
-        y = np.array(y, dtype=object)  # NumPy would turn the -1 among strings into "-1".
-    y = column_or_1d(y, warn=True)
-    if len(y) != n_items:
-        raise ValueError(f"X has {n_items} rows but y has {len(y)}")
-    if y.dtype.kind in "US" and (y.astype(str) == "-1").any():
-        raise ValueError(
-            'y is a string array with the class "-1". To mark unlabelled rows among strings, '
-            "use an object array that holds the integer -1."
-        )
-    if (missing := (y != y) | np.equal(y.astype(object), np.array(None))).any():
-        raise ValueError(
-            f"y has NaN or None in row {missing.argmax()}; mark an unlabelled row with -1"
-        )
-    known = np.ones(n_items, bool) if y.dtype.kind in "US" else np.asarray(y != UNLABELLED)
-    if not known.any():
-        raise ValueError("y has no label: give at least one example of each class")
-    return y, known
-
-
-def _supervise(
-    n_items: int, y: Any, must_link: ArrayLike | None, cannot_link: ArrayLike | None
-) -> tuple[Array, Supervision]:
-    y, known = _checked_labels(n_items, y)
-    names = y[known]
-    if names.dtype == object and all(isinstance(name, int | np.integer) for name in names):
-        names = names.astype(int)
-    assert_all_finite(names, input_name="y")
-    classes, given = np.unique(names, return_inverse=True)
-    check_classification_targets(classes[:20] if classes.dtype.kind != "f" else classes)
-    labels = np.full(n_items, UNLABELLED)
-    labels[known] = given
-    constraints = Constraints.checked(n_items, must_link, cannot_link)
-    constraints.warn_of_contradictions(labels)
-    return classes, Supervision(labels, len(classes), constraints)

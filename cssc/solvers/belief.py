@@ -1,14 +1,21 @@
 """BeliefCSSC, the default solver."""
 
+from typing import Any, Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from cssc.arrays import Array, Indices, Matrix
-from cssc.solvers.base import Supervision, Transducer
+from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
+from cssc.graph.threads import threads_for
+from cssc.solvers.base import Transducer
 from cssc.solvers.geometry import Geometry
+from cssc.solvers.groups import choose_group
 from cssc.solvers.inference import infer
 from cssc.solvers.questions import choose_questions
+from cssc.solvers.supervision import Supervision, supervise
 
+_OTHER_IF_UNREACHED = 0.6
 _SUSPECT_ODDS = 20
 
 
@@ -16,16 +23,26 @@ class BeliefCSSC(Transducer):
     """Classify from a few labels and pairs, with nothing to tune.
 
     Each pair is evidence about two discrete classes. Message passing combines it with what a
-    neighbour graph and a kernel regression say, each trusted as far as it predicts the answers.
+    neighbour graph and kernel regressions say, each trusted as far as it predicts the answers.
     Time and memory are linear in items, pairs and classes. docs/belief.md derives the method.
+
+    Parameters
+    ----------
+    open_set : bool, default=False
+        Whether rows may be of no named class. One class is then enough, or even none.
 
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
     transduction_ : array of shape (n_items,)
-        A class for each row of X; -1 where no label reaches the row. Given labels stand.
+        A class for each row of X; -1 where no label reaches the row, or where it is more likely
+        than not of no named class. Given labels stand.
     label_distributions_ : array of shape (n_items, n_classes)
-        Class probabilities; uniform where no label reaches the row.
+        Class probabilities, if the row is of a named class; uniform where no label reaches it.
+    other_probability_ : array of shape (n_items,)
+        The probability that a row is of no named class; 0 unless `open_set`.
+    expected_error_ : float
+        The share of the unlabelled rows that the model expects to have wrong.
     pair_error_rate_ : float
         The estimated share of wrong pairs.
     suspect_pairs_ : array of shape (n_suspects, 2)
@@ -42,6 +59,55 @@ class BeliefCSSC(Transducer):
     [0, 0, 0, 1, 1, 1]
     """
 
+    def __init__(self, open_set: bool = False) -> None:
+        self.open_set = open_set
+
+    def fit(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        others: ArrayLike | None = None,
+    ) -> Self:
+        """Classify every row of X.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_items, n_features)
+        y : array of shape (n_items,)
+            Classes, and the integer -1 for an unlabelled row. Strings need an object array.
+        must_link, cannot_link : arrays of shape (n_pairs, 2), optional
+            Row numbers of items that are in the same class, or in different ones. "This row is
+            not of class c" is a cannot-link to a labelled row of c.
+        others : array of shape (n_others,), optional
+            Rows known to be of no named class, which need not resemble each other.
+        """
+        X = self._checked_rows(X, reset=True)
+        answers = supervise(X.shape[0], y, must_link, cannot_link, others, self.open_set)
+        with threads_for(X.shape[0]):
+            self._prepare(X)
+            return self._conclude(*answers)
+
+    def refit(
+        self,
+        y: ArrayLike,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        others: ArrayLike | None = None,
+    ) -> Self:
+        """`fit` with other answers for the same X, reusing all that depends only on X."""
+        check_is_fitted(self)
+        n_rows = len(self.transduction_)
+        answers = supervise(n_rows, y, must_link, cannot_link, others, self.open_set)
+        with threads_for(n_rows):
+            return self._conclude(*answers)
+
+    def predict(self, X: Matrix) -> Array:
+        """Classes of new rows; -1 as in `transduction_`."""
+        check_is_fitted(self)
+        return self._decide(self._new_beliefs(self._checked_rows(X, reset=False)))
+
     def suggest_pairs(self, n_pairs: int = 10) -> Indices:
         """The most useful pairs to ask about, shape (n_pairs, 2), the best first.
 
@@ -51,42 +117,89 @@ class BeliefCSSC(Transducer):
         check_is_fitted(self)
         if n_pairs < 0:
             raise ValueError(f"n_pairs must not be negative, got {n_pairs}")
-        return choose_questions(
-            self._geometry, self._supervision, self.label_distributions_, n_pairs
-        )
+        return choose_questions(self._geometry, self._supervision, self._beliefs, n_pairs)
+
+    def suggest_group(self, size: int = 24) -> tuple[Any, Indices]:
+        """A class, and up to `size` rows whose checking against it is worth most for its time.
+
+        With the class -1 the rows look alike and match no class: name them, or list them in
+        `others`. The likeliest members come first. There are no rows when all is answered.
+        """
+        check_is_fitted(self)
+        if size < 1:
+            raise ValueError(f"size must be at least 1, got {size}")
+        with threads_for(len(self._beliefs)):
+            embedded = self._geometry.embedding.rows
+            state, rows = choose_group(embedded, self._supervision, self._beliefs, size)
+        return [*self.classes_.tolist(), UNLABELLED][state], rows
 
     def _prepare(self, X: Matrix) -> None:
         self._geometry = Geometry(X)
 
+    def _conclude(self, classes: Array, supervision: Supervision) -> Self:
+        super()._conclude(classes, supervision)
+        self.transduction_ = self._decide(self._beliefs)
+        named, other = np.hsplit(self._beliefs, [len(classes)])
+        self.other_probability_ = other.sum(axis=1, dtype=float)
+        best = named.max(axis=1, initial=0)
+        right = np.where(self.other_probability_ > 0.5, self.other_probability_, best)
+        hidden = ~supervision.known
+        self.expected_error_ = float((1 - right[hidden]).sum() / max(hidden.sum(), 1))
+        return self
+
     def _solve(self, supervision: Supervision) -> Array:
         self._supervision = supervision
-        reached = self._geometry.reached(supervision)[:, None]
-        if supervision.n_classes == 1:
-            self.pair_error_rate_ = 0.0
-            self.suspect_pairs_, self.suspect_labels_ = (
-                supervision.constraints.cannot_link,
-                supervision.labelled[:0],
-            )
-            return reached.astype(float)
+        self._linked = self._geometry.reached(supervision)
+        if supervision.n_states == 1:
+            self._solve_one_state()
+        else:
+            self._infer()
+        known = supervision.known
+        self._beliefs[known] = 0
+        self._beliefs[known, supervision.states[known]] = 1
+        return self._beliefs[:, : supervision.n_classes].copy()
+
+    def _solve_one_state(self) -> None:
+        supervision = self._supervision
+        self._beliefs: Array = self._linked[:, None].astype(float)
+        self.pair_error_rate_, self.suspect_labels_ = 0.0, supervision.labelled[:0]
+        differing = supervision.constraints.cannot_link
+        self.suspect_pairs_ = differing[:0] if supervision.open_set else differing
+
+    def _infer(self) -> None:
+        supervision = self._supervision
         self._posterior = posterior = infer(self._geometry, supervision)
+        self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
         self.suspect_pairs_ = supervision.constraints.pairs[_above(posterior.wrong_pairs, 0.5)]
-        others = posterior.without_own_label
-        odds = others.max(axis=1) / others[np.arange(len(others)), supervision.given]
+        heard = posterior.without_own_label
+        odds = heard.max(axis=1) / heard[np.arange(len(heard)), supervision.given]
         checkable = supervision.counts[supervision.given] > 1
         self.suspect_labels_ = supervision.labelled[_above(odds * checkable, _SUSPECT_ODDS)]
-        return np.asarray(posterior.beliefs * reached)
 
     def _extend(self, X: Matrix) -> Array:
-        scaled = self._geometry.scaling.apply(X)
-        edges = self._geometry.edges_from(scaled)
-        reached = (edges @ self._reached > 0)[:, None]
-        if len(self.classes_) == 1:
-            return np.asarray(reached, float)
-        components = self._geometry.kernel_map.apply(scaled.astype(float))
-        return np.asarray(
-            self._posterior.extend(edges @ self._posterior.densities, components) * reached
-        )
+        return self._new_beliefs(X)[:, : len(self.classes_)]
+
+    def _new_beliefs(self, X: Matrix) -> Array:
+        edges, components, embedded = self._geometry.place(X)
+        reached = edges @ self._linked > 0
+        if self._supervision.n_states == 1:
+            return np.asarray(reached[:, None], float)
+        beliefs = self._posterior.extend(edges @ self._posterior.densities, components, embedded)
+        return self._within_reach(beliefs, reached)
+
+    def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
+        """Nothing is believed of a row that no label reaches, except that it may be a stranger."""
+        if not self._supervision.open_set:
+            return np.asarray(beliefs * reached[:, None])
+        other = np.maximum(beliefs[~reached, -1], _OTHER_IF_UNREACHED)
+        beliefs[~reached] = (1 - other[:, None]) / len(self.classes_)
+        beliefs[~reached, -1] = other
+        return beliefs
+
+    def _decide(self, beliefs: Array) -> Array:
+        named, other = np.hsplit(beliefs, [len(self.classes_)])
+        return self._name(named * (other.sum(axis=1, keepdims=True) <= 0.5))
 
 
 def _above(values: Array, threshold: float) -> Indices:

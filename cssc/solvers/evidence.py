@@ -1,4 +1,4 @@
-"""What the other rows say of each row's class. Both kinds of evidence leave the row itself out."""
+"""What the other rows say of each row's class. Every kind of evidence leaves the row itself out."""
 
 import numpy as np
 from scipy.linalg import cholesky
@@ -8,11 +8,36 @@ from scipy.special import gammaln, softmax
 from cssc.arrays import Array, Indices
 from cssc.graph.smoother import Smoother
 from cssc.solvers.probabilities import TINY, row_sums
+from cssc.solvers.supervision import Supervision
+from cssc.solvers.trust import Kind
 
+SMALL_CLASS = 35
 FLOOR = 1e-3
 RIDGE = 0.6
 _MAX_RIDGE_ROWS = 12_000
 _CONCENTRATIONS = np.array([[0.5], [100.0]])
+
+
+def smallness(supervision: Supervision) -> float:
+    """Near 1 where classes have so few rows that the graph's edges cross them, and else near 0."""
+    return 1 / (1 + (len(supervision.labels) / supervision.n_classes / SMALL_CLASS) ** 6)
+
+
+def kinds(supervision: Supervision) -> list[Kind]:
+    # A regression on one example a class is mostly noise, and nothing could check it.
+    checked = 0.3 if supervision.counts.max() == 1 else 1
+    return [
+        Kind("graph", weight=2.2, spread=0.7),
+        Kind("ridge", weight=1.8 * checked, spread=0.7),
+        Kind("likeness", weight=0.1 + 12 * smallness(supervision) * checked, spread=0.25),
+        Kind("class sizes", weight=2.3, spread=0.5),
+    ]
+
+
+def stack(densities: Array, ridge: Array, likeness: Array, sizes: Array) -> Array:
+    """Shape (kinds, rows, classes), in the order of `kinds`."""
+    graph = np.log(densities / (row_sums(densities) + TINY) + FLOOR)
+    return np.stack([graph, ridge, likeness, np.broadcast_to(np.log(sizes), graph.shape)])
 
 
 def class_sizes(counts: Indices) -> Array:
@@ -38,10 +63,6 @@ def diffuse_votes(smoother: Smoother, own_shares: Array, votes: Array) -> tuple[
     )
     mass = np.maximum(heard_from_others.sum(axis=0), 1e-3 * heard.sum(axis=0))
     return np.maximum(heard, 0) / mass, heard_from_others / mass
-
-
-def graph_evidence(densities: Array) -> Array:
-    return np.asarray(np.log(densities / (row_sums(densities) + TINY) + FLOOR))
 
 
 def ridge_evidence(

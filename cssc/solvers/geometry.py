@@ -7,12 +7,13 @@ from scipy.sparse.csgraph import connected_components
 
 from cssc.arrays import Array, Mask, Matrix, Sparse
 from cssc.constraints import pair_matrix
+from cssc.graph.embedding import Embedding
 from cssc.graph.kernel import KernelMap, squared_distances
 from cssc.graph.neighbours import EXACT_LIMIT, nearest
 from cssc.graph.scaling import Scaling
 from cssc.graph.smoother import Smoother
-from cssc.graph.weights import adaptive_weights
-from cssc.solvers.base import Supervision
+from cssc.graph.weights import adaptive_weights, mostly_mutual
+from cssc.solvers.supervision import Supervision
 
 SHARPNESS = 10.0
 ONE_SIDED = 0.1
@@ -29,12 +30,14 @@ class Effort:
     n_probes: int
     n_landmarks: int
     rank: int
+    embedding_rank: int
+    n_examples: int
     rounds_without_pairs: int
     rounds_with_pairs: int
 
 
-THOROUGH = Effort(20, 0.95, 20, 64, 1024, 320, 6, 12)
-QUICK = Effort(10, 0.97, 12, 12, 192, 127, 3, 8)
+THOROUGH = Effort(20, 0.95, 20, 64, 1024, 320, 128, 1500, 6, 12)
+QUICK = Effort(10, 0.97, 12, 12, 192, 127, 64, 800, 3, 8)
 
 
 class Geometry:
@@ -42,18 +45,25 @@ class Geometry:
         self.effort = effort = THOROUGH if X.shape[0] <= EXACT_LIMIT else QUICK
         self.scaling = Scaling.fit(X)
         self.rows = self.scaling.apply(X)
-        self.smoother = Smoother(self._symmetric_weights(), effort.alpha, effort.n_steps)
+        neighbours = nearest(self.rows, effort.n_neighbors)
+        weights = adaptive_weights(neighbours, SHARPNESS).astype(np.float32)
+        graph = mostly_mutual(neighbours.matrix(weights), ONE_SIDED)
+        self.smoother = Smoother(graph, effort.alpha, effort.n_steps)
         self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
         self.components: Array = self.kernel_map.apply(self.rows)
+        self.embedding = Embedding.fit(self.components[:, :-1], neighbours, effort.embedding_rank)
         # The graph is symmetric, so its strong components are its components, found faster.
         self.n_islands, self.islands = connected_components(
             self.smoother.graph, connection="strong"
         )
 
-    def edges_from(self, scaled: Matrix) -> Sparse:
-        """Weights from new rows to the fitted ones."""
+    def place(self, X: Matrix) -> tuple[Sparse, Array, Array]:
+        """For new rows: their edges to the fitted ones, their components and their embedding."""
+        scaled = self.scaling.apply(X)
         neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
-        return neighbours.matrix(adaptive_weights(neighbours, SHARPNESS))
+        components = self.kernel_map.apply(scaled.astype(float))
+        edges = neighbours.matrix(adaptive_weights(neighbours, SHARPNESS))
+        return edges, components, self.embedding.apply(components[:, :-1], neighbours)
 
     def reached(self, supervision: Supervision) -> Mask:
         """The rows about which the labels say something.
@@ -61,6 +71,8 @@ class Geometry:
         Edges and pairs connect. So does a gap that is shorter than the distance between the
         classes: a burst of near-identical photos is an island, but no stranger.
         """
+        if supervision.open_set and supervision.n_classes < 2:  # Likeness alone decides.
+            return np.ones(len(self.islands), bool)
         links = pair_matrix(self.islands[supervision.constraints.pairs], self.n_islands)
         parts = connected_components(links, directed=False)[1][self.islands]
         reached = np.isin(parts, parts[supervision.labelled])
@@ -77,13 +89,6 @@ class Geometry:
             classes[:, None] != classes
         ]
         return reached | np.isin(parts, parts[cut_off[gaps < 0.75 * np.median(between)]])
-
-    def _symmetric_weights(self) -> Sparse:
-        neighbours = nearest(self.rows, self.effort.n_neighbors)
-        listed = neighbours.matrix(adaptive_weights(neighbours, SHARPNESS).astype(np.float32))
-        listed.sort_indices()
-        listing = listed.T.tocsr()
-        return ONE_SIDED * (listed + listing) + (1 - 2 * ONE_SIDED) * listed.minimum(listing)
 
 
 def _thinned(rows: Array, limit: int) -> Array:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices
-from cssc.solvers.base import Supervision
-from cssc.solvers.evidence import class_sizes, diffuse_votes, graph_evidence, ridge_evidence
+from cssc.arrays import Array, Indices
+from cssc.solvers import evidence
+from cssc.solvers.familiarity import Familiarity
 from cssc.solvers.geometry import Geometry
-from cssc.solvers.messages import PairMessages
-from cssc.solvers.probabilities import certainty, softmax
+from cssc.solvers.likeness import Likeness, fit_likeness, instability
+from cssc.solvers.messages import PairMessages, unite_groups
+from cssc.solvers.probabilities import TINY, certainty, softmax
+from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 
 SELF_TRAINING = 0.05
@@ -18,6 +20,7 @@ OPTIMISM = 0.7
 REVISION_PAIRS = 0.15
 SWEEPS = 5
 CLEAN_ERROR_RATE = 0.03
+CARELESS_ERROR_RATE = 0.05
 _CLAMP = -200.0
 _MAX_CHECK_VALUES = 40_000
 
@@ -25,6 +28,7 @@ _MAX_CHECK_VALUES = 40_000
 @dataclass(frozen=True)
 class Posterior:
     beliefs: Array
+    """Shape (rows, states)."""
     error_rate: float
     wrong_pairs: Array
     """For each pair, the probability that it is wrong."""
@@ -32,106 +36,185 @@ class Posterior:
     """For each labelled row, what the other labels and the pairs say of it."""
     densities: Array
     coefficients: Array
-    weights: Array
+    likeness: Likeness
     sizes: Array
+    weights: Array
+    familiarity: Familiarity
 
-    def extend(self, densities: Array, components: Array) -> Array:
-        """Beliefs about new rows, from their neighbours' densities and their own components."""
-        evidence = _stack(graph_evidence(densities), components @ self.coefficients, self.sizes)
-        return softmax(np.tensordot(self.weights.astype(float), evidence, 1))
+    def extend(self, densities: Array, components: Array, embedded: Array) -> Array:
+        """Beliefs about new rows, from their neighbours' densities and their own features."""
+        likeness = self.likeness.of(embedded)
+        kinds = evidence.stack(densities, components @ self.coefficients, likeness, self.sizes)
+        shares = softmax(np.tensordot(self.weights.astype(float), kinds, 1))
+        states = _states(shares, self.familiarity.outcomes(shares, likeness))
+        return states[:, : self.beliefs.shape[1]]
 
 
 def infer(geometry: Geometry, supervision: Supervision) -> Posterior:
-    constraints, labelled, effort = supervision.constraints, supervision.labelled, geometry.effort
-    anchors = _anchors(supervision)
-    own_shares = geometry.smoother.own_shares(anchors, effort.n_probes)
-    sizes = class_sizes(supervision.counts)
-    votes = supervision.one_hot(np.float32)
-    clamps = np.zeros_like(votes)
-    clamps[labelled] = _CLAMP * (1 - votes[labelled])
-    messages = PairMessages(constraints, supervision.n_classes)
-    trust = prior = Trust.prior(one_label_a_class=supervision.counts.max() == 1)
-    # How far later rounds revise the trust. A handful of pairs should change next to nothing.
-    revision = len(constraints) / (len(constraints) + REVISION_PAIRS * constraints.n_items)
-
-    for round_ in range(
-        effort.rounds_with_pairs if len(constraints) else effort.rounds_without_pairs
-    ):
-        densities, from_others = diffuse_votes(geometry.smoother, own_shares, votes)
-        coefficients, predictions = ridge_evidence(geometry.components, votes, sizes, anchors)
-        evidence = _stack(graph_evidence(from_others), predictions, sizes)
-        if round_ == 0 or len(constraints):
-            trust = fit_trust(trust, prior, _checks(evidence, clamps, messages, supervision))
-        if round_ == 0:
-            first_weights = weights = trust.weights
-            from_other_labels = np.tensordot(weights, evidence[:, labelled], 1)
-        else:
-            weights = first_weights ** (1 - revision) * (OPTIMISM * trust.weights) ** revision
-        logits = np.tensordot(weights, evidence, 1)
-        logits += clamps
-        for _ in range(SWEEPS if len(constraints) else 0):
-            messages.sweep(logits, trust.error_rate)
-        beliefs = softmax(logits + messages.incoming)
-        strength = SELF_TRAINING * certainty(beliefs) ** 2
-        strength[anchors] += certainty(softmax(messages.incoming[anchors] + clamps[anchors]))
-        votes = strength[:, None] * beliefs
-
-    if len(constraints) and trust.error_rate < CLEAN_ERROR_RATE:
-        _unite_groups(beliefs, supervision, trust.error_rate)
-    return Posterior(
-        beliefs,
-        trust.error_rate if len(constraints) else 0.0,
-        messages.wrong_probabilities(logits, trust.error_rate),
-        softmax(from_other_labels + messages.incoming[labelled]),
-        densities,
-        coefficients,
-        weights,
-        sizes,
-    )
+    rounds, effort = _Rounds(geometry, supervision), geometry.effort
+    # A pair with an example is settled at once; the others take rounds to tell.
+    is_direct = supervision.with_example.all()
+    for _ in range(1, effort.rounds_without_pairs if is_direct else effort.rounds_with_pairs):
+        rounds.advance()
+    return rounds.posterior()
 
 
-def _stack(graph: Array, ridge: Array, sizes: Array) -> Array:
-    return np.stack([graph, ridge, np.broadcast_to(np.log(sizes), graph.shape)])
+class _Rounds:
+    def __init__(self, geometry: Geometry, supervision: Supervision) -> None:
+        """The first round. Only labels vote in it, so the answers can check it fairly."""
+        self.geometry, self.supervision = geometry, supervision
+        known, pairs = np.flatnonzero(supervision.known), supervision.constraints.pairs
+        self.paired = np.setdiff1d(pairs, known)
+        by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
+        self.anchors = np.concatenate([by_class, self.paired])
+        self.own_shares = geometry.smoother.own_shares(self.anchors, geometry.effort.n_probes)
+        self.sizes = evidence.class_sizes(supervision.counts)
+        self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
+        self.clamps[known] = _CLAMP
+        self.clamps[known, supervision.states[known]] = 0
+        self.messages = PairMessages(supervision)
+
+        votes = supervision.one_hot(np.float32)
+        self._learn_likeness(known, votes[known])
+        self._hear(votes)
+        self.prior = Trust.prior(evidence.kinds(supervision))
+        self.trust = fit_trust(self.prior, self.prior, [self._label_checks()])
+        self._weigh(self.trust.weights)
+        unstable = instability(geometry.embedding.rows, self.shares, supervision.counts)
+        self.familiarity = self.by_labels = Familiarity.of_labels(
+            self.shares, self.like, supervision, unstable
+        )
+        self._revise_trust()
+        self.first_weights = self.trust.weights
+        self.from_other_labels = np.tensordot(
+            self.first_weights, self.evidence[:, supervision.labelled], 1
+        )
+        self._weigh(self.first_weights)
+        self._believe()
+        if len(asked := np.intersect1d(pairs[supervision.with_example], self.paired)):
+            examples = np.concatenate([known, asked])
+            self._learn_likeness(examples, self._told(examples) * self._named()[examples])
+
+    def advance(self) -> None:
+        rate = SELF_TRAINING * (1 - evidence.smallness(self.supervision))
+        strength = rate * certainty(self.beliefs)[:, None] ** 2
+        strength[self.anchors] += self._told(self.anchors)
+        self._hear(strength * self._named())
+        self._revise_trust()
+        # How far later rounds revise the trust. A handful of pairs should change next to nothing.
+        n_pairs = int(np.count_nonzero(~self.supervision.with_example))
+        revision = n_pairs / (n_pairs + REVISION_PAIRS * len(strength))
+        later_weights = OPTIMISM * self.trust.weights
+        self._weigh(self.first_weights ** (1 - revision) * later_weights**revision)
+        if len(rows := self.paired):
+            answers = softmax(self.messages.incoming[rows])
+            self.familiarity = self.by_labels.given(self.shares[rows], self.like[rows], answers)
+        self._believe()
+
+    def posterior(self) -> Posterior:
+        supervision, incoming = self.supervision, self.messages.incoming
+        outcomes = self.familiarity.outcomes(self.shares, self.like)
+        logits = self._logits(_states(self.shares, outcomes))
+        beliefs = softmax(logits + incoming)
+        error_rate = self.trust.error_rate if len(supervision.constraints) else 0.0
+        if 0 < error_rate < CLEAN_ERROR_RATE:
+            unite_groups(beliefs, supervision, error_rate)
+        return Posterior(
+            beliefs,
+            error_rate,
+            self.messages.wrong_probabilities(logits, self._error_rates()),
+            softmax(self.from_other_labels + incoming[supervision.labelled, : len(self.sizes)]),
+            self.densities,
+            self.coefficients,
+            self.likeness,
+            self.sizes,
+            self.weights,
+            self.familiarity,
+        )
+
+    def _learn_likeness(self, examples: Indices, targets: Array) -> None:
+        self.likeness, self.like = fit_likeness(
+            self.geometry.embedding.rows, examples, targets, self.geometry.effort.n_examples
+        )
+
+    def _hear(self, votes: Array) -> None:
+        self.densities, from_others = evidence.diffuse_votes(
+            self.geometry.smoother, self.own_shares, votes
+        )
+        self.coefficients, predictions = evidence.ridge_evidence(
+            self.geometry.components, votes, self.sizes, self.anchors
+        )
+        self.evidence = evidence.stack(from_others, predictions, self.like, self.sizes)
+
+    def _weigh(self, weights: Array) -> None:
+        self.weights, self.shares = weights, softmax(np.tensordot(weights, self.evidence, 1))
+
+    def _believe(self) -> None:
+        """Misjudged members are allowed for only at the end: here that would stall the votes."""
+        states = self.shares
+        if self.supervision.open_set:
+            strange = self.familiarity.outcomes(self.shares, self.like)[-1]
+            states = np.hstack([(1 - strange) * states, strange])
+        logits = self._logits(states)
+        for _ in range(SWEEPS if self.messages.n_pairs else 0):
+            self.messages.sweep(logits, self._error_rates())
+        self.beliefs = softmax(logits + self.messages.incoming)
+
+    def _logits(self, states: Array) -> Array:
+        return np.asarray(np.log(states[:, : self.supervision.n_states] + TINY) + self.clamps)
+
+    def _named(self) -> Array:
+        return self.beliefs[:, : self.supervision.n_classes]
+
+    def _told(self, rows: Indices) -> Array:
+        """How sure the answers alone make these rows, as a column."""
+        return certainty(softmax(self.messages.incoming[rows] + self.clamps[rows]))[:, None]
+
+    def _error_rates(self) -> Array:
+        """A careful person's answer about an example outweighs even confident features.
+
+        Such questions are asked where the features are wrong.
+        """
+        rate = self.trust.error_rate
+        firmer = rate * min(1, rate / CARELESS_ERROR_RATE) ** 2
+        return np.where(self.supervision.with_example, firmer, rate)
+
+    def _revise_trust(self) -> None:
+        if self.messages.n_pairs:
+            checks = self._label_checks(), self._pair_checks()
+            self.trust = fit_trust(self.trust, self.prior, checks)
+
+    def _label_checks(self) -> LabelChecks:
+        rows = self._sample(self.supervision.checkable)
+        return LabelChecks(self.evidence[:, rows], self.supervision.labels[rows])
+
+    def _pair_checks(self) -> PairChecks:
+        """The pairs whose surprise says something of the person, and those of members only.
+
+        A pair with an example was likely chosen for the model's doubt, so it counts only where
+        the other answers settle it.
+        """
+        messages, n_classes = self.messages, self.supervision.n_classes
+        pairs = self._sample(np.arange(messages.n_pairs))
+        ends = np.stack([pairs, pairs + messages.n_pairs])
+        rows = messages.ends[ends.ravel()]
+        cavities = messages.cavities(self.clamps, ends.ravel())
+        settled = softmax(cavities)[:, :n_classes].max(axis=1) > 0.9
+        members = self.familiarity.outcomes(self.shares[rows], self.like[rows])[-1] < 0.3
+        fair = settled.reshape(2, -1).all(axis=0) | (
+            members.reshape(2, -1).all(axis=0) & ~self.supervision.with_example[pairs]
+        )
+        kept = np.tile(fair, 2)
+        return PairChecks(
+            self.evidence[:, rows[kept]], cavities[kept, :n_classes], messages.same[pairs[fair]]
+        )
+
+    def _sample(self, answers: Indices) -> Indices:
+        limit = max(_MAX_CHECK_VALUES // self.supervision.n_classes, 500)
+        return answers[:: len(answers) // limit + 1]
 
 
-def _anchors(supervision: Supervision) -> Indices:
-    """The rows that something is said of: first the labelled ones, class by class."""
-    paired = np.unique(supervision.constraints.pairs)
-    by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
-    return np.concatenate([by_class, paired[supervision.labels[paired] == UNLABELLED]])
-
-
-def _checks(
-    evidence: Array, clamps: Array, messages: PairMessages, supervision: Supervision
-) -> list[LabelChecks | PairChecks]:
-    """The answers that the evidence can be tested against; a sample if they are very many."""
-    limit = max(_MAX_CHECK_VALUES // supervision.n_classes, 500)
-    rows = supervision.labelled[supervision.counts[supervision.given] > 1]
-    rows = rows[:: len(rows) // limit + 1]
-    pairs = np.arange(messages.n_pairs)[:: messages.n_pairs // limit + 1]
-    ends = np.concatenate([pairs, pairs + messages.n_pairs])
-    checks: list[LabelChecks | PairChecks] = [
-        LabelChecks(evidence[:, rows], supervision.labels[rows])
-    ]
-    if len(pairs):
-        cavities = messages.cavities(clamps, ends)
-        checks.append(PairChecks(evidence[:, messages.ends[ends]], cavities, messages.same[pairs]))
-    return checks
-
-
-def _unite_groups(beliefs: Array, supervision: Supervision, error_rate: float) -> None:
-    """Give one class to each must-linked group that nothing contradicts.
-
-    Soft messages fade along a chain, so its far end would otherwise not hear of its label.
-    """
-    groups = supervision.constraints.groups(supervision.labels)
-    pooled = np.zeros((groups.max() + 1, supervision.n_classes), np.float32)
-    np.add.at(pooled, groups, beliefs)
-    pooled /= pooled.sum(axis=1, keepdims=True)
-    pooled[groups[supervision.labelled]] = error_rate / supervision.n_classes
-    pooled[groups[supervision.labelled], supervision.given] += 1 - error_rate
-    contradicted = groups[supervision.constraints.clashes(supervision.labels)[:, 0]]
-    astray = (beliefs.argmax(axis=1) != pooled.argmax(axis=1)[groups]) & ~np.isin(
-        groups, contradicted
-    )
-    beliefs[astray] = pooled[groups[astray]]
+def _states(shares: Array, outcomes: Array) -> Array:
+    """The named classes, and a last column for no named class."""
+    holds, misjudged, strange = outcomes
+    return np.hstack([holds * shares + misjudged / shares.shape[1], strange])

@@ -10,9 +10,10 @@ from cssc.arrays import Array, Matrix, Sparse
 from cssc.graph.neighbours import nearest
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise, rbf_graph
-from cssc.solvers.base import Supervision, Transducer, scores_to_shares
+from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.propagation import DensePropagator, SparsePropagator
 from cssc.solvers.signed_graph import initial_constraints, prune
+from cssc.solvers.supervision import Supervision
 
 DENSE_LIMIT = 3000
 _TOLERANCE = 1e-11

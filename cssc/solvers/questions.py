@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.arrays import Array, Indices, Mask
 from cssc.graph.kernel import squared_distances
-from cssc.solvers.base import Supervision
 from cssc.solvers.geometry import Geometry
+from cssc.solvers.supervision import Supervision
 
 EXPLORATION = 0.2
 """The doubt granted to the row farthest from every answer, however sure the model is of it."""
@@ -14,16 +14,19 @@ _NEIGHBOURHOOD = 1.0
 _SPREAD = 20.0
 
 
-def possible_classes(supervision: Supervision, groups: Indices) -> Mask:
-    """For each group of must-linked rows, the classes that the answers have not ruled out."""
-    possible = np.ones((groups.max() + 1, supervision.n_classes), bool)
-    possible[groups[supervision.labelled]] = False
-    possible[groups[supervision.labelled], supervision.given] = True
+def possible_states(supervision: Supervision, groups: Indices) -> Mask:
+    """For each group of must-linked rows, the states that the answers have not ruled out."""
+    possible = np.ones((groups.max() + 1, supervision.n_states), bool)
+    known = supervision.known
+    possible[groups[known]] = False
+    possible[groups[known], supervision.states[known]] = True
     differing = groups[supervision.constraints.cannot_link]
     differing = np.concatenate([differing, differing[:, ::-1]])
     while True:
         options = possible[differing].sum(axis=2)
-        ready = (options[:, 0] == 1) & (options[:, 1] > 1)
+        # To differ from a row of no named class rules out nothing.
+        named = possible[differing[:, 0], : supervision.n_classes].any(axis=1)
+        ready = (options[:, 0] == 1) & named & (options[:, 1] > 1)
         if not ready.any():
             return possible
         settled, other = differing[ready].T
@@ -34,10 +37,10 @@ def possible_classes(supervision: Supervision, groups: Indices) -> Mask:
 def choose_questions(
     geometry: Geometry, supervision: Supervision, beliefs: Array, count: int
 ) -> Indices:
-    """Pair doubtful rows, spread over the graph, with an example of their likeliest class."""
+    """Pair doubtful rows, spread over the graph, with an example of their likeliest named class."""
     groups = supervision.constraints.groups(supervision.labels)
-    possible = possible_classes(supervision, groups)[groups]
-    open_rows = (possible.sum(axis=1) > 1) & (supervision.labels == UNLABELLED)
+    possible = possible_states(supervision, groups)[groups]
+    open_rows = (possible.sum(axis=1) > 1) & ~supervision.known
     if not open_rows.any():
         return np.empty((0, 2), np.intp)
     graph = geometry.smoother.graph
@@ -46,7 +49,7 @@ def choose_questions(
     questions: list[tuple[int, int]] = []
     while len(questions) < count and open_rows.any():
         row = int(np.where(open_rows, value, -1).argmax())
-        likeliest = np.where(possible[row], beliefs[row], -1).argmax()
+        likeliest = np.where(possible[row], beliefs[row], -1)[: supervision.n_classes].argmax()
         examples = supervision.labelled[supervision.given == likeliest]
         nearest = squared_distances(geometry.rows[[row]], geometry.rows[examples]).argmin()
         questions.append((row, examples[nearest]))

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from cssc.arrays import UNLABELLED, Matrix, Sparse
 from cssc.constraints import pair_matrix
-from cssc.solvers.base import Supervision
+from cssc.solvers.supervision import Supervision
 
 
 def initial_constraints(supervision: Supervision, balanced: bool = True) -> Sparse:

@@ -1,5 +1,6 @@
 """How far to trust each kind of evidence, and the pairs: a maximum a posteriori fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,37 +11,47 @@ from cssc.arrays import Array, Indices, Mask
 from cssc.solvers.probabilities import softmax
 
 LABEL_NOISE = 0.02
-PRIOR_WEIGHTS = (2.2, 1.8, 2.3)
-"""Of the graph, the ridge regression and the class sizes."""
 PRIOR_ERROR_RATE = 0.01
-_PRIOR_SPREADS = np.array([0.7, 0.7, 0.5, 1.5, 0.5])
-_BOUNDS = [(-4, 3), (-4, 3), (-4, 3), (-8, 0.5), (-15, 15)]
+_ERROR_SPREAD, _BIAS_SPREAD = 1.5, 0.5
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of evidence, with the log-normal prior of its weight."""
+
+    name: str
+    weight: float
+    spread: float
 
 
 @dataclass(frozen=True)
 class Trust:
+    kinds: Sequence[Kind]
     parameters: Array
-    """The logarithms of the three weights, the logit of 2η, and the selection bias."""
+    """The logarithm of each kind's weight, the logit of 2η, and the selection bias."""
 
     @classmethod
-    def prior(cls, one_label_a_class: bool) -> "Trust":
-        # A regression on one example a class is mostly noise, and nothing could check it.
-        weights = np.multiply(PRIOR_WEIGHTS, [1, 0.3 if one_label_a_class else 1, 1])
-        return cls(np.array([*np.log(weights), np.log(2 * PRIOR_ERROR_RATE), 0]))
+    def prior(cls, kinds: Sequence[Kind]) -> "Trust":
+        weights = [kind.weight for kind in kinds]
+        return cls(kinds, np.array([*np.log(weights), np.log(2 * PRIOR_ERROR_RATE), 0]))
 
     @property
     def weights(self) -> Array:
-        return np.exp(self.parameters[:3]).astype(np.float32)
+        return np.exp(self.parameters[:-2]).astype(np.float32)
 
     @property
     def error_rate(self) -> float:
-        return float(expit(self.parameters[3]) / 2)
+        return float(expit(self.parameters[-2]) / 2)
+
+    @property
+    def bias(self) -> float:
+        return float(self.parameters[-1])
 
 
 @dataclass(frozen=True)
 class LabelChecks:
     evidence: Array
-    """Shape (3, labels, classes)."""
+    """Shape (kinds, labels, classes)."""
     classes: Indices
 
     def log_likelihood(self, trust: Trust) -> tuple[float, Array]:
@@ -57,7 +68,7 @@ class LabelChecks:
 @dataclass(frozen=True)
 class PairChecks:
     evidence: Array
-    """Shape (3, ends, classes)."""
+    """Shape (kinds, ends, classes)."""
     cavities: Array
     """What labels and the other pairs say of each end."""
     same: Mask
@@ -73,7 +84,7 @@ class PairChecks:
         joint = beliefs[:n_pairs] * beliefs[n_pairs:]
         alike = np.clip(joint.sum(axis=1, dtype=float), 0, 1)
         says_same = error_rate + (1 - 2 * error_rate) * alike
-        odds = np.log(says_same / (1 - says_same)) + trust.parameters[4]
+        odds = np.log(says_same / (1 - says_same)) + trust.bias
         residual = self.same - expit(odds)
         slope = residual / (says_same * (1 - says_same))
         expected = np.vecdot(self.evidence, beliefs)
@@ -87,21 +98,22 @@ class PairChecks:
         return float(-np.logaddexp(0, np.where(self.same, -odds, odds)).sum()), np.array(gradient)
 
 
-def fit_trust(start: Trust, prior: Trust, checks: list[LabelChecks | PairChecks]) -> Trust:
+def fit_trust(start: Trust, prior: Trust, checks: Sequence[LabelChecks | PairChecks]) -> Trust:
     """The priors are normal on the parameters, but Cauchy on the bias: it is zero or huge."""
+    scales = np.array([*(kind.spread for kind in prior.kinds), _ERROR_SPREAD, _BIAS_SPREAD])
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        z = (parameters - prior.parameters) / _PRIOR_SPREADS
-        value = z[:4] @ z[:4] / 2 + np.log1p(z[4] ** 2)
-        gradient = np.array([*z[:4], 2 * z[4] / (1 + z[4] ** 2)]) / _PRIOR_SPREADS
+        z = (parameters - prior.parameters) / scales
+        value = z[:-1] @ z[:-1] / 2 + np.log1p(z[-1] ** 2)
+        gradient = np.array([*z[:-1], 2 * z[-1] / (1 + z[-1] ** 2)]) / scales
         for check in checks:
-            likelihood, slope = check.log_likelihood(Trust(parameters))
+            likelihood, slope = check.log_likelihood(Trust(prior.kinds, parameters))
             value, gradient = value - likelihood, gradient - slope
         return value, gradient
 
+    bounds = [*[(-4, 3)] * len(prior.kinds), (-8, 0.5), (-15, 15)]
     options = {"maxiter": 10, "ftol": 1e-4}
-    return Trust(
-        minimize(
-            loss, start.parameters, jac=True, method="L-BFGS-B", bounds=_BOUNDS, options=options
-        ).x
+    best = minimize(
+        loss, start.parameters, jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
+    return Trust(prior.kinds, best.x)

@@ -10,6 +10,7 @@ from cssc.constraints import Constraints
 from cssc.solvers.evidence import RIDGE, class_sizes, ridge_evidence
 from cssc.solvers.messages import PairMessages
 from cssc.solvers.probabilities import softmax
+from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust
 
 
@@ -29,7 +30,7 @@ def test_on_a_tree_the_messages_give_what_enumeration_does(n_items, n_classes, e
     joint *= np.where(agree, 1 - error_rate, error_rate).prod(axis=1)
     joint /= joint.sum()
 
-    messages = PairMessages(constraints, n_classes)
+    messages = PairMessages(Supervision(np.full(n_items, -1), n_classes, constraints))
     for _ in range(60):
         messages.sweep(logits, error_rate)
     marginals = np.einsum("s,sic->ic", joint, np.eye(n_classes)[states])
@@ -47,10 +48,10 @@ def test_the_trust_gradients_match_finite_differences():
         PairChecks(evidence, rng.normal(size=(20, 4)), rng.random(10) < 0.5),
     ):
         numeric = approx_fprime(
-            point, lambda p, check=check: check.log_likelihood(Trust(p))[0], 1e-3
+            point, lambda p, check=check: check.log_likelihood(Trust((), p))[0], 1e-3
         )
         np.testing.assert_allclose(
-            check.log_likelihood(Trust(point))[1], numeric, atol=0.03, rtol=0.01
+            check.log_likelihood(Trust((), point))[1], numeric, atol=0.03, rtol=0.01
         )
 
 

@@ -8,8 +8,8 @@ from cssc.constraints import Constraints
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import normalise, rbf_graph
 from cssc.solvers import paper, propagation
-from cssc.solvers.base import Supervision
 from cssc.solvers.signed_graph import initial_constraints
+from cssc.solvers.supervision import Supervision
 
 
 def test_equation_1_balances_the_two_kinds_of_pair():

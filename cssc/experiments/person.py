@@ -1,0 +1,51 @@
+"""A simulated person who knows the true classes, answers what is asked, and counts the seconds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cssc.arrays import UNLABELLED, Indices
+from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.groups import NAMING_SECONDS, group_seconds
+
+PAIR_SECONDS, NEW_CLASS_SECONDS = 1.5, 5.0
+GROUP_SIZE = 24
+
+
+@dataclass
+class Person:
+    classes: Indices
+    """The truth; -1 for a row of no class that the person would name."""
+    labels: Indices
+    """Those given so far. Answers are added in place."""
+    slip_rate: float = 0.0
+    """The share of tiles that are ticked wrongly."""
+    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+    seconds: float = 0.0
+    must_link: list[tuple[int, int]] = field(default_factory=list)
+    cannot_link: list[tuple[int, int]] = field(default_factory=list)
+    others: list[int] = field(default_factory=list)
+
+    def teach(self, model: BeliefCSSC) -> BeliefCSSC:
+        return model.refit(self.labels, self.must_link, self.cannot_link, self.others)
+
+    def answer(self, pairs: Indices) -> None:
+        for a, b in pairs.tolist():
+            same = self.classes[a] == self.classes[b] != UNLABELLED
+            (self.must_link if same else self.cannot_link).append((a, b))
+        self.seconds += PAIR_SECONDS * len(pairs)
+
+    def check(self, label: int, rows: Indices) -> None:
+        """A group with no proposed class is named after the commonest kind in it."""
+        if label == UNLABELLED:
+            label = int(np.bincount(self.classes[rows] + 1).argmax()) - 1
+            is_new = label != UNLABELLED and label not in self.labels
+            self.seconds += NEW_CLASS_SECONDS if is_new else NAMING_SECONDS
+        fit = (self.classes[rows] == label) ^ (self.rng.random(len(rows)) < self.slip_rate)
+        self.seconds += group_seconds(len(rows), int(fit.sum()))
+        if label == UNLABELLED:
+            self.others += rows[fit].tolist()
+            return
+        self.labels[rows[fit]] = label
+        for example in np.flatnonzero(self.labels == label)[:1].tolist():
+            self.cannot_link += [(row, example) for row in rows[~fit].tolist()]

@@ -1,0 +1,120 @@
+"""All that a method is told about the classes, checked once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import assert_all_finite
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.constraints import Constraints
+
+
+@dataclass(frozen=True)
+class Supervision:
+    labels: Indices
+    """A class number for each row, or -1."""
+    n_classes: int
+    constraints: Constraints
+    open_set: bool = False
+    """Whether a row may be of no named class. That is one more state, after the classes."""
+
+    @cached_property
+    def labelled(self) -> Indices:
+        return np.flatnonzero(self.labels != UNLABELLED)
+
+    @property
+    def given(self) -> Indices:
+        return self.labels[self.labelled]
+
+    @property
+    def counts(self) -> Indices:
+        return np.bincount(self.given, minlength=self.n_classes)
+
+    @property
+    def checkable(self) -> Indices:
+        """The labelled rows that other labels of their class could predict."""
+        return self.labelled[self.counts[self.given] > 1]
+
+    @property
+    def others(self) -> Indices:
+        return self.constraints.others
+
+    @property
+    def n_states(self) -> int:
+        return self.n_classes + self.open_set
+
+    @cached_property
+    def states(self) -> Indices:
+        """The labels, and the last state for the others."""
+        states = self.labels.copy()
+        states[self.others] = self.n_classes
+        return states
+
+    @cached_property
+    def known(self) -> Mask:
+        return np.asarray(self.states != UNLABELLED)
+
+    @cached_property
+    def with_example(self) -> Mask:
+        """The pairs that have a known row, and so tell of the other row's class directly."""
+        return np.asarray(self.known[self.constraints.pairs].any(axis=1))
+
+    def one_hot(self, dtype: type = np.float64) -> Array:
+        """Y, shape (rows, classes): zero rows where there is no label."""
+        return (self.labels[:, None] == np.arange(self.n_classes)).astype(dtype)
+
+
+def supervise(
+    n_items: int,
+    y: Any,
+    must_link: ArrayLike | None,
+    cannot_link: ArrayLike | None,
+    others: ArrayLike | None = None,
+    open_set: bool = False,
+) -> tuple[Array, Supervision]:
+    """The names of the classes, and the supervision in their numbers."""
+    y, known = checked_labels(n_items, y, needs_label=not open_set)
+    names = y[known]
+    if names.dtype == object and all(isinstance(name, int | np.integer) for name in names):
+        names = names.astype(int)
+    assert_all_finite(names, input_name="y")
+    classes, given = np.unique(names, return_inverse=True)
+    check_classification_targets(classes[:20] if classes.dtype.kind != "f" else classes)
+    labels = np.full(n_items, UNLABELLED)
+    labels[known] = given
+    constraints = Constraints.checked(n_items, must_link, cannot_link, others)
+    if len(constraints.others) and not open_set:
+        raise ValueError("others lists rows of no named class, which needs open_set=True")
+    if len(both := constraints.others[known[constraints.others]]):
+        raise ValueError(f"row {both[0]} is in others, but y gives it the class {y[both[0]]}")
+    constraints.warn_of_contradictions(labels)
+    return classes, Supervision(labels, len(classes), constraints, open_set)
+
+
+def checked_labels(n_items: int, y: Any, needs_label: bool) -> tuple[Array, Mask]:
+    """y as an array, and where it has a label."""
+    if y is None:
+        raise ValueError("the estimator requires y to be passed, but the target y is None")
+    if isinstance(y, list | tuple) and any(isinstance(name, str) for name in y):
+        y = np.array(y, dtype=object)  # NumPy would turn the -1 among strings into "-1".
+    y = column_or_1d(y, warn=True)
+    if len(y) != n_items:
+        raise ValueError(f"X has {n_items} rows but y has {len(y)}")
+    if y.dtype.kind in "US" and (y.astype(str) == "-1").any():
+        raise ValueError(
+            'y is a string array with the class "-1". To mark unlabelled rows among strings, '
+            "use an object array that holds the integer -1."
+        )
+    if (missing := (y != y) | np.equal(y.astype(object), np.array(None))).any():
+        raise ValueError(
+            f"y has NaN or None in row {missing.argmax()}; mark an unlabelled row with -1"
+        )
+    known = np.ones(n_items, bool) if y.dtype.kind in "US" else np.asarray(y != UNLABELLED)
+    if needs_label and not known.any():
+        raise ValueError("y has no label: give at least one example of each class")
+    return y, known
