@@ -6,6 +6,7 @@ data_dir: data  # Each folder in it is a data set.
 # it needs the extra `deep`.
 descriptors: [auto]
 
+closed: false  # true: every item is of a named class, so none is set apart.
 sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.
 
 # Accuracy curves, for data sets with enough labelled items to hide some.

@@ -23,6 +23,11 @@ def belief(X: Array, split: Split) -> Any:
     return BeliefCSSC().fit(X, split.labels, split.must_link, split.cannot_link).transduction_
 
 
+def open_belief(X: Array, split: Split) -> Any:
+    model = BeliefCSSC(open_set=True)
+    return model.fit(X, split.labels, split.must_link, split.cannot_link).transduction_
+
+
 def paper(X: Array, split: Split) -> Any:
     return CSSC(sigma=FASHION_SIGMA).fit(X, split.labels).transduction_
 
@@ -87,6 +92,7 @@ def run(_data: Path) -> str:
         X, classes = fashion_features()
         file = save(X, classes)
         ours, with_pairs = over_splits(belief, file), over_splits(belief, file, 70_000)
+        opened = over_splits(open_belief, file)
         peers = {
             "GraphLearning's Poisson": (over_splits(poisson, file), 3),
             "scikit-learn's LabelSpreading": (over_splits(spreading, file), 10),
@@ -95,8 +101,10 @@ def run(_data: Path) -> str:
             isolated(fit, paper, file),
             sparse_agreement(X[:5000], classes[:5000]),
         )
-        small, large = (
-            isolated(fit, belief, save(*clusters(n, 10)), n // 10) for n in (100_000, 1_000_000)
+        small, small_open, large, large_open = (
+            isolated(fit, method, save(*clusters(n, 10)), n // 10)
+            for n in (100_000, 1_000_000)
+            for method in (belief, open_belief)
         )
         many = isolated(fit, belief, save(*clusters(20_000, 256)), 20_000)
 
@@ -133,6 +141,20 @@ def run(_data: Path) -> str:
             "15x, 11x, 4 GB",
             verdict(time <= 15 and memory <= 11 and large.gigabytes <= 4),
         ],
+        *(
+            [
+                f"With `open_set=True`: {name}",
+                own,
+                f"{own.seconds / closed.seconds:.1f}x the closed time",
+                "2x",
+                verdict(own.seconds <= 2 * closed.seconds),
+            ]
+            for name, own, closed in (
+                ("Fashion-MNIST", opened, ours),
+                ("100,000 clusters' items", small_open, small),
+                ("ten times those", large_open, large),
+            )
+        ),
         ["20,000 items and pairs, 256 classes", many, "", "2 GB", verdict(many.gigabytes <= 2)],
         ["CSSC, Fashion-MNIST 70,000", published, "", "4 GB", verdict(published.gigabytes <= 4)],
         [

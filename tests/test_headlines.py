@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from benchmarks import everyday
 from benchmarks.data import clusters
+from benchmarks.everyday_cases import ANIMALS_5, NINE_ANIMALS, WITH_STRANGERS
 from cssc import BeliefCSSC
 from cssc.experiments.accuracy import score
 from cssc.experiments.learner import Learner
@@ -44,7 +46,7 @@ def test_the_papers_descriptors(shared, tmp_path):
             assert found > figure - MARGIN
 
 
-def test_dinov2(shared, tmp_path):
+def test_dinov2(shared, tmp_path, monkeypatch):
     pytest.importorskip("transformers")
     both, trials = learners("caltech256_dinov2", shared, tmp_path)
     for learner, figure in zip(both, (0.87, 0.89), strict=True):
@@ -52,6 +54,12 @@ def test_dinov2(shared, tmp_path):
         assert found > figure - MARGIN
     asked = [dict(chosen_scores(both[1], trial, [50]))[50].overall for trial in trials]
     assert np.mean(asked) > 0.97 - MARGIN
+
+    monkeypatch.chdir(tmp_path)  # The benchmark finds the features there.
+    accuracy_and_f1 = everyday.solved(ANIMALS_5, shared / "data")[:2]
+    assert (accuracy_and_f1 > WITH_STRANGERS[ANIMALS_5]).all()
+    n_found, found = everyday.from_nothing(NINE_ANIMALS, shared / "data")
+    assert (n_found, found > 0.96) == (9, True)
 
 
 def test_seventy_thousand_rows_are_classified_well():

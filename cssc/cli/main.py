@@ -57,6 +57,9 @@ Cores = Annotated[
 NoFolderLabels = Annotated[
     bool, typer.Option("--no-folder-labels", help="Subfolders are not classes.")
 ]
+Closed = Annotated[
+    bool, typer.Option("--closed", help="Every item is of a named class: set none apart.")
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -84,6 +87,7 @@ def classify(
     model: Model = "",
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
+    closed: Closed = False,
     curves: Annotated[bool, typer.Option("--curves", help="Also measure accuracy curves.")] = False,
     sort: Annotated[
         Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")
@@ -106,6 +110,7 @@ def classify(
         curves=curves,
         sort=sort.value,
         refit_vocabulary=refit_vocabulary,
+        closed=closed,
     )
     log.info("done: open %s", Layout(out, out).report)
 
@@ -120,6 +125,7 @@ def review(
     model: Model = "",
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
+    closed: Closed = False,
     port: Annotated[
         int,
         typer.Option(
@@ -134,7 +140,8 @@ def review(
     from cssc.review.server import serve  # The other commands start faster without the solver.
     from cssc.review.session import Session
 
-    with opened(folder, out, labels, pairs, features, model, no_folder_labels, {}) as dataset:
+    chosen = labels, pairs, features, model, no_folder_labels
+    with opened(folder, out, *chosen, {"closed": closed}) as dataset:
         announce(dataset, needs_labels=False)
         make_features(dataset, usable_cores(cores))
         session = Session.of(dataset)

@@ -15,6 +15,11 @@ LABEL_COLUMNS, PAIR_COLUMNS = ("path", "label"), ("a", "b", "relation")
 RELATIONS = ("same", "different")
 
 
+def is_other(label: str) -> bool:
+    """Whether it is the class that means everything else."""
+    return label.casefold() == "other"
+
+
 @dataclass(frozen=True)
 class Answers:
     labels: dict[str, str]

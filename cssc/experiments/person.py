@@ -1,5 +1,6 @@
 """A simulated person who knows the true classes, answers what is asked, and counts the seconds."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +29,19 @@ class Person:
 
     def teach(self, model: BeliefCSSC) -> BeliefCSSC:
         return model.refit(self.labels, self.must_link, self.cannot_link, self.others)
+
+    def check_groups(
+        self, model: BeliefCSSC, seconds: Sequence[float]
+    ) -> Iterator[tuple[float, Indices]]:
+        """At each of these times, the predictions from the groups that are finished by then."""
+        for limit in sorted(seconds):
+            while self.seconds <= limit:
+                predicted = self.teach(model).transduction_
+                label, rows = model.suggest_group(GROUP_SIZE)
+                if not len(rows):
+                    break
+                self.check(label, rows)
+            yield limit, predicted
 
     def answer(self, pairs: Indices) -> None:
         for a, b in pairs.tolist():

@@ -1,4 +1,4 @@
-"""Accuracy against the number of questions, chosen or random, with the true classes answering."""
+"""Accuracy against questions, chosen or random, and groups, with the true classes answering."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from cssc.arrays import Indices
 from cssc.experiments.accuracy import Score, score
 from cssc.experiments.learner import Learner
+from cssc.experiments.person import Person
 from cssc.experiments.splits import Trial
 
 BATCH = 5
@@ -27,6 +28,17 @@ def chosen_scores(
             split = trial.split(labelled, asked, error_rate)
             predicted = learner.classify(split)
         yield count, score(predicted, trial.classes, split)
+
+
+def group_scores(
+    learner: Learner, trial: Trial, seconds: Sequence[float]
+) -> Iterator[tuple[float, Score]]:
+    """From one label a class. Like an item in a question, one in a group is still scored."""
+    split = trial.split(trial.labelled_per_class(1), trial.pairs(0))
+    learner.classify(split)
+    person = Person(trial.classes, split.labels.copy())
+    for spent, predicted in person.check_groups(learner.estimator, seconds):
+        yield spent, score(predicted, trial.classes, split)
 
 
 def random_scores(

@@ -28,7 +28,7 @@ class Embedding:
     @classmethod
     def fit(cls, components: Array, neighbours: Neighbours, rank: int) -> "Embedding":
         """Each row is summed with all that a short walk on the graph reaches from it."""
-        near = neighbours.first(N_NEIGHBORS)
+        near = _nearest_few(neighbours)
         weights = mostly_mutual(near.matrix(np.ones(near.indices.shape, np.float32)), ONE_SIDED)
         graph = normalise(weights)
         projection = _projection(components, graph, rank)
@@ -42,12 +42,31 @@ class Embedding:
 
     def apply(self, components: Array, neighbours: Neighbours) -> Array:
         """The walk's last step for new rows."""
-        near = neighbours.first(N_NEIGHBORS)
+        near = _nearest_few(neighbours)
         weights = np.where(near.squared_distances <= self.reaches[near.indices], 1, ONE_SIDED)
         weights *= self.pulls[near.indices] / np.sqrt(weights.sum(axis=1, keepdims=True))
         own = _unit(components @ self.projection)[0]
         walked = near.matrix(weights) @ self.rows[:, : own.shape[1]] / (1 - OWN_SHARE) ** 0.5
         return _joined(_unit(own + walked)[0], own)
+
+
+@dataclass(frozen=True)
+class PlainEmbedding:
+    """The strongest components as they are: it costs nothing, and is less discerning."""
+
+    rows: Array
+
+    @classmethod
+    def fit(cls, components: Array, neighbours: Neighbours, rank: int) -> "PlainEmbedding":
+        return cls(_unit(components[:, -rank:].copy())[0])
+
+    def apply(self, components: Array, neighbours: Neighbours) -> Array:
+        return self.fit(components, neighbours, self.rows.shape[1]).rows
+
+
+def _nearest_few(neighbours: Neighbours) -> Neighbours:
+    """Fewer in a tiny folder, where the walk would otherwise reach everything."""
+    return neighbours.first(min(N_NEIGHBORS, neighbours.n_rows // 12 + 2))
 
 
 def _joined(walked: Array, own: Array) -> Array:

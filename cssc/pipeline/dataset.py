@@ -1,13 +1,13 @@
 """One data set of a run: its settings, where its files are, and what it holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cssc.datasets.answers import Answers, find_file, read_answers
+from cssc.datasets.answers import Answers, find_file, is_other, read_answers
 from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
@@ -41,6 +41,7 @@ class Dataset:
     model: str
     refit_vocabulary: bool
     predictions: str
+    closed: bool
     sort: str
     doubt_below: float
     curves: bool
@@ -136,9 +137,13 @@ class Dataset:
             return [Path(given), reviewed]
         return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
 
-    def require_two_classes(self, answers: Answers) -> None:
+    def can_solve(self, classes: Collection[str]) -> bool:
+        return len(classes) > 1 if self.closed else not all(map(is_other, classes))
+
+    def require_classes(self, answers: Answers, n_items: int) -> None:
+        """One class will do in an open set, if there is anything to tell from it."""
         classes = list(answers.class_counts)
-        if len(classes) < 2:
+        if not self.can_solve(classes) or (len(classes) == 1 and len(answers.labels) == n_items):
             cause = f"only one class, {classes[0]!r}" if classes else "no labels"
             raise UserError(
                 f"{self.name} has {cause}. Put a few examples into a subfolder for each class, "

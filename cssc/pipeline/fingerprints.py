@@ -43,8 +43,8 @@ def of_labels(dataset: Dataset) -> str:
     return _of_answers(dataset, LABELS_FILE)
 
 
-def of_answers(dataset: Dataset) -> str:
-    return digest(of_labels(dataset), _of_answers(dataset, PAIRS_FILE))
+def of_solve(dataset: Dataset) -> str:
+    return digest(of_labels(dataset), _of_answers(dataset, PAIRS_FILE), dataset.closed)
 
 
 def of_trials(dataset: Dataset) -> str:

@@ -41,6 +41,7 @@ def classify(
     curves: bool = False,
     sort: str = "none",
     refit_vocabulary: bool = False,
+    closed: bool = False,
 ) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
@@ -48,7 +49,12 @@ def classify(
     like predictions.csv. A mistake in the input raises `cssc.UserError`, and progress goes to the
     logger `cssc`.
     """
-    settings = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
+    settings = {
+        "curves": curves,
+        "sort": sort,
+        "refit_vocabulary": refit_vocabulary,
+        "closed": closed,
+    }
     chosen = labels, pairs, features, model, no_folder_labels
     with opened(Path(folder), Path(out), *chosen, settings) as dataset:
         files, n_cores = dataset.files, usable_cores(cores)
@@ -155,7 +161,7 @@ def _inputs(dataset: Dataset) -> str:
     return digest(
         fingerprints.of_folder(dataset.items),
         fingerprints.of_features(dataset),
-        fingerprints.of_answers(dataset),
+        fingerprints.of_solve(dataset),
         fingerprints.of_presentation(dataset),
     )
 

@@ -19,6 +19,7 @@ class Layout:
         self.retry = work / "retry.json"
         self.result = work / "result.json"
         self.question_scores = work / "questions.csv"
+        self.timed_scores = work / "seconds.csv"
         # For people.
         self.skipped = results / "skipped.csv"
         self.predictions_csv = results / "predictions.csv"
@@ -27,11 +28,13 @@ class Layout:
         self.accuracy = results / "accuracy.csv"
         self.accuracy_kept_out = results / "accuracy_kept_out.csv"
         self.accuracy_questions = results / "accuracy_questions.csv"
+        self.accuracy_seconds = results / "accuracy_seconds.csv"
         self.means = table_files(results / "accuracy_means")
         self.labels_figure = figure_files(results / "accuracy_vs_labels")
         self.pairs_figure = figure_files(results / "accuracy_vs_pairs")
         self.kept_out_figure = figure_files(results / "accuracy_kept_out")
         self.questions_figure = figure_files(results / "accuracy_vs_questions")
+        self.seconds_figure = figure_files(results / "accuracy_vs_seconds")
         self.samples = figure_files(results / "samples")
         self.figure2 = figure_files(results / "figure2")
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cssc.datasets.answers import is_other
 from cssc.datasets.ownership import has_answers
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, read_json
@@ -25,8 +26,9 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.destination, dataset.source),
         )
     answers, counts = dataset.answers, dataset.answers.class_counts
+    n_items = sum(item.usable for item in dataset.items)
     if needs_labels:
-        dataset.require_two_classes(answers)
+        dataset.require_classes(answers, n_items)
     if dataset.origin == "user" and (absent := set(dataset.selection.classes) - counts.keys()):
         raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
     dataset.extracted_descriptors(dataset.items)  # Not every descriptor suits every folder.
@@ -36,16 +38,19 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     log.info(
         "%s: %d items, %d labelled, %d pairs; features: %s; %d classes: %s",
         dataset.name,
-        sum(item.usable for item in dataset.items),
+        n_items,
         len(answers.labels),
         len(answers.pairs),
         ", ".join(d.name for d in dataset.matrix_descriptors(dataset.items)) or "from the table",
         len(counts),
         ", ".join(classes) or "none yet",
     )
-    if len({name.casefold() for name in counts}) < len(counts):
+    apart = [name for name in counts if dataset.closed or not is_other(name)]
+    if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
-    if needs_labels and dataset.curves and not has_curves(dataset):
+    if needs_labels and dataset.curves and len(counts) == 1:
+        log.warning("%s: no curves, since they need two classes", dataset.name)
+    elif needs_labels and dataset.curves and not has_curves(dataset):
         log.warning(
             "%s: no curves, since they need %d labelled items (%d a class) and there are %d",
             *(dataset.name, _labels_for_curves(dataset)),
@@ -60,7 +65,8 @@ def has_files_to_retry(dataset: Dataset) -> bool:
 def has_curves(dataset: Dataset) -> bool:
     if not dataset.curves or dataset.is_fetched_later:
         return dataset.curves
-    return len(dataset.answers.labels) >= _labels_for_curves(dataset)
+    answers = dataset.answers
+    return len(answers.class_counts) > 1 and len(answers.labels) >= _labels_for_curves(dataset)
 
 
 def curve_figures(dataset: Dataset) -> list[Path]:
@@ -69,7 +75,8 @@ def curve_figures(dataset: Dataset) -> list[Path]:
         return []
     files = dataset.files
     figures = [files.labels_figure[0], files.pairs_figure[0], files.kept_out_figure[0]]
-    return [*figures, files.questions_figure[0]] if dataset.questions else figures
+    asked = [files.questions_figure[0], files.seconds_figure[0]]
+    return figures + asked if dataset.questions else figures
 
 
 def result_files(dataset: Dataset) -> list[Path]:
@@ -84,6 +91,7 @@ def result_files(dataset: Dataset) -> list[Path]:
     wanted += [*files.labels_figure, *files.pairs_figure, *files.kept_out_figure]
     if dataset.questions:
         wanted += [files.accuracy_questions, *files.questions_figure]
+        wanted += [files.accuracy_seconds, *files.seconds_figure]
     if dataset.is_fetched_later or dataset.matrix_descriptors(dataset.items):
         wanted += files.samples
         if dataset.origin == "paper" and dataset.source.name == "caltech256":

@@ -21,6 +21,7 @@ _NARROWEST_GAP = 0.08
 """Of the axis: with less between two ticks, their numbers would touch."""
 _MAX_TICKS = 10
 _QUESTION_STYLES: Styles = {
+    "groups": {"color": "#D55E00", "marker": "D", "lw": 2, "ms": 5, "label": "Groups"},
     "chosen": {"color": BLUE, "marker": "o", "lw": 2, "label": "Chosen questions"},
     "random": {"color": "#555555", "marker": "s", "ls": "--", "ms": 4, "label": "Random pairs"},
 }
@@ -46,6 +47,12 @@ def against_questions(axes: Axes, trials: pd.DataFrame) -> None:
     x_label = "Questions answered (from one label a class)"
     by_choice = trials.assign(method=trials["choice"])
     _panel(axes, by_choice, "pairs", "accuracy", x_label, _QUESTION_STYLES)
+
+
+def against_seconds(axes: Axes, trials: pd.DataFrame) -> None:
+    x_label = "Seconds of a simulated person's time (from one label a class)"
+    by_choice = trials.assign(method=trials["choice"])
+    _panel(axes, by_choice, "seconds", "accuracy", x_label, _QUESTION_STYLES)
 
 
 def mean_tables(trials: pd.DataFrame) -> tuple[str, str, str]:
@@ -88,7 +95,7 @@ def plot_means(axes: Axes, trials: pd.DataFrame, x: str, y: str, styles: Styles)
         axes.errorbar(shifted, points["mean"], points["std"], **bars)
         axes.plot(shifted, points["mean"], **style)
     step = (len(grid) - 1) // _MAX_TICKS + 1
-    axes.set_xticks(ticks[::step], map(str, grid[::step]))
+    axes.set_xticks(ticks[::step], (f"{value:.10g}" for value in grid[::step]))
 
 
 def _panel(

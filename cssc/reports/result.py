@@ -24,9 +24,9 @@ class Result:
     paths: list[str]
     classes: list[str]
     predicted: list[int]
-    """-1 where no label reaches the item."""
+    """-1 for an item of no named class, unless the user has the class `other`."""
     confidence: list[float]
-    """0 there."""
+    """The probability that this is right; 0 where a closed set has no class for the item."""
     given: list[bool]
     n_pairs: int = 0
     pair_error_rate: float = 0.0
@@ -34,6 +34,8 @@ class Result:
     suspect_pairs: list[tuple[int, int, bool]] = field(default_factory=list)
     """Two items, and whether they were said to be the same."""
     contradictions: list[list[int]] = field(default_factory=list)
+    expected_error: float | None = None
+    """The model's own estimate of the share of unlabelled items that it has wrong."""
 
     @classmethod
     def of_labels(cls, paths: list[str], classes: list[str], labels: Indices) -> "Result":
@@ -45,20 +47,26 @@ class Result:
     def of_model(
         cls, model: Any, paths: list[str], classes: list[str], labels: Indices, pairs: Constraints
     ) -> "Result":
-        """From a BeliefCSSC that was fitted on these labels and pairs."""
-        confidence = model.label_distributions_.max(axis=1).round(4)
+        """From a BeliefCSSC that was fitted on what `encode` gave."""
+        unnamed, strange = model.transduction_ == UNLABELLED, model.other_probability_
+        best = model.label_distributions_.max(axis=1, initial=0)
+        confidence = np.where(unnamed, strange, (1 - strange) * best)
+        other = len(classes) - 1 if len(pairs.others) else UNLABELLED
+        given = labels != UNLABELLED
+        given[pairs.others] = True
         musts = set(map(tuple, pairs.must_link.tolist()))
         return cls(
             paths,
             classes,
-            model.transduction_.tolist(),
-            np.where(model.transduction_ == UNLABELLED, 0.0, confidence).tolist(),
-            (labels != UNLABELLED).tolist(),
+            np.where(unnamed, other, model.transduction_).tolist(),
+            confidence.round(4).tolist(),
+            given.tolist(),
             len(pairs),
             model.pair_error_rate_,
             model.suspect_labels_.tolist(),
             [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
             pairs.contradictions(labels, _MAX_CONTRADICTIONS),
+            None if given.all() else model.expected_error_,
         )
 
     @classmethod
@@ -78,12 +86,6 @@ class Result:
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS))
 
-    @property
-    def expected_error(self) -> float | None:
-        """The model's own estimate of the share of unlabelled items that it has wrong."""
-        unlabelled = np.array(self.confidence)[~np.array(self.given)]
-        return float(1 - unlabelled.mean()) if len(unlabelled) and len(self.classes) > 1 else None
-
     def rows(self) -> list[tuple[str, str, float, str]]:
         return [
             (path, self.classes[number], confidence, "given" if given else "predicted")
@@ -95,11 +97,7 @@ class Result:
         ]
 
     def doubtful(self, threshold: float) -> set[int]:
-        return {
-            row
-            for row, value in enumerate(self.confidence)
-            if value < threshold or self.predicted[row] == UNLABELLED
-        }
+        return {row for row, value in enumerate(self.confidence) if value < threshold or not value}
 
     def members(self, number: int) -> list[int]:
         """A class's rows, the least sure first, so the given ones come last."""

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cssc.arrays import UNLABELLED
 from cssc.datasets.items import Item, content_key, kind_of
 from cssc.delivery import KEPT, set_aside
 from cssc.errors import UserError
@@ -167,7 +168,8 @@ def _places(result: Result, items: Sequence[Item], doubt_below: float) -> dict[s
     folders.append("_unreached")
     doubtful, places, taken = result.doubtful(doubt_below), {}, set()
     for row, item in enumerate(items):
-        folder = Path(DOUBTFUL if row in doubtful else "", folders[result.predicted[row]])
+        number = result.predicted[row]
+        folder = Path(DOUBTFUL if row in doubtful or number == UNLABELLED else "", folders[number])
         place = folder / item.path.rpartition("/")[2]
         if str(place).casefold() in taken:
             place = place.with_stem(f"{place.stem[:60]} {digest(item.path)[:8]}")

@@ -120,7 +120,8 @@ def create_app(session: Session, thumbnails: dict[str, bytes]) -> Flask:
     @app.get("/api/galleries")
     def galleries() -> list[dict[str, Any]]:
         result, found = session.result, []
-        names = [*result.classes, ""] if len(result.classes) > 1 else result.classes
+        solved = session.dataset.can_solve(result.classes)
+        names = [*result.classes, ""] if solved else result.classes
         for number, name in enumerate(names):
             rows = result.members(number if name else UNLABELLED)
             count = request.args.get("count", 0, int) if request.args.get("open") == name else 10

@@ -69,13 +69,15 @@ class Session:
             classes = sorted(
                 {*self.result.classes, *(label for _, label in self._unsolved if label)}
             )
-            queue = self._queue(len(classes))
+            can_solve = self.dataset.can_solve(classes)
+            queue = self._queue(can_solve)
             # The question on the screen stays there, whatever the solver prefers by now.
             self._current = self._current or next(iter(queue), None)
             return {
                 "question": self._current,
                 "upcoming": next((question for question in queue if question != self._current), []),
                 "classes": classes,
+                "canSolve": can_solve,
                 "solving": self._stale,
                 "solves": self._n_solves,
                 "answers": sum(step.action != "skip" for step in self._journal.steps),
@@ -136,15 +138,15 @@ class Session:
     def _claim_answers(self) -> None:
         claim(self.dataset.answers_folder, self.dataset.source, self._answered)
 
-    def _queue(self, n_classes: int) -> list[list[int]]:
+    def _queue(self, can_solve: bool) -> list[list[int]]:
         done = {row for row, _ in self._unsolved} | {
             self._rows[path] for path in self._journal.skipped
         }
-        if n_classes < 2:
+        if not can_solve:
             self._journal.naming = True
         if self._journal.naming:
             self._starters = self._starters or typical_rows(self._features, STARTERS)
-            rows = [*self._starters, *(range(len(self.items)) if n_classes < 2 else ())]
+            rows = [*self._starters, *(() if can_solve else range(len(self.items)))]
             if unnamed := [[row] for row in rows if row not in done and not self.result.given[row]]:
                 return unnamed
         return [question for question in self._questions if done.isdisjoint(question)]
@@ -172,16 +174,15 @@ class Session:
 
     def _solve(self, n_skipped: int) -> tuple[Result, list[list[int]]]:
         """The result of the answers so far, and the next questions."""
-        paths = list(self._rows)
-        classes, labels, pairs = encode(self.dataset.read_answers(self._all_items), paths)
-        if len(classes) < 2:
-            return Result.of_labels(paths, classes, labels), []
+        paths, answers = list(self._rows), self.dataset.read_answers(self._all_items)
+        if not self.dataset.can_solve(answers.class_counts):
+            return Result.of_labels(paths, *encode(answers, paths)[:2]), []
+        classes, labels, pairs = encode(answers, paths, open_set=not self.dataset.closed)
+        taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
         if self._model:
-            self._model.refit(labels, pairs.must_link, pairs.cannot_link)
+            self._model.refit(*taught)
         else:
-            self._model = BeliefCSSC().fit(
-                self._features, labels, pairs.must_link, pairs.cannot_link
-            )
+            self._model = BeliefCSSC(open_set=not self.dataset.closed).fit(self._features, *taught)
         questions = self._model.suggest_pairs(QUEUE + n_skipped).tolist()
         return Result.of_model(self._model, paths, classes, labels, pairs), questions
 

@@ -134,7 +134,7 @@ class BeliefCSSC(Transducer):
         return [*self.classes_.tolist(), UNLABELLED][state], rows
 
     def _prepare(self, X: Matrix) -> None:
-        self._geometry = Geometry(X)
+        self._geometry = Geometry(X, self.open_set)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
         super()._conclude(classes, supervision)

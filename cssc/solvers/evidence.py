@@ -19,8 +19,9 @@ _CONCENTRATIONS = np.array([[0.5], [100.0]])
 
 
 def smallness(supervision: Supervision) -> float:
-    """Near 1 where classes have so few rows that the graph's edges cross them, and else near 0."""
-    return 1 / (1 + (len(supervision.labels) / supervision.n_classes / SMALL_CLASS) ** 6)
+    """Near 1 among many classes with so few rows that the graph's edges cross them, else near 0."""
+    n_classes = supervision.n_classes
+    return min(1, n_classes / 40) / (1 + (len(supervision.labels) / n_classes / SMALL_CLASS) ** 6)
 
 
 def kinds(supervision: Supervision) -> list[Kind]:

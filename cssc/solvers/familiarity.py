@@ -18,14 +18,14 @@ from cssc.solvers.supervision import Supervision
 
 NO_STRANGERS = 0.5
 """The prior probability of that, in an open set."""
-STRANGER_THRESHOLD, THRESHOLD_SPREAD = 0.35, 0.2
+STRANGER_THRESHOLD, THRESHOLD_SPREAD = 0.4, 0.15
 LABELS_A_CLASS, LABELS_IN_ALL = 10, 35
 """The labels count as a random sample of at most these sizes: no sample is quite random."""
 _MAX_ASKED = 1000
 
 _LEVELS = np.linspace(-0.2, 1.2, 71)
 _THRESHOLDS = np.linspace(-0.4, 0.75, 24)
-_FAMILIAR = 0.998 * expit(12 * (_LEVELS - _THRESHOLDS[:, None]))
+_FAMILIAR = 0.998 * expit(10 * (_LEVELS - _THRESHOLDS[:, None]))
 _STRANGER_SHARES = np.array([0, 0.8, 0.9, 0.97, 0.99])[:, None, None]
 _STRANGE = _STRANGER_SHARES * (1 - _FAMILIAR)
 # With strangers to explain the unlike rows, the evidence mostly holds for the members among them.

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from cssc.arrays import Array, Mask, Matrix, Sparse
 from cssc.constraints import pair_matrix
-from cssc.graph.embedding import Embedding
+from cssc.graph.embedding import Embedding, PlainEmbedding
 from cssc.graph.kernel import KernelMap, squared_distances
 from cssc.graph.neighbours import EXACT_LIMIT, nearest
 from cssc.graph.scaling import Scaling
@@ -41,7 +41,7 @@ QUICK = Effort(10, 0.97, 12, 12, 192, 127, 64, 800, 3, 8)
 
 
 class Geometry:
-    def __init__(self, X: Matrix) -> None:
+    def __init__(self, X: Matrix, open_set: bool) -> None:
         self.effort = effort = THOROUGH if X.shape[0] <= EXACT_LIMIT else QUICK
         self.scaling = Scaling.fit(X)
         self.rows = self.scaling.apply(X)
@@ -51,7 +51,9 @@ class Geometry:
         self.smoother = Smoother(graph, effort.alpha, effort.n_steps)
         self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
         self.components: Array = self.kernel_map.apply(self.rows)
-        self.embedding = Embedding.fit(self.components[:, :-1], neighbours, effort.embedding_rank)
+        # In a large closed set it only tempers the confidence, which is not worth a walk.
+        kind = Embedding if open_set or effort is THOROUGH else PlainEmbedding
+        self.embedding = kind.fit(self.components[:, :-1], neighbours, effort.embedding_rank)
         # The graph is symmetric, so its strong components are its components, found faster.
         self.n_islands, self.islands = connected_components(
             self.smoother.graph, connection="strong"

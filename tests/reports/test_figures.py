@@ -58,9 +58,11 @@ def test_the_size_is_configured_and_other_scripts_are_not_boxes(tmp_path):
         pytest.skip("the system has no font for Chinese")
     settings = with_defaults({"title": "猫 and dog", "figure_size": [4, 3]}, "test")
     dataset = Dataset.configured("set", tmp_path, settings, tmp_path, tmp_path)
-    trials().assign(choice="chosen").to_csv(tmp_path / "scores.csv")
+    scores = tmp_path / "scores.csv"
+    trials().assign(choice="chosen", seconds=1.5).to_csv(scores)
     files = dataset.files
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Glyph")
-        questions_curve(dataset, tmp_path / "scores.csv", files.accuracy, files.questions_figure)
+        tables = scores, scores, files.accuracy, files.accuracy_seconds
+        questions_curve(dataset, *tables, files.questions_figure, files.seconds_figure)
     assert np.asarray(Image.open(files.questions_figure[0])).shape[:2] == (600, 800)

@@ -45,7 +45,7 @@ def test_hostile_names_stay_text(page, tmp_path):
     headings = page.locator("#galleries h3").all_text_contents()
     assert all(
         heading.startswith(name)
-        for heading, name in zip(headings, [*HOSTILE, "Not reached"], strict=True)
+        for heading, name in zip(headings, [*HOSTILE, "Of no named class"], strict=True)
     )
     assert page.locator("#skipped td").all_text_contents() == HOSTILE[:2]
     assert page.locator("script").count() == 2

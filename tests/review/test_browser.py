@@ -45,8 +45,10 @@ def test_from_nothing_to_predictions(page, tmp_path):
     options = photos, "--out", tmp_path / "out", "--features", "phog,lbp"
     with review(page, *options):
         expect(page.locator("#prompt")).to_have_text("What is this?")
-        n_answers = 0
-        while not page.locator("#named").is_visible():
+        n_answers, named = 0, set()
+        while len(named) < 2:
+            assert page.locator("#named").is_visible() == bool(named)
+            named.add(kind(shown(page)[0]))
             page.keyboard.type(NAMES[kind(shown(page)[0])] + "\n")
             n_answers += 1
             expect_answers(page, n_answers)

@@ -1,12 +1,17 @@
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
 from helpers import answered, blobs
-from sklearn.datasets import load_digits, load_wine, make_moons
+from sklearn.datasets import load_digits, load_wine, make_blobs, make_moons
+from threadpoolctl import threadpool_limits
 
 from cssc import BeliefCSSC
 from cssc.experiments.splits import Trial
+from cssc.graph.threads import usable_threads
+from cssc.solvers import belief
+from cssc.solvers.inference import infer
 from cssc.solvers.starters import typical_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::cssc.constraints.ContradictionWarning")
@@ -69,6 +74,46 @@ def test_wrong_pairs_are_counted_and_listed():
     assert len(listed & flipped) > 0.85 * len(listed | flipped)
 
 
+def test_correct_answers_to_chosen_questions_are_believed(shared):
+    stored = np.load(shared / "fixtures/correct_answers.npz")
+    model, errors = BeliefCSSC().fit(stored["X"], stored["y"]), []
+    for count in range(50, 61):
+        pairs, same = stored["pairs"][:count], stored["same"][:count]
+        model.refit(stored["y"], pairs[same], pairs[~same])
+        assert model.pair_error_rate_ < 0.05
+        assert not len(model.suspect_pairs_)
+        errors.append(np.count_nonzero(model.transduction_ != stored["truth"]))
+    assert max(errors) < 25
+
+
+def test_answers_about_examples_that_contradict_each_other_are_counted():
+    X, classes, labels = blobs(150, per_class=4)
+    pairs = np.array(list(product(np.flatnonzero(labels < 0)[:40], np.flatnonzero(labels >= 0))))
+    same = (classes[pairs[:, 0]] == classes[pairs[:, 1]]) ^ (np.arange(len(pairs)) % 11 == 0)
+    model = BeliefCSSC().fit(X, labels, pairs[same], pairs[~same])
+    assert model.pair_error_rate_ == pytest.approx(1 / 11, abs=0.03)
+    assert accuracy(model, classes) == 1
+
+
+def test_two_classes_that_the_features_do_not_show_are_doubted():
+    gaps = []
+    for seed in range(8):
+        X, scenes = make_blobs(160, 32, centers=40, random_state=seed)
+        labels = np.where(np.arange(160) < 6, scenes % 2, -1)
+        model = BeliefCSSC().fit(X, labels)
+        gaps.append(1 - accuracy(model, scenes % 2) - model.expected_error_)
+    assert abs(np.mean(gaps)) < 0.1
+
+
+def test_a_small_fit_uses_one_thread_and_gives_the_others_back(monkeypatch):
+    seen = []
+    monkeypatch.setattr(belief, "infer", lambda *a: seen.append(usable_threads()) or infer(*a))
+    X, _, labels = blobs()
+    with threadpool_limits(2):
+        BeliefCSSC().fit(X, labels).refit(labels)
+        assert (seen, usable_threads()) == ([1, 1], 2)
+
+
 def test_a_wrong_label_is_listed_and_stands():
     X, classes, labels = blobs(300, per_class=6)
     model = BeliefCSSC().fit(X, labels)
@@ -97,11 +142,14 @@ def test_confidence_matches_accuracy_on_digits():
     assert abs(np.mean(gaps)) < 0.05
 
 
-def test_large_data_needs_nothing_like_n_by_n():
+@pytest.mark.parametrize("open_set", [False, True])
+def test_large_data_needs_nothing_like_n_by_n(open_set):
     X, classes, labels = blobs(20_000, spread=1.5, per_class=5)
     pairs, same = answered(classes, 20_000)
     tracemalloc.start()
-    model = BeliefCSSC().fit(X, labels, pairs[same], pairs[~same])
+    model = BeliefCSSC(open_set).fit(X, labels, pairs[same], pairs[~same])
+    assert len(model.suggest_group()[1])
+    assert np.mean(model.predict(X[:100]) == classes[:100]) > 0.95
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(X) ** 2 / 4

@@ -128,6 +128,42 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
     assert read_rows(out / "labels.csv") == []
 
 
+def write_strangers(folder, count):
+    for number in range(count):
+        noise = np.random.default_rng(number).integers(0, 256, (48, 48, 3), np.uint8)
+        Image.fromarray(noise).save(folder / f"noise{number}.png")
+    return [f"noise{number}.png" for number in range(count)]
+
+
+def test_strangers_get_no_class_unless_closed_and_other_if_there_is_one(photos, out):
+    noise = write_strangers(photos, 16)
+    found = classify(photos, out, sort="links")
+    assert set(map(tuple, found.loc[noise].to_numpy())) == {("", 0, "unreached")}
+    assert found.drop(noise)["label"].ne("").all()
+    assert len(list((out / "sorted/_doubtful/_unreached").iterdir())) == 16
+    assert set(classify(photos, out, closed=True).loc[noise, "source"]) == {"predicted"}
+
+    (photos / "labels.csv").write_text("path,label\nnoise0.png,Other\nnoise1.png,OTHER\n")
+    (photos / "pairs.csv").write_text("a,b,relation\nnoise0.png,noise1.png,different\n")
+    result = cssc.classify(photos, out, features="lbp")
+    found = result.predictions.set_index("path").loc[noise]
+    assert set(found["label"].str.lower()) == {"other"}
+    assert found["source"].tolist() == ["given"] * 2 + ["predicted"] * 14
+    assert found["confidence"].min() > 0.5
+    assert (len(result.classes), result.contradictions, result.suspect_pairs) == (3, [], [])
+
+
+def test_one_class_finds_its_like_and_other_alone_is_no_class(photos, out):
+    shutil.rmtree(photos / "down")
+    found = classify(photos, out)["label"]
+    assert (found == "across").tolist() == found.index.str.startswith("across").tolist()
+    with pytest.raises(cssc.UserError, match="only one class, 'across'"):
+        classify(photos, out, closed=True)
+    (photos / "across").rename(photos / "other")
+    with pytest.raises(cssc.UserError, match="only one class, 'other'"):
+        classify(photos, out)
+
+
 def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):
     extract = driver.extract
 
@@ -155,7 +191,7 @@ def test_a_file_that_kills_the_decoder_is_skipped_and_tried_again(
     assert (path, cause in reason) == ("odd.png", True)
     assert f"odd.png: {reason}" in caplog.text
     monkeypatch.delenv("FAULT")
-    assert classify(photos, out, "own.colour").loc["odd.png", "label"] == "across"
+    assert "odd.png" in classify(photos, out, "own.colour").index
 
 
 def test_an_own_descriptor_is_checked_and_reruns_when_its_file_changes(own, photos, out, caplog):

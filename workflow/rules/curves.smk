@@ -47,6 +47,7 @@ use rule step as questions with:
         fingerprint=watch("questions/{id}", of_dataset(fingerprints.of_questions)),
     output:
         scores=FILES.question_scores,
+        timed=FILES.timed_scores,
         done=done("questions/{id}"),
     log:
         "logs/{id}/questions.log",
@@ -57,10 +58,13 @@ use rule step as questions with:
 use rule step as questions_curve with:
     input:
         scores=FILES.question_scores,
+        timed=FILES.timed_scores,
         fingerprint=watch("questions_curve/{id}", of_dataset(fingerprints.of_look)),
     output:
         accuracy=result(FILES.accuracy_questions),
+        accuracy_seconds=result(FILES.accuracy_seconds),
         figure=result(*FILES.questions_figure, category="{id}"),
+        seconds_figure=result(*FILES.seconds_figure, category="{id}"),
         done=done("questions_curve/{id}"),
     log:
         "logs/{id}/questions_curve.log",

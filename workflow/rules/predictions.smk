@@ -2,7 +2,7 @@ use rule step as solve with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
-        fingerprint=watch("solve/{id}", of_dataset(fingerprints.of_answers)),
+        fingerprint=watch("solve/{id}", of_dataset(fingerprints.of_solve)),
     output:
         result=FILES.result,
         done=done("solve/{id}"),

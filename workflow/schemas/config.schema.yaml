@@ -40,6 +40,10 @@ properties:
       description: auto writes them when there are unlabelled items.
       enum: [auto, always]
       default: auto
+    closed:
+      description: Every item is of a named class, so none is set apart, and other is a class like any.
+      type: boolean
+      default: false
     sort:
       description: Also make a tree of links or copies, sorted by class.
       enum: [none, links, copies]
@@ -93,7 +97,7 @@ properties:
       maxItems: 2
       default: []
     questions:
-      description: The grid for chosen against random questions. Empty leaves that experiment out.
+      description: The grid for chosen against random questions, and groups for the same time. Empty leaves that out.
       type: array
       items: { type: integer, minimum: 0 }
       default: []

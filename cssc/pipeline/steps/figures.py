@@ -15,6 +15,7 @@ from cssc.reports.curves import (
     against_labels,
     against_pairs,
     against_questions,
+    against_seconds,
     join_trials,
     mean_tables,
 )
@@ -48,10 +49,21 @@ def curves(
         against_pairs(axes, unpaired, "accuracy_unpaired")
 
 
-def questions_curve(dataset: Dataset, scores: Path, accuracy: Path, figure: list[Path]) -> None:
+def questions_curve(
+    dataset: Dataset,
+    scores: Path,
+    timed: Path,
+    accuracy: Path,
+    accuracy_seconds: Path,
+    figure: list[Path],
+    seconds_figure: list[Path],
+) -> None:
     deliver(accuracy, scores.read_bytes())
+    deliver(accuracy_seconds, timed.read_bytes())
     with _chart(dataset, figure) as axes:
         against_questions(axes, pd.read_csv(scores))
+    with _chart(dataset, seconds_figure) as axes:
+        against_seconds(axes, pd.read_csv(timed))
 
 
 def samples(dataset: Dataset, listing: Path, figure: list[Path]) -> None:

@@ -58,7 +58,7 @@ def _facts(
     features = ", ".join(f"{d.name} (version {d.version})" for d in descriptors)
     facts = {
         "Data": str(dataset.source),
-        "Solver": "BeliefCSSC",
+        "Solver": f"BeliefCSSC, {'closed' if dataset.closed else 'open'} set",
         "Features": features or "the data set's own table",
     }
     packages = list(_PACKAGES)

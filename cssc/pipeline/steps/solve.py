@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cssc.constraints import ContradictionWarning, describe_chain
@@ -19,21 +20,24 @@ from cssc.solvers.belief import BeliefCSSC
 def solve(dataset: Dataset, matrix: Path, listing: Path, result: Path, threads: int) -> None:
     items, features = load_rows(matrix, listing)
     answers, paths = dataset.read_answers(items), [item.path for item in items if item.usable]
-    dataset.require_two_classes(answers)
+    dataset.require_classes(answers, len(paths))
     folder = dataset.answers_folder
     claim(folder, dataset.source, answered_items(folder, dataset.source, items))
-    classes, labels, pairs = encode(answers, paths)
+    classes, labels, pairs = encode(answers, paths, open_set=not dataset.closed)
     with (
         threadpool_limits(min(threads, solver_threads(len(paths)))),
         warnings.catch_warnings(action="ignore", category=ContradictionWarning),  # Named below.
     ):
-        model = BeliefCSSC().fit(features, labels, pairs.must_link, pairs.cannot_link)
+        model = BeliefCSSC(open_set=not dataset.closed)
+        model.fit(features, labels, pairs.must_link, pairs.cannot_link, pairs.others)
     found = Result.of_model(model, paths, classes, labels, pairs)
     found.save(result)
     for chain in found.contradictions[:3]:
         names = [paths[row] for row in chain]
         log.warning("%s: contradiction: %s", dataset.name, describe_chain(names))
+    n_strangers = np.count_nonzero(model.other_probability_ > 0.5) - len(pairs.others)
     log.info(
-        "%s: %d items classified, %d of them doubtful",
+        "%s: %d items classified, %d of them doubtful%s",
         *(dataset.name, len(paths) - len(answers.labels), len(found.doubtful(dataset.doubt_below))),
+        f"; {n_strangers} seem to be of no named class" if n_strangers else "",
     )

@@ -6,10 +6,12 @@ import numpy as np
 
 from cssc.arrays import Array, Indices
 from cssc.datasets.encoding import encode
+from cssc.errors import UserError
 from cssc.experiments.accuracy import COLUMNS, Grid, curve_scores, kept_out_scores
 from cssc.experiments.learner import Learner
 from cssc.experiments.methods import METHODS
-from cssc.experiments.questions import chosen_scores, random_scores
+from cssc.experiments.person import PAIR_SECONDS
+from cssc.experiments.questions import chosen_scores, group_scores, random_scores
 from cssc.experiments.splits import Trial
 from cssc.features.matrix import assemble
 from cssc.features.planning import Plan
@@ -50,18 +52,22 @@ def trials(
         write_csv(output, COLUMNS, sorted(rows))
 
 
-def questions(dataset: Dataset, matrix: Path, listing: Path, scores: Path) -> None:
+def questions(dataset: Dataset, matrix: Path, listing: Path, scores: Path, timed: Path) -> None:
+    """Pairs by their number, and beside them groups for the same time."""
     X, classes = labelled_rows(dataset, matrix, listing)
     learner = Learner.of(METHODS["belief"], X, dataset.n_neighbors, dataset.sigma)
-    rows = [
-        ("belief", classes.max() + 1, count, number, *result[:2], choice)
-        for number in track(range(dataset.trials), f"{dataset.name}: trials of questions")
-        for choice, experiment in (("chosen", chosen_scores), ("random", random_scores))
-        for count, result in experiment(
-            learner, Trial(classes, dataset.seed, number), dataset.questions
-        )
-    ]
-    write_csv(scores, (*COLUMNS, "choice"), rows)
+    seconds = [PAIR_SECONDS * count for count in dataset.questions]
+    by_count, by_time = [], []
+    for number in track(range(dataset.trials), f"{dataset.name}: trials of questions"):
+        trial = Trial(classes, dataset.seed, number)
+        for choice, experiment in (("chosen", chosen_scores), ("random", random_scores)):
+            for count, result in experiment(learner, trial, dataset.questions):
+                by_count.append(("belief", classes.max() + 1, count, number, *result[:2], choice))
+                by_time.append((choice, PAIR_SECONDS * count, number, result.overall))
+        for spent, result in group_scores(learner, trial, seconds):
+            by_time.append(("groups", spent, number, result.overall))
+    write_csv(scores, (*COLUMNS, "choice"), by_count)
+    write_csv(timed, ("choice", "seconds", "trial", "accuracy"), by_time)
 
 
 def labelled_rows(
@@ -70,7 +76,8 @@ def labelled_rows(
     """The features and classes that curves are measured on; with a plan, the clips' thumbnails."""
     items, X = load_rows(matrix, listing)
     usable, answers = [item for item in items if item.usable], dataset.read_answers(items)
-    dataset.require_two_classes(answers)
+    if len(answers.class_counts) < 2:
+        raise UserError(f"{dataset.name}: curves need readable items of two classes")
     labels = encode(answers, [item.path for item in usable])[1]
     rows = np.flatnonzero(labels >= 0)
     rows = np.sort(rows[Trial(labels[rows], dataset.seed, 0).labelled(dataset.max_curve_items)])

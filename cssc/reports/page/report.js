@@ -12,7 +12,7 @@ function element(tag, className = "", ...children) {
   return node;
 }
 
-const className = (row) => data.classes[data.predicted[row]] ?? "Not reached by any label";
+const className = (row) => data.classes[data.predicted[row]] ?? "Of no named class";
 
 function tile(row, withClass) {
   const confidence = data.confidence[row];

@@ -102,7 +102,7 @@ function show(next) {
   byId("title").textContent = state.title;
   for (const id of ["same", "different", "name"]) byId(id).hidden = size !== 2;
   byId("skip").hidden = size === 0;
-  byId("named").hidden = size !== 1 || state.classes.length < 2;
+  byId("named").hidden = size !== 1 || !state.canSolve;
   byId("undo").disabled = !state.canUndo;
   showProgress();
   showProblem(failure || state.problem);
@@ -130,7 +130,7 @@ async function showGalleries() {
       return element(
         "section",
         {},
-        element("h3", {}, name || "Not reached by any label", element("span", { className: "faint" }, ` ${size}`)),
+        element("h3", {}, name || "Of no named class", element("span", { className: "faint" }, ` ${size}`)),
         element("div", { className: "gallery" }, ...items.map(tile)),
         items.length < size ? element("button", { className: "more", onclick }, "More") : "",
       );
