@@ -41,6 +41,17 @@ def stack(densities: Array, ridge: Array, likeness: Array, sizes: Array) -> Arra
     return np.stack([graph, ridge, likeness, np.broadcast_to(np.log(sizes), graph.shape)])
 
 
+def expected_sizes(supervision: Supervision) -> Array:
+    """Label counts tell of sizes only if the labels were drawn at random, as in an experiment.
+
+    In an open set they never were. Questions about examples show that they are being chosen.
+    """
+    n_chosen = max(0, 2 * np.count_nonzero(supervision.with_example) - len(supervision.constraints))
+    random = 0 if supervision.open_set else 1 / (1 + n_chosen) ** 2
+    sizes = class_sizes(supervision.counts) ** np.float32(random)
+    return np.asarray(sizes / sizes.sum())
+
+
 def class_sizes(counts: Indices) -> Array:
     """The expected share of each class, given how many labels it has.
 

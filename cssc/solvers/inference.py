@@ -68,7 +68,7 @@ class _Rounds:
         by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
         self.anchors = np.concatenate([by_class, self.paired])
         self.own_shares = geometry.smoother.own_shares(self.anchors, geometry.effort.n_probes)
-        self.sizes = evidence.class_sizes(supervision.counts)
+        self.sizes = evidence.expected_sizes(supervision)
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
