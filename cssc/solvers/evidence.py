@@ -46,8 +46,7 @@ def expected_sizes(supervision: Supervision) -> Array:
 
     In an open set they never were. Questions about examples show that they are being chosen.
     """
-    n_chosen = max(0, 2 * np.count_nonzero(supervision.with_example) - len(supervision.constraints))
-    random = 0 if supervision.open_set else 1 / (1 + n_chosen) ** 2
+    random = 0 if supervision.open_set else 1 / (1 + supervision.n_chosen) ** 2
     sizes = class_sizes(supervision.counts) ** np.float32(random)
     return np.asarray(sizes / sizes.sum())
 

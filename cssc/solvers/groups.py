@@ -19,6 +19,8 @@ PATIENCE = 12
 """That chance falls to a quarter when so many rows have been called other."""
 WORTH = 0.3
 """A tile is added while it saves this share of the group's errors a second."""
+UNEXPLAINED = 0.3
+"""The probability of no named class from which a row may join a group that has none."""
 ALIKE = 0.5
 """The least cosine to its first row in a group that has no class."""
 _POOL = 400
@@ -49,7 +51,7 @@ def choose_group(
         if totals[number] > 0
     ]
     strange = beliefs[:, supervision.n_classes :].sum(axis=1) * ~supervision.known
-    if strange.max() > 0.5:
+    if strange.max() > UNEXPLAINED:
         groups.append(_unmatched_group(embedded, supervision, strange, size))
     best = max(groups, key=lambda group: group.rate, default=_Group(-1, np.empty(0, np.intp), 0))
     return best.state, best.rows
@@ -84,8 +86,8 @@ def _unmatched_group(
     embedded: Array, supervision: Supervision, strange: Array, size: int
 ) -> _Group:
     """The rows around the densest spot that neither a class nor an `other` explains."""
-    others, candidates = supervision.others, np.flatnonzero(strange > 0.5)
-    pool, stakes = _sample((strange > 0.5) * strange**4)
+    others, candidates = supervision.others, np.flatnonzero(strange > UNEXPLAINED)
+    pool, stakes = _sample((strange > UNEXPLAINED) * strange**2)
     stakes *= DISCOVERY / (1 + len(others) / PATIENCE) ** 2
     examples = embedded[others[:: len(others) // _POOL + 1]]
     stakes *= 1 - kernel(embedded[pool], examples, SHARPNESS).max(axis=1, initial=0)

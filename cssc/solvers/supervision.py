@@ -64,6 +64,11 @@ class Supervision:
         """The pairs that have a known row, and so tell of the other row's class directly."""
         return np.asarray(self.known[self.constraints.pairs].any(axis=1))
 
+    @property
+    def n_chosen(self) -> int:
+        """How many more pairs have an example than have none: the sign of chosen questions."""
+        return max(0, 2 * int(self.with_example.sum()) - len(self.constraints))
+
     def one_hot(self, dtype: type = np.float64) -> Array:
         """Y, shape (rows, classes): zero rows where there is no label."""
         return (self.labels[:, None] == np.arange(self.n_classes)).astype(dtype)

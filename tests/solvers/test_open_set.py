@@ -112,6 +112,15 @@ def test_from_no_labels_groups_find_every_class():
     assert np.mean(predicted == kinds) > 0.97
 
 
+@pytest.mark.parametrize("open_set", [False, True])
+def test_a_group_of_one_class_does_not_harm_classes_with_one_label(open_set):
+    X, _, truth, labels = folder(6, spread=1.7, per_class=1)
+    model = BeliefCSSC(open_set).fit(X, labels)
+    before = np.mean(model.transduction_ == truth)
+    for _, predicted in Person(truth, labels).check_groups(model, [12, 24]):
+        assert np.mean(predicted == truth) > before - 0.03
+
+
 def test_a_class_of_several_clusters_is_gathered():
     X, kinds, _, _ = folder(n_kinds=8)
     truth = np.where(kinds < 6, kinds % 2, -1)
