@@ -137,7 +137,8 @@ def _log_prior(supervision: Supervision, instability: float) -> Array:
     closed_threshold = 6.5 * instability * (2 / n_classes) ** 2 - 0.25
     thresholds = np.array([closed_threshold, *[STRANGER_THRESHOLD] * n_shares])
     densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / THRESHOLD_SPREAD) ** 2) / 2)
-    densities[0] += 0.025  # Or weak features would pass for a folder full of strangers.
+    # Or weak features would pass for a folder full of strangers.
+    densities[0, closed_threshold < _THRESHOLDS] += 0.025
     # Many labels mostly come in groups, more like each other than the rest of their class is.
     highest = 0.42 + 0.35 * min(1, 5 / counts.mean()) ** 2
     densities[1:, highest < _THRESHOLDS] = 0

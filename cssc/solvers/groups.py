@@ -13,10 +13,8 @@ from cssc.solvers.supervision import Supervision
 GROUP_SECONDS, TILE_SECONDS, CLICK_SECONDS, NAMING_SECONDS = 2.0, 0.25, 0.7, 2.0
 SPILL, SHARPNESS = 0.7, 7.0
 """An answer removes this share of the doubt of a row just like it, and less by this kernel."""
-DISCOVERY = 0.5
-"""The chance that an unexplained row is of a class that the person has yet to name."""
-PATIENCE = 12
-"""That chance falls to a quarter when so many rows have been called other."""
+PATIENCE = 8
+"""The worth of finding a class falls to a quarter when so many rows have been called other."""
 WORTH = 0.3
 """A tile is added while it saves this share of the group's errors a second."""
 UNEXPLAINED = 0.3
@@ -88,7 +86,7 @@ def _unmatched_group(
     """The rows around the densest spot that neither a class nor an `other` explains."""
     others, candidates = supervision.others, np.flatnonzero(strange > UNEXPLAINED)
     pool, stakes = _sample((strange > UNEXPLAINED) * strange**2)
-    stakes *= DISCOVERY / (1 + len(others) / PATIENCE) ** 2
+    stakes /= (1 + len(others) / PATIENCE) ** 2
     examples = embedded[others[:: len(others) // _POOL + 1]]
     stakes *= 1 - kernel(embedded[pool], examples, SHARPNESS).max(axis=1, initial=0)
     centre = pool[(_influence(embedded, pool, pool) @ stakes).argmax()]
