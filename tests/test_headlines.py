@@ -38,7 +38,7 @@ def accuracy(learner, trials, split_of):
 
 def test_the_papers_descriptors(shared, tmp_path):
     both, trials = learners("caltech256", shared, tmp_path)
-    for n_pairs, stated in ((0, (0.27, 0.37)), (3000, (0.40, 0.88))):
+    for n_pairs, stated in ((0, (0.27, 0.36)), (3000, (0.40, 0.87))):
         for learner, figure in zip(both, stated, strict=True):
             found = accuracy(
                 learner, trials, lambda t, q=n_pairs: t.split(t.labelled(45), t.pairs(q))

@@ -25,12 +25,16 @@ def smallness(supervision: Supervision) -> float:
 
 
 def kinds(supervision: Supervision) -> list[Kind]:
-    # A regression on one example a class is mostly noise, and nothing could check it.
-    checked = 0.3 if supervision.counts.max() == 1 else 1
+    graph = regressions = 1.0
+    if supervision.counts.max() == 1:
+        # Nothing can check the weights. A regression on one example a class is mostly noise, and
+        # unchecked certainty would hide from chosen questions what is wrong.
+        graph = 0.45 ** min(1, supervision.n_chosen / (3 * supervision.n_classes))
+        regressions = 0.3 * graph
     return [
-        Kind("graph", weight=2.2, spread=0.7),
-        Kind("ridge", weight=1.8 * checked, spread=0.7),
-        Kind("likeness", weight=0.1 + 12 * smallness(supervision) * checked, spread=0.25),
+        Kind("graph", weight=2.2 * graph, spread=0.7),
+        Kind("ridge", weight=1.8 * regressions, spread=0.7),
+        Kind("likeness", weight=0.1 + 12 * smallness(supervision) * regressions, spread=0.25),
         Kind("class sizes", weight=2.3, spread=0.5),
     ]
 
