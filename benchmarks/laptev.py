@@ -16,7 +16,7 @@ def agreement(folder: Path, video: str) -> tuple[int, int, float]:
         listing.splitlines(), usecols=range(4, 9)
     ).T[..., None]
     frames = np.stack(
-        [frame.to_ndarray(format="gray") for frame in decode_frames(folder / f"{video}.avi")]
+        [frame.stored.to_ndarray(format="gray") for frame in decode_frames(folder / f"{video}.avi")]
     )
     ours = np.concatenate([level.points for level in detect(frames.astype(np.uint8))])
     close = np.hypot(y - ours[:, 1], x - ours[:, 2]) <= 2 * np.sqrt(space_variance)

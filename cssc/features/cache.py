@@ -13,7 +13,7 @@ from cssc.arrays import Array
 from cssc.descriptors import Descriptor
 from cssc.errors import DamagedError
 from cssc.features.packs import Pack, PackFolder, checksum
-from cssc.features.space import DECODING_VERSION, FeatureSpace
+from cssc.features.space import DECODER_REVISION, DECODING_VERSION, FeatureSpace
 from cssc.files import digest, write_bytes
 from cssc.progress import log
 
@@ -34,13 +34,21 @@ class FeatureCache:
         folder = f"{name.replace(':', '.')}-{version}-{digest(space.setting(name))}"
         return PackFolder(self.root / folder, partial(_holds_vectors, descriptor))
 
+    def all_vectors(self) -> list[PackFolder]:
+        """Of every descriptor and setting that was ever used."""
+        return [PackFolder(folder) for folder in self.root.glob(f"*-{DECODING_VERSION}.*")]
+
     @property
     def previews(self) -> PackFolder:
-        return PackFolder(self.root / f"previews-{DECODING_VERSION}")
+        return PackFolder(self.root / f"previews-{DECODER_REVISION}")
+
+    @property
+    def earlier_previews(self) -> PackFolder:
+        return PackFolder(self.root / "previews-1")
 
     @property
     def failures(self) -> PackFolder:
-        return PackFolder(self.root / f"failures-{DECODING_VERSION}")
+        return PackFolder(self.root / f"failures-{DECODER_REVISION}")
 
     def unreadable(self, keys: Set[str]) -> dict[str, str]:
         """The contents that no further try would decode, each with the cause."""

@@ -28,6 +28,12 @@ class Pack:
     lengths: tuple[int, ...]
     values: memoryview
     """End to end."""
+    path: Path
+
+    def entries(self) -> Iterator[tuple[str, bytes]]:
+        spans = pairwise(accumulate(self.lengths, initial=0))
+        for key, (start, end) in zip(self.keys, spans, strict=True):
+            yield key, bytes(self.values[start:end])
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,12 @@ class PackFolder:
         content = _HEAD.pack(_MAGIC, len(values), _HEAD.size + len(body)) + body
         write_bytes(self.folder / f"{digest(*values)}-{checksum(content)}.pack", content, True)
 
+    def remove(self, keys: Set[str]) -> None:
+        """A pack that holds any of them gives way to one of the rest."""
+        for pack in self.packs(keys):
+            self.add({key: value for key, value in pack.entries() if key not in keys})
+            pack.path.unlink(missing_ok=True)
+
     def lacking(self, wanted: Set[str]) -> set[str]:
         lacking = set(wanted)
         for pack in self.packs(wanted):
@@ -54,10 +66,7 @@ class PackFolder:
 
     def read(self, wanted: Set[str]) -> Iterator[tuple[str, bytes]]:
         for pack in self.packs(wanted):
-            spans = pairwise(accumulate(pack.lengths, initial=0))
-            for key, (start, end) in zip(pack.keys, spans, strict=True):
-                if key in wanted:
-                    yield key, bytes(pack.values[start:end])
+            yield from ((key, value) for key, value in pack.entries() if key in wanted)
 
     def packs(self, wanted: Set[str]) -> Iterator[Pack]:
         """Those that hold a wanted key. A damaged one is removed, so its keys are lacking."""
@@ -86,7 +95,7 @@ class PackFolder:
                 return None
             file.seek(0)
             content = file.read()
-        pack = Pack(keys, lengths, memoryview(content)[start:])
+        pack = Pack(keys, lengths, memoryview(content)[start:], path)
         stated = path.stem.partition("-")[2]
         intact = stated == checksum(content) if stated else self.looks_right(pack)
         if not intact or start + sum(lengths) != size:

@@ -11,7 +11,9 @@ from cssc.features.encoder import HOW_TO_GET_DINOV2, Encoder, deep_is_installed
 from cssc.progress import log
 
 DECODING_VERSION = 1
-"""Raise it whenever `cssc.media` gives other pixels, or reads a file that it refused."""
+"""Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
+DECODER_REVISION = 2
+"""For a change to only some files, which `cssc.media.changes` must know."""
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,15 @@
 
 import contextlib
 import io
+import struct
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
 from cssc.errors import UnreadableError
 
@@ -16,6 +18,9 @@ Pixels = NDArray[np.uint8]
 
 MAX_MEGAPIXELS = 500
 MAX_ASPECT = 8
+MAX_MISSING = 0.1
+"""The share of a JPEG or a clip that may be cut off."""
+_FLOATING_POINT = 3
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -40,28 +45,61 @@ def read_image(path: Path, side: int = 256) -> Pixels:
     (less for a panorama). JPEG does most of that inside the decoder.
     """
     try:
-        with Image.open(path, formats=_FORMATS) as stored:
-            factor = _shrink_factor(stored, side)
-            stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
-            stored.load()
-            image = _to_rgb(stored, _shrink_factor(stored, side))
-            turn = _UPRIGHT.get(_orientation(stored))
-            return np.asarray(image if turn is None else image.transpose(turn))
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles a turned one.
+        with path.open("rb") as file:
+            try:
+                return _decode(file, side)
+            except UnidentifiedImageError as error:
+                raise UnreadableError(_why_unidentified(file)) from error
+            except OSError as error:
+                if error.errno or (mended := _decode_unfinished_jpeg(file, side)) is None:
+                    raise
+                return mended
     except Image.DecompressionBombError as error:
         raise UnreadableError(f"larger than the limit of {MAX_MEGAPIXELS} megapixels") from error
-    except UnidentifiedImageError as error:
-        raise UnreadableError("not an image, or its header is damaged") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         if getattr(error, "errno", None):  # The disk's fault, not the picture's.
             raise
         raise UnreadableError(f"damaged image: {str(error).strip()}") from error
 
 
+def _decode(file: BinaryIO, side: int) -> Pixels:
+    with Image.open(file, formats=_FORMATS) as stored:
+        factor = _shrink_factor(stored, side)
+        stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
+        stored.load()
+        image = _to_rgb(stored, _shrink_factor(stored, side))
+        turn = _UPRIGHT.get(orientation(stored))
+        return np.asarray(image if turn is None else image.transpose(turn))
+
+
+def _decode_unfinished_jpeg(file: BinaryIO, side: int) -> Pixels | None:
+    """With an end marker added, the decoder paints what is missing in middle grey."""
+    file.seek(0)
+    if (start := file.read(2)) != b"\xff\xd8":
+        return None
+    pixels = _decode(io.BytesIO(start + file.read() + b"\xff\xd9"), side)
+    grey = (pixels == 128).all(axis=2)
+    missing = max(grey.all(axis=0).mean(), grey.all(axis=1).mean())
+    return pixels if missing <= MAX_MISSING else None
+
+
+def _why_unidentified(file: BinaryIO) -> str:
+    with contextlib.suppress(SyntaxError, struct.error):
+        file.seek(0)
+        tags = TiffImagePlugin.ImageFileDirectory_v2(file.read(8))
+        file.seek(tags.next)
+        tags.load(file)
+        if _FLOATING_POINT in tags.get(ExifTags.Base.SampleFormat, ()):
+            return "a TIFF with floating-point colour, which cssc does not read: save it in 16 bits"
+    return "not an image, or its header is damaged"
+
+
 def _shrink_factor(image: Image.Image, side: int) -> int:
     return max(min(image.size) // side, max(image.size) // (side * MAX_ASPECT), 1)
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Broken EXIF fails in many ways, and none of them spoils the pixels.
@@ -88,7 +126,12 @@ def _to_rgb(image: Image.Image, factor: int) -> Image.Image:
 
 
 def _deep_grey(image: Image.Image, factor: int) -> Image.Image:
-    """16-bit grey has a known range; 32-bit data is stretched over its own."""
+    """32-bit data is stretched over its own range, and so is 16-bit that uses little of it."""
     values = np.nan_to_num(np.asarray(image.convert("F").reduce(factor)), posinf=0, neginf=0)
-    low, high = (0, 65535) if image.mode.startswith("I;16") else (values.min(), values.max())
-    return Image.fromarray(np.rint((values - low) * (255 / ((high - low) or 1))).astype(np.uint8))
+    low, high = values.min(), values.max()
+    if image.mode.startswith("I;16"):
+        low, high = np.percentile(values, [0.1, 99.9])  # Sensors have dead and hot pixels.
+        if not 0 < high - low < 2**14:
+            low, high = 0, 65535
+    scaled = (values - low) * (255 / ((high - low) or 1))
+    return Image.fromarray(np.rint(scaled).clip(0, 255).astype(np.uint8))

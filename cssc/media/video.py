@@ -1,16 +1,19 @@
 """Video files to upright frames, read once, in order, in bounded memory."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from cssc.errors import UnreadableError
-from cssc.media.images import Pixels
+from cssc.media.frames import Frame, has_mirror_flag
+from cssc.media.images import MAX_MISSING, Pixels
 
 MOTION_SIDE = 180
 STILL_SIDE = 256
@@ -52,25 +55,25 @@ class _EvenSample(Generic[T]):
 
 def read_clip(path: Path, motion: bool = True) -> Clip:
     """Stills and, if `motion`, the whole clip in small grey frames (part of a long one)."""
-    stills: _EvenSample[av.VideoFrame] = _EvenSample(12)
+    stills: _EvenSample[Frame] = _EvenSample(12)
     segments: _EvenSample[list[Pixels]] = _EvenSample(MAX_SEGMENTS)
     scaler, size, keep = VideoReformatter(), (0, 0), False
     for position, frame in enumerate(decode_frames(path)):
         stills.offer(position, frame)
         if motion and position % SEGMENT_FRAMES == 0:
             keep = segments.offer(position // SEGMENT_FRAMES, [])
-            size = scaled_size(frame, MOTION_SIDE / max(frame.width, frame.height))
+            size = frame.scaled_size(MOTION_SIDE / max(frame.size))
         if keep:
-            segments.items[-1].append(to_array(frame, size, "gray", scaler))
+            segments.items[-1].append(frame.to_array(size, "gray", scaler))
     if not stills.items:
-        raise UnreadableError("a video without frames")
+        raise UnreadableError("a video without a frame that decodes")
     middles = (np.arange(N_STILLS) + 0.5) * len(stills.items) / N_STILLS
     chosen = [stills.items[index] for index in np.unique(middles.astype(int))]
     return Clip([_still(frame, scaler) for frame in chosen], [np.stack(s) for s in segments.items])
 
 
-def decode_frames(path: Path) -> Generator[av.VideoFrame, None, None]:
-    """Every frame in order. Neither the stated frame count nor seeking is relied on."""
+def decode_frames(path: Path) -> Generator[Frame, None, None]:
+    """Every frame that decodes, in order. Neither the stated frame count nor seeking is used."""
     # A playlist that is named like a clip must not make FFmpeg open other files or addresses.
     options = {"protocol_whitelist": "none"}
     try:
@@ -81,39 +84,37 @@ def decode_frames(path: Path) -> Generator[av.VideoFrame, None, None]:
             if not container.streams.video:
                 raise UnreadableError("no video stream")
             stream = container.streams.video[0]
+            if stream.codec_context is None:
+                raise UnreadableError("there is no decoder for its video codec")
             stream.codec_context.thread_count = 1
-            end = 0.0
-            for packet in container.demux():
-                if packet.pts is not None and packet.time_base is not None:
-                    end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                if packet.stream is stream:
-                    if packet.is_corrupt:
-                        raise UnreadableError("damaged or cut-off video")
-                    yield from stream.decode(packet)
-            # Matroska drops a cut-off packet silently, so only its stated duration shows the loss.
-            stated = (container.duration or 0) / av.time_base
-            if "matroska" in container.format.name and end < 0.9 * stated - 0.2:
-                raise UnreadableError(f"cut-off video: {end:.1f} s of {stated:.1f} s")
+            pixel_aspect, mirrored = float(stream.sample_aspect_ratio or 1), None
+            for packet in _whole_packets(container, stream):
+                with suppress(av.InvalidDataError, av.PermissionError):  # A bad frame.
+                    for stored in stream.decode(packet):
+                        if mirrored is None:
+                            mirrored = has_mirror_flag(stored)
+                        yield Frame(stored, pixel_aspect, mirrored)
     except av.FFmpegError as error:
         raise UnreadableError(f"damaged or cut-off video: {error.strerror}") from error
 
 
-def scaled_size(frame: av.VideoFrame, scale: float) -> tuple[int, int]:
-    """Width and height as stored, times `scale` if that shrinks them."""
-    scale = min(scale, 1.0)
-    return max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
+def _whole_packets(container: InputContainer, stream: av.VideoStream) -> Iterator[Any]:
+    """The stream's packets, and then an error if much of the file's end is missing."""
+    end, n_packets, last_is_cut = 0.0, 0, False
+    for packet in container.demux():
+        if packet.pts is not None and packet.time_base is not None:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is stream:
+            if packet.size:
+                n_packets, last_is_cut = n_packets + 1, packet.is_corrupt
+            yield packet
+    if last_is_cut and n_packets < (1 - MAX_MISSING) * stream.frames:
+        raise UnreadableError(f"cut-off video: {n_packets} frames of {stream.frames}")
+    # Matroska drops a cut-off packet silently, so only its stated duration shows the loss.
+    stated = (container.duration or 0) / av.time_base
+    if "matroska" in container.format.name and end < (1 - MAX_MISSING) * stated - 0.2:
+        raise UnreadableError(f"cut-off video: {end:.1f} s of {stated:.1f} s")
 
 
-def to_array(
-    frame: av.VideoFrame, size: tuple[int, int], pixel_format: str, scaler: VideoReformatter
-) -> Pixels:
-    """The frame resized, then turned upright by its rotation flag."""
-    resized = scaler.reformat(frame, *size, pixel_format, interpolation="AREA", threads=1)
-    return np.ascontiguousarray(
-        np.rot90(resized.to_ndarray(), round(frame.rotation / 90)), np.uint8
-    )
-
-
-def _still(frame: av.VideoFrame, scaler: VideoReformatter) -> Pixels:
-    size = scaled_size(frame, STILL_SIDE / min(frame.width, frame.height))
-    return to_array(frame, size, "rgb24", scaler)
+def _still(frame: Frame, scaler: VideoReformatter) -> Pixels:
+    return frame.to_array(frame.scaled_size(STILL_SIDE / min(frame.size)), "rgb24", scaler)

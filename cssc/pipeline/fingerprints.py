@@ -13,7 +13,7 @@ from cssc.descriptors import DESCRIPTORS, find_descriptor
 from cssc.errors import UserError
 from cssc.experiments.methods import METHODS, Method
 from cssc.features.encoder import Encoder
-from cssc.features.space import DECODING_VERSION
+from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
 from cssc.pipeline.dataset import Dataset
 
@@ -36,7 +36,8 @@ def of_features(dataset: Dataset) -> str:
     asked = [name if name == "auto" else find_descriptor(name) for name in dataset.descriptors]
     encoder = Encoder.named(dataset.model) if "dinov2" in dataset.descriptors else None
     options = dataset.selection, dataset.refit_vocabulary, "thumbnail" in dataset.methods
-    return digest(asked, encoder, options, DESCRIPTORS, DECODING_VERSION, __version__)
+    versions = DECODING_VERSION, DECODER_REVISION, __version__
+    return digest(asked, encoder, options, DESCRIPTORS, versions)
 
 
 def of_labels(dataset: Dataset) -> str:

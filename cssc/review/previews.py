@@ -10,7 +10,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from cssc.media.images import read_image
-from cssc.media.video import decode_frames, scaled_size, to_array
+from cssc.media.video import decode_frames
 
 _PHOTO_SIDE, _CLIP_SIDE = 900, 420
 _CLIP_SECONDS, _FRAME_SECONDS, _MAX_FRAMES = 5, 0.07, 600
@@ -32,13 +32,13 @@ def clip_webp(path: Path) -> bytes:
     times: list[float] = []
     with closing(decode_frames(path)) as frames:
         for position, frame in enumerate(islice(frames, _MAX_FRAMES)):
-            time = position / 25 if frame.time is None else frame.time
+            time = position / 25 if frame.stored.time is None else frame.stored.time
             if not times:
-                size = scaled_size(frame, _CLIP_SIDE / max(frame.width, frame.height))
+                size = frame.scaled_size(_CLIP_SIDE / max(frame.size))
             elif time - times[0] > _CLIP_SECONDS:
                 break
             if not times or time - times[-1] >= _FRAME_SECONDS:
-                pictures.append(Image.fromarray(to_array(frame, size, "rgb24", scaler)))
+                pictures.append(Image.fromarray(frame.to_array(size, "rgb24", scaler)))
                 times.append(time)
     milliseconds = round(1000 * (times[-1] - times[0]) / max(len(times) - 1, 1))
     pictures[0].save(

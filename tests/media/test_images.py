@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
@@ -76,6 +77,39 @@ def test_a_cut_off_image_is_unreadable(ending, share, tmp_path):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(UnreadableError):
         read_image(path)
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "CMYK"])
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, -1), (8, 1)])
+def test_an_uncompressed_tiff_is_turned_and_not_scrambled(mode, orientation, turns, tmp_path):
+    stored = CAT.convert(mode)
+    stored.save(tmp_path / "a.tif", tiffinfo={274: orientation})
+    assert difference(read_image(tmp_path / "a.tif"), np.rot90(stored.convert("RGB"), turns)) == 0
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("n_missing", [2, 60])
+def test_a_jpeg_without_its_last_bytes_is_read(n_missing, progressive, tmp_path):
+    path = tmp_path / "a.jpg"
+    picture = Image.fromarray(data.chelsea())
+    picture.save(path, progressive=progressive, quality=90)
+    path.write_bytes(path.read_bytes()[:-n_missing])
+    assert difference(read_image(path), picture) < 4
+
+
+@pytest.mark.parametrize(("offset", "step"), [(0, 4), (0, 16), (51_200, 3)])
+def test_16_bits_that_use_little_of_their_range_are_stretched(offset, step, tmp_path):
+    ramp = np.tile(np.arange(256), (60, 1))
+    values = (offset + step * ramp).astype(np.uint16)
+    values[0, :2] = 0, 65535
+    Image.fromarray(values).save(tmp_path / "a.png")
+    assert difference(read_image(tmp_path / "a.png")[..., 0], ramp) < 1
+
+
+def test_floating_point_colour_is_refused_as_that(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.tif"), np.ones((9, 9, 3), np.float32), [259, 1])
+    with pytest.raises(UnreadableError, match="floating-point"):
+        read_image(tmp_path / "a.tif")
 
 
 def test_real_samples(shared):

@@ -5,16 +5,19 @@ import numpy as np
 import pytest
 
 from cssc.errors import UnreadableError
-from cssc.media import video
+from cssc.media import hdr, video
 
 
-def write_counting_clip(path, n_frames, codec="mpeg4", times=None, rotation=0, options=None):
+def write_counting_clip(
+    path, n_frames, codec="mpeg4", times=None, rotation=0, options=None, hflip=False
+):
     """Frame t has brightness t on its left, and noise on its right."""
     rng = np.random.default_rng(0)
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, rate=25, width=64, height=32, bit_rate=10**6)
-        if rotation:
-            stream.set_display_rotation(rotation)
+        stream.pix_fmt = "gray" if codec == "png" else "yuv420p"
+        if rotation or hflip:
+            stream.set_display_rotation(rotation, hflip=hflip)
         for t in range(n_frames):
             pixels = np.hstack([np.full((32, 32), t % 250), rng.integers(200, 250, (32, 32))])
             frame = av.VideoFrame.from_ndarray(pixels.astype(np.uint8), format="gray")
@@ -35,6 +38,45 @@ def test_the_rotation_flag_is_followed(rotation, dark_corner, tmp_path):
     clip = video.read_clip(write_counting_clip(tmp_path / "a.mp4", 3, rotation=rotation))
     assert clip.segments[0].shape == (3, 64, 32)
     assert clip.stills[0][dark_corner].max() < 30
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+def test_the_mirror_flag_is_followed(rotation, tmp_path):
+    plain, mirrored = (
+        video.read_clip(write_counting_clip(tmp_path / "a.mp4", 1, rotation=rotation, hflip=hflip))
+        for hflip in (False, True)
+    )
+    np.testing.assert_array_equal(mirrored.stills[0], plain.stills[0][:, ::-1])
+
+
+def test_a_bad_frame_costs_only_itself(tmp_path):
+    path = write_counting_clip(tmp_path / "a.mp4", 30, "png")
+    content = path.read_bytes().split(b"\x89PNG")
+    path.write_bytes(b"\x89PNG".join(content[:10]) + b"oops" + b"\x89PNG".join(content[10:]))
+    assert len(video.read_clip(path).segments[0]) == 29
+
+
+@pytest.mark.parametrize(
+    ("transfer", "white", "grey"), [(hdr.PQ, 0.58, 0.38), (hdr.HLG, 0.75, 0.38)]
+)
+def test_hdr_reference_levels(transfer, white, grey):
+    """BT.2408 gives the signals for reference white and for an 18% grey card, at 26 nits."""
+    shown = hdr.to_sdr(np.array([0, grey, white, 1])[:, None] * np.ones(3), transfer, True)
+    np.testing.assert_allclose(shown[:, 1], [0, 255 * (26 / 203) ** (1 / 2.4), 249, 255], atol=3)
+
+
+def test_odd_clips_look_as_in_a_player(shared):
+    def still(name):
+        return video.read_clip(shared / "fixtures/inputs" / name).stills[0].astype(float)
+
+    for name in ("hlg", "pq"):
+        assert np.abs(still(f"hdr-clip/{name}.mov") - still("hdr-clip/sdr.mov")).mean() < 14
+    for name in ("stored_square_shown_wide.mp4", "camcorder_interlaced.MTS"):
+        height, width, _ = still(f"anamorphic-clip/{name}").shape
+        assert width / height == pytest.approx(16 / 9, abs=0.02)
+    assert still("odd-media/joined.ts").std() > 10
+    with pytest.raises(UnreadableError, match="no decoder"):
+        still("odd-media/unknown_codec.avi")
 
 
 def test_a_long_clip_is_sampled_evenly_in_bounded_memory(tmp_path, monkeypatch):

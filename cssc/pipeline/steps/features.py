@@ -14,6 +14,7 @@ from cssc.features.matrix import assemble, load_matrix, mark_failures, save_matr
 from cssc.features.planning import Plan, missing_work
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
+from cssc.features.upgrade import upgrade_cache
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
 from cssc.files import csv_text, read_json, write_bytes, write_json
 from cssc.pipeline.dataset import Dataset
@@ -26,6 +27,7 @@ def manifest(
     """All that the shards share: the items' keys, the feature space, and who does what."""
     items = with_keys(dataset.items, dataset.source, dataset.files.known_keys)
     write_bytes(keyed, dataset.files.known_keys.read_bytes())
+    upgrade_cache(items, dataset.source, dataset.cache)
     space = _feature_space(dataset, items, threads)
     work = missing_work(items, space, dataset.cache)
     parts = split_work(work, space, workers)
@@ -70,7 +72,8 @@ def feature_matrix(
         save_matrix(matrix, assemble(usable, space, dataset.cache, names))
     else:
         table = read_table(find_table(dataset.source, has_media=False) or dataset.source)
-        save_matrix(matrix, table.values[[item.usable for item in items]])
+        rows = slice(None) if len(usable) == len(items) else [item.usable for item in items]
+        save_matrix(matrix, table.values[rows])
     write_manifest(listing, items)
     write_json(retry, [i.path for i in left_out if i.signature and i.key not in unreadable])
     deliver(skipped, csv_text(("path", "reason"), [(i.path, i.problem) for i in left_out]))
