@@ -84,36 +84,39 @@ def answered_rows(items: Sequence[Item], folder: Path, labels: Path, pairs: Path
 
 
 def label_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, str]]:
-    """Each record that gives a label, with its item's position."""
+    """Each record that gives a label, with its item's position. Mistakes are raised at the end."""
     seen: dict[int, tuple[int, str]] = {}
+    mistakes: list[tuple[Record, Exception]] = []
     for record, (path, label) in sheet.cells(*LABEL_COLUMNS):
         if not label:
             continue
-        row = _find(sheet, record, lookup, path)
-        if "\n" in label or "\r" in label:
-            raise sheet.error(
-                record, "the label runs over several lines. Is a quotation mark never closed?"
-            )
-        line, earlier = seen.setdefault(row, (record.line, label))
-        if as_it_looks(earlier) != as_it_looks(label):
-            raise sheet.error(record, f"{path!r} is {label!r} here but {earlier!r} on line {line}")
-        yield record, row, label.replace("\N{NO-BREAK SPACE}", " ")
+        try:
+            row = lookup.find(path)
+            if "\n" in label or "\r" in label:
+                raise ValueError("the label runs over several lines. Is a quotation mark unclosed?")
+            line, earlier = seen.setdefault(row, (record.line, label))
+            if as_it_looks(earlier) != as_it_looks(label):
+                raise ValueError(f"{path!r} is {label!r} here but {earlier!r} on line {line}")
+        except (LookupError, ValueError) as error:
+            mistakes.append((record, error))
+        else:
+            yield record, row, label.replace("\N{NO-BREAK SPACE}", " ")
+    sheet.refuse(mistakes)
 
 
 def pair_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, int, str]]:
+    mistakes: list[tuple[Record, Exception]] = []
     for record, (first, second, relation) in sheet.cells(*PAIR_COLUMNS):
         if not (first or second or relation):
             continue
-        a, b = (_find(sheet, record, lookup, path) for path in (first, second))
-        if relation.lower() not in RELATIONS:
-            raise sheet.error(record, f"the relation must be same or different, not {relation!r}")
-        if a == b and relation.lower() == "different":
-            raise sheet.error(record, f"{first!r} cannot be different from itself")
-        yield record, a, b, relation.lower()
-
-
-def _find(sheet: Sheet, record: Record, lookup: PathLookup, typed: str) -> int:
-    try:
-        return lookup.find(typed)
-    except LookupError as error:
-        raise sheet.error(record, str(error)) from error
+        try:
+            a, b = lookup.find(first), lookup.find(second)
+            if relation.lower() not in RELATIONS:
+                raise ValueError(f"the relation must be same or different, not {relation!r}")
+            if a == b and relation.lower() == "different":
+                raise ValueError(f"{first!r} cannot be different from itself")
+        except (LookupError, ValueError) as error:
+            mistakes.append((record, error))
+        else:
+            yield record, a, b, relation.lower()
+    sheet.refuse(mistakes)

@@ -5,19 +5,19 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from cssc.datasets.feature_table import find_table, read_table
+from cssc.datasets.places import folder_labels, is_clutter, without_ending
 from cssc.errors import DamagedError, UserError
 from cssc.files import OWN_FOLDER, read_csv, signature, write_csv
-from cssc.progress import track
+from cssc.progress import log, track
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 SKIPPED, EXCLUDED = "skipped", "excluded"
-UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
 
 _PHOTO_ENDINGS = (
     "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
@@ -26,7 +26,6 @@ _CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
 _KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
 _NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
 _NOTES = frozenset(_NOTE_ENDINGS.split())
-_CLUTTER = frozenset(("__macosx", "@eadir", "$recycle.bin", "readme", "license", "icon\r"))
 _SECONDS_BETWEEN_SAVES = 60
 
 
@@ -64,12 +63,14 @@ def list_items(source: Path, selection: Selection) -> list[Item]:
     items = list_folder(source) if source.is_dir() else []
     if table_path := find_table(source, has_media=any(item.usable for item in items)):
         table, version = read_table(table_path), signature(table_path.stat())
+        for warning in table.warnings:
+            log.warning("%s: %s", table_path, warning)
         items = [
             Item(name, ROW, version, label)
             for name, label in zip(table.names, table.labels, strict=True)
         ]
     else:
-        labels = (_label_of(item.path, selection) for item in items)
+        labels = _labels_of([item.path for item in items], selection)
         items = [
             item._replace(label=label) if label else item
             for item, label in zip(items, labels, strict=True)
@@ -111,6 +112,15 @@ def kind_of(path: str) -> str:
     return _KINDS.get(path.rpartition(".")[2].lower(), "")
 
 
+def live_photos(items: Sequence[Item]) -> list[tuple[int, int]]:
+    """The positions of each still and clip that differ only in their endings."""
+    clips = {without_ending(item.path): row for row, item in enumerate(items) if item.kind == CLIP}
+    stills = (
+        (row, without_ending(item.path)) for row, item in enumerate(items) if item.kind == PHOTO
+    )
+    return [(row, clips.pop(stem)) for row, stem in stills if stem in clips] if clips else []
+
+
 def read_manifest(path: Path) -> list[Item]:
     try:
         return [Item(*row) for row in read_csv(path)]
@@ -143,7 +153,7 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item
     if prefix and any(entry.name == OWN_FOLDER for entry in entries):
         return
     for entry in entries:
-        if entry.name.startswith((".", "~$")) or entry.name.lower() in _CLUTTER:
+        if is_clutter(entry.name):
             continue
         path = prefix + entry.name
         try:
@@ -170,13 +180,11 @@ def _file_item(entry: os.DirEntry[str], path: str, kind: str) -> Item:
     return Item(path, kind, signature(status))
 
 
-def _label_of(path: str, selection: Selection) -> str:
+def _labels_of(paths: Sequence[str], selection: Selection) -> list[str]:
     if selection.label_pattern:
-        match = re.search(selection.label_pattern, path.rpartition("/")[2])
-        return (match[match.lastindex or 0] or "") if match else ""
-    folder, slash, _ = path.partition("/")
-    is_class = slash and selection.folder_labels and folder.lower() not in UNLABELLED_FOLDERS
-    return folder if is_class else ""
+        matches = (re.search(selection.label_pattern, path.rpartition("/")[2]) for path in paths)
+        return [(match[match.lastindex or 0] or "") if match else "" for match in matches]
+    return folder_labels(paths) if selection.folder_labels else [""] * len(paths)
 
 
 def _select(items: list[Item], selection: Selection) -> list[Item]:

@@ -1,10 +1,30 @@
 """From a path as a user typed it to the item that it means."""
 
+import difflib
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+
+from cssc.datasets.places import without_ending
+
+_ELSEWHERE = re.compile(r"[/\\~]|\.\.[/\\]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
+"""How a path starts that leads from another machine's root, or is an address."""
+
+
+class UnknownPathError(LookupError):
+    """The search for a near miss is slow, so it waits until the message is wanted."""
+
+    def __init__(self, typed: str, paths: Sequence[str]) -> None:
+        self.typed, self._paths = typed, paths
+
+    def __str__(self) -> str:
+        by_name = {path.rpartition("/")[2]: path for path in self._paths}
+        near = difflib.get_close_matches(_plain(self.typed).rpartition("/")[2], by_name, 1)
+        hint = f" (the nearest is {by_name[near[0]]!r})" if near else ""
+        return f"the data set has no item {self.typed!r}{hint}"
 
 
 class PathLookup:
@@ -19,35 +39,52 @@ class PathLookup:
         """The item's position; a LookupError says why there is none."""
         if typed in self._exact:
             return self._exact[typed]
-        plain = _plain(typed)
-        spellings = [plain, *(plain.removeprefix(prefix) for prefix in self._prefixes)]
-        for spelling in spellings:
-            whole, by_name = (index.get(spelling.casefold(), []) for index in self._loose)
-            rows = whole or by_name
+        if not typed:
+            raise LookupError("a path is missing")
+        for spelling, rows in self._readings(typed):
             same_case = [row for row in rows if _plain(self._paths[row]).endswith(spelling)]
             if len(rows := same_case or rows) == 1:
                 return rows[0]
             if rows:
                 first, second = (self._paths[row] for row in rows[:2])
-                raise LookupError(
-                    f"{typed!r} could be {first!r} or {second!r}: give its folder too"
-                )
-        raise LookupError(f"the data set has no item {typed!r}" if typed else "a path is missing")
+                raise LookupError(f"{typed!r} could be {first!r} or {second!r}: give one in full")
+        raise UnknownPathError(typed, self._paths)
+
+    def _readings(self, typed: str) -> Iterator[tuple[str, list[int]]]:
+        """Spellings with the items that they fit, the most literal first."""
+        plain = _plain(typed)
+        spellings = [plain, *(plain.removeprefix(prefix) for prefix in self._prefixes)]
+        for indexes in (self._indexes[:2], self._indexes[2:]):
+            for spelling in spellings:
+                for index in indexes:
+                    yield spelling, index.get(spelling.casefold(), [])
+        # Not after a relative path, which may name a folder of ours that is gone.
+        if _ELSEWHERE.match(typed) and not plain.startswith(self._prefixes[0]):
+            for separator in re.finditer("[/=]", plain):
+                rest = plain[separator.end() :]
+                yield rest, self._indexes[0].get(rest.casefold(), [])
 
     @cached_property
-    def _loose(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        """Without regard to case: by whole path, and by file name."""
-        whole, by_name = defaultdict(list), defaultdict(list)
+    def _indexes(self) -> list[dict[str, list[int]]]:
+        """Without regard to case: by whole path and by file name, then both without the ending."""
+        indexes: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
         for row, path in enumerate(self._paths):
-            loose = _plain(path).casefold()
-            whole[loose].append(row)
-            by_name[loose.rpartition("/")[2].strip()].append(row)
-        return whole, by_name
+            whole = _plain(path).casefold()
+            name = whole.rpartition("/")[2].strip()
+            forms = whole, name, _without_media_ending(whole), _without_media_ending(name)
+            for index, form in zip(indexes, forms, strict=True):
+                index[form].append(row)
+        return indexes
 
 
 def as_it_looks(text: str) -> str:
     """One spelling for accents, composed or not, and for every kind of space."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _without_media_ending(path: str) -> str:
+    """A table's row 1.5 has no ending."""
+    return path if path.rpartition(".")[2].isdigit() else without_ending(path)
 
 
 def _plain(path: str) -> str:

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from cssc.errors import UserError
 
@@ -15,8 +16,15 @@ LABELS_FILE, PAIRS_FILE = "labels.csv", "pairs.csv"
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30
+_MAX_NAMED = 3
+_HEAD_LETTERS = 1_000_000
 _END = "\0"
 _ALIASES = {"path": ("file", "filename", "file name", "file_name"), "label": ("class", "category")}
+_FOREIGN = {
+    "path": (r"(image|img|photo|video|clip|file)[ _]?(id|name|path|file)?|url", "id|name"),
+    "label": (r"labels|(label|class|category)[ _]?name|target|choice|tags?",),
+}
+"""Patterns for other tools' headings, the surest first."""
 
 
 class Record(NamedTuple):
@@ -51,6 +59,13 @@ class Sheet:
     def error(self, record: Record, message: str) -> UserError:
         return UserError(f"{self.path}, line {record.line}: {message}")
 
+    def refuse(self, mistakes: Sequence[tuple[Record, Exception]]) -> None:
+        """If there are any, count them all and name the first few."""
+        if mistakes:
+            named = "; ".join(f"line {r.line}: {error}" for r, error in mistakes[:_MAX_NAMED])
+            count = f". In all, {len(mistakes)} rows have a mistake" if len(mistakes) > 1 else ""
+            raise UserError(f"{self.path}, {named}{count}")
+
     def with_added(self, values: Mapping[str, str]) -> str:
         """The text with one more record. Every other line stays as the user wrote it."""
         return "".join([*self._lines(), self._line([""] * len(self.header), values)])
@@ -81,21 +96,28 @@ class Sheet:
         return line.getvalue().removesuffix("\r\n") + self._ending
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with its byte-order mark and its line ends as they are."""
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """The file, with its byte-order mark and its line ends as they are."""
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise UserError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB")
-        text = path.read_bytes().decode("utf-8")
-        if _END in text:
-            raise UnicodeError
+        with path.open(encoding="utf-8", newline="") as file:
+            if _END in file.read(_HEAD_LETTERS):
+                raise UnicodeError
+            file.seek(0)
+            yield file
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeError as error:
         raise UserError(
             f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").'
         ) from error
-    return text
+
+
+def read_text(path: Path) -> str:
+    with open_text(path) as file:
+        return file.read()
 
 
 def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:
@@ -103,42 +125,66 @@ def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:
     text = read_text(path) if path.exists() else ""
     if not text.strip("\ufeff \r\n"):
         text = ",".join(columns) + "\n"
-    sheet = parse_sheet(path, text, lambda row: all(_find_columns(row, name) for name in columns))
-    if sheet is None:
-        raise UserError(f"{path}, line 1: no header found. Add a first line: {','.join(columns)}")
-    return sheet
+    if sheet := parse_sheet(path, text, lambda row: _has_columns(row, columns)):
+        return sheet
+    if sheet := parse_sheet(
+        path, text, lambda row: _has_columns(_translated(row, columns), columns)
+    ):
+        return replace(sheet, header=_translated(sheet.header, columns))
+    first = text.lstrip("\ufeff \r\n").splitlines()[0][:100]
+    raise UserError(
+        f"{path} starts with {first!r}, and has no header that names {', '.join(columns)}. Give "
+        "those headings to the right columns or, if there are none, add them as a first line."
+    )
 
 
 def parse_sheet(path: Path, text: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
     """The header is the first row that `is_header` accepts, and it shows the delimiter."""
+    found = stream_sheet(path, io.StringIO(text, newline=""), is_header)
+    return found and replace(found[0], text=text, records=list(found[1]))
+
+
+def stream_sheet(
+    path: Path, file: TextIO, is_header: Callable[[list[str]], bool]
+) -> tuple[Sheet, Iterator[Record]] | None:
+    """The same for a large file: a sheet with only its header, and the records as they are read."""
+    head = file.read(_HEAD_LETTERS)
     candidates = [
         (record.line, -len(record.cells), delimiter, _lowered(record.cells))
         for delimiter in _DELIMITERS
-        for record in islice(_records(path, text[:1_000_000], delimiter), _MAX_TITLE_ROWS)
+        for record in islice(
+            _records(path, io.StringIO(head, newline=""), delimiter), _MAX_TITLE_ROWS
+        )
         if is_header(_lowered(record.cells))
     ]
     if not candidates:
         return None
     header_line, _, delimiter, header = min(candidates)
-    sheet = Sheet(path, text, delimiter, header, [])
+    file.seek(0)
+    sheet = Sheet(path, "", delimiter, header, [])
+    return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
+
+
+def _body(sheet: Sheet, records: Iterator[Record], header_line: int) -> Iterator[Record]:
+    header = sheet.header
     width = max(index for index, name in enumerate(header) if name) + 1
-    *records, last = _records(path, f"{text}\n{_END}", delimiter)
-    if last.cells != [_END]:
-        raise sheet.error(last, "a quotation mark is never closed")
     for record in records:
         cells = record.cells
-        if record.line <= header_line or not "".join(cells).strip() or _lowered(cells) == header:
+        if cells == [_END]:
+            return
+        if cells and cells[-1].endswith(_END):
+            raise sheet.error(record, "a quotation mark is never closed")
+        repeats_header = _lowered(cells[:1]) == header[:1] and _lowered(cells) == header
+        if record.line <= header_line or not "".join(cells).strip() or repeats_header:
             continue
         if len(header) == width and "".join(cells[width:]).strip():
-            raise sheet.error(
-                record, f"more cells than headings. Quote a name that holds {delimiter!r}."
-            )
-        sheet.records.append(record._replace(cells=cells + [""] * (len(header) - len(cells))))
-    return sheet
+            advice = f"Quote a name that holds {sheet.delimiter!r}."
+            raise sheet.error(record, f"more cells than headings. {advice}")
+        yield record._replace(cells=cells + [""] * (len(header) - len(cells)))
 
 
-def _records(path: Path, text: str, delimiter: str) -> Iterator[Record]:
-    lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
+def _records(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Record]:
+    lines = chain([next(lines, "").removeprefix("\ufeff")], lines)
     reader, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
     try:
         for cells in reader:
@@ -148,6 +194,28 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[Record]:
         raise UserError(
             f"{path}, line {first}: {error}. Is a quotation mark never closed?"
         ) from error
+
+
+def _has_columns(header: list[str], columns: Sequence[str]) -> bool:
+    return all(_find_columns(header, name) for name in columns)
+
+
+def _translated(header: list[str], columns: Sequence[str]) -> list[str]:
+    """Another tool's headings as ours, where only one column can be meant."""
+    header = list(header)
+    for name in columns:
+        for pattern in _FOREIGN.get(name, ()):
+            found = [c for c, heading in enumerate(header) if re.fullmatch(pattern, heading)]
+            if len(found) == 1 and not _find_columns(header, name):
+                header[found[0]] = name
+    rest = [
+        c for c, heading in enumerate(header) if heading and c not in _find_columns(header, "path")
+    ]
+    if len(rest) == 1 and _find_columns(
+        header, "path"
+    ):  # Beside the files, it can only be a class.
+        header[rest[0]] = columns[-1]
+    return header
 
 
 def _lowered(cells: list[str]) -> list[str]:

@@ -26,6 +26,8 @@ def read(folder, labels="", pairs="", items=ITEMS):
         "path\tlabel\rx\\a.jpg\t007\r.\\y\\b, c.jpg\tNA\r",
         'My labels, 2024\n\n path , label ,,\n,,,\n x/a.jpg , 007 \n\n "b, c.jpg" , NA\ny/a.jpg,\n',
         'sep=;\nfilename;class\nX/A.JPG;007\nx/a.jpg;007\n"b, c.jpg";NA\n',
+        'id,breed\nx/a,007\n"b, c",NA\n',
+        'id,image,choice\n1,/data/files/?d=set/x/a.jpg,007\n2,"C:\\Users\\y\\b, c.jpg",NA\n',
     ],
 )
 def test_every_way_to_save_the_labels_gives_the_same(text, tmp_path):
@@ -62,6 +64,9 @@ def test_the_file_wins_over_the_folder(tmp_path):
             "line 2: a quotation mark",
         ),
         ({"labels": "x/a.jpg,cat\n"}, "no header"),
+        ({"labels": "nr,kind\nx/a.jpg,cat\n"}, "starts with 'nr,kind'.*path, label"),
+        ({"labels": "path,label\nold/caf\u00e9.jpg,cat\n"}, "no item.*the nearest is 'cafe"),
+        ({"labels": "path,label\n" + "q.jpg,cat\n" * 9}, "line 2.*line 4[^5]*9 rows"),
         ({"labels": "path,label,label\nx/a.jpg,a,b\n"}, "more than one column"),
         ({"labels": "path,label\nx/a.jpg,é\n".encode("cp1252")}, "CSV UTF-8"),
         ({"labels": "path,label\n".encode("utf-16-le")}, "CSV UTF-8"),

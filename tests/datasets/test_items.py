@@ -87,9 +87,9 @@ def test_feature_tables(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id;x;y\na;1,5;2\n", "line 2: '1,5' under 'x'"),
+        ("id;x;y\na;1 5;2\n", "line 2: '1 5' under 'x'"),
         ("id,x\na,1\nb,nan\n", "item b"),
-        ("id,x\na,1\na,2\n", "line 2.*name of its own"),
+        ("id,x\na,1\na,2\n", "line 3.*name of its own"),
         ("1,2\n3,4\n", "needs a header"),
     ],
 )

@@ -1,0 +1,72 @@
+"""What the names of files and folders mean: clutter, classes, splits, dates, and Live Photos."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
+
+_UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
+_CLUTTER = re.compile(
+    r"""(\.|~\$).* | __macosx | __pycache__ | readme | license | icon\r
+    | [$\#@]recycle(\.bin)? | recycle[rd] | [\#@](recently-)?snapshots? | lost\+found
+    | system\ volume\ information | network\ trash\ folder | temporary\ items | found\.\d{3}
+    | @eadir | @__thumb | @tmp | @sharebin | @transcode | _gsdata_ | captureone
+    | albumart(small|_\{.*)\.jpg | .*\.(lrdata|lrcat(-data)?|thm|lrv|lrf|pp3|dop|on1)""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_SPLIT = re.compile(
+    r"([a-z]+[ _-])?(train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval|holdout|pred)"
+    r"([ _-]?(set|data|images|\d+))?",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and the bins, thumbnails and previews of systems and photo managers."""
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def are_dates(names: Collection[str]) -> bool:
+    return 2 * sum(bool(_DATE.fullmatch(name)) for name in names) > len(names)
+
+
+def folder_labels(paths: Sequence[str]) -> list[str]:
+    """Each path's first folder or, below a split such as train/, its second."""
+    folders = [tuple(path.split("/", 2)[:-1]) for path in paths]
+    inner: dict[str, set[str]] = defaultdict(set)
+    for first, *second in filter(None, set(folders)):
+        if _is_class(first):
+            inner[first].update(filter(_is_class, second))
+    splits = _splits(inner)
+    # A split's only folder, such as test/images, is no class unless another split has it too.
+    classes = {name for split in splits if len(inner[split]) > 1 for name in inner[split]}
+    labels: dict[tuple[str, ...], str] = {(): ""}
+    for place in filter(None, set(folders)):
+        if place[0] in splits:
+            labels[place] = place[-1] if len(place) > 1 and place[-1] in classes else ""
+        else:
+            labels[place] = place[0] if _is_class(place[0]) else ""
+    return [labels[place] for place in folders]
+
+
+def without_ending(path: str) -> str:
+    """A Live Photo's still and clip share it."""
+    stem, dot, ending = path.rpartition(".")
+    return stem if dot and "/" not in ending else path
+
+
+def _is_class(name: str) -> bool:
+    return name.lower() not in _UNLABELLED_FOLDERS
+
+
+def _splits(inner: Mapping[str, Set[str]]) -> set[str]:
+    """A train beside a car is a class, and so is a lone folder of trains."""
+    named = {name for name in inner if _SPLIT.fullmatch(name)}
+    if not named:
+        return named
+    if named == inner.keys():
+        roles = {match[2].lower() for name in named if (match := _SPLIT.fullmatch(name))}
+        has_classes = any(len(inner[name]) > 1 for name in named)
+        return named if len(roles) > 1 or (has_classes and len(named) == 1) else set()
+    shared = [name for name in named if any(inner[name] & inner[other] for other in named - {name})]
+    return named if shared else set()
