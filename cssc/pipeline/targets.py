@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from cssc.datasets.answers import is_other
+from cssc.datasets.items import CLIP, PHOTO
 from cssc.datasets.ownership import has_answers
+from cssc.datasets.places import are_dates
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
@@ -45,6 +47,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         len(counts),
         ", ".join(classes) or "none yet",
     )
+    _warn_of_folders_that_are_no_classes(dataset)
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
@@ -97,6 +100,20 @@ def result_files(dataset: Dataset) -> list[Path]:
         if dataset.origin == "paper" and dataset.source.name == "caltech256":
             wanted += files.figure2
     return wanted
+
+
+def _warn_of_folders_that_are_no_classes(dataset: Dataset) -> None:
+    labels = [item.label for item in dataset.items if item.kind in (PHOTO, CLIP)]
+    if not labels or dataset.selection.label_pattern:
+        return
+    if are_dates(set(labels) - {""}):
+        cause = "the subfolders look like dates, and are taken for classes"
+    elif all(labels) and not dataset.curves:
+        cause = "every item is in a subfolder, so nothing is left to classify"
+    else:
+        return
+    remedy = "If they are not classes, use --no-folder-labels (`folder_labels: false`)"
+    log.warning("%s: %s. %s.", dataset.name, cause, remedy)
 
 
 def _labels_for_curves(dataset: Dataset) -> int:

@@ -1,6 +1,7 @@
 """A classified data set, in plain values."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,6 +86,15 @@ class Result:
         import pandas as pd  # Slow to import, and the commands never need it.
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS))
+
+    def with_twins(self, twins: Iterable[tuple[int, int]]) -> "Result":
+        """The second of each two follows the first, unless only the second has a label."""
+        predicted, confidence = list(self.predicted), list(self.confidence)
+        for twin in twins:
+            leader, follower = twin[::-1] if self.given[twin[1]] else twin
+            if not self.given[follower]:
+                predicted[follower], confidence[follower] = predicted[leader], confidence[leader]
+        return replace(self, predicted=predicted, confidence=confidence)
 
     def rows(self) -> list[tuple[str, str, float, str]]:
         return [

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from cssc.arrays import UNLABELLED
 from cssc.datasets.items import Item, content_key, kind_of
+from cssc.datasets.places import without_ending
 from cssc.delivery import KEPT, set_aside
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, atomic, digest, read_json, scratch_for, write_json
@@ -167,10 +168,15 @@ def _places(result: Result, items: Sequence[Item], doubt_below: float) -> dict[s
     folders = [_folder_name(name, folded.count(name.casefold()) > 1) for name in result.classes]
     folders.append("_unreached")
     doubtful, places, taken = result.doubtful(doubt_below), {}, set()
+    origins: dict[str, str] = {}
     for row, item in enumerate(items):
         number = result.predicted[row]
         folder = Path(DOUBTFUL if row in doubtful or number == UNLABELLED else "", folders[number])
         place = folder / item.path.rpartition("/")[2]
+        # A Live Photo's two files get the same new name.
+        origin = without_ending(item.path)
+        if origins.setdefault(without_ending(str(place)).casefold(), origin) != origin:
+            place = place.with_stem(f"{place.stem[:60]} {digest(origin)[:8]}")
         if str(place).casefold() in taken:
             place = place.with_stem(f"{place.stem[:60]} {digest(item.path)[:8]}")
         taken.add(str(place).casefold())

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from helpers import predictions, read_rows, write_photo, write_photos
 from PIL import Image
 
 import cssc
+from cssc.features.packs import PackFolder
 from cssc.pipeline import folder as driver
 from cssc.review.session import Session
 
@@ -162,6 +164,46 @@ def test_one_class_finds_its_like_and_other_alone_is_no_class(photos, out):
     (photos / "across").rename(photos / "other")
     with pytest.raises(cssc.UserError, match="only one class, 'other'"):
         classify(photos, out)
+
+
+def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out, caplog):
+    Image.fromarray(np.arange(900, dtype=np.uint16).reshape(30, 30)).save(photos / "deep.png")
+    first = classify(photos, out)
+    store = out / ".cssc/features/store"
+    (store / "previews-2").rename(store / "previews-1")
+    (out / "report.html").unlink()
+    caplog.clear()
+    pd.testing.assert_frame_equal(classify(photos, out), first)
+    assert "photos: 1 items to extract" in caplog.text
+    (vectors,) = map(PackFolder, store.glob("lbp-*"))
+    keys = {row["key"] for row in read_rows(out / ".cssc/features/sets/photos/items.csv")}
+    assert len(list(vectors.read(keys))) == 23
+    assert not list((store / "previews-1").glob("*.pack"))
+
+
+def test_a_live_photos_still_and_clip_stay_together(photos, out):
+    for place in ("unlabelled/2023", "unlabelled/2024", "down"):
+        write_photo(photos / place / "IMG_1.png", "down", len(place))
+        write_clip(photos / place / "IMG_1.mov", write_photo(out / "a.png", "across", 70))
+    found = classify(photos, out, sort="links")
+    assert found.filter(like="IMG_1", axis=0)["label"].tolist() == ["down"] * 6
+    stills, clips = ({p.stem for p in out.glob(f"sorted/down/IMG_1*.{e}")} for e in ("png", "mov"))
+    assert (len(stills), clips) == (3, stills)
+
+
+def write_clip(path, photo):
+    with av.open(path, "w") as container:
+        stream = container.add_stream("mpeg4", rate=25, width=48, height=48)
+        container.mux(
+            [*stream.encode(av.VideoFrame.from_image(Image.open(photo))), *stream.encode()]
+        )
+
+
+def test_subfolders_that_are_dates_get_a_warning(photos, out, caplog):
+    (photos / "across").rename(photos / "2023-05")
+    (photos / "down").rename(photos / "2024-01")
+    classify(photos, out)
+    assert "--no-folder-labels" in caplog.text
 
 
 def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):

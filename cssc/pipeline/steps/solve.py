@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from cssc.constraints import ContradictionWarning, describe_chain
 from cssc.datasets.encoding import encode
+from cssc.datasets.items import live_photos
 from cssc.datasets.ownership import answered_items, claim
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.resources import solver_threads
@@ -30,7 +31,8 @@ def solve(dataset: Dataset, matrix: Path, listing: Path, result: Path, threads: 
     ):
         model = BeliefCSSC(open_set=not dataset.closed)
         model.fit(features, labels, pairs.must_link, pairs.cannot_link, pairs.others)
-    found = Result.of_model(model, paths, classes, labels, pairs)
+    twins = live_photos([item for item in items if item.usable])
+    found = Result.of_model(model, paths, classes, labels, pairs).with_twins(twins)
     found.save(result)
     for chain in found.contradictions[:3]:
         names = [paths[row] for row in chain]
