@@ -37,7 +37,14 @@ def release(tmp_path):
 
 
 def packs(folder):
-    return set(folder.rglob("*.pack"))
+    """Those of vectors. Previews and failures move on to the present decoder's folders."""
+    found = folder.rglob("*.pack")
+    return {pack for pack in found if not pack.parent.name.startswith(("previews", "failures"))}
+
+
+def decisions(folder):
+    """Without the confidences, which now allow for items of no named class."""
+    return {path: (row["label"], row["source"]) for path, row in predictions(folder).items()}
 
 
 def test_an_output_folder_opens_whole(release, photos, tmp_path):
@@ -49,10 +56,11 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     cssc("classify", photos, "--out", out, *options, env=release, cwd=tmp_path)
     photos.chmod(0o755)
     assert (out / ".cssc/published.json").exists()
-    before = predictions(out), packs(out)
+    before = decisions(out), packs(out)
 
     cssc("classify", photos, "--out", out, *options)
-    assert (predictions(out), packs(out)) == before
+    assert (decisions(out), packs(out)) == before
+    assert (out / "report.html").read_text(encoding="utf-8").count('"/9j/') == 22  # The previews.
     assert not (out / "kept").exists()
     assert len(list(out.glob("sorted/**/*.png"))) == 22
 
@@ -76,7 +84,7 @@ def test_a_project_opens_whole(release, tmp_path):
     (root / "config.yaml").write_text("sort: links")
     write_photos(root / "data/set")
     run(sys.executable, "-m", "snakemake", "--cores", "2", env=release, cwd=root)
-    before = predictions(root / "results/set"), packs(root)
+    before = decisions(root / "results/set"), packs(root)
     run(sys.executable, "-m", "snakemake", "--cores", "2", cwd=root)
-    assert (predictions(root / "results/set"), packs(root)) == before
+    assert (decisions(root / "results/set"), packs(root)) == before
     assert "Nothing to be done" in snakemake(root)
