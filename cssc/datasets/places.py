@@ -61,12 +61,13 @@ def _is_class(name: str) -> bool:
 
 def _splits(inner: Mapping[str, Set[str]]) -> set[str]:
     """A train beside a car is a class, and so is a lone folder of trains."""
-    named = {name for name in inner if _SPLIT.fullmatch(name)}
+    roles = {name: match[2].lower() for name in inner if (match := _SPLIT.fullmatch(name))}
+    named = set(roles)
     if not named:
         return named
     if named == inner.keys():
-        roles = {match[2].lower() for name in named if (match := _SPLIT.fullmatch(name))}
+        n_roles = len(set(roles.values()))
         has_classes = any(len(inner[name]) > 1 for name in named)
-        return named if len(roles) > 1 or (has_classes and len(named) == 1) else set()
+        return named if n_roles > 1 or (has_classes and len(named) == 1) else set()
     shared = [name for name in named if any(inner[name] & inner[other] for other in named - {name})]
     return named if shared else set()

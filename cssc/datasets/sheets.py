@@ -208,12 +208,9 @@ def _translated(header: list[str], columns: Sequence[str]) -> list[str]:
             found = [c for c, heading in enumerate(header) if re.fullmatch(pattern, heading)]
             if len(found) == 1 and not _find_columns(header, name):
                 header[found[0]] = name
-    rest = [
-        c for c, heading in enumerate(header) if heading and c not in _find_columns(header, "path")
-    ]
-    if len(rest) == 1 and _find_columns(
-        header, "path"
-    ):  # Beside the files, it can only be a class.
+    paths = _find_columns(header, "path")
+    rest = [c for c, heading in enumerate(header) if heading and c not in paths]
+    if paths and len(rest) == 1:  # Beside the files, it can only be a class.
         header[rest[0]] = columns[-1]
     return header
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cssc.arrays import Array, Indices
 from cssc.solvers.likeness import kernel
-from cssc.solvers.questions import possible_states
+from cssc.solvers.questions import still_open
 from cssc.solvers.supervision import Supervision
 
 # What we assume that a person takes.
@@ -36,9 +36,7 @@ def choose_group(
     embedded: Array, supervision: Supervision, beliefs: Array, size: int
 ) -> tuple[int, Indices]:
     """A state, or -1 when nothing is left to ask, and the rows to check against it."""
-    linked = supervision.constraints.groups(supervision.labels)
-    possible = possible_states(supervision, linked)[linked]
-    undecided = ~supervision.known & (possible.sum(axis=1) > 1)
+    _, possible, undecided = still_open(supervision)
     runner_up = np.partition(np.pad(beliefs, ((0, 0), (1, 0))), -2, axis=1)[:, -2:-1]
     # The answer to "is it of this class?" saves an error only if it changes the decision.
     gains = (np.minimum(beliefs, runner_up) + 1e-6) * (possible & undecided[:, None])

@@ -155,9 +155,9 @@ class _Rounds:
         if self.supervision.open_set:
             strange = self.familiarity.outcomes(self.shares, self.like)[-1]
             states = np.hstack([(1 - strange) * states, strange])
-        logits = self._logits(states)
+        logits, error_rates = self._logits(states), self._error_rates()
         for _ in range(SWEEPS if self.messages.n_pairs else 0):
-            self.messages.sweep(logits, self._error_rates())
+            self.messages.sweep(logits, error_rates)
         self.beliefs = softmax(logits + self.messages.incoming)
 
     def _logits(self, states: Array) -> Array:

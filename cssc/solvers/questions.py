@@ -14,7 +14,14 @@ _NEIGHBOURHOOD = 1.0
 _SPREAD = 20.0
 
 
-def possible_states(supervision: Supervision, groups: Indices) -> Mask:
+def still_open(supervision: Supervision) -> tuple[Indices, Mask, Mask]:
+    """For each row: its must-linked group, its possible states, and whether it is undecided."""
+    groups = supervision.constraints.groups(supervision.labels)
+    possible = _possible_states(supervision, groups)[groups]
+    return groups, possible, (possible.sum(axis=1) > 1) & ~supervision.known
+
+
+def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
     """For each group of must-linked rows, the states that the answers have not ruled out."""
     possible = np.ones((groups.max() + 1, supervision.n_states), bool)
     known = supervision.known
@@ -38,9 +45,7 @@ def choose_questions(
     geometry: Geometry, supervision: Supervision, beliefs: Array, count: int
 ) -> Indices:
     """Pair doubtful rows, spread over the graph, with an example of their likeliest named class."""
-    groups = supervision.constraints.groups(supervision.labels)
-    possible = possible_states(supervision, groups)[groups]
-    open_rows = (possible.sum(axis=1) > 1) & ~supervision.known
+    groups, possible, open_rows = still_open(supervision)
     if not open_rows.any():
         return np.empty((0, 2), np.intp)
     graph = geometry.smoother.graph

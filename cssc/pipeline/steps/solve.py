@@ -20,7 +20,8 @@ from cssc.solvers.belief import BeliefCSSC
 
 def solve(dataset: Dataset, matrix: Path, listing: Path, result: Path, threads: int) -> None:
     items, features = load_rows(matrix, listing)
-    answers, paths = dataset.read_answers(items), [item.path for item in items if item.usable]
+    usable = [item for item in items if item.usable]
+    answers, paths = dataset.read_answers(items), [item.path for item in usable]
     dataset.require_classes(answers, len(paths))
     folder = dataset.answers_folder
     claim(folder, dataset.source, answered_items(folder, dataset.source, items))
@@ -31,8 +32,7 @@ def solve(dataset: Dataset, matrix: Path, listing: Path, result: Path, threads: 
     ):
         model = BeliefCSSC(open_set=not dataset.closed)
         model.fit(features, labels, pairs.must_link, pairs.cannot_link, pairs.others)
-    twins = live_photos([item for item in items if item.usable])
-    found = Result.of_model(model, paths, classes, labels, pairs).with_twins(twins)
+    found = Result.of_model(model, paths, classes, labels, pairs).with_twins(live_photos(usable))
     found.save(result)
     for chain in found.contradictions[:3]:
         names = [paths[row] for row in chain]
