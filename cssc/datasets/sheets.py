@@ -117,7 +117,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 def read_text(path: Path) -> str:
     with open_text(path) as file:
-        return file.read()
+        if _END in (text := file.read()):  # `open_text` looks only at the start.
+            raise UnicodeError
+        return text
 
 
 def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:

@@ -79,6 +79,11 @@ def test_mistakes_give_the_file_and_the_line(files, message, tmp_path):
         read(tmp_path, **files)
 
 
+def test_a_zero_byte_is_refused_however_late_it_comes(tmp_path):
+    with pytest.raises(UserError, match="CSV UTF-8"):
+        read(tmp_path, "path,label\n" + "x/a.jpg,cat\n" * 90_000 + "y/a.jpg,d\0g\n")
+
+
 def test_the_files_name_in_any_case(tmp_path):
     (tmp_path / "Labels.CSV").touch()
     assert find_file(tmp_path, "labels.csv").exists()
