@@ -91,6 +91,6 @@ def _load(source: str, data: Path) -> tuple[Array, Indices]:
     own = dataset(source, data)
     items, X = load_rows(own.files.matrix, own.files.listing)
     paths = [item.path for item in items if item.usable]
-    names, classes, _ = encode(own.read_answers(items), paths)
+    names, classes, _ = encode(own.read_answers(own.follow(items)), paths)
     sizes = np.where(np.array(names) == CLUTTER, 0, np.bincount(classes))
     return np.array(X), np.argsort(np.argsort(-sizes, kind="stable"))[classes]

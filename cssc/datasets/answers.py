@@ -2,17 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+from cssc.datasets.following import Follower
 from cssc.datasets.items import Item
-from cssc.datasets.lookup import PathLookup, as_it_looks
-from cssc.datasets.sheets import Record, Sheet, read_sheet
+from cssc.datasets.lookup import as_it_looks
+from cssc.datasets.revisions import Pair, Snapshot, overruled, with_latest
+from cssc.datasets.statements import Statement, read_labels, read_pairs
 from cssc.errors import UserError
-
-LABEL_COLUMNS, PAIR_COLUMNS = ("path", "label"), ("a", "b", "relation")
-RELATIONS = ("same", "different")
 
 
 def is_other(label: str) -> bool:
@@ -20,12 +21,27 @@ def is_other(label: str) -> bool:
     return label.casefold() == "other"
 
 
+class Remark(NamedTuple):
+    """A label or a pair that was not simply taken as it stands."""
+
+    a: str
+    b: str
+    """Empty for a label."""
+    said: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{' and '.join(filter(None, self[:2]))}, {self.said!r}: {self.reason}"
+
+
 @dataclass(frozen=True)
 class Answers:
     labels: dict[str, str]
     """By path; an unlabelled item is not in it."""
-    pairs: list[tuple[str, str, str]]
-    """Two paths and their relation."""
+    pairs: list[Pair]
+    remarks: list[Remark] = field(default_factory=list)
+    overruled: list[Pair] = field(default_factory=list)
+    """The pairs that are left out, since labels were changed against them."""
 
     @property
     def class_counts(self) -> dict[str, int]:
@@ -35,7 +51,8 @@ class Answers:
         """Those that concern only these items."""
         kept = set(paths)
         labels = {path: label for path, label in self.labels.items() if path in kept}
-        return Answers(labels, [pair for pair in self.pairs if pair[0] in kept and pair[1] in kept])
+        pairs = [pair for pair in self.pairs if pair[0] in kept and pair[1] in kept]
+        return replace(self, labels=labels, pairs=pairs)
 
 
 def find_file(folder: Path, name: str) -> Path:
@@ -51,15 +68,20 @@ def find_file(folder: Path, name: str) -> Path:
 
 
 def read_answers(
-    items: Sequence[Item], folder: Path, label_files: Sequence[Path], pair_files: Sequence[Path]
+    follower: Follower, label_files: Sequence[Path], pair_files: Sequence[Path]
 ) -> Answers:
     """A file's labels win over the items' own, and a later file's over an earlier one's."""
-    lookup = PathLookup([item.path for item in items], folder)
+    items = follower.contents.items
+    # Within a file, a row that names its item's present place is the later word.
+    labelling = [
+        own
+        for file in label_files
+        for own in sorted(read_labels(file, follower), key=lambda own: not own.found.moved)
+    ]
+    pairing = [own for file in pair_files for own in read_pairs(file, follower)]
     labels = {row: item.label for row, item in enumerate(items) if item.label}
-    for file in label_files:
-        labels |= {
-            row: label for _, row, label in label_records(read_sheet(file, LABEL_COLUMNS), lookup)
-        }
+    for statement in labelling:
+        labels |= dict.fromkeys(statement.found.rows, statement.said)
     # Labels that look alike are one class, spelt as first seen.
     spellings: dict[str, str] = {}
     by_path = {
@@ -67,56 +89,67 @@ def read_answers(
         for row, label in sorted(labels.items())
     }
     pairs = [
-        (items[a].path, items[b].path, relation)
-        for file in pair_files
-        for _, a, b, relation in pair_records(read_sheet(file, PAIR_COLUMNS), lookup)
+        (items[rows[0]].path, items[rows[1]].path, own.said)
+        for own in pairing
+        if len(set(rows := own.found.rows)) == 2
     ]
-    return Answers(by_path, pairs).among([item.path for item in items if item.usable])
+    remarks = [_remark(own, items) for own in (*labelling, *pairing)]
+    answers = Answers(by_path, pairs, [remark for remark in remarks if remark])
+    return _without_overruled(answers.among([i.path for i in items if i.usable]), follower)
 
 
-def answered_rows(items: Sequence[Item], folder: Path, labels: Path, pairs: Path) -> set[int]:
-    """The positions of the items that these two files say something of."""
-    lookup = PathLookup([item.path for item in items], folder)
-    rows = {row for _, row, _ in label_records(read_sheet(labels, LABEL_COLUMNS), lookup)}
-    for _, a, b, _ in pair_records(read_sheet(pairs, PAIR_COLUMNS), lookup):
-        rows |= {a, b}
-    return rows
+def remember(answers: Answers, follower: Follower, predicted: Mapping[str, str]) -> None:
+    """Save what the answers mean now, against which later changes are judged."""
+    history, name = follower.history, _lasting_name(follower)
+    pairs = [_named(pair, name) for pair in answers.pairs]
+    paired = {path for pair in answers.pairs for path in pair[:2]}
+    classes = {name(path): _as_class(predicted[path]) for path in paired & predicted.keys()}
+    latest = Snapshot.of(_named_labels(answers, name), pairs, classes)
+    held = {_named(pair, name) for pair in answers.overruled}
+    history.snapshots = with_latest(history.snapshots, latest, held)
+    history.save()
 
 
-def label_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, str]]:
-    """Each record that gives a label, with its item's position. Mistakes are raised at the end."""
-    seen: dict[int, tuple[int, str]] = {}
-    mistakes: list[tuple[Record, Exception]] = []
-    for record, (path, label) in sheet.cells(*LABEL_COLUMNS):
-        if not label:
-            continue
-        try:
-            row = lookup.find(path)
-            if "\n" in label or "\r" in label:
-                raise ValueError("the label runs over several lines. Is a quotation mark unclosed?")
-            line, earlier = seen.setdefault(row, (record.line, label))
-            if as_it_looks(earlier) != as_it_looks(label):
-                raise ValueError(f"{path!r} is {label!r} here but {earlier!r} on line {line}")
-        except (LookupError, ValueError) as error:
-            mistakes.append((record, error))
-        else:
-            yield record, row, label.replace("\N{NO-BREAK SPACE}", " ")
-    sheet.refuse(mistakes)
+def reaffirm(pairs: Iterable[Pair], follower: Follower) -> None:
+    """These were said just now, so no earlier change of labels overrules them."""
+    name = _lasting_name(follower)
+    for pair in pairs:
+        for snapshot in follower.history.snapshots:
+            snapshot.pairs.pop(_named(pair, name), None)
 
 
-def pair_records(sheet: Sheet, lookup: PathLookup) -> Iterator[tuple[Record, int, int, str]]:
-    mistakes: list[tuple[Record, Exception]] = []
-    for record, (first, second, relation) in sheet.cells(*PAIR_COLUMNS):
-        if not (first or second or relation):
-            continue
-        try:
-            a, b = lookup.find(first), lookup.find(second)
-            if relation.lower() not in RELATIONS:
-                raise ValueError(f"the relation must be same or different, not {relation!r}")
-            if a == b and relation.lower() == "different":
-                raise ValueError(f"{first!r} cannot be different from itself")
-        except (LookupError, ValueError) as error:
-            mistakes.append((record, error))
-        else:
-            yield record, a, b, relation.lower()
-    sheet.refuse(mistakes)
+def _without_overruled(answers: Answers, follower: Follower) -> Answers:
+    if not answers.pairs or not follower.history.snapshots:
+        return answers
+    name = _lasting_name(follower)
+    held = overruled(follower.history.snapshots, _named_labels(answers, name))
+    left_out = {pair: None for pair in answers.pairs if held and _named(pair, name) in held}
+    pairs = [pair for pair in answers.pairs if pair not in left_out]
+    return replace(answers, pairs=pairs, overruled=list(left_out))
+
+
+def _remark(statement: Statement, items: Sequence[Item]) -> Remark | None:
+    found, reason = statement.found, statement.found.remark
+    by_place = items[found.rows[0]].label if found.moved and len(found.rows) == 1 else ""
+    if by_place not in ("", statement.said):
+        reason = reason or "kept, though the file has moved into the folder of another class"
+    paths = [*statement.cells[:-1], ""]
+    return Remark(paths[0], paths[1], statement.said, reason) if reason else None
+
+
+def _lasting_name(follower: Follower) -> Callable[[str], str]:
+    contents = follower.contents
+    return cache(lambda path: contents.seen(contents.rows[path]).key or path)
+
+
+def _named(pair: Pair, name: Callable[[str], str]) -> Pair:
+    first, second = sorted(map(name, pair[:2]))
+    return first, second, pair[2]
+
+
+def _named_labels(answers: Answers, name: Callable[[str], str]) -> dict[str, str]:
+    return {name(path): _as_class(label) for path, label in answers.labels.items()}
+
+
+def _as_class(label: str) -> str:
+    return "" if is_other(label) else label

@@ -6,7 +6,8 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices
 from cssc.constraints import Constraints
-from cssc.datasets.answers import RELATIONS, Answers, is_other
+from cssc.datasets.answers import Answers, is_other
+from cssc.datasets.statements import RELATIONS
 
 
 def encode(

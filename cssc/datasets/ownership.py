@@ -6,17 +6,20 @@ answers are in the results folder itself, and each other's in `answers/<number>/
 """
 
 import itertools
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import yaml
 
-from cssc.datasets.answers import answered_rows, find_file
+from cssc.datasets.answers import find_file
+from cssc.datasets.contents import Contents, Seen
 from cssc.datasets.feature_table import find_table
-from cssc.datasets.items import Item, content_key, kind_of, known_items
+from cssc.datasets.following import Follower
+from cssc.datasets.items import known_items
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.datasets.statements import read_labels, read_pairs
 from cssc.errors import DamagedError
 from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
 
@@ -28,52 +31,60 @@ _OWNER = Path(OWN_FOLDER, "owner.json")
 class _Owner:
     source: str
     files: Mapping[str, tuple[str, str]]
-    """The signature and the key of each file that was answered for, by path."""
+    """The size, or the signature, and the key of each file that was answered for, by path."""
     table: str = ""
     """For a feature table, the digest of its file."""
 
-    def is_at(self, source: Path) -> bool:
-        """In the same place, a few files may have changed. Anywhere else, none."""
-        same_place = self.source == str(source.resolve())
+    def is_at(self, contents: Contents) -> bool:
+        """In the same place, files may be gone. Anywhere else, most must be there."""
+        same_place = self.source == str(contents.folder.resolve())
         if not self.files:
-            return same_place or (bool(self.table) and self.table == _table_digest(source))
-        same = [_holds(source / path, *known) for path, known in self.files.items()]
-        return 2 * sum(same) > len(same) if same_place else all(same)
+            return same_place or (bool(self.table) and self.table == _table_digest(contents.folder))
+        lost = [p for p, known in self.files.items() if contents.find(Seen.of(p, *known)) is None]
+        against = sum(path in contents.rows for path in lost) if same_place else len(lost)
+        return not against or against < len(self.files) - len(lost)
 
 
-def answers_folder(results: Path, source: Path) -> Path:
+def answers_folder(results: Path, contents: Callable[[], Contents]) -> Path:
     """The folder that has this data set's answers, or else the first that has nobody's."""
     further = (results / "answers" / str(number) for number in itertools.count(2))
-    free = []
+    free, owned = [], []
     for folder in itertools.chain([results], further):
         owner = _read_owner(folder) if has_answers(folder) or (folder / JOURNAL).exists() else None
-        if owner and owner.is_at(source):
-            return folder
         if not owner:
             free.append(folder)
+        elif owner.is_at(present := contents()):
+            if any(path in present.rows for path in owner.files):
+                return folder
+            owned.append(folder)
         if folder != results and not folder.exists():
             break
-    return free[0]
+    return [*owned, *free][0]
 
 
 def has_answers(folder: Path) -> bool:
     return any(find_file(folder, name).exists() for name in (LABELS_FILE, PAIRS_FILE))
 
 
-def answered_items(folder: Path, source: Path, items: Sequence[Item]) -> set[Item]:
-    """Those that the folder's labels.csv, pairs.csv or undo list names."""
-    files = (find_file(folder, name) for name in (LABELS_FILE, PAIRS_FILE))
-    undoable = _undoable_paths(folder)
-    named = {items[row] for row in answered_rows(items, source, *files)}
-    return named | {item for item in items if item.path in undoable}
+def answered_files(folder: Path, follower: Follower) -> set[Seen]:
+    """Those that the folder's labels.csv, pairs.csv or undo list names, present or not."""
+    contents = follower.contents
+    statements = [
+        *read_labels(find_file(folder, LABELS_FILE), follower),
+        *read_pairs(find_file(folder, PAIRS_FILE), follower),
+    ]
+    undoable = (contents.rows[path] for path in _undoable_paths(folder) & contents.rows.keys())
+    return {seen for own in statements for seen in own.found.files} | {
+        contents.seen(row) for row in undoable
+    }
 
 
-def claim(folder: Path, source: Path, answered: Set[Item]) -> None:
-    """Record that the answers in `folder` are about these items. With none, it is nobody's."""
+def claim(folder: Path, source: Path, answered: Set[Seen]) -> None:
+    """Record that the answers in `folder` are about these files. With none, it is nobody's."""
     if not answered:
         (folder / _OWNER).unlink(missing_ok=True)
         return
-    files = {item.path: (item.signature, item.key) for item in answered if item.key}
+    files = {seen.path: (seen.size, seen.key) for seen in answered if seen.key}
     table = _table_digest(source) if not files else ""
     write_json(folder / _OWNER, vars(_Owner(str(source.resolve()), files, table)))
 
@@ -83,14 +94,6 @@ def upgrade_owner(folder: Path) -> None:
     if owner := _owner_in_format_1(folder / OWN_FOLDER):
         write_json(folder / _OWNER, vars(owner))
         (folder / OWN_FOLDER / "config.yaml").unlink()
-
-
-def _holds(path: Path, known_signature: str, key: str) -> bool:
-    try:
-        unchanged = signature(path.stat()) == known_signature
-        return unchanged or content_key(path, kind_of(path.name)) == key
-    except OSError:
-        return False
 
 
 def _undoable_paths(folder: Path) -> set[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -66,34 +67,37 @@ class Sheet:
             count = f". In all, {len(mistakes)} rows have a mistake" if len(mistakes) > 1 else ""
             raise UserError(f"{self.path}, {named}{count}")
 
-    def with_added(self, values: Mapping[str, str]) -> str:
-        """The text with one more record. Every other line stays as the user wrote it."""
-        return "".join([*self._lines(), self._line([""] * len(self.header), values)])
+    def text_of(self, record: Record) -> str:
+        """As it is in the file, without its line end."""
+        return "".join(self._lines[record.line - 1 : record.last_line]).rstrip("\r\n")
 
-    def with_changed(self, records: Sequence[Record], values: Mapping[str, str] | None) -> str:
-        """The text with these values in these records or, without values, with them removed."""
-        lines = self._lines()
-        for record in sorted(records, reverse=True):
-            lines[record.line - 1 : record.last_line] = (
-                [self._line(record.cells, values)] if values else []
-            )
+    def text_for(self, values: Mapping[str, str], record: Record | None = None) -> str:
+        """Of that record, or of a new one, with these values under their headings."""
+        changed = {self.column(name): value for name, value in values.items()}
+        cells, line = record.cells if record else [""] * len(self.header), io.StringIO()
+        csv.writer(line, delimiter=self.delimiter).writerow(
+            changed.get(column, cell) for column, cell in enumerate(cells)
+        )
+        return line.getvalue().removesuffix("\r\n")
+
+    def edited(self, changes: Sequence[tuple[Record | None, str]]) -> str:
+        """The file with each record's new text: none removes it, and with no record it is added.
+
+        Every other line stays as the user wrote it.
+        """
+        lines = self._lines + [text + self._ending for record, text in changes if not record]
+        for record, text in sorted(((r, text) for r, text in changes if r), reverse=True):
+            lines[record.line - 1 : record.last_line] = [text + self._ending] if text else []
         return "".join(lines)
 
-    @property
+    @cached_property
     def _ending(self) -> str:
         return match[0] if (match := re.search(r"\r\n|\n|\r", self.text)) else "\n"
 
+    @cached_property
     def _lines(self) -> list[str]:
         closed = self.text if self.text.endswith(("\n", "\r")) else self.text + self._ending
         return io.StringIO(closed, newline="").readlines()
-
-    def _line(self, cells: list[str], values: Mapping[str, str]) -> str:
-        changed = {self.column(name): value for name, value in values.items()}
-        line = io.StringIO()
-        csv.writer(line, delimiter=self.delimiter).writerow(
-            changed.get(c, cell) for c, cell in enumerate(cells)
-        )
-        return line.getvalue().removesuffix("\r\n") + self._ending
 
 
 @contextmanager

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from cssc.datasets.answers import Answers, find_file, is_other, read_answers
+from cssc.datasets.contents import Contents
+from cssc.datasets.following import Follower
+from cssc.datasets.history import History
 from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
@@ -113,19 +116,27 @@ class Dataset:
         return list_items(self.source, self.selection)
 
     @cached_property
+    def follower(self) -> Follower:
+        """Likewise."""
+        return self.follow(self.items)
+
+    @cached_property
     def answers(self) -> Answers:
         """Likewise."""
-        return self.read_answers(self.items)
+        return self.read_answers(self.follower)
 
     @cached_property
     def answers_folder(self) -> Path:
         """For the answers that cannot go into the data set itself, and for the undo list."""
-        return answers_folder(self.destination, self.source)
+        contents = cache(lambda: self._contents([] if self.is_fetched_later else self.items))
+        return answers_folder(self.destination, contents)
 
-    def read_answers(self, items: Sequence[Item]) -> Answers:
-        return read_answers(
-            items, self.source, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE)
-        )
+    def follow(self, items: Sequence[Item]) -> Follower:
+        contents = self._contents(items)
+        return Follower(contents, History.of(self.destination, contents), self._is_edit)
+
+    def read_answers(self, follower: Follower) -> Answers:
+        return read_answers(follower, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE))
 
     def answer_files(self, name: str) -> list[Path]:
         """The data set's own file, then the one that review writes when that one is read-only."""
@@ -145,6 +156,7 @@ class Dataset:
         classes = list(answers.class_counts)
         if not self.can_solve(classes) or (len(classes) == 1 and len(answers.labels) == n_items):
             cause = f"only one class, {classes[0]!r}" if classes else "no labels"
+            cause += f" ({answers.remarks[0]})" if answers.remarks else ""
             raise UserError(
                 f"{self.name} has {cause}. Put a few examples into a subfolder for each class, "
                 "list them in labels.csv, or name them with `cssc review`."
@@ -161,6 +173,14 @@ class Dataset:
         if any(item.kind in (PHOTO, ROW) for item in items):
             raise UserError(f"{self.name}: the method thumbnail is for clips only")
         return [*chosen, thumbnail]
+
+    def _contents(self, items: Sequence[Item]) -> Contents:
+        return Contents(items, self.source, self.files.known_keys)
+
+    def _is_edit(self, old_key: str, new_key: str) -> bool:
+        from cssc.features.copies import is_edit  # It loads OpenCV.
+
+        return is_edit(old_key, new_key, self.cache.previews)
 
 
 def id_of(name: str) -> str:

@@ -66,6 +66,8 @@ def classify(
             waiting = has_stand_in(targets.result_files(dataset))
             settled = not waiting and not targets.has_files_to_retry(dataset)
             fingerprints.save(last_run, digest(inputs, _outputs(dataset)) if settled else "")
+        else:
+            targets.warn_of_remarks(dataset, Result.load(files.result).remarks)
         if dataset.sort != "none":
             sorted_tree(dataset, files.result, files.listing)
         return Result.load(files.result)

@@ -1,8 +1,10 @@
 """What a run checks and says before any work, and which results it is to make."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from cssc.datasets.answers import is_other
+from cssc.datasets.answers import Remark, is_other
 from cssc.datasets.items import CLIP, PHOTO
 from cssc.datasets.ownership import has_answers
 from cssc.datasets.places import are_dates
@@ -59,6 +61,16 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.name, _labels_for_curves(dataset)),
             *(_LABELS_A_CLASS_FOR_CURVES, len(answers.labels)),
         )
+
+
+def warn_of_remarks(dataset: Dataset, remarks: Sequence[Remark]) -> None:
+    """A line for each reason, with its first answer."""
+    by_reason = defaultdict(list)
+    for remark in remarks:
+        by_reason[remark.reason].append(remark)
+    for first, *rest in by_reason.values():
+        more = f". Likewise {len(rest)} more, listed in suspects.csv" if rest else ""
+        log.warning("%s: %s%s", dataset.name, first, more)
 
 
 def has_files_to_retry(dataset: Dataset) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices
 from cssc.constraints import Constraints
+from cssc.datasets.answers import Remark
 from cssc.files import read_json, write_json
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Result:
     contradictions: list[list[int]] = field(default_factory=list)
     expected_error: float | None = None
     """The model's own estimate of the share of unlabelled items that it has wrong."""
+    remarks: list[Remark] = field(default_factory=list)
 
     @classmethod
     def of_labels(cls, paths: list[str], classes: list[str], labels: Indices) -> "Result":
@@ -72,7 +74,8 @@ class Result:
 
     @classmethod
     def load(cls, path: Path) -> "Result":
-        return cls(**read_json(path))
+        result = cls(**read_json(path))
+        return replace(result, remarks=[Remark(*remark) for remark in result.remarks])
 
     def save(self, path: Path) -> None:
         write_json(path, vars(self))
@@ -105,6 +108,11 @@ class Result:
                 self.paths, self.predicted, self.confidence, self.given, strict=True
             )
         ]
+
+    def labels(self) -> dict[str, str]:
+        """By path; empty for an item that has none."""
+        names = [*self.classes, ""]
+        return dict(zip(self.paths, (names[number] for number in self.predicted), strict=True))
 
     def doubtful(self, threshold: float) -> set[int]:
         return {row for row, value in enumerate(self.confidence) if value < threshold or not value}

@@ -9,8 +9,8 @@ from werkzeug.exceptions import HTTPException
 
 from cssc import reports
 from cssc.arrays import UNLABELLED
-from cssc.datasets.answers import RELATIONS
 from cssc.datasets.items import CLIP, ROW
+from cssc.datasets.statements import RELATIONS
 from cssc.errors import UserError
 from cssc.files import digest
 from cssc.review.previews import clip_webp, photo_jpeg

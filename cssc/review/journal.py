@@ -6,6 +6,7 @@ from typing import Literal
 
 from cssc.files import read_json, write_json
 from cssc.progress import log
+from cssc.review.answer_book import Edit
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,8 @@ class Step:
     action: Literal["pair", "label", "skip"]
     paths: list[str]
     previous: str = ""
-    """What the file said before, for undo."""
+    """In format 1, what the file said before."""
+    edits: list[Edit] | None = None
 
 
 class Journal:

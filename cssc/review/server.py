@@ -26,7 +26,7 @@ def serve(session: Session, port: int, open_browser: bool) -> None:
             f"cannot listen on port {port}: {error.strerror}. Choose another --port."
         ) from error
     address = f"http://127.0.0.1:{server.effective_port}/"
-    log.info("answers go to %s and %s", session.book.labels_file, session.book.pairs_file)
+    log.info("answers go to %s and %s", *session.book.files.values())
     log.info("open %s (Ctrl-C stops)", address)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -9,15 +9,16 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.constraints import ContradictionWarning
+from cssc.datasets.answers import remember
 from cssc.datasets.encoding import encode
 from cssc.datasets.items import Item
-from cssc.datasets.ownership import JOURNAL, answered_items, claim
+from cssc.datasets.ownership import JOURNAL, answered_files, claim
 from cssc.errors import UserError
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.steps.features import load_rows
 from cssc.progress import log
 from cssc.reports.result import Result
-from cssc.review.answer_book import AnswerBook
+from cssc.review.answer_book import AnswerBook, Edit
 from cssc.review.journal import Journal, Step
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.starters import typical_rows
@@ -31,13 +32,13 @@ class Session:
 
     def __init__(self, dataset: Dataset, items: Sequence[Item], features: Array) -> None:
         self.dataset, self.items = dataset, [item for item in items if item.usable]
-        self.book = AnswerBook(dataset, items)
-        self._all_items, self._features = items, features
+        self._follower, self._features = dataset.follow(items), features
+        self.book = AnswerBook(dataset, self._follower)
         self._rows = {item.path: row for row, item in enumerate(self.items)}
         self._journal = Journal(dataset.answers_folder / JOURNAL, set(self._rows))
-        self._answered = answered_items(dataset.answers_folder, dataset.source, items)
+        self._answered = answered_files(dataset.answers_folder, self._follower)
         self._claim_answers()
-        classes, labels, _ = encode(dataset.read_answers(items), list(self._rows))
+        classes, labels, _ = encode(dataset.read_answers(self._follower), list(self._rows))
         self.result = Result.of_labels(list(self._rows), classes, labels)
         self._model: BeliefCSSC | None = None
         self._questions: list[list[int]] = []
@@ -89,12 +90,12 @@ class Session:
     def relate(self, a: int, b: int, relation: str) -> None:
         paths = [self.items[a].path, self.items[b].path]
         with self._changed:
-            self._record(Step("pair", paths, self.book.set_relation(paths[0], paths[1], relation)))
+            self._record(Step("pair", paths, edits=self.book.write({tuple(paths): relation})))
 
     def label(self, row: int, label: str) -> None:
         path = self.items[row].path
         with self._changed:
-            self._record(Step("label", [path], self.book.set_label(path, label)), label)
+            self._record(Step("label", [path], edits=self.book.write({(path,): label})), label)
 
     def skip(self, rows: list[int]) -> None:
         with self._changed:
@@ -110,17 +111,18 @@ class Session:
             if not self._journal.steps:
                 return
             step = self._journal.steps[-1]
-            if step.action == "pair":
-                self.book.set_relation(step.paths[0], step.paths[1], step.previous)
-            elif step.action == "label":
-                self.book.set_label(step.paths[0], step.previous)
+            if step.edits is not None:
+                self.book.revert([Edit(*edit) for edit in step.edits])
+            elif step.action != "skip":
+                self.book.write({tuple(step.paths): step.previous})
             self._journal.steps.pop()
             self._current = [self._rows[path] for path in step.paths]
             self._note_change(self._current[0], "")
 
     def _record(self, step: Step, label: str = "") -> None:
         first = not self._answered
-        self._answered = self._answered | {self.items[self._rows[path]] for path in step.paths}
+        contents = self._follower.contents
+        self._answered = self._answered | {contents.seen(contents.rows[p]) for p in step.paths}
         if first:  # The solver's thread records the later ones, which keeps the page quick.
             self._claim_answers()
         self._journal.steps.append(step)
@@ -174,7 +176,8 @@ class Session:
 
     def _solve(self, n_skipped: int) -> tuple[Result, list[list[int]]]:
         """The result of the answers so far, and the next questions."""
-        paths, answers = list(self._rows), self.dataset.read_answers(self._all_items)
+        with self._changed:
+            paths, answers = list(self._rows), self.dataset.read_answers(self._follower)
         if not self.dataset.can_solve(answers.class_counts):
             return Result.of_labels(paths, *encode(answers, paths)[:2]), []
         classes, labels, pairs = encode(answers, paths, open_set=not self.dataset.closed)
@@ -184,7 +187,10 @@ class Session:
         else:
             self._model = BeliefCSSC(open_set=not self.dataset.closed).fit(self._features, *taught)
         questions = self._model.suggest_pairs(QUEUE + n_skipped).tolist()
-        return Result.of_model(self._model, paths, classes, labels, pairs), questions
+        result = Result.of_model(self._model, paths, classes, labels, pairs)
+        with self._changed:
+            remember(answers, self._follower, result.labels())
+        return result, questions
 
 
 def _estimates(result: Result, doubt_below: float) -> dict[str, float] | None:

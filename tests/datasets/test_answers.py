@@ -3,6 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cssc.datasets.answers import find_file, read_answers
+from cssc.datasets.contents import Contents
+from cssc.datasets.following import Follower
+from cssc.datasets.history import History
 from cssc.datasets.items import PHOTO, Item
 from cssc.datasets.sheets import parse_sheet
 from cssc.errors import UserError
@@ -14,7 +17,10 @@ def read(folder, labels="", pairs="", items=ITEMS):
     files = folder / "labels.csv", folder / "pairs.csv"
     for file, text in zip(files, (labels, pairs), strict=True):
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_answers(items, folder, files[:1], files[1:])
+    contents = Contents(items, folder, folder / "known.csv")
+    return read_answers(
+        Follower(contents, History.of(folder, contents), None), files[:1], files[1:]
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,6 +102,6 @@ def test_an_added_record_reads_back_and_can_be_removed(path, delimiter):
     def parse(text):
         return parse_sheet(None, text, lambda row: "path" in row)
 
-    longer = parse(parse(text).with_added({"path": path}))
+    longer = parse(parse(text).edited([(None, parse(text).text_for({"path": path}))]))
     assert [cells for _, cells in longer.cells("path")] == [["a.jpg"], [path]]
-    assert longer.with_changed(longer.records[1:], None) == text
+    assert longer.edited([(longer.records[1], "")]) == text

@@ -25,6 +25,9 @@ def manifest(
     dataset: Dataset, keyed: Path, plan: Path, shards: Path, workers: int, threads: int
 ) -> None:
     """All that the shards share: the items' keys, the feature space, and who does what."""
+    # First, since the keys of files that have gone are about to be forgotten.
+    if dataset.answers.labels or dataset.answers.pairs or dataset.answers.remarks:
+        dataset.follower.history.save()
     items = with_keys(dataset.items, dataset.source, dataset.files.known_keys)
     write_bytes(keyed, dataset.files.known_keys.read_bytes())
     upgrade_cache(items, dataset.source, dataset.cache)

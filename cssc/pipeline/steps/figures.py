@@ -98,6 +98,7 @@ def _chart(dataset: Dataset, files: list[Path]) -> Iterator[Axes]:
 def _sheet(dataset: Dataset, listing: Path, n_columns: int) -> tuple[SampleSheet, int]:
     """With the number of classes."""
     items = read_manifest(listing)
-    usable, answers = [item for item in items if item.usable], dataset.read_answers(items)
+    usable = [item for item in items if item.usable]
+    answers = dataset.read_answers(dataset.follow(items))
     sheet = sample_sheet(usable, answers.labels, dataset.source, n_columns)
     return sheet, len(answers.class_counts)

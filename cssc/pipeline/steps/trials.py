@@ -75,7 +75,8 @@ def labelled_rows(
 ) -> tuple[Array, Indices]:
     """The features and classes that curves are measured on; with a plan, the clips' thumbnails."""
     items, X = load_rows(matrix, listing)
-    usable, answers = [item for item in items if item.usable], dataset.read_answers(items)
+    usable = [item for item in items if item.usable]
+    answers = dataset.read_answers(dataset.follow(items))
     if len(answers.class_counts) < 2:
         raise UserError(f"{dataset.name}: curves need readable items of two classes")
     labels = encode(answers, [item.path for item in usable])[1]

@@ -1,0 +1,133 @@
+"""From a row of answers to the items that it is about, wherever their files have gone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from cssc.datasets.contents import Contents, Seen
+from cssc.datasets.history import Cells, History
+from cssc.datasets.lookup import PathLookup, UnknownPathError
+
+GONE = "set aside until the file is back"
+REPLACED = (
+    "set aside, since other content has taken the file's name; if it holds for that too, put ./ "
+    "before the path"
+)
+RENUMBERED = "kept for the same content under its new name, since other content has the old one"
+
+
+class Found(NamedTuple):
+    files: list[Seen]
+    rows: list[int]
+    """The positions of the files' items; none if the row is set aside."""
+    remark: str = ""
+    moved: bool = False
+
+
+class Follower:
+    """A row stays with the content that it was first read for. A changed row is a new one."""
+
+    def __init__(
+        self, contents: Contents, history: History, is_edit: Callable[[str, str], bool]
+    ) -> None:
+        """`is_edit` tells from an old and a new key whether they are one photo."""
+        self.contents, self.history, self._is_edit = contents, history, is_edit
+        self.lookup = PathLookup([item.path for item in contents.items], contents.folder)
+        self._found: dict[Cells, Found] = {}
+
+    def find(self, cells: Cells, file: Path) -> Found:
+        """A LookupError says why a path means nothing, and never did."""
+        if cells not in self._found:
+            known = self.history.files.get(cells)
+            found = self._follow(known or [self._first_sight(path, file) for path in cells[:-1]])
+            if all(seen.key for seen in found.files):
+                self.history.files[cells] = found.files
+            self._found[cells] = found
+        return self._found[cells]
+
+    def new_cells(self, rows: list[int], said: str, typed: Sequence[str] = ()) -> Cells:
+        """For a new row about these items. `./` tells it from an old one about other content."""
+        files = list(map(self.contents.seen, rows))
+        paths = list(typed) or [seen.path for seen in files]
+        while (known := self.history.files.get((*paths, said))) and self._follow(
+            known
+        ).rows != rows:
+            paths[0] = f"./{paths[0]}"
+        if all(seen.key for seen in files):
+            self.history.files[*paths, said] = files
+        return (*paths, said)
+
+    def notice_renamed_classes(self, labels: Mapping[str, str]) -> None:
+        """When a label has given way to one other in all its rows, they are still those rows."""
+        known = self.history.files
+        if not (new := [path for path, label in labels.items() if (path, label) not in known]):
+            return
+        before = {cells[0]: cells[1] for cells in known if len(cells) == 2}
+        by_old_label, present = defaultdict(list), set(labels.values())
+        for path in new:
+            if path in before and before[path] not in present:
+                by_old_label[before[path]].append(path)
+        for old, paths in by_old_label.items():
+            if len(paths) > 1 and len({labels[path] for path in paths}) == 1:
+                known.update({(path, labels[path]): known[path, old] for path in paths})
+
+    def _first_sight(self, typed: str, file: Path) -> Seen:
+        try:
+            seen = self.contents.seen(self.lookup.find(typed))
+        except UnknownPathError as error:
+            try:
+                return self._former[self._former_lookup.find(typed)]
+            except LookupError:
+                raise error from None
+        # Without a history, a file that the last run read speaks of that run's contents.
+        if self._is_from_before_history(file) and (item := self.contents.earlier.get(seen.path)):
+            earlier = Seen.of(item.path, item.signature, item.key)
+            return seen if self.contents.find(earlier) is None else earlier
+        return seen
+
+    def _follow(self, files: list[Seen]) -> Found:
+        now, rows, remarks, moved = [], [], {""}, False
+        for seen in files:
+            row, named = self.contents.find(seen), self.contents.rows.get(seen.path)
+            if row is None and named is None:
+                remarks.add(GONE)
+            elif row is None and named is not None:
+                # Until the new content is decoded, it is taken for an edit.
+                if not (key := self.contents.items[named].key):
+                    row = named
+                elif self._is_edit(seen.key, key):
+                    row, seen = named, self.contents.seen(named)
+                else:
+                    remarks.add(REPLACED)
+            elif row != named:
+                moved = True
+                remarks.add("" if named is None else RENUMBERED)
+            now.append(seen)
+            rows += [] if row is None else [row]
+        remark = next(own for own in (REPLACED, GONE, RENUMBERED, "") if own in remarks)
+        return Found(now, rows if len(rows) == len(files) else [], remark, moved)
+
+    def _is_from_before_history(self, file: Path) -> bool:
+        return bool(self._last_run) and file.stat().st_mtime_ns < self._last_run
+
+    @cached_property
+    def _last_run(self) -> int:
+        """Its time, if it kept no history."""
+        listing = self.contents.known_file
+        return (
+            0 if self.history.path.exists() or not listing.exists() else listing.stat().st_mtime_ns
+        )
+
+    @cached_property
+    def _former(self) -> list[Seen]:
+        answered = {seen.path: seen for files in self.history.files.values() for seen in files}
+        listed = {
+            p: Seen.of(p, item.signature, item.key) for p, item in self.contents.earlier.items()
+        }
+        return list((answered | listed).values())
+
+    @cached_property
+    def _former_lookup(self) -> PathLookup:
+        return PathLookup([seen.path for seen in self._former], self.contents.folder)

@@ -1,0 +1,65 @@
+"""What a data set's answers meant when they were first read: which files, in which classes.
+
+The record is `.cssc/answered/<name>.json` in the results folder, one for each data set.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from cssc.datasets.contents import Contents, Seen
+from cssc.datasets.revisions import Snapshot
+from cssc.files import OWN_FOLDER, digest, read_json, write_json
+from cssc.progress import log
+
+Cells: TypeAlias = tuple[str, ...]
+"""A row of labels.csv or pairs.csv: its paths as typed, and then what it says of them."""
+
+
+@dataclass
+class History:
+    path: Path
+    sources: list[str] = field(default_factory=list)
+    """The places where the data set has been."""
+    files: dict[Cells, list[Seen]] = field(default_factory=dict)
+    """For each row that was ever read, the files that it is about."""
+    snapshots: list[Snapshot] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, results: Path, contents: Contents) -> "History":
+        """In a new place, a data set is known by the answered files that it holds."""
+        folder, source = results / OWN_FOLDER / "answered", str(contents.folder.resolve())
+        stored = [cls._load(path) for path in sorted(folder.glob("[!.]*.json"))]
+        if here := [history for history in stored if source in history.sources]:
+            return here[0]
+        counts = [history._count_in(contents) for history in stored]
+        found = stored[counts.index(max(counts))] if any(counts) else None
+        history = found or cls(folder / f"{digest(source)}.json")
+        history.sources.append(source)
+        return history
+
+    def save(self) -> None:
+        if self.files or self.snapshots:
+            plain = {
+                "format": 1,
+                "sources": self.sources,
+                "files": list(self.files.items()),
+                "snapshots": [(s.labels, list(s.pairs.items())) for s in self.snapshots],
+            }
+            write_json(self.path, plain)
+
+    @classmethod
+    def _load(cls, path: Path) -> "History":
+        if not (plain := read_json(path, default={})):
+            log.warning("%s is damaged, so answers are taken to be about the present files", path)
+            return cls(path)
+        files = {tuple(cells): [Seen(*own) for own in seen] for cells, seen in plain["files"]}
+        snapshots = [
+            Snapshot(labels, {tuple(pair): tuple(classes) for pair, classes in pairs})
+            for labels, pairs in plain["snapshots"]
+        ]
+        return cls(path, plain["sources"], files, snapshots)
+
+    def _count_in(self, contents: Contents) -> int:
+        everything = {seen for files in self.files.values() for seen in files}
+        return sum(contents.find(seen) is not None for seen in everything)
