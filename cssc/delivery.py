@@ -3,9 +3,9 @@
 `.cssc/written/<name>` beside a result lists the digests of what we put there, the latest last.
 """
 
-import hashlib
 import itertools
 import os
+import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -16,13 +16,14 @@ KEPT = "kept"
 """The folder, beside the results, for the files that were in their way."""
 
 
-def deliver(path: Path, content: bytes | str) -> None:
+def deliver(path: Path, content: bytes | str | Iterable[bytes]) -> None:
     """Write `path`. A file there that is not as we wrote it is first moved to `kept/`."""
     content = content.encode() if isinstance(content, str) else content
-    new, present = hashlib.sha256(content).hexdigest(), file_digest(path)
-    ours = present == new or _is_ours(path, present)
     with scratch_for(path) as partial:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+        new, present = file_digest(partial), file_digest(path)
+        ours = present == new or _is_ours(path, present)
         # The record comes first, so that a run that is killed leaves nothing that it does not list.
         write_json(_record(path), [present, new] if ours else [new])
         try:
@@ -32,9 +33,13 @@ def deliver(path: Path, content: bytes | str) -> None:
             partial.replace(path)
         except PermissionError:  # Windows cannot replace a workbook that is open in Excel.
             log.warning("%s is open in another program; the new one is %s", path, stand_in(path))
-            deliver(stand_in(path), content)
+            deliver(stand_in(path), partial.read_bytes())
         else:
             _withdraw(stand_in(path))
+
+
+def was_edited(path: Path) -> bool:
+    return path.exists() and not _is_ours(path, file_digest(path))
 
 
 def stand_in(path: Path) -> Path:
@@ -51,7 +56,7 @@ def set_aside(path: Path, wanted: Path) -> Path:
     numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in itertools.count(2))
     free = next(p for p in itertools.chain([wanted], numbered) if not os.path.lexists(p))
     free.parent.mkdir(parents=True, exist_ok=True)
-    return path.rename(free)
+    return Path(shutil.move(path, free))
 
 
 def withdraw_others(folder: Path, results: Collection[Path]) -> None:

@@ -16,7 +16,7 @@ LAYERS = [
     {"baselines", "datasets"},
     {"features", "experiments"},
     {"reports"},
-    {"papers"},
+    {"papers", "exports"},
     {"pipeline"},
     {"review"},
     {"cli"},

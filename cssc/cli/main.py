@@ -11,7 +11,8 @@ import cssc
 from cssc.cli.new_project import create_project
 from cssc.errors import UserError, one_line
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
-from cssc.pipeline.folder import make_features, opened, usable_cores
+from cssc.pipeline.export import export_results
+from cssc.pipeline.folder import Choices, make_features, opened, usable_cores
 from cssc.pipeline.layout import Layout
 from cssc.pipeline.targets import announce
 from cssc.progress import log, show_messages
@@ -60,6 +61,7 @@ NoFolderLabels = Annotated[
 Closed = Annotated[
     bool, typer.Option("--closed", help="Every item is of a named class: set none apart.")
 ]
+Sort = Annotated[Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -89,9 +91,7 @@ def classify(
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
     curves: Annotated[bool, typer.Option("--curves", help="Also measure accuracy curves.")] = False,
-    sort: Annotated[
-        Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")
-    ] = Sorting.none,
+    sort: Sort = Sorting.none,
     refit_vocabulary: Annotated[
         bool, typer.Option("--refit-vocabulary", help="Fit the visual words anew.")
     ] = False,
@@ -113,6 +113,48 @@ def classify(
         closed=closed,
     )
     log.info("done: open %s", Layout(out, out).report)
+
+
+@app.command()
+def apply(
+    sorter: Annotated[Path, typer.Argument(help="The sorter.npz of an earlier run.")],
+    folder: Folder,
+    out: Out,
+    labels: Labels = None,
+    pairs: Pairs = None,
+    features: Annotated[
+        str, typer.Option(metavar="NAME,...", help="Only if the sorter uses a function of yours.")
+    ] = "",
+    model: Annotated[
+        str, typer.Option(metavar="FOLDER", help="Only if the sorter's model came from a folder.")
+    ] = "",
+    cores: Cores = None,
+    no_folder_labels: NoFolderLabels = False,
+    closed: Closed = False,
+    sort: Sort = Sorting.none,
+) -> None:
+    """Classify a folder with what an earlier run was taught."""
+    collect_garbage_rarely()
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    cssc.classify(folder, out, cores=cores, sort=sort.value, **vars(choices))
+    log.info("done: open %s", Layout(out, out).report)
+
+
+@app.command()
+def export(
+    results: Annotated[Path, typer.Argument(metavar="DIR", help="The results of a run.")],
+    folders: Annotated[
+        Path | None,
+        typer.Option(metavar="DEST", help="Copy the given and sure items, a folder a class."),
+    ] = None,
+    xmp: Annotated[
+        bool, typer.Option("--xmp", help="Write each class into a sidecar beside the original.")
+    ] = False,
+) -> None:
+    """Hand the classes to a training script or a photo manager."""
+    if not folders and not xmp:
+        raise UserError("say what to export: --folders DEST, --xmp, or both")
+    export_results(results, folders, xmp)
 
 
 @app.command()
@@ -140,8 +182,8 @@ def review(
     from cssc.review.server import serve  # The other commands start faster without the solver.
     from cssc.review.session import Session
 
-    chosen = labels, pairs, features, model, no_folder_labels
-    with opened(folder, out, *chosen, {"closed": closed}) as dataset:
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed)
+    with opened(folder, out, choices) as dataset:
         announce(dataset, needs_labels=False)
         make_features(dataset, usable_cores(cores))
         session = Session.of(dataset)

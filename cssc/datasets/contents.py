@@ -22,7 +22,7 @@ class Seen(NamedTuple):
 
 
 class Contents:
-    def __init__(self, items: Sequence[Item], folder: Path, known_file: Path) -> None:
+    def __init__(self, items: Sequence[Item], folder: Path, known_file: Path | None) -> None:
         """The items need no keys. `known_file` is the listing of the last run."""
         self.items, self.folder, self.known_file = items, folder, known_file
         self.rows = {item.path: row for row, item in enumerate(items)}
@@ -30,7 +30,8 @@ class Contents:
 
     @cached_property
     def earlier(self) -> dict[str, Item]:
-        return {item.path: item for item in known_items(self.known_file) if item.key}
+        known = known_items(self.known_file) if self.known_file else []
+        return {item.path: item for item in known if item.key}
 
     def seen(self, row: int) -> Seen:
         """With no key if no run has read the file yet."""

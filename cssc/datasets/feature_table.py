@@ -24,6 +24,8 @@ class FeatureTable:
     names: list[str]
     labels: list[str]
     values: Array
+    columns: list[str]
+    """Their headings or, in a .npy file, their numbers."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -65,7 +67,8 @@ def _read_npy(path: Path) -> FeatureTable:
         raise UserError(
             f"{path} must hold numbers, a row an item; it is {values.dtype} {values.shape}"
         )
-    return FeatureTable([str(row) for row in range(len(values))], [""] * len(values), values)
+    names, columns = (list(map(str, range(size))) for size in values.shape)
+    return FeatureTable(names, [""] * len(values), values, columns)
 
 
 def _read_csv(path: Path) -> FeatureTable:
@@ -108,7 +111,7 @@ def _read_rows(sheet: Sheet, records: Iterator[Record]) -> FeatureTable:
         given = list(labels.values())
     else:
         given = ["" if label in ("-1", "-1.0") else label for label in labels.values()]
-    return FeatureTable(list(labels), given, numbers.matrix(), warnings)
+    return FeatureTable(list(labels), given, numbers.matrix(), numbers.headings, warnings)
 
 
 class _Numbers:
@@ -121,6 +124,7 @@ class _Numbers:
         ]
         if not self._columns:
             raise UserError(f"{sheet.path} has no column of numbers, so it is not a feature table")
+        self.headings = [sheet.header[column] for column in self._columns]
         self._first_comma: tuple[Record, str] | None = None
         self._has_points, self._commas_are_decimal = False, sheet.delimiter == ";"
 

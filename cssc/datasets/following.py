@@ -116,9 +116,9 @@ class Follower:
     def _last_run(self) -> int:
         """Its time, if it kept no history."""
         listing = self.contents.known_file
-        return (
-            0 if self.history.path.exists() or not listing.exists() else listing.stat().st_mtime_ns
-        )
+        if self.history.path.exists() or not listing or not listing.exists():
+            return 0
+        return listing.stat().st_mtime_ns
 
     @cached_property
     def _former(self) -> list[Seen]:

@@ -57,7 +57,13 @@ class Snapshot:
         }
 
     def n_changed(self, labels: Mapping[str, str]) -> int:
-        return sum(labels.get(item, old) != old for item, old in self.labels.items())
+        """The items that have left their class. Renaming a whole class moves none."""
+        moves = Counter((old, labels[item]) for item, old in self.labels.items() if item in labels)
+        successors: dict[str, str] = {}
+        for (old, new), _ in moves.most_common():
+            if old not in successors and new not in successors.values() and bool(old) == bool(new):
+                successors[old] = new
+        return sum(count for (old, new), count in moves.items() if successors.get(old) != new)
 
     def only_for(self, wanted: Set[Pair]) -> "Snapshot":
         """With a few examples of each class that these pairs concern."""

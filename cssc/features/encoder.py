@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from cssc.arrays import Array
-from cssc.files import digest
+from cssc.files import digest, file_digest
 
 HOW_TO_GET_DINOV2 = 'install the extra `deep`, with pip install ".[deep]" in the cssc folder'
 
@@ -24,6 +24,13 @@ class Encoder:
             return cls(model, model)
         files = sorted(path for path in Path(model).iterdir() if path.is_file())
         return cls(model, digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]))
+
+    def for_other_machines(self) -> "Encoder":
+        """A folder's model has no name there, and is known by its weights."""
+        if not Path(self.model).is_dir():
+            return self
+        files = [p for p in Path(self.model).iterdir() if p.suffix in (".safetensors", ".bin")]
+        return Encoder("", digest(sorted(map(file_digest, files))))
 
     def load(self) -> None:
         from cssc.descriptors.dinov2 import load_network

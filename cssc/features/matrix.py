@@ -10,7 +10,7 @@ from cssc.datasets.items import SKIPPED, Item
 from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.packs import PackFolder, checksum
-from cssc.features.space import FeatureSpace
+from cssc.features.space import FeatureSpace, Scaling
 from cssc.files import atomic
 
 
@@ -30,10 +30,11 @@ def mark_failures(
 
 def assemble(
     items: Sequence[Item], space: FeatureSpace, cache: FeatureCache, names: Sequence[str]
-) -> Array:
+) -> tuple[Array, dict[str, Scaling]]:
     """Each descriptor's block is centred and scaled to a mean squared length of one.
 
-    So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one.
+    So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one. A
+    scaling that the space already has is used, and not fitted again.
     """
     row_of = {item.key: row for row, item in enumerate(items)}
     originals = np.array([row_of[item.key] for item in items])
@@ -42,14 +43,12 @@ def assemble(
     widths = [len(next(packs.read(row_of.keys()))[1]) // 4 for packs in sources]
     matrix = np.empty((len(items), sum(widths)), np.float32)
     blocks = np.split(matrix, np.cumsum(widths)[:-1], axis=1)
+    scalings = {}
     for name, packs, block in zip(names, sources, blocks, strict=True):
         _fill(block, packs, row_of, name)
         block[copies] = block[originals[copies]]
-        block -= block.mean(axis=0, dtype=float).astype(np.float32)
-        squares = np.vecdot(block, block)[:, None]
-        by_row = space.descriptors[name].uses_encoder
-        block /= np.sqrt(np.maximum(squares if by_row else squares.mean(), 1e-12))
-    return matrix
+        scalings[name] = _scale(block, space, name)
+    return matrix, scalings
 
 
 def save_matrix(path: Path, matrix: Array) -> None:
@@ -70,6 +69,19 @@ def load_matrix(path: Path, n_rows: int) -> Array:
         if file.read() != checksum(matrix.data).encode() or len(matrix) != n_rows:
             raise DamagedError(path)
     return np.asarray(matrix)
+
+
+def _scale(block: Array, space: FeatureSpace, name: str) -> Scaling:
+    given = space.scalings.get(name)
+    centre = np.array(given.centre if given else block.mean(axis=0, dtype=float), np.float32)
+    if len(centre) != block.shape[1]:
+        raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {len(centre)}")
+    block -= centre
+    squares = np.vecdot(block, block)[:, None]
+    length = given.length if given else float(np.sqrt(np.maximum(squares.mean(), 1e-12)))
+    by_row = space.descriptors[name].uses_encoder
+    block /= np.sqrt(np.maximum(squares, 1e-12)) if by_row else length
+    return Scaling(centre.tolist(), length)
 
 
 def _fill(block: Array, packs: PackFolder, row_of: dict[str, int], name: str) -> None:

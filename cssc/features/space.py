@@ -1,8 +1,8 @@
 """The feature space: all that an item's vector depends on, besides its content."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from cssc.datasets.items import CLIP, PHOTO, ROW
 from cssc.descriptors import CLIP_DESCRIPTORS, PHOTO_DESCRIPTORS, Descriptor, find_descriptor
@@ -16,6 +16,13 @@ DECODER_REVISION = 2
 """For a change to only some files, which `cssc.media.changes` must know."""
 
 
+class Scaling(NamedTuple):
+    """A descriptor's values lose the centre, and are then divided by the length."""
+
+    centre: list[float]
+    length: float
+
+
 @dataclass(frozen=True)
 class FeatureSpace:
     descriptors: dict[str, Descriptor]
@@ -23,13 +30,18 @@ class FeatureSpace:
     vocabularies: dict[str, str]
     """For each descriptor that counts visual words, its vocabulary's name."""
     encoder: Encoder | None
+    scalings: dict[str, Scaling] = field(default_factory=dict)
+    """By descriptor, once they are fitted."""
+    columns: list[str] = field(default_factory=list)
+    """A feature table's headings."""
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "FeatureSpace":
         """The inverse of `dataclasses.asdict`."""
         descriptors = {name: Descriptor(**fields) for name, fields in plain["descriptors"].items()}
         encoder = Encoder(**plain["encoder"]) if plain["encoder"] else None
-        return cls(descriptors, plain["vocabularies"], encoder)
+        scalings = {name: Scaling(*own) for name, own in plain.get("scalings", {}).items()}
+        return cls(descriptors, plain["vocabularies"], encoder, scalings, plain.get("columns", []))
 
     def setting(self, name: str) -> str:
         """What a descriptor's values depend on besides its version."""

@@ -1,6 +1,7 @@
 """One data set of a run: its settings, where its files are, and what it holds."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -18,10 +19,14 @@ from cssc.descriptors import DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
 from cssc.experiments.methods import Method, methods_of
 from cssc.features.cache import FeatureCache
+from cssc.features.encoder import Encoder
+from cssc.features.sorter import Sorter
+from cssc.features.sorter_file import read_sorter
 from cssc.features.space import choose_descriptors
 from cssc.files import digest
 from cssc.papers.studies import STUDIES
 from cssc.pipeline.layout import Layout
+from cssc.pipeline.settings import schema
 
 RESERVED = (*STUDIES, "toy")
 
@@ -61,6 +66,7 @@ class Dataset:
     seed: int
     labels_file: str = ""
     pairs_file: str = ""
+    sorter: str = ""
 
     @classmethod
     def configured(
@@ -116,6 +122,16 @@ class Dataset:
         return list_items(self.source, self.selection)
 
     @cached_property
+    def taught(self) -> Sorter | None:
+        """What the file `sorter` holds."""
+        if self.sorter and Path(self.sorter).resolve() in {
+            (folder / self.files.sorter.name).resolve()
+            for folder in (self.destination, self.files.results)
+        }:
+            raise UserError(f"this run would replace {self.sorter}: put its results elsewhere")
+        return read_sorter(Path(self.sorter)) if self.sorter else None
+
+    @cached_property
     def follower(self) -> Follower:
         """Likewise."""
         return self.follow(self.items)
@@ -148,13 +164,19 @@ class Dataset:
             return [Path(given), reviewed]
         return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
 
+    def class_counts(self, answers: Answers) -> dict[str, int]:
+        """With the sorter's labels."""
+        brought = filter(None, self.taught.labels if self.taught else ())
+        return dict(sorted((Counter(brought) + Counter(answers.labels.values())).items()))
+
     def can_solve(self, classes: Collection[str]) -> bool:
         return len(classes) > 1 if self.closed else not all(map(is_other, classes))
 
     def require_classes(self, answers: Answers, n_items: int) -> None:
         """One class will do in an open set, if there is anything to tell from it."""
-        classes = list(answers.class_counts)
-        if not self.can_solve(classes) or (len(classes) == 1 and len(answers.labels) == n_items):
+        classes = list(self.class_counts(answers))
+        all_alike = len(classes) == 1 and len(answers.labels) == n_items and not self.taught
+        if not self.can_solve(classes) or all_alike:
             cause = f"only one class, {classes[0]!r}" if classes else "no labels"
             cause += f" ({answers.remarks[0]})" if answers.remarks else ""
             raise UserError(
@@ -163,7 +185,15 @@ class Dataset:
             )
 
     def matrix_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:
-        return choose_descriptors(self.descriptors, {item.kind for item in items})
+        choose = self.taught.descriptors_for if self.taught else choose_descriptors
+        return choose(self.descriptors, {item.kind for item in items})
+
+    def encoder(self) -> Encoder:
+        if not self.taught:
+            return Encoder.named(self.model)
+        return self.taught.encoder_for(
+            self.model, self.model == schema()["properties"]["model"]["default"]
+        )
 
     def extracted_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:
         """Also the one that the thumbnail baseline runs on."""

@@ -34,10 +34,13 @@ def of_folder(items: Sequence[Item]) -> str:
 
 def of_features(dataset: Dataset) -> str:
     asked = [name if name == "auto" else find_descriptor(name) for name in dataset.descriptors]
-    encoder = Encoder.named(dataset.model) if "dinov2" in dataset.descriptors else None
+    encoder = (
+        Encoder.named(dataset.model) if "dinov2" in dataset.descriptors or dataset.sorter else None
+    )
+    sorter = dataset.sorter and file_digest(Path(dataset.sorter))
     options = dataset.selection, dataset.refit_vocabulary, "thumbnail" in dataset.methods
     versions = DECODING_VERSION, DECODER_REVISION, __version__
-    return digest(asked, encoder, options, DESCRIPTORS, versions)
+    return digest(asked, encoder, sorter, options, DESCRIPTORS, versions)
 
 
 def of_labels(dataset: Dataset) -> str:

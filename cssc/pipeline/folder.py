@@ -1,8 +1,9 @@
 """The driver for one folder: the steps in order, in this process."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ from cssc.datasets.items import list_folder
 from cssc.datasets.ownership import upgrade_owner
 from cssc.delivery import has_stand_in, withdraw_others
 from cssc.errors import UserError, one_line
+from cssc.exports.verdicts import VERDICTS
 from cssc.features.planning import Plan
 from cssc.features.space import default_descriptor
 from cssc.files import OWN_FOLDER, digest, file_digest
@@ -22,10 +24,23 @@ from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.settings import with_defaults
 from cssc.pipeline.steps.features import extract, feature_matrix, manifest
-from cssc.pipeline.steps.results import html_report, predictions, sorted_tree
+from cssc.pipeline.steps.results import findings, html_report, predictions, sorted_tree
 from cssc.reports.result import Result
 
 Place: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The options that choose the answers and the features, which the commands share."""
+
+    labels: Place | None = None
+    pairs: Place | None = None
+    features: str | Sequence[str] = ""
+    model: Place = ""
+    no_folder_labels: bool = False
+    closed: bool = False
+    sorter: Place | None = None
 
 
 def classify(
@@ -42,60 +57,41 @@ def classify(
     sort: str = "none",
     refit_vocabulary: bool = False,
     closed: bool = False,
+    sorter: Place | None = None,
 ) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
-    The arguments are the options of `cssc classify`. The result's `predictions` is a DataFrame
-    like predictions.csv. A mistake in the input raises `cssc.UserError`, and progress goes to the
-    logger `cssc`.
+    The arguments are the options of `cssc classify`, and `sorter` makes it `cssc apply`. The
+    result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
+    `cssc.UserError`, and progress goes to the logger `cssc`.
     """
-    settings = {
-        "curves": curves,
-        "sort": sort,
-        "refit_vocabulary": refit_vocabulary,
-        "closed": closed,
-    }
-    chosen = labels, pairs, features, model, no_folder_labels
-    with opened(Path(folder), Path(out), *chosen, settings) as dataset:
-        files, n_cores = dataset.files, usable_cores(cores)
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    outputs = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
+    with opened(Path(folder), Path(out), choices, **outputs) as dataset:
         targets.announce(dataset, needs_labels=True)
-        inputs, last_run = _inputs(dataset), files.last_run
-        if not fingerprints.is_saved(last_run, digest(inputs, _outputs(dataset))):
-            make_features(dataset, n_cores)
-            _make_results(dataset, n_cores)
-            waiting = has_stand_in(targets.result_files(dataset))
-            settled = not waiting and not targets.has_files_to_retry(dataset)
-            fingerprints.save(last_run, digest(inputs, _outputs(dataset)) if settled else "")
-        else:
-            targets.warn_of_remarks(dataset, Result.load(files.result).remarks)
-        if dataset.sort != "none":
-            sorted_tree(dataset, files.result, files.listing)
-        return Result.load(files.result)
+        return run_steps(dataset, usable_cores(cores))
 
 
 @contextmanager
-def opened(
-    folder: Path,
-    out: Path,
-    labels: Place | None,
-    pairs: Place | None,
-    features: str | Sequence[str],
-    model: Place,
-    no_folder_labels: bool,
-    settings: Mapping[str, Any],
-) -> Iterator[Dataset]:
+def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterator[Dataset]:
     """The folder as a data set whose cache is in `out`, which no other run uses meanwhile."""
     try:
         _check_folders(folder, out)
+        model = choices.model
         options = {
             **settings,
-            "descriptors": _descriptors(folder, features, model),
+            "descriptors": _descriptors(folder, choices),
             "model": Path(model).resolve() if model and Path(model).is_dir() else os.fspath(model),
-            "folder_labels": not no_folder_labels,
+            "folder_labels": not choices.no_folder_labels,
+            "closed": choices.closed,
             "predictions": "always",
         }
         values = with_defaults(options, "options")
-        places = {"labels_file": labels, "pairs_file": pairs}
+        places = {
+            "labels_file": choices.labels,
+            "pairs_file": choices.pairs,
+            "sorter": choices.sorter,
+        }
         values |= {key: str(Path(place).resolve()) for key, place in places.items() if place}
         source, hidden = folder.resolve(), out.absolute() / OWN_FOLDER
         name = source.name.encode(errors="replace").decode() or "items"
@@ -108,6 +104,22 @@ def opened(
             lock.release()
     except OSError as error:
         raise UserError(one_line(error)) from error
+
+
+def run_steps(dataset: Dataset, cores: int) -> Result:
+    """Those that are due."""
+    files, inputs = dataset.files, _inputs(dataset)
+    if not fingerprints.is_saved(files.last_run, digest(inputs, _outputs(dataset))):
+        make_features(dataset, cores)
+        _make_results(dataset, cores)
+        waiting = has_stand_in(targets.result_files(dataset))
+        settled = not waiting and not targets.has_files_to_retry(dataset)
+        fingerprints.save(files.last_run, digest(inputs, _outputs(dataset)) if settled else "")
+    else:
+        targets.warn_of_remarks(dataset, Result.load(files.result).remarks)
+    if dataset.sort != "none":
+        sorted_tree(dataset, files.result, files.listing)
+    return Result.load(files.result)
 
 
 def usable_cores(asked: int | None) -> int:
@@ -125,19 +137,24 @@ def make_features(dataset: Dataset, cores: int) -> None:
         delayed(extract)(dataset, shard, files.plan, files.shards, path)
         for shard, path in failures.items()
     )
-    outputs = files.matrix, files.listing, files.retry, files.skipped
+    outputs = files.matrix, files.listing, files.space, files.retry, files.skipped
     feature_matrix(dataset, files.manifest, files.plan, list(failures.values()), *outputs)
 
 
 def _make_results(dataset: Dataset, cores: int) -> None:
-    from cssc.pipeline.steps.solve import solve  # A run with nothing to do needs no solver.
+    # A run with nothing to do needs neither OpenCV nor the solver.
+    from cssc.pipeline.steps.copies import find_copies
+    from cssc.pipeline.steps.solve import solve
 
     files, figures = dataset.files, targets.curve_figures(dataset)
-    solve(dataset, files.matrix, files.listing, files.result, cores)
-    predictions(files.result, files.predictions_csv, files.predictions_xlsx)
+    result, listing, space, copies = files.result, files.listing, files.space, files.copies
+    solve(dataset, files.matrix, listing, space, result, files.probabilities, files.sorter, cores)
+    find_copies(dataset, listing, copies)
+    predictions(result, copies, files.predictions_csv, files.predictions_xlsx)
+    findings(dataset, result, listing, copies, *files.findings)
     if figures:
         _make_curves(dataset, cores)
-    html_report(dataset, files.result, files.listing, files.plan, figures, files.report)
+    html_report(dataset, result, listing, space, copies, figures, files.report)
     withdraw_others(files.results, targets.result_files(dataset))
 
 
@@ -170,18 +187,18 @@ def _inputs(dataset: Dataset) -> str:
 
 def _outputs(dataset: Dataset) -> list[str]:
     made = [dataset.files.listing, dataset.files.result, *targets.result_files(dataset)]
-    return [file_digest(path) for path in made]
+    return [file_digest(path) for path in (*made, dataset.destination / VERDICTS)]
 
 
-def _descriptors(folder: Path, features: str | Sequence[str], model: Place) -> list[str]:
-    if features:
+def _descriptors(folder: Path, choices: Choices) -> list[str]:
+    if features := choices.features:
         names = [
             n.strip() for n in (features.split(",") if isinstance(features, str) else features)
         ]
         return [name.lower() if name.isalnum() else name for name in names if name] or ["auto"]
-    if find_table(folder, has_media=True):
+    if choices.sorter or find_table(folder, has_media=True):
         return ["auto"]
-    return ["dinov2" if model else default_descriptor()]
+    return ["dinov2" if choices.model else default_descriptor()]
 
 
 def _check_folders(folder: Path, out: Path) -> None:

@@ -9,6 +9,7 @@ class Layout:
         # Kept from run to run, and so never a rule's output.
         self.known_keys = work / "known.csv"
         self.vocabulary_samples = work / "vocabularies.json"
+        self.comparisons = work / "comparisons.npz"
         self.last_run = work / "last_run.json"
         # From one step to the next.
         self.manifest = work / "manifest.csv"
@@ -16,14 +17,22 @@ class Layout:
         self.shards = work / "shards"
         self.matrix = work / "features.npy"
         self.listing = work / "items.csv"
+        self.space = work / "space.json"
         self.retry = work / "retry.json"
         self.result = work / "result.json"
+        self.copies = work / "copies.json"
         self.question_scores = work / "questions.csv"
         self.timed_scores = work / "seconds.csv"
         # For people.
         self.skipped = results / "skipped.csv"
         self.predictions_csv = results / "predictions.csv"
         self.predictions_xlsx = results / "predictions.xlsx"
+        self.probabilities = results / "probabilities.csv"
+        self.suspects = results / "suspects.csv"
+        self.duplicates = results / "duplicates.csv"
+        self.near_duplicates = results / "near_duplicates.csv"
+        self.findings = self.suspects, self.duplicates, self.near_duplicates
+        self.sorter = results / "sorter.npz"
         self.report = results / "report.html"
         self.accuracy = results / "accuracy.csv"
         self.accuracy_kept_out = results / "accuracy_kept_out.csv"

@@ -93,7 +93,7 @@ class Project:
                 "title": values["title"] or preset.title,
             }
         values |= {"results_dir": f"results/{name}"} | own
-        for key in values.keys() & {"results_dir", "labels_file", "pairs_file"}:
+        for key in values.keys() & {"results_dir", "labels_file", "pairs_file", "sorter"}:
             values[key] = str(self._place(values[key]))
         results = self.results / id_of(name)
         return Dataset.configured(name, source, values, self.features, results, origin)

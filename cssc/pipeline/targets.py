@@ -12,7 +12,7 @@ from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
-from cssc.reports.sorted_tree import refuse_own_tree
+from cssc.reports.file_tree import refuse_own_tree
 
 _LABELS_A_CLASS_FOR_CURVES = 4
 _MAX_CLASSES_PRINTED = 30
@@ -29,13 +29,15 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             "To use them all the same, give them with --labels and --pairs.",
             *(dataset.destination, dataset.source),
         )
-    answers, counts = dataset.answers, dataset.answers.class_counts
+    answers, counts = dataset.answers, dataset.class_counts(dataset.answers)
     n_items = sum(item.usable for item in dataset.items)
     if needs_labels:
         dataset.require_classes(answers, n_items)
     if dataset.origin == "user" and (absent := set(dataset.selection.classes) - counts.keys()):
         raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
-    dataset.extracted_descriptors(dataset.items)  # Not every descriptor suits every folder.
+    # Not every descriptor suits every folder, nor every model a sorter.
+    if any(own.uses_encoder for own in dataset.extracted_descriptors(dataset.items)):
+        dataset.encoder()
     classes = [f"{name} ({count})" for name, count in counts.items()]
     if len(classes) > _MAX_CLASSES_PRINTED:
         classes[_MAX_CLASSES_PRINTED:] = ["..."]
@@ -53,7 +55,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
-    if needs_labels and dataset.curves and len(counts) == 1:
+    if needs_labels and dataset.curves and len(answers.class_counts) < 2:
         log.warning("%s: no curves, since they need two classes", dataset.name)
     elif needs_labels and dataset.curves and not has_curves(dataset):
         log.warning(
@@ -97,7 +99,7 @@ def curve_figures(dataset: Dataset) -> list[Path]:
 def result_files(dataset: Dataset) -> list[Path]:
     """All that a run makes for people."""
     files = dataset.files
-    wanted = [files.report, files.skipped]
+    wanted = [files.report, files.skipped, files.sorter, files.probabilities, *files.findings]
     if _has_predictions(dataset):
         wanted += [files.predictions_csv, files.predictions_xlsx]
     if not has_curves(dataset):

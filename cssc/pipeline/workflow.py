@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from cssc.delivery import has_stand_in
+from cssc.exports.verdicts import VERDICTS
 from cssc.features.encoder import deep_is_installed
 from cssc.files import file_digest
 from cssc.lock import lock_folder
@@ -76,8 +77,13 @@ def n_items(dataset: Dataset) -> int:
     return PRESETS[dataset.name].n_items if dataset.is_fetched_later else len(dataset.items)
 
 
-def awaits_excel(dataset: Dataset) -> bool:
-    return has_stand_in([dataset.files.predictions_csv, dataset.files.predictions_xlsx])
+def awaits_excel(*names: str) -> Callable[[Dataset], bool]:
+    """Whether one of these files of the layout could not be replaced last time."""
+    return lambda dataset: has_stand_in(getattr(dataset.files, name) for name in names)
+
+
+def lacks_findings(dataset: Dataset) -> bool:
+    return has_stand_in(dataset.files.findings) or not (dataset.destination / VERDICTS).exists()
 
 
 def lacks_copies(dataset: Dataset) -> bool:

@@ -1,7 +1,6 @@
 """report.html: one page that needs no other file."""
 
 import base64
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from cssc.datasets.items import SKIPPED, Item
 from cssc.features.packs import PackFolder
+from cssc.reports.findings import Copies
 from cssc.reports.result import Result
 
 MAX_PICTURES = 3000
@@ -21,6 +21,7 @@ def render_report(
     title: str,
     result: Result,
     items: Sequence[Item],
+    copies: Copies,
     previews: PackFolder,
     doubt_below: float,
     figures: Sequence[Path],
@@ -30,7 +31,7 @@ def render_report(
     keys = [item.key for item in items if item.usable]
     confidence = np.array(result.confidence)
     by_doubt = np.argsort(confidence, kind="stable")
-    duplicates = _duplicates(keys, result)
+    duplicates = [*copies.identical, *copies.alike]
     lists = {
         "unsure": [row for row in by_doubt.tolist() if not result.given[row]][:_MAX_LISTED],
         "suspectLabels": result.suspect_labels[:_MAX_LISTED],
@@ -56,6 +57,7 @@ def render_report(
         **groups,
         "confidence": confidence.round(3).tolist(),
         "given": np.array(result.given, int).tolist(),
+        "nIdentical": len(copies.identical),
         "doubtBelow": doubt_below,
         "pictures": {
             row: _base64(jpegs[keys[row]]) for row in sorted(pictured) if keys[row] in jpegs
@@ -73,15 +75,6 @@ def render_report(
         figures={figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures},
         facts=facts,
     )
-
-
-def _duplicates(keys: Sequence[str], result: Result) -> list[list[int]]:
-    """Groups of identical files; first those that are in several classes."""
-    by_key = defaultdict(list)
-    for row, key in enumerate(keys):
-        by_key[key].append(row)
-    groups = [rows for key, rows in by_key.items() if key and len(rows) > 1]
-    return sorted(groups, key=lambda rows: -len({result.predicted[row] for row in rows}))
 
 
 def _spread(by_doubt: np.ndarray, predicted: np.ndarray, budget: int) -> set[int]:

@@ -39,6 +39,8 @@ class Result:
     expected_error: float | None = None
     """The model's own estimate of the share of unlabelled items that it has wrong."""
     remarks: list[Remark] = field(default_factory=list)
+    suspect_classes: list[int] = field(default_factory=list)
+    """For each suspect label, the class that the model would give instead."""
 
     @classmethod
     def of_labels(cls, paths: list[str], classes: list[str], labels: Indices) -> "Result":
@@ -70,6 +72,7 @@ class Result:
             [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
             pairs.contradictions(labels, _MAX_CONTRADICTIONS),
             None if given.all() else model.expected_error_,
+            suspect_classes=[other if own < 0 else own for own in model.suspect_classes_.tolist()],
         )
 
     @classmethod
@@ -90,14 +93,40 @@ class Result:
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS))
 
-    def with_twins(self, twins: Iterable[tuple[int, int]]) -> "Result":
-        """The second of each two follows the first, unless only the second has a label."""
-        predicted, confidence = list(self.predicted), list(self.confidence)
+    def first(self, n_items: int) -> "Result":
+        """Without the later rows, and what is said of them."""
+        if n_items == len(self.paths):
+            return self
+        confidence, given = self.confidence[:n_items], self.given[:n_items]
+        hidden = np.array(confidence)[~np.array(given)]
+        suspects = [place for place, row in enumerate(self.suspect_labels) if row < n_items]
+        chains = ([row for row in chain if row < n_items] for chain in self.contradictions)
+        return replace(
+            self,
+            paths=self.paths[:n_items],
+            predicted=self.predicted[:n_items],
+            confidence=confidence,
+            given=given,
+            suspect_labels=[self.suspect_labels[place] for place in suspects],
+            suspect_classes=[self.suspect_classes[place] for place in suspects],
+            suspect_pairs=[pair for pair in self.suspect_pairs if max(pair[:2]) < n_items],
+            contradictions=[chain for chain in chains if len(chain) > 1],
+            expected_error=float(1 - hidden.mean()) if len(hidden) else None,
+        )
+
+    def leaders(self, twins: Iterable[tuple[int, int]]) -> list[int]:
+        """The row that each row follows: of twins the first, unless only the second has a label."""
+        leaders = list(range(len(self.paths)))
         for twin in twins:
             leader, follower = twin[::-1] if self.given[twin[1]] else twin
             if not self.given[follower]:
-                predicted[follower], confidence[follower] = predicted[leader], confidence[leader]
-        return replace(self, predicted=predicted, confidence=confidence)
+                leaders[follower] = leader
+        return leaders
+
+    def with_twins(self, twins: Iterable[tuple[int, int]]) -> "Result":
+        leaders = self.leaders(twins)
+        predicted = [self.predicted[row] for row in leaders]
+        return replace(self, predicted=predicted, confidence=[self.confidence[r] for r in leaders])
 
     def rows(self) -> list[tuple[str, str, float, str]]:
         return [
@@ -111,8 +140,10 @@ class Result:
 
     def labels(self) -> dict[str, str]:
         """By path; empty for an item that has none."""
-        names = [*self.classes, ""]
-        return dict(zip(self.paths, (names[number] for number in self.predicted), strict=True))
+        return dict(zip(self.paths, map(self.class_name, self.predicted), strict=True))
+
+    def class_name(self, number: int) -> str:
+        return "" if number == UNLABELLED else self.classes[number]
 
     def doubtful(self, threshold: float) -> set[int]:
         return {row for row, value in enumerate(self.confidence) if value < threshold or not value}

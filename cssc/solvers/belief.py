@@ -49,6 +49,8 @@ class BeliefCSSC(Transducer):
         The pairs that are more likely wrong than right, the worst first, smaller row first.
     suspect_labels_ : array of shape (n_suspects,)
         The labelled rows that the other labels and the pairs put in another class, worst first.
+    suspect_classes_ : array of shape (n_suspects,)
+        For each of those rows that other class, or -1 for no named class.
 
     Examples
     --------
@@ -163,6 +165,7 @@ class BeliefCSSC(Transducer):
         supervision = self._supervision
         self._beliefs: Array = self._linked[:, None].astype(float)
         self.pair_error_rate_, self.suspect_labels_ = 0.0, supervision.labelled[:0]
+        self.suspect_classes_ = self.classes_[:0]
         differing = supervision.constraints.cannot_link
         self.suspect_pairs_ = differing[:0] if supervision.open_set else differing
 
@@ -175,7 +178,10 @@ class BeliefCSSC(Transducer):
         heard = posterior.without_own_label
         odds = heard.max(axis=1) / heard[np.arange(len(heard)), supervision.given]
         checkable = supervision.counts[supervision.given] > 1
-        self.suspect_labels_ = supervision.labelled[_above(odds * checkable, _SUSPECT_ODDS)]
+        suspects = _above(odds * checkable, _SUSPECT_ODDS)
+        self.suspect_labels_ = supervision.labelled[suspects]
+        likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)
+        self.suspect_classes_ = self._name(likeliest[:, : supervision.n_classes])
 
     def _extend(self, X: Matrix) -> Array:
         return self._new_beliefs(X)[:, : len(self.classes_)]

@@ -35,7 +35,7 @@ def update(photos, tmp_path):
         names = [shard.name for shard in Plan.load(files.plan).shards]
         for name in names:
             steps.extract(dataset, name, files.plan, files.shards, files.failures(name))
-        outputs = files.matrix, files.listing, files.retry, files.skipped
+        outputs = files.matrix, files.listing, files.space, files.retry, files.skipped
         failures = list(map(files.failures, names))
         steps.feature_matrix(dataset, files.manifest, files.plan, failures, *outputs)
         update.items, matrix = steps.load_rows(files.matrix, files.listing)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from cssc.datasets.items import PHOTO, SKIPPED, Item
 from cssc.features.packs import PackFolder
+from cssc.reports.findings import Copies
 from cssc.reports.report import MAX_PICTURES, render_report
 from cssc.reports.result import Result
 
@@ -28,7 +29,9 @@ def open_report(page, folder, paths, classes, keys):
     )
     items = [Item(path, PHOTO, key=key) for path, key in zip(paths, keys, strict=True)]
     items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
-    html = render_report(HOSTILE[1], result, items, previews, 0.7, [], {"Data": HOSTILE[0]})
+    html = render_report(
+        HOSTILE[1], result, items, Copies.of(keys, []), previews, 0.7, [], {"Data": HOSTILE[0]}
+    )
     (folder / "report.html").write_text(html, encoding="utf-8")
     requests = []
     page.on("request", lambda request: requests.append(request.url))

@@ -52,7 +52,7 @@ def classify(folder, out, features="lbp", **options):
 
 
 def review(folder, out):
-    with driver.opened(folder, out, None, None, "lbp", "", False, {}) as dataset:
+    with driver.opened(folder, out, driver.Choices(features="lbp")) as dataset:
         driver.make_features(dataset, 1)
         session = Session.of(dataset)
     session.close()

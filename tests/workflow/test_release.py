@@ -8,7 +8,7 @@ import pytest
 from helpers import cssc, predictions, read_rows, run, snakemake, write_photo, write_photos
 
 from cssc.pipeline import TEMPLATE
-from cssc.pipeline.folder import make_features, opened
+from cssc.pipeline.folder import Choices, make_features, opened
 from cssc.review.session import Session
 
 pytestmark = pytest.mark.slow
@@ -69,7 +69,7 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     cssc("classify", other, "--out", out, *options)
     assert predictions(out)["down5.png"]["source"] == "predicted"
 
-    with opened(photos, out, None, None, "auto", "", False, {}) as dataset:
+    with opened(photos, out, Choices(features="auto")) as dataset:
         make_features(dataset, 1)
         session = Session.of(dataset)
     session.close()

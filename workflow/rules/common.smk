@@ -19,7 +19,8 @@ from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_t
 from cssc.pipeline.settings import load_settings
 from cssc.progress import log as messages
 from cssc.progress import show_messages
-from cssc.reports.sorted_tree import is_whole
+from cssc.reports.file_tree import is_whole
+from cssc.reports.sorted_tree import sorted_tree_at
 
 
 @contextmanager

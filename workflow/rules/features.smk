@@ -91,6 +91,7 @@ use rule step as feature_matrix with:
     output:
         matrix=FILES.matrix,
         listing=FILES.listing,
+        space=FILES.space,
         retry=FILES.retry,
         skipped=result(FILES.skipped),
         done=done("feature_matrix/{id}"),

@@ -2,9 +2,16 @@ use rule step as solve with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
-        fingerprint=watch("solve/{id}", of_dataset(fingerprints.of_solve)),
+        space=FILES.space,
+        fingerprint=watch(
+            "solve/{id}",
+            of_dataset(fingerprints.of_solve),
+            due=of_dataset(driver.awaits_excel("probabilities")),
+        ),
     output:
         result=FILES.result,
+        probabilities=result(FILES.probabilities),
+        sorter=result(FILES.sorter),
         done=done("solve/{id}"),
     log:
         "logs/{id}/solve.log",
@@ -13,10 +20,44 @@ use rule step as solve with:
         **cost("solve"),
 
 
+use rule step as find_copies with:
+    input:
+        listing=FILES.listing,
+    output:
+        copies=FILES.copies,
+    log:
+        "logs/{id}/find_copies.log",
+    resources:
+        **cost("copies"),
+
+
+use rule step as findings with:
+    input:
+        result=FILES.result,
+        listing=FILES.listing,
+        copies=FILES.copies,
+        fingerprint=watch(
+            "findings/{id}",
+            of_dataset(fingerprints.of_presentation),
+            due=of_dataset(driver.lacks_findings),
+        ),
+    output:
+        suspects=result(FILES.suspects),
+        duplicates=result(FILES.duplicates),
+        near_duplicates=result(FILES.near_duplicates),
+        done=done("findings/{id}"),
+    log:
+        "logs/{id}/findings.log",
+
+
 use rule step as predictions with:
     input:
         result=FILES.result,
-        fingerprint=watch("predictions/{id}", due=of_dataset(driver.awaits_excel)),
+        copies=FILES.copies,
+        fingerprint=watch(
+            "predictions/{id}",
+            due=of_dataset(driver.awaits_excel("predictions_csv", "predictions_xlsx")),
+        ),
     output:
         csv=result(FILES.predictions_csv, category="{id}"),
         xlsx=result(FILES.predictions_xlsx),
@@ -32,7 +73,7 @@ use rule step as sorted_tree with:
         fingerprint=watch(
             "sorted_tree/{id}",
             of_dataset(lambda own: digest(own.sort, fingerprints.of_presentation(own))),
-            due=of_dataset(lambda own: not is_whole(own.sorted_tree)),
+            due=of_dataset(lambda own: not is_whole(sorted_tree_at(own.sorted_tree))),
         ),
     output:
         done=done("sorted_tree/{id}"),
@@ -44,7 +85,8 @@ use rule step as html_report with:
     input:
         result=FILES.result,
         listing=FILES.listing,
-        plan=FILES.plan,
+        space=FILES.space,
+        copies=FILES.copies,
         figures=of_dataset(targets.curve_figures),
         fingerprint=watch(
             "html_report/{id}",

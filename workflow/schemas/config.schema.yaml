@@ -157,6 +157,9 @@ properties:
         pairs_file:
           description: Read instead of the data set's pairs.csv.
           type: string
+        sorter:
+          description: The sorter.npz of an earlier run, whose features, labels and pairs are used too.
+          type: string
         results_dir:
           description: Where the results go, instead of results/<name>.
           type: string

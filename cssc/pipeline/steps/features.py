@@ -1,6 +1,7 @@
 """The steps from a folder to its feature matrix."""
 
 import shutil
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from cssc.arrays import Array
@@ -8,7 +9,6 @@ from cssc.datasets.feature_table import find_table, read_table
 from cssc.datasets.items import SKIPPED, Item, read_manifest, with_keys, write_manifest
 from cssc.delivery import deliver
 from cssc.errors import UserError
-from cssc.features.encoder import Encoder
 from cssc.features.extraction import extract_shard
 from cssc.features.matrix import assemble, load_matrix, mark_failures, save_matrix
 from cssc.features.planning import Plan, missing_work
@@ -58,25 +58,23 @@ def feature_matrix(
     failures: list[Path],
     matrix: Path,
     listing: Path,
+    space: Path,
     retry: Path,
     skipped: Path,
 ) -> None:
     """The usable items of `listing` are the rows. `retry` names those worth another try."""
-    listed, space = read_manifest(keyed), Plan.load(plan).space
+    listed, planned = read_manifest(keyed), Plan.load(plan).space
     unreadable = dataset.cache.unreadable({item.key for item in listed})
     causes = {key: cause for file in failures for key, cause in read_json(file).items()}
-    items = mark_failures(listed, space, dataset.cache, unreadable | causes)
+    items = mark_failures(listed, planned, dataset.cache, unreadable | causes)
     usable, left_out = [i for i in items if i.usable], [i for i in items if i.kind == SKIPPED]
     example = f"{left_out[0].path}: {left_out[0].problem}" if left_out else ""
-    if len(usable) < 2:
+    if len(usable) < (1 if dataset.taught else 2):
         cause = f" ({example})" if example else ""
         raise UserError(f"{dataset.name} has fewer than two files that can be read{cause}")
-    if names := [descriptor.name for descriptor in dataset.matrix_descriptors(listed)]:
-        save_matrix(matrix, assemble(usable, space, dataset.cache, names))
-    else:
-        table = read_table(find_table(dataset.source, has_media=False) or dataset.source)
-        rows = slice(None) if len(usable) == len(items) else [item.usable for item in items]
-        save_matrix(matrix, table.values[rows])
+    values, fitted = matrix_of(dataset, items, planned)
+    save_matrix(matrix, values)
+    write_json(space, asdict(fitted))
     write_manifest(listing, items)
     write_json(retry, [i.path for i in left_out if i.signature and i.key not in unreadable])
     deliver(skipped, csv_text(("path", "reason"), [(i.path, i.problem) for i in left_out]))
@@ -87,6 +85,20 @@ def feature_matrix(
         )
 
 
+def matrix_of(
+    dataset: Dataset, items: list[Item], space: FeatureSpace
+) -> tuple[Array, FeatureSpace]:
+    """A row for each usable item, and the space in which they are."""
+    usable = [item for item in items if item.usable]
+    if chosen := {own.name: own for own in dataset.matrix_descriptors(items)}:
+        values, scalings = assemble(usable, space, dataset.cache, list(chosen))
+        return values, replace(space, descriptors=chosen, scalings=scalings)
+    table = read_table(find_table(dataset.source, has_media=False) or dataset.source)
+    values = dataset.taught.columns_of(table) if dataset.taught else table.values
+    rows = slice(None) if len(usable) == len(items) else [item.usable for item in items]
+    return values[rows], replace(space, columns=space.columns or table.columns)
+
+
 def load_rows(matrix: Path, listing: Path) -> tuple[list[Item], Array]:
     """What `feature_matrix` made: all items, and the features of the usable ones."""
     items = read_manifest(listing)
@@ -94,10 +106,16 @@ def load_rows(matrix: Path, listing: Path) -> tuple[list[Item], Array]:
 
 
 def _feature_space(dataset: Dataset, items: list[Item], threads: int) -> FeatureSpace:
-    descriptors, history = dataset.extracted_descriptors(items), dataset.files.vocabulary_samples
-    samples = choose_samples(items, descriptors, dataset.cache, history, dataset.refit_vocabulary)
-    return FeatureSpace(
-        {descriptor.name: descriptor for descriptor in descriptors},
-        provide_vocabularies(samples, items, dataset.source, dataset.cache, threads),
-        Encoder.named(dataset.model) if any(d.uses_encoder for d in descriptors) else None,
-    )
+    descriptors, cache = dataset.extracted_descriptors(items), dataset.cache
+    by_name = {descriptor.name: descriptor for descriptor in descriptors}
+    encoder = dataset.encoder() if any(own.uses_encoder for own in descriptors) else None
+    if sorter := dataset.taught:
+        names = {
+            name: cache.add_vocabulary(f"{name}-sorter", own)
+            for name, own in sorter.vocabularies.items()
+        }
+        return replace(sorter.space, descriptors=by_name, vocabularies=names, encoder=encoder)
+    history, refit = dataset.files.vocabulary_samples, dataset.refit_vocabulary
+    samples = choose_samples(items, descriptors, cache, history, refit)
+    names = provide_vocabularies(samples, items, dataset.source, cache, threads)
+    return FeatureSpace(by_name, names, encoder)

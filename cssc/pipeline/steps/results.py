@@ -7,12 +7,12 @@ from pathlib import Path
 from cssc import __version__
 from cssc.datasets.items import read_manifest
 from cssc.delivery import deliver, withdraw_others
-from cssc.descriptors import Descriptor
-from cssc.features.planning import Plan
+from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
-from cssc.files import csv_text
+from cssc.files import csv_text, read_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
+from cssc.reports.findings import Copies, Table, groups_table, suspects_table
 from cssc.reports.report import render_report
 from cssc.reports.result import COLUMNS, Result
 from cssc.reports.sorted_tree import sort_items
@@ -21,10 +21,28 @@ from cssc.reports.workbook import workbook
 _PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
 
 
-def predictions(result: Path, csv: Path, xlsx: Path) -> None:
-    rows = Result.load(result).rows()
-    deliver(csv, csv_text(COLUMNS, rows))
-    deliver(xlsx, workbook(rows))
+def predictions(result: Path, copies: Path, csv: Path, xlsx: Path) -> None:
+    found = Result.load(result)
+    table = Table(COLUMNS, found.rows())
+    deliver(csv, csv_text(*table))
+    deliver(xlsx, workbook({"predictions": table} | _findings(found, copies)))
+
+
+def findings(
+    dataset: Dataset,
+    result: Path,
+    listing: Path,
+    copies: Path,
+    suspects: Path,
+    duplicates: Path,
+    near_duplicates: Path,
+) -> None:
+    """And the record from which `cssc export` works."""
+    found, paths = Result.load(result), (suspects, duplicates, near_duplicates)
+    for path, table in zip(paths, _findings(found, copies).values(), strict=True):
+        deliver(path, csv_text(*table))
+    items = [item for item in read_manifest(listing) if item.usable]
+    Verdicts.of(found, items, dataset.source, dataset.doubt_below).save(dataset.destination)
 
 
 def sorted_tree(dataset: Dataset, result: Path, listing: Path) -> None:
@@ -36,12 +54,18 @@ def sorted_tree(dataset: Dataset, result: Path, listing: Path) -> None:
 
 
 def html_report(
-    dataset: Dataset, result: Path, listing: Path, plan: Path, figures: list[Path], page: Path
+    dataset: Dataset,
+    result: Path,
+    listing: Path,
+    space: Path,
+    copies: Path,
+    figures: list[Path],
+    page: Path,
 ) -> None:
     items = read_manifest(listing)
-    facts = _facts(dataset, dataset.matrix_descriptors(items), Plan.load(plan).space, bool(figures))
-    shown = Result.load(result), items, dataset.cache.previews, dataset.doubt_below, figures
-    deliver(page, render_report(dataset.title, *shown, facts))
+    facts = _facts(dataset, FeatureSpace.from_plain(read_json(space)), bool(figures))
+    shown = Result.load(result), items, Copies(*read_json(copies)), dataset.cache.previews
+    deliver(page, render_report(dataset.title, *shown, dataset.doubt_below, figures, facts))
 
 
 def publish(dataset: Dataset, results: list[Path]) -> None:
@@ -52,15 +76,24 @@ def publish(dataset: Dataset, results: list[Path]) -> None:
     withdraw_others(dataset.destination, copies)
 
 
-def _facts(
-    dataset: Dataset, descriptors: list[Descriptor], space: FeatureSpace, has_curves: bool
-) -> dict[str, str]:
-    features = ", ".join(f"{d.name} (version {d.version})" for d in descriptors)
+def _findings(result: Result, copies: Path) -> dict[str, Table]:
+    identical, alike = read_json(copies)
+    return {
+        "suspects": suspects_table(result),
+        "duplicates": groups_table(identical, result),
+        "near duplicates": groups_table(alike, result),
+    }
+
+
+def _facts(dataset: Dataset, space: FeatureSpace, has_curves: bool) -> dict[str, str]:
+    features = ", ".join(f"{d.name} (version {d.version})" for d in space.descriptors.values())
     facts = {
         "Data": str(dataset.source),
         "Solver": f"BeliefCSSC, {'closed' if dataset.closed else 'open'} set",
         "Features": features or "the data set's own table",
     }
+    if dataset.sorter:
+        facts["Sorter"] = dataset.sorter
     packages = list(_PACKAGES)
     if space.encoder:
         facts["Model"] = space.encoder.model

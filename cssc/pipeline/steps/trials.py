@@ -83,5 +83,5 @@ def labelled_rows(
     rows = np.flatnonzero(labels >= 0)
     rows = np.sort(rows[Trial(labels[rows], dataset.seed, 0).labelled(dataset.max_curve_items)])
     if thumbnails_of:
-        X = assemble(usable, Plan.load(thumbnails_of).space, dataset.cache, ["thumbnail"])
+        X = assemble(usable, Plan.load(thumbnails_of).space, dataset.cache, ["thumbnail"])[0]
     return X[rows], labels[rows]

@@ -82,4 +82,4 @@ byId("unsure")?.append(gallery(data.unsure));
 byId("suspect-labels")?.append(gallery(data.suspectLabels));
 showGroups("suspect-pairs", data.suspectPairs, (_, index) => `Said to be ${data.suspect_pairs[index][2] ? "the same" : "different"}`);
 showGroups("contradictions", data.contradictions, () => "Each is the same as the next, yet the ends differ");
-showGroups("duplicate-groups", data.duplicates, (rows) => (new Set(rows.map(className)).size > 1 ? "Identical, yet in different classes" : "Identical"));
+showGroups("duplicate-groups", data.duplicates, (rows, index) => (index < data.nIdentical ? "Identical" : "One photo") + (new Set(rows.map(className)).size > 1 ? ", yet in different classes" : ""));

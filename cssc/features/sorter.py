@@ -1,0 +1,118 @@
+"""A sorter: a run's feature space and taught rows, with which other folders are sorted."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cssc.arrays import Array, Indices
+from cssc.datasets.feature_table import FeatureTable
+from cssc.datasets.items import PHOTO, ROW
+from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.errors import UserError
+from cssc.features.encoder import Encoder
+from cssc.features.space import FeatureSpace, choose_descriptors
+
+MAX_VALUES = 50_000_000
+_MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED = 10_000, 10_000, 5_000
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+
+@dataclass(frozen=True)
+class Sorter:
+    space: FeatureSpace
+    vocabularies: dict[str, Array]
+    """The visual words themselves, by descriptor."""
+    rows: Array
+    keys: list[str]
+    """Of the rows' contents; empty for a table's."""
+    labels: list[str]
+    """Empty for a row that has none."""
+    pairs: list[tuple[int, int, str]]
+
+    def trimmed(self) -> "Sorter":
+        """To a size that can be sent: labels first, then pairs, then a sample of the rest.
+
+        The rest shows the solver how the classes spread, and which kinds have no name.
+        """
+        share = MAX_VALUES / self.rows.shape[1] / (_MAX_LABELLED + _MAX_PAIRED + _MAX_UNANSWERED)
+        n_labelled, n_paired, n_rest = (
+            int(limit * min(share, 1)) for limit in (_MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED)
+        )
+        order = np.random.default_rng(0).permutation(len(self.rows))
+        is_labelled = np.array(list(map(bool, self.labels)))[order]
+        labelled = _in_turns(order[is_labelled], self.labels)[:n_labelled]
+        paired = list(dict.fromkeys(row for pair in self.pairs for row in pair[:2]))[:n_paired]
+        kept = sorted({*labelled, *paired, *order[~is_labelled][:n_rest].tolist()})
+        places = {row: place for place, row in enumerate(kept)}
+        return replace(
+            self,
+            rows=self.rows[kept],
+            keys=[self.keys[row] for row in kept],
+            labels=[self.labels[row] for row in kept],
+            pairs=[
+                (places[a], places[b], said)
+                for a, b, said in self.pairs
+                if a in places and b in places
+            ],
+        )
+
+    def descriptors_for(self, asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
+        """Its own, if they suit these items and the settings."""
+        own = self.space.descriptors
+        if (ROW in kinds) == bool(own):
+            made_for = "photos or clips, not a feature table" if own else "a feature table"
+            raise UserError(f"the sorter is for {made_for}")
+        if PHOTO in kinds and any(descriptor.takes == "motion" for descriptor in own.values()):
+            raise UserError("the sorter goes by the motion in clips, and there are photos")
+        # A file from someone else must not choose which code is imported.
+        if foreign := own.keys() - DESCRIPTORS.keys() - set(asked):
+            raise UserError(
+                f"the sorter uses the function {min(foreign)}. If you have and trust it, "
+                f"say so with --features {','.join(own)} (`descriptors`)"
+            )
+        if (
+            list(asked) != ["auto"]
+            and {d.name for d in choose_descriptors(asked, kinds)} != own.keys()
+        ):
+            raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
+        chosen = choose_descriptors(list(own), kinds)
+        for descriptor in chosen:
+            if descriptor.version != own[descriptor.name].version:
+                raise UserError(f"the sorter was made with another version of {descriptor.name}")
+        return chosen
+
+    def encoder_for(self, model: str, is_default: bool) -> Encoder:
+        """Its own model by name or, if that was a folder, the one in the settings."""
+        own = self.space.encoder
+        name = own.model if own and is_default and _HUB_NAME.fullmatch(own.model) else model
+        if own and (encoder := Encoder.named(name)).for_other_machines().identity == own.identity:
+            return encoder
+        if own and own.model:
+            raise UserError(f"the sorter's model is {own.model}, not {model}")
+        raise UserError("the sorter's model came from a folder: name a copy of that with --model")
+
+    def columns_of(self, table: FeatureTable) -> Array:
+        """The table's values in the order of its own columns."""
+        own, theirs = self.space.columns, table.columns
+        numbered = list(map(str, range(len(own))))
+        if theirs == own or (len(own) == len(theirs) and numbered in (own, theirs)):
+            return table.values
+        if sorted(own) == sorted(set(theirs)) and len(own) == len(theirs):
+            return table.values[:, list(map(theirs.index, own))]
+        odd = min(set(own) ^ set(theirs), default=own[0])
+        raise UserError(
+            f"the table's {len(theirs)} columns are not the sorter's {len(own)}: see {odd!r}"
+        )
+
+
+def _in_turns(rows: Indices, labels: Sequence[str]) -> list[int]:
+    """One of each class, then another, so that a cut takes from the largest classes."""
+    seen: Counter[str] = Counter()
+    turns = {}
+    for row in rows.tolist():
+        seen[labels[row]] += 1
+        turns[row] = seen[labels[row]]
+    return sorted(turns, key=turns.__getitem__)

@@ -1,0 +1,80 @@
+"""sorter.npz: plain arrays, and a JSON text for the rest. It may come from anyone."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.datasets.statements import RELATIONS
+from cssc.errors import UserError
+from cssc.features.sorter import MAX_VALUES, Sorter
+from cssc.features.space import FeatureSpace
+
+FORMAT = 1
+_MAX_BYTES = 10 * MAX_VALUES
+_WORDS = "vocabulary_"
+
+
+def sorter_bytes(sorter: Sorter) -> bytes:
+    about = {
+        "format": FORMAT,
+        "space": asdict(sorter.space),
+        "keys": sorter.keys,
+        "labels": sorter.labels,
+        "pairs": sorter.pairs,
+    }
+    arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
+    # Our own features are scaled, and need no more digits. A table's may have any range.
+    arrays["rows"] = sorter.rows.astype(np.float16 if sorter.space.descriptors else np.float64)
+    content = io.BytesIO()
+    np.savez(content, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
+    return content.getvalue()
+
+
+def read_sorter(path: Path) -> Sorter:
+    if not path.is_file():
+        inside = path / "sorter.npz"
+        advice = f"give {inside}" if inside.is_file() else "give the sorter.npz of an earlier run"
+        raise UserError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}: {advice}")
+    with path.open("rb") as file:
+        try:
+            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
+                raise UserError(f"{path} holds over {_MAX_BYTES // 10**6} MB, so it is no sorter")
+            file.seek(0)
+            arrays = dict(np.load(file, allow_pickle=False))
+            about = json.loads(arrays["about"].tobytes())
+            if about["format"] > FORMAT:
+                raise UserError(f"{path} was written by a newer cssc: upgrade this one")
+            return _checked(about, arrays)
+        except UserError:
+            raise
+        except Exception as error:  # NumPy's parser of the header fails in many ways.
+            raise UserError(f"{path} is damaged, or is not the sorter.npz of a run") from error
+
+
+def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
+    space, rows = FeatureSpace.from_plain(about["space"]), arrays["rows"]
+    vocabularies = {name: arrays[_WORDS + name].astype(np.float32) for name in space.vocabularies}
+    pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
+    width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
+    numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
+    consistent = (
+        rows.shape == (len(about["labels"]), width) == (len(about["keys"]), width)
+        and any(about["labels"])
+        and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
+        and all(np.isfinite(values).all() for values in numbers)
+        and space.scalings.keys() == space.descriptors.keys()
+        and {name: len(words) for name, words in vocabularies.items()}
+        == {name: own.words for name, own in space.descriptors.items() if own.words}
+        and all(
+            0 <= min(a, b) < max(a, b) < len(rows) and said in RELATIONS for a, b, said in pairs
+        )
+    )
+    if not consistent:
+        raise ValueError
+    return Sorter(space, vocabularies, rows, about["keys"], about["labels"], pairs)
