@@ -8,7 +8,7 @@ from pathlib import Path
 from cssc.errors import UserError
 from cssc.files import write_text
 
-NAMES = ("accuracy", "everyday", "solver", "photos", "clips", "cores", "folder")
+NAMES = ("accuracy", "everyday", "lasting", "solver", "photos", "clips", "cores", "folder")
 PAGE = Path(__file__).parent.parent / "docs/benchmarks.md"
 
 
