@@ -59,7 +59,9 @@ class Constraints(AnsweredPairs):
             )
         must, cannot = _distinct(must, n_items), _distinct(cannot, n_items)
         same = np.arange(len(must) + len(cannot)) < len(must)
-        return cls(n_items, np.concatenate([must, cannot]), same, _checked_rows(others, n_items))
+        return cls(
+            n_items, np.concatenate([must, cannot]), same, checked_rows(others, n_items, "others")
+        )
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -149,12 +151,12 @@ def _checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
     return array.astype(np.intp)
 
 
-def _checked_rows(rows: ArrayLike | None, n_items: int) -> Indices:
+def checked_rows(rows: ArrayLike | None, n_items: int, name: str) -> Indices:
     array = np.array([] if rows is None else list(rows))  # type: ignore[arg-type]
     if array.size and (array.ndim != 1 or array.dtype.kind not in "iu"):
-        raise ValueError("others must hold row numbers, such as [3, 17]")
+        raise ValueError(f"{name} must hold row numbers, such as [3, 17]")
     if len(outside := array[(array < 0) | (array >= n_items)]):
-        raise ValueError(f"others: {outside[0]} is out of range; X has rows 0 to {n_items - 1}")
+        raise ValueError(f"{name}: {outside[0]} is out of range; X has rows 0 to {n_items - 1}")
     return np.unique(array).astype(np.intp)
 
 

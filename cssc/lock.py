@@ -1,10 +1,21 @@
 """One run at a time in a folder. The system frees the lock of a run that is killed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from cssc.progress import log
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    lock = lock_folder(folder)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def lock_folder(folder: Path) -> BaseFileLock:

@@ -12,7 +12,7 @@ from cssc.cli.new_project import create_project
 from cssc.errors import UserError, one_line
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.pipeline.export import export_results
-from cssc.pipeline.folder import Choices, make_features, opened, usable_cores
+from cssc.pipeline.folder import Choices, opened, usable_cores
 from cssc.pipeline.layout import Layout
 from cssc.pipeline.targets import announce
 from cssc.progress import log, show_messages
@@ -168,6 +168,11 @@ def review(
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
+    sorter: Annotated[
+        Path | None,
+        typer.Option(metavar="NPZ", help="Start from this sorter, as `cssc apply` does."),
+    ] = None,
+    sort: Sort = Sorting.none,
     port: Annotated[
         int,
         typer.Option(
@@ -178,19 +183,13 @@ def review(
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
 ) -> None:
-    """Answer the questions that matter most, on a local page."""
+    """Sort a folder by checking groups of items, on a local page."""
     from cssc.review.server import serve  # The other commands start faster without the solver.
-    from cssc.review.session import Session
 
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed)
-    with opened(folder, out, choices) as dataset:
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    with opened(folder, out, choices, sort=sort.value, curves=False) as dataset:
         announce(dataset, needs_labels=False)
-        make_features(dataset, usable_cores(cores))
-        session = Session.of(dataset)
-    serve(session, port, open_browser=not no_browser)
-    log.info(
-        "your answers are saved. Run `cssc classify` with the same folder and options to use them."
-    )
+    serve(dataset, usable_cores(cores), port, open_browser=not no_browser)
 
 
 @app.command()

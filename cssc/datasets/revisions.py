@@ -56,15 +56,6 @@ class Snapshot:
             for (a, b, relation), (first, second) in self.pairs.items()
         }
 
-    def n_changed(self, labels: Mapping[str, str]) -> int:
-        """The items that have left their class. Renaming a whole class moves none."""
-        moves = Counter((old, labels[item]) for item, old in self.labels.items() if item in labels)
-        successors: dict[str, str] = {}
-        for (old, new), _ in moves.most_common():
-            if old not in successors and new not in successors.values() and bool(old) == bool(new):
-                successors[old] = new
-        return sum(count for (old, new), count in moves.items() if successors.get(old) != new)
-
     def only_for(self, wanted: Set[Pair]) -> "Snapshot":
         """With a few examples of each class that these pairs concern."""
         pairs = {pair: classes for pair, classes in self.pairs.items() if pair in wanted}
@@ -77,10 +68,20 @@ class Snapshot:
         return Snapshot(labels, pairs)
 
 
+def n_moved(before: Mapping[str, str], after: Mapping[str, str]) -> int:
+    """The items that have left their class. Renaming a whole class moves none."""
+    moves = Counter((old, after[item]) for item, old in before.items() if item in after)
+    successors: dict[str, str] = {}
+    for (old, new), _ in moves.most_common():
+        if old not in successors and new not in successors.values() and bool(old) == bool(new):
+            successors[old] = new
+    return sum(count for (old, new), count in moves.items() if successors.get(old) != new)
+
+
 def overruled(snapshots: Sequence[Snapshot], labels: Mapping[str, str]) -> set[Pair]:
     """A pair is judged by the snapshot that is most like the present."""
     verdicts: dict[Pair, bool] = {}
-    for snapshot in sorted(snapshots, key=lambda own: -own.n_changed(labels)):
+    for snapshot in sorted(snapshots, key=lambda own: -n_moved(own.labels, labels)):
         verdicts |= snapshot.verdicts(labels)
     return {pair for pair, conflicts in verdicts.items() if conflicts}
 

@@ -43,6 +43,10 @@ class FeatureCache:
         return PackFolder(self.root / f"previews-{DECODER_REVISION}")
 
     @property
+    def animations(self) -> PackFolder:
+        return PackFolder(self.root / f"animations-{DECODER_REVISION}")
+
+    @property
     def earlier_previews(self) -> PackFolder:
         return PackFolder(self.root / "previews-1")
 

@@ -25,8 +25,9 @@ class Decoded:
             moving = any(descriptor.takes == "motion" for descriptor in descriptors)
             clip = read_clip(folder / item.path, moving)
             self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
+            self._glimpses = clip.glimpses
         else:
-            self.stills, self.motions = [read_image(folder / item.path)], []
+            self.stills, self.motions, self._glimpses = [read_image(folder / item.path)], [], []
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -59,6 +60,14 @@ class Decoded:
         scale = min(PREVIEW_SIDE / max(rgb.shape), 1)
         small = cv2.cvtColor(cv2.resize(rgb, None, fx=scale, fy=scale), cv2.COLOR_RGB2BGR)
         return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 72))[1].tobytes()
+
+    def animation(self) -> bytes:
+        """Likewise a clip's motion; empty for a photo."""
+        if not self._glimpses:
+            return b""
+        from cssc.media.playback import animation
+
+        return animation(self._glimpses, PREVIEW_SIDE)
 
 
 def _checked(returned: object, name: str) -> Floats:

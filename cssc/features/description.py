@@ -23,6 +23,7 @@ _vocabulary = cache(FeatureCache.vocabulary)
 class Description(NamedTuple):
     vectors: dict[str, bytes]
     preview: bytes = b""
+    animation: bytes = b""
     unreadable: str = ""
     """What is wrong with the content."""
     missed: str = ""
@@ -42,7 +43,7 @@ def describe_batch(
         descriptors = [space.descriptors[name] for name in names]
         try:
             decoded = Decoded(folder, item, descriptors)
-            description = Description({}, decoded.preview())
+            description = Description({}, decoded.preview(), decoded.animation())
         except UnreadableError as error:
             description = Description({}, unreadable=str(error))
         except OSError as error:

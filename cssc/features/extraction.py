@@ -25,7 +25,7 @@ def extract_shard(
     """
     describe = partial(describe_batch, folder, space, cache)
     vectors = {name: cache.vectors(space, name) for name in space.descriptors}
-    previews, failures = cache.previews, cache.failures
+    previews, animations, failures = cache.previews, cache.animations, cache.failures
     unsaved: dict[PackFolder, dict[str, bytes]] = defaultdict(dict)
     causes, saved = {}, time.monotonic()
     with Worker() as worker:
@@ -41,6 +41,8 @@ def extract_shard(
                 unsaved[failures][item.key] = found.unreadable.encode(errors="replace")
             else:
                 unsaved[previews][item.key] = found.preview
+                if found.animation:
+                    unsaved[animations][item.key] = found.animation
                 for name, vector in found.vectors.items():
                     unsaved[vectors[name]][item.key] = vector
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:

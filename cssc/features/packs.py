@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from cssc.files import digest, write_bytes
 from cssc.progress import log
@@ -20,6 +21,17 @@ _HEAD = struct.Struct("<8sQQ")
 """The magic, the number of entries, and the size of the whole file."""
 _ENTRY = struct.Struct("<32sQ")
 """A key, and the length of its value. The values follow the entries, in order."""
+
+
+class Location(NamedTuple):
+    pack: Path
+    start: int
+    length: int
+
+    def read(self) -> bytes:
+        with self.pack.open("rb") as file:
+            file.seek(self.start)
+            return file.read(self.length)
 
 
 @dataclass(frozen=True)
@@ -83,24 +95,46 @@ class PackFolder:
             if pack:
                 yield pack
 
+    def locations(self, seen: set[Path]) -> dict[str, Location]:
+        """Where the values are, from the heads of the packs that are not yet in `seen`.
+
+        The values are neither read nor checked.
+        """
+        found = {}
+        for path in set(self.folder.glob("[!.]*.pack")) - seen:
+            seen.add(path)
+            with suppress(OSError, ValueError, struct.error), path.open("rb") as file:
+                keys, lengths = _read_head(file, path)
+                starts = accumulate(lengths, initial=file.tell())
+                for key, start, length in zip(keys, starts, lengths, strict=False):
+                    found[key] = Location(path, start, length)
+        return found
+
     def _open(self, path: Path, wanted: Set[str]) -> Pack | None:
         with path.open("rb") as file:
-            magic, count, size = _HEAD.unpack(file.read(_HEAD.size))
-            start = _HEAD.size + count * _ENTRY.size
-            if magic != _MAGIC or not start <= size == path.stat().st_size:
-                raise ValueError
-            stored, lengths = zip(*_ENTRY.iter_unpack(file.read(start - _HEAD.size)), strict=True)
-            keys = list(map(bytes.decode, stored))
+            keys, lengths = _read_head(file, path)
             if wanted.isdisjoint(keys):
                 return None
+            start = file.tell()
             file.seek(0)
             content = file.read()
         pack = Pack(keys, lengths, memoryview(content)[start:], path)
         stated = path.stem.partition("-")[2]
         intact = stated == checksum(content) if stated else self.looks_right(pack)
-        if not intact or start + sum(lengths) != size:
+        if not intact:
             raise ValueError
         return pack
+
+
+def _read_head(file: BinaryIO, path: Path) -> tuple[list[str], tuple[int, ...]]:
+    magic, count, size = _HEAD.unpack(file.read(_HEAD.size))
+    start = _HEAD.size + count * _ENTRY.size
+    if magic != _MAGIC or not start <= size == path.stat().st_size:
+        raise ValueError
+    stored, lengths = zip(*_ENTRY.iter_unpack(file.read(start - _HEAD.size)), strict=True)
+    if start + sum(lengths) != size:
+        raise ValueError
+    return list(map(bytes.decode, stored)), lengths
 
 
 def checksum(content: bytes | memoryview) -> str:

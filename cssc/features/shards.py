@@ -1,11 +1,12 @@
 """Dividing the extraction into jobs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from cssc.datasets.items import CLIP, Item
+from cssc.descriptors import Descriptor
 from cssc.features.space import FeatureSpace
 
 Work: TypeAlias = list[tuple[Item, list[str]]]
@@ -29,7 +30,7 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
     """As few equal shards as keep the workers busy to the end: each pays for starting a job."""
     if not work:
         return []
-    costs = [_seconds(item, names, space) for item, names in work]
+    costs = [seconds_for(item, map(space.descriptors.__getitem__, names)) for item, names in work]
     uses_model = any(space.descriptors[name].uses_encoder for _, names in work for name in names)
     shortest = _MIN_MODEL_SECONDS if uses_model else _MIN_SECONDS
     most = min(n_workers, _MAX_MODEL_WORKERS) if uses_model else n_workers
@@ -53,7 +54,7 @@ def in_batches(work: Work, space: FeatureSpace) -> Iterator[Work]:
     seconds = 0.0
     for item, names in work:
         batch.append((item, names))
-        seconds += _seconds(item, names, space)
+        seconds += seconds_for(item, map(space.descriptors.__getitem__, names))
         if len(batch) == _BATCH_ITEMS or seconds > _BATCH_SECONDS:
             yield batch
             batch, seconds = [], 0.0
@@ -65,7 +66,8 @@ def _size(item: Item) -> int:
     return int(item.signature.partition(":")[0])
 
 
-def _seconds(item: Item, names: list[str], space: FeatureSpace) -> float:
+def seconds_for(item: Item, descriptors: Iterable[Descriptor]) -> float:
+    """A rough estimate for one core."""
     megabytes = _size(item) / 10**6
     if item.kind == CLIP:
         decoding, stills = 0.25 * megabytes, 3
@@ -74,6 +76,6 @@ def _seconds(item: Item, names: list[str], space: FeatureSpace) -> float:
     segments = min(1 + megabytes, 8)
     milliseconds = sum(
         descriptor.milliseconds * (segments if descriptor.takes == "motion" else stills)
-        for descriptor in map(space.descriptors.__getitem__, names)
+        for descriptor in descriptors
     )
     return decoding + milliseconds / 1000

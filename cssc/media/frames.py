@@ -26,6 +26,8 @@ class Frame:
     stored: av.VideoFrame
     pixel_aspect: float
     is_mirrored: bool
+    time: float
+    """In seconds from the start, as a player counts them."""
 
     @property
     def size(self) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Video files to upright frames, read once, in order, in bounded memory."""
 
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -35,6 +35,8 @@ class Clip:
     """A few RGB frames, evenly spread."""
     segments: list[Pixels]
     """Runs of consecutive grey frames, each (frames, height, width), evenly spread."""
+    glimpses: list[Frame]
+    """Up to twelve frames from the start to the end, for a preview."""
 
 
 class _EvenSample(Generic[T]):
@@ -69,11 +71,47 @@ def read_clip(path: Path, motion: bool = True) -> Clip:
         raise UnreadableError("a video without a frame that decodes")
     middles = (np.arange(N_STILLS) + 0.5) * len(stills.items) / N_STILLS
     chosen = [stills.items[index] for index in np.unique(middles.astype(int))]
-    return Clip([_still(frame, scaler) for frame in chosen], [np.stack(s) for s in segments.items])
+    runs = [np.stack(run) for run in segments.items]
+    return Clip([_still(frame, scaler) for frame in chosen], runs, stills.items)
 
 
-def decode_frames(path: Path) -> Generator[Frame, None, None]:
-    """Every frame that decodes, in order. Neither the stated frame count nor seeking is used."""
+def decode_frames(path: Path, start: float = 0.0) -> Generator[Frame, None, None]:
+    """Every frame that decodes, in order; the stated frame count is not used.
+
+    With a `start`, they begin at a key frame that should be no later than that.
+    """
+    with _opened(path) as container:
+        stream = container.streams.video[0]
+        if stream.codec_context is None:
+            raise UnreadableError("there is no decoder for its video codec")
+        stream.codec_context.thread_count = 1
+        pixel_aspect, mirrored = float(stream.sample_aspect_ratio or 1), None
+        origin, step = (
+            (container.start_time or 0) / av.time_base,
+            1 / float(stream.guessed_rate or 25),
+        )
+        if start:
+            container.seek(int((origin + start) * av.time_base))
+        time = -step
+        for packet in container.demux(stream) if start else _whole_packets(container, stream):
+            with suppress(av.InvalidDataError, av.PermissionError):  # A bad frame.
+                for stored in stream.decode(packet):
+                    if mirrored is None:
+                        mirrored = has_mirror_flag(stored)
+                    # A bare stream has no timestamps, and those of joined files start again.
+                    stamped = -1.0 if stored.time is None else stored.time - origin
+                    time = stamped if stamped > time else time + step
+                    yield Frame(stored, pixel_aspect, mirrored, time)
+
+
+def stated_seconds(path: Path) -> float:
+    """The length that the header gives; 0 if it gives none."""
+    with _opened(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[InputContainer]:
     # A playlist that is named like a clip must not make FFmpeg open other files or addresses.
     options = {"protocol_whitelist": "none"}
     try:
@@ -83,17 +121,7 @@ def decode_frames(path: Path) -> Generator[Frame, None, None]:
         ):
             if not container.streams.video:
                 raise UnreadableError("no video stream")
-            stream = container.streams.video[0]
-            if stream.codec_context is None:
-                raise UnreadableError("there is no decoder for its video codec")
-            stream.codec_context.thread_count = 1
-            pixel_aspect, mirrored = float(stream.sample_aspect_ratio or 1), None
-            for packet in _whole_packets(container, stream):
-                with suppress(av.InvalidDataError, av.PermissionError):  # A bad frame.
-                    for stored in stream.decode(packet):
-                        if mirrored is None:
-                            mirrored = has_mirror_flag(stored)
-                        yield Frame(stored, pixel_aspect, mirrored)
+            yield container
     except av.FFmpegError as error:
         raise UnreadableError(f"damaged or cut-off video: {error.strerror}") from error
 

@@ -6,15 +6,14 @@ from cssc.delivery import KEPT, was_edited
 from cssc.exports.folders import export_folders
 from cssc.exports.verdicts import Verdicts
 from cssc.files import OWN_FOLDER
-from cssc.lock import lock_folder
+from cssc.lock import locked
 from cssc.pipeline.layout import Layout
 from cssc.progress import log
 
 
 def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
     last_run = Verdicts.load(results)
-    lock = lock_folder(results / OWN_FOLDER)
-    try:
+    with locked(results / OWN_FOLDER):
         verdicts = last_run.for_present_files()
         if was_edited(predictions := Layout(results, results).predictions_csv):
             log.warning(
@@ -28,5 +27,3 @@ def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
             from cssc.exports.xmp import export_sidecars  # Only this needs Exiv2.
 
             export_sidecars(verdicts)
-    finally:
-        lock.release()

@@ -16,6 +16,7 @@ from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
 from cssc.pipeline.dataset import Dataset
+from cssc.reports.measurement import MEASUREMENTS
 
 
 def save(path: Path, fingerprint: str) -> None:
@@ -69,7 +70,8 @@ def of_look(dataset: Dataset) -> str:
 def of_presentation(dataset: Dataset) -> str:
     """For the report and the sorted tree."""
     places = dataset.source.resolve(), dataset.destination.resolve()
-    return digest(dataset.title, dataset.doubt_below, places)
+    measured = file_digest(dataset.answers_folder / MEASUREMENTS)
+    return digest(dataset.title, dataset.doubt_below, places, measured)
 
 
 def of_method(method: Method) -> str:

@@ -19,7 +19,7 @@ from cssc.exports.verdicts import VERDICTS
 from cssc.features.planning import Plan
 from cssc.features.space import default_descriptor
 from cssc.files import OWN_FOLDER, digest, file_digest
-from cssc.lock import lock_folder
+from cssc.lock import locked
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.settings import with_defaults
@@ -96,12 +96,9 @@ def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterat
         source, hidden = folder.resolve(), out.absolute() / OWN_FOLDER
         name = source.name.encode(errors="replace").decode() or "items"
         dataset = Dataset.configured(name, source, values, hidden / "features", hidden.parent)
-        lock = lock_folder(hidden)
-        try:
+        with locked(hidden):
             upgrade_owner(out)
             yield dataset
-        finally:
-            lock.release()
     except OSError as error:
         raise UserError(one_line(error)) from error
 
@@ -129,8 +126,17 @@ def usable_cores(asked: int | None) -> int:
 
 
 def make_features(dataset: Dataset, cores: int) -> None:
+    plan_features(dataset, cores)
+    finish_features(dataset, cores)
+
+
+def plan_features(dataset: Dataset, cores: int) -> None:
     files = dataset.files
     manifest(dataset, files.manifest, files.plan, files.shards, cores, cores)
+
+
+def finish_features(dataset: Dataset, cores: int) -> None:
+    files = dataset.files
     failures = {shard.name: files.failures(shard.name) for shard in Plan.load(files.plan).shards}
     # Each thread only waits for its shard's own process.
     Parallel(cores, backend="threading")(

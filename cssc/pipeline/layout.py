@@ -21,6 +21,7 @@ class Layout:
         self.retry = work / "retry.json"
         self.result = work / "result.json"
         self.copies = work / "copies.json"
+        self.short_report = work / "report.html"
         self.question_scores = work / "questions.csv"
         self.timed_scores = work / "seconds.csv"
         # For people.

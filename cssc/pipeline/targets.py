@@ -31,6 +31,9 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         )
     answers, counts = dataset.answers, dataset.class_counts(dataset.answers)
     n_items = sum(item.usable for item in dataset.items)
+    last_space = read_json(dataset.files.plan, default={}).get("space", {})
+    if not dataset.sorter and (last_space.get("scalings") or last_space.get("columns")):
+        log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
     if needs_labels:
         dataset.require_classes(answers, n_items)
     if dataset.origin == "user" and (absent := set(dataset.selection.classes) - counts.keys()):

@@ -1,92 +1,151 @@
-"""report.html: one page that needs no other file."""
+"""report.html: one page that lists every item, and a short edition for Snakemake's report."""
 
 import base64
-from collections.abc import Mapping, Sequence
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 import jinja2
-import numpy as np
 
-from cssc.datasets.items import SKIPPED, Item
-from cssc.features.packs import PackFolder
+from cssc.arrays import UNLABELLED
+from cssc.datasets.items import CLIP, SKIPPED, Item
+from cssc.features.cache import FeatureCache
 from cssc.reports.findings import Copies
-from cssc.reports.result import Result
+from cssc.reports.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
+from cssc.reports.result import MAX_CONTRADICTIONS, Result
 
-MAX_PICTURES = 3000
-_MAX_LISTED = 100
-_MAX_SKIPPED = 1000
-
-
-def render_report(
-    title: str,
-    result: Result,
-    items: Sequence[Item],
-    copies: Copies,
-    previews: PackFolder,
-    doubt_below: float,
-    figures: Sequence[Path],
-    facts: Mapping[str, str],
-) -> str:
-    """Every item is in the page by name. Pictures are limited, to keep it small and quick."""
-    keys = [item.key for item in items if item.usable]
-    confidence = np.array(result.confidence)
-    by_doubt = np.argsort(confidence, kind="stable")
-    duplicates = [*copies.identical, *copies.alike]
-    lists = {
-        "unsure": [row for row in by_doubt.tolist() if not result.given[row]][:_MAX_LISTED],
-        "suspectLabels": result.suspect_labels[:_MAX_LISTED],
-    }
-    groups = {
-        "suspectPairs": [[a, b] for a, b, _ in result.suspect_pairs[:_MAX_LISTED]],
-        "contradictions": [
-            chain if len(chain) <= 8 else chain[:4] + chain[-4:] for chain in result.contradictions
-        ],
-        "duplicates": [group[:12] for group in duplicates[:_MAX_LISTED]],
-    }
-    listed = {
-        row
-        for rows in (*lists.values(), *(g for kind in groups.values() for g in kind))
-        for row in rows
-    }
-    pictured = listed | _spread(by_doubt, np.array(result.predicted), MAX_PICTURES)
-    jpegs = dict(previews.read({keys[row] for row in pictured}))
-    skipped = [item for item in items if item.kind == SKIPPED]
-    data = {
-        **vars(result),
-        **lists,
-        **groups,
-        "confidence": confidence.round(3).tolist(),
-        "given": np.array(result.given, int).tolist(),
-        "nIdentical": len(copies.identical),
-        "doubtBelow": doubt_below,
-        "pictures": {
-            row: _base64(jpegs[keys[row]]) for row in sorted(pictured) if keys[row] in jpegs
-        },
-    }
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "page"), autoescape=True)
-    return pages.get_template("report.html").render(
-        title=title,
-        data=data,
-        result=result,
-        n_doubtful=len(result.doubtful(doubt_below)),
-        n_duplicates=len(duplicates),
-        n_skipped=len(skipped),
-        skipped=skipped[:_MAX_SKIPPED],
-        figures={figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures},
-        facts=facts,
-    )
+# Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
+_SHORT_ITEMS, _SHORT_LISTS, _SHORT_PICTURE_BYTES = 600, 50, 850_000
 
 
-def _spread(by_doubt: np.ndarray, predicted: np.ndarray, budget: int) -> set[int]:
-    """For each class, items evenly spaced from its least to its most sure; all if they fit."""
-    members = sorted(
-        (by_doubt[predicted[by_doubt] == number] for number in np.unique(predicted)), key=len
-    )
-    chosen: set[int] = set()
-    for done, rows in enumerate(members):
-        count = min(max((budget - len(chosen)) // (len(members) - done), 1), len(rows))
-        chosen.update(rows[np.linspace(0, len(rows) - 1, count).round().astype(int)].tolist())
-    return chosen
+@dataclass(frozen=True)
+class Report:
+    title: str
+    result: Result
+    items: Sequence[Item]
+    """With the skipped ones."""
+    copies: Copies
+    doubt_below: float
+    facts: Mapping[str, str]
+    measured: Mapping[str, str] | None
+
+    def whole(
+        self, cache: FeatureCache, source: Path, results: Path, figures: Sequence[Path]
+    ) -> str:
+        """It needs no other file, but for the originals and the pictures of a large folder."""
+        embedded, filed = embed_and_file(self.result, self._usable, cache, results)
+        data = self._data(range(len(self._usable)), embedded, None) | {
+            "files": [filed.get(item.key, "") for item in self._usable] if filed else [],
+            "filesAt": f"{PICTURES.as_posix()}/",
+            "originalsAt": _link(source, results) if self._usable[0].key else "",
+        }
+        curves = {figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures}
+        return self._render(data, figures=curves)
+
+    def short(self, cache: FeatureCache, whole: Path) -> str:
+        rows = even_sample(self.result, _SHORT_ITEMS)
+        pictures = dict(pictures_of([self._usable[row] for row in rows], cache))
+        data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), _SHORT_LISTS)
+        return self._render(data, whole=whole)
+
+    @cached_property
+    def _usable(self) -> list[Item]:
+        return [item for item in self.items if item.usable]
+
+    def _data(
+        self, rows: Sequence[int], pictures: Mapping[str, bytes], limit: int | None
+    ) -> dict[str, Any]:
+        """Items are referred to by their places in `rows`."""
+        result, items = self.result, self._usable
+        places = {row: place for place, row in enumerate(rows)}
+
+        def listed(groups: Iterable[tuple[str, Sequence[int]]]) -> dict[str, Any]:
+            everything = list(groups)
+            kept = [
+                (text, [places[r] for r in own])
+                for text, own in everything
+                if all(r in places for r in own)
+            ]
+            return {"total": len(everything), "entries": kept[:limit]}
+
+        skipped = [(item.path, item.problem) for item in self.items if item.kind == SKIPPED]
+        remarks = [
+            (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
+        ]
+        return {
+            "classes": result.classes,
+            "doubtBelow": self.doubt_below,
+            "paths": [result.paths[row] for row in rows],
+            "predicted": [result.predicted[row] for row in rows],
+            "confidence": [result.confidence[row] for row in rows],
+            "given": [int(result.given[row]) for row in rows],
+            "clips": [place for row, place in places.items() if items[row].kind == CLIP],
+            "pictures": {
+                p: _base64(pictures[items[r].key])
+                for r, p in places.items()
+                if items[r].key in pictures
+            },
+            "suspects": listed(self._suspects()),
+            "duplicates": listed(self._duplicates()),
+            "skipped": {"total": len(skipped), "entries": skipped[:limit]},
+            "remarks": {"total": len(remarks), "entries": remarks[:limit]},
+        }
+
+    def _suspects(self) -> Iterable[tuple[str, Sequence[int]]]:
+        result = self.result
+        for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True):
+            said, thinks = (result.class_name(own) for own in (result.predicted[row], instead))
+            yield (
+                f"Labelled “{said}”; the model thinks {f'“{thinks}”' if thinks else 'no class'}",
+                [row],
+            )
+        for a, b, same in result.suspect_pairs:
+            said, thinks = ("the same", "different") if same else ("different", "the same")
+            yield f"Said to be {said}; the model thinks {thinks}", [a, b]
+        for chain in result.contradictions:
+            yield "Each is the same as the next, yet the ends differ", chain
+
+    def _duplicates(self) -> Iterable[tuple[str, Sequence[int]]]:
+        for text, groups in zip(("Identical", "One photo"), self.copies, strict=True):
+            for rows in groups:
+                split = len({self.result.predicted[row] for row in rows}) > 1
+                yield text + ", yet in different classes" * split, rows
+
+    def _render(self, data: dict[str, Any], **more: Any) -> str:
+        result = self.result
+        sizes = Counter(result.predicted)
+        given = Counter(
+            own for own, said in zip(result.predicted, result.given, strict=True) if said
+        )
+        doubtful = Counter(result.predicted[row] for row in result.doubtful(self.doubt_below))
+        table = [
+            (n, name, sizes[n], given[n], doubtful[n]) for n, name in enumerate(result.classes)
+        ]
+        pages = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__, "page"), autoescape=True
+        )
+        return pages.get_template("report.html").render(
+            report=self,
+            result=result,
+            data=data,
+            table=table,
+            n_unnamed=sizes[UNLABELLED],
+            max_contradictions=MAX_CONTRADICTIONS,
+            **more,
+        )
+
+
+def _link(folder: Path, start: Path) -> str:
+    """Relative, so that it holds when both are moved, unless they are on two Windows drives."""
+    folder, start = folder.resolve(), Path(os.path.abspath(start))
+    if folder.anchor != start.anchor:
+        return folder.as_uri() + "/"
+    return quote(os.fsencode(Path(os.path.relpath(folder, start)).as_posix())) + "/"
 
 
 def _base64(content: bytes) -> str:

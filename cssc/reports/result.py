@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COLUMNS = ("path", "label", "confidence", "source")
-_MAX_CONTRADICTIONS = 50
+MAX_CONTRADICTIONS = 50
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,12 +43,6 @@ class Result:
     """For each suspect label, the class that the model would give instead."""
 
     @classmethod
-    def of_labels(cls, paths: list[str], classes: list[str], labels: Indices) -> "Result":
-        """What is known before a solve."""
-        given = labels != UNLABELLED
-        return cls(paths, classes, labels.tolist(), given.astype(float).tolist(), given.tolist())
-
-    @classmethod
     def of_model(
         cls, model: Any, paths: list[str], classes: list[str], labels: Indices, pairs: Constraints
     ) -> "Result":
@@ -70,7 +64,7 @@ class Result:
             model.pair_error_rate_,
             model.suspect_labels_.tolist(),
             [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
-            pairs.contradictions(labels, _MAX_CONTRADICTIONS),
+            pairs.contradictions(labels, MAX_CONTRADICTIONS),
             None if given.all() else model.expected_error_,
             suspect_classes=[other if own < 0 else own for own in model.suspect_classes_.tolist()],
         )
@@ -146,9 +140,6 @@ class Result:
         return "" if number == UNLABELLED else self.classes[number]
 
     def doubtful(self, threshold: float) -> set[int]:
-        return {row for row, value in enumerate(self.confidence) if value < threshold or not value}
-
-    def members(self, number: int) -> list[int]:
-        """A class's rows, the least sure first, so the given ones come last."""
-        rows = [row for row, own in enumerate(self.predicted) if own == number]
-        return sorted(rows, key=lambda row: (self.given[row], self.confidence[row]))
+        """Of the items that have a class."""
+        verdicts = enumerate(zip(self.predicted, self.confidence, strict=True))
+        return {row for row, (own, value) in verdicts if own != UNLABELLED and value < threshold}

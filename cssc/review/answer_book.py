@@ -57,6 +57,21 @@ class AnswerBook:
             for record, text in changes
         ]
 
+    def rename_absent(self, old: str, new: str) -> list[Edit]:
+        """In the rows whose files are gone, which would bring the old name back with them."""
+        sheet, known = (
+            read_sheet(self.files[LABELS_FILE], LABEL_COLUMNS),
+            self._follower.history.files,
+        )
+        changes = []
+        for record, cells, found in label_statements(sheet, self._follower):
+            if cells[1] == old and not found.rows:
+                known[cells[0], new] = found.files
+                changes.append((record, sheet.text_for({"label": new}, record)))
+        self._follower.history.save()
+        _save(sheet, changes)
+        return [Edit(LABELS_FILE, sheet.text_of(record), text) for record, text in changes]
+
     def revert(self, edits: Sequence[Edit]) -> int:
         """Returns the number of rows that stay, since the user has changed them."""
         n_staying = 0

@@ -11,11 +11,14 @@ from cssc.review.answer_book import Edit
 
 @dataclass(frozen=True)
 class Step:
-    action: Literal["pair", "label", "skip"]
+    action: Literal["pair", "label", "skip", "group", "skip group", "rename", "check"]
     paths: list[str]
     previous: str = ""
-    """In format 1, what the file said before."""
+    """In format 1, what the file said before. For a group, the class that was proposed."""
     edits: list[Edit] | None = None
+    summary: str = "an answer"
+    n_joined: int = 0
+    """So many steps before it were made on the same page, and are undone with it."""
 
 
 class Journal:
@@ -24,14 +27,17 @@ class Journal:
         stored = read_json(path, default={})
         if path.exists() and "steps" not in stored:
             log.warning("%s is damaged, so the undo list starts anew. The answers stand", path)
-        steps = (Step(**step) for step in stored.get("steps", []))
-        self.steps = [step for step in steps if known_paths.issuperset(step.paths)]
+        self.steps = [Step(**step) for step in stored.get("steps", [])]
+        # A row's text is enough to take it back, wherever its file has gone.
+        self.steps = [s for s in self.steps if s.edits or known_paths.issuperset(s.paths)]
         self.naming: bool = stored.get("naming", False)
-        """Whether typical items are still being shown, to be named."""
+        """Whether it began with too few classes, and has not been told that all are named."""
 
     @property
     def skipped(self) -> set[str]:
-        return {step.paths[0] for step in self.steps if step.action == "skip"}
+        """Of a pair, only the first item was in question."""
+        ends = {"skip": 1, "skip group": None}
+        return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
 
     def save(self) -> None:
         write_json(

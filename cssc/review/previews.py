@@ -1,54 +1,95 @@
-"""Any photo or clip that we read, in a form that every browser shows."""
+"""The routes for pictures, clips and results. Nothing else on the disk is served."""
 
 import io
-from contextlib import closing
+import os
+import threading
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
-from av.video.reformatter import VideoReformatter
+from flask import Blueprint, Response, abort, send_file
 from PIL import Image
 
+from cssc.datasets.items import CLIP, Item
+from cssc.features.packs import Location
+from cssc.media import playback
 from cssc.media.images import read_image
-from cssc.media.video import decode_frames
+from cssc.reports.pictures import PICTURES
+from cssc.review.session import Session
 
-_PHOTO_SIDE, _CLIP_SIDE = 900, 420
-_CLIP_SECONDS, _FRAME_SECONDS, _MAX_FRAMES = 5, 0.07, 600
+_PHOTO_SIDES = {"medium": 400, "large": 1400}
+_CLIP_SIDES_AND_SECONDS = {"medium": (240, 8), "large": (420, 12), "video": (640, 60)}
+_CACHED = {"Cache-Control": "private, max-age=3600"}
+_REPORT_POLICY = "default-src 'self' data: 'unsafe-inline'; frame-ancestors 'none'"
 
 
-@lru_cache(maxsize=64)
-def photo_jpeg(path: Path) -> bytes:
-    image, output = Image.fromarray(read_image(path, _PHOTO_SIDE // 2)), io.BytesIO()
-    image.thumbnail((_PHOTO_SIDE, _PHOTO_SIDE))
+def preview_routes(session: Session) -> Blueprint:
+    routes, dataset = Blueprint("previews", __name__), session.dataset
+    locations: dict[str, Location] = {}
+    packs, indexing = set[Path](), threading.Lock()
+
+    def item_of(item_id: str) -> Item:
+        if not (item := session.items.get(item_id)) or not item.key:
+            abort(404, "That item has no picture.")
+        return item
+
+    @routes.get("/small/<item_id>")
+    def small(item_id: str) -> Response:
+        """From the cache, one at a time, so that memory does not grow with the folder."""
+        key = item_of(item_id).key
+        with indexing:
+            if key not in locations:
+                locations.update(dataset.cache.previews.locations(packs))
+        if key not in locations:
+            abort(404, "That item has no picture.")
+        return Response(locations[key].read(), mimetype="image/jpeg", headers=_CACHED)
+
+    @routes.get("/<any(medium, large):size>/<item_id>")
+    def picture(size: str, item_id: str) -> Response:
+        path, is_clip = dataset.source / (item := item_of(item_id)).path, item.kind == CLIP
+        content = _clip(path, size) if is_clip else _photo(path, _PHOTO_SIDES[size])
+        return Response(
+            content, mimetype="image/webp" if is_clip else "image/jpeg", headers=_CACHED
+        )
+
+    @routes.get("/video/<item_id>")
+    def converted(item_id: str) -> Response:
+        content = _clip(dataset.source / item_of(item_id).path, "video")
+        return send_file(io.BytesIO(content), "video/webm")
+
+    @routes.get("/original/<item_id>")
+    def original(item_id: str) -> Response:
+        return send_file((dataset.source / item_of(item_id).path).absolute())
+
+    @routes.get("/files/<path:place>")
+    def by_place(place: str) -> Response:
+        """By their places on the disk, so that the report's links lead where they do from there."""
+        path = Path(os.path.abspath(Path("/", place)))
+        results, source = Path(os.path.abspath(dataset.destination)), dataset.source.resolve()
+        inside = path.relative_to(source).as_posix() if path.is_relative_to(source) else ""
+        files = dataset.files
+        names = {own.name for own in (files.report, files.predictions_csv, files.predictions_xlsx)}
+        is_result = (
+            path.parent == results and path.name in names
+        ) or path.parent.parent == results / PICTURES
+        if not (is_result or inside in session.ids) or not path.is_file():
+            abort(404, "There is no such file.")
+        response = send_file(path)
+        if path == results / files.report.name:
+            response.headers["Content-Security-Policy"] = _REPORT_POLICY
+        return response
+
+    return routes
+
+
+def _photo(path: Path, side: int) -> bytes:
+    image, output = Image.fromarray(read_image(path, 2 * side // 3)), io.BytesIO()
+    image.thumbnail((side, side))
     image.save(output, "JPEG", quality=85)
     return output.getvalue()
 
 
-@lru_cache(maxsize=32)
-def clip_webp(path: Path) -> bytes:
-    """The first seconds, as a looping animation."""
-    scaler, output = VideoReformatter(), io.BytesIO()
-    pictures: list[Image.Image] = []
-    times: list[float] = []
-    with closing(decode_frames(path)) as frames:
-        for position, frame in enumerate(islice(frames, _MAX_FRAMES)):
-            time = position / 25 if frame.stored.time is None else frame.stored.time
-            if not times:
-                size = frame.scaled_size(_CLIP_SIDE / max(frame.size))
-            elif time - times[0] > _CLIP_SECONDS:
-                break
-            if not times or time - times[-1] >= _FRAME_SECONDS:
-                pictures.append(Image.fromarray(frame.to_array(size, "rgb24", scaler)))
-                times.append(time)
-    milliseconds = round(1000 * (times[-1] - times[0]) / max(len(times) - 1, 1))
-    pictures[0].save(
-        output,
-        "WEBP",
-        save_all=True,
-        append_images=pictures[1:],
-        duration=milliseconds,
-        quality=65,
-        method=0,
-        kmax=1,
-    )
-    return output.getvalue()
+@lru_cache(maxsize=4)  # A player asks for one clip several times.
+def _clip(path: Path, size: str) -> bytes:
+    side, seconds = _CLIP_SIDES_AND_SECONDS[size]
+    encode = playback.webm if size == "video" else playback.animation
+    return encode(playback.overview(path, seconds), side)

@@ -1,200 +1,232 @@
-"""One review: answers come in and are acknowledged at once, while the solver follows behind."""
+"""One review: answers are saved and acknowledged at once, while the solver follows behind."""
 
 import threading
-import warnings
-from collections.abc import Sequence
-from typing import Any
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
-import numpy as np
-
-from cssc.arrays import Array
-from cssc.constraints import ContradictionWarning
-from cssc.datasets.answers import remember
-from cssc.datasets.encoding import encode
+from cssc.datasets.answers import is_other
 from cssc.datasets.items import Item
-from cssc.datasets.ownership import JOURNAL, answered_files, claim
 from cssc.errors import UserError
+from cssc.files import digest
 from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.steps.features import load_rows
 from cssc.progress import log
-from cssc.reports.result import Result
-from cssc.review.answer_book import AnswerBook, Edit
-from cssc.review.journal import Journal, Step
-from cssc.solvers.belief import BeliefCSSC
-from cssc.solvers.starters import typical_rows
+from cssc.review.advice import Advice, Advisor, Group
+from cssc.review.feed import Stage
+from cssc.review.journal import Step
+from cssc.review.record import AnswerRecord
 
-STARTERS = 12
-QUEUE = 40
+_WORTH_WAITING = 0.1
+"""The seconds within which a solve is awaited, for a question that knows the last answer."""
 
 
 class Session:
-    """A question is a list of rows: one to name, or two to compare."""
+    """Every method but `offer` and `close` needs `with session.changed`."""
 
-    def __init__(self, dataset: Dataset, items: Sequence[Item], features: Array) -> None:
-        self.dataset, self.items = dataset, [item for item in items if item.usable]
-        self._follower, self._features = dataset.follow(items), features
-        self.book = AnswerBook(dataset, self._follower)
-        self._rows = {item.path: row for row, item in enumerate(self.items)}
-        self._journal = Journal(dataset.answers_folder / JOURNAL, set(self._rows))
-        self._answered = answered_files(dataset.answers_folder, self._follower)
-        self._claim_answers()
-        classes, labels, _ = encode(dataset.read_answers(self._follower), list(self._rows))
-        self.result = Result.of_labels(list(self._rows), classes, labels)
-        self._model: BeliefCSSC | None = None
-        self._questions: list[list[int]] = []
-        self._progress: dict[str, float] | None = None
-        warnings.filterwarnings("ignore", category=ContradictionWarning)  # The report lists them.
-        self._starters: list[int] = []
-        self._current: list[int] | None = None
-        self._unsolved: list[tuple[int, str]] = []
-        """The row, and the label if any, of each step that the result does not include yet."""
-        self._stale, self._closed, self._n_solves, self._problem = True, False, 0, ""
-        self._changed = threading.Condition()
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.record = dataset, AnswerRecord(dataset)
+        self.changed = threading.Condition()
+        self.stage: Stage | None = None
+        self.advice: Advice | None = None
+        self.items: dict[str, Item] = {}
+        """Those that are ready, by an id for path and content: an old tab cannot mean another."""
+        self.ids: dict[str, str] = {}
+        self.n_changes = self.n_solves = 0
+        self.failure = ""
+        self._n_solved, self._solve_seconds, self._is_closed = 0, 0.0, False
+        self._outdated = 0
+        """The last change, such as a new class, after which earlier questions would mislead."""
+        self._group: Group | None = None
+        self._pair: tuple[str, str] | None = None
+        self._unsolved: list[Step] = []
         self._solver = threading.Thread(target=self._keep_solving, daemon=True)
         self._solver.start()
 
-    @classmethod
-    def of(cls, dataset: Dataset) -> "Session":
-        items, features = load_rows(dataset.files.matrix, dataset.files.listing)
-        # A copy, since Windows would not let a later run replace a file that is mapped.
-        return cls(dataset, items, np.array(features))
+    @property
+    def is_solving(self) -> bool:
+        return not self.stage or self._n_solved < self.n_changes
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.dataset.class_counts(self.record.answers))
+
+    def offer(self, stage: Stage) -> None:
+        ids = {item.path: digest(item.path, item.key) for item in stage.ready}
+        with self.changed:
+            self.ids |= ids
+            self.items |= {ids[item.path]: item for item in stage.ready}
+            self.record.follow(stage.items)
+            self.stage = stage
+            self._note_change()
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
+        with self.changed:
+            self._is_closed = True
+            self.changed.notify_all()
         self._solver.join()
 
-    def state(self) -> dict[str, Any]:
-        with self._changed:
-            classes = sorted(
-                {*self.result.classes, *(label for _, label in self._unsolved if label)}
+    def notice_edits(self) -> None:
+        if self.record.notice_edits():
+            self._group = self._pair = None
+            self._note_change(outdates_questions=True)
+
+    def groups(self) -> list[Group]:
+        """The first is on the screen, and stays there whatever the solver prefers by now."""
+        queue = [g for g in self.advice.groups if self._is_open(g.paths)] if self.advice else []
+        self._group = self._group or next(iter(queue), None)
+        shown = set(self._group.paths) if self._group else set()
+        return (
+            [self._group, *(g for g in queue if shown.isdisjoint(g.paths))] if self._group else []
+        )
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Likewise."""
+        queue = [p for p in self.advice.pairs if self._is_open(p[:1])] if self.advice else []
+        self._pair = self._pair or next(iter(queue), None)
+        return [self._pair, *(p for p in queue if p != self._pair)] if self._pair else []
+
+    def relate(self, a: str, b: str, relation: str) -> None:
+        with self._step():
+            self.record.add(
+                Step("pair", [a, b], summary=f"two items as {relation}"), {(a, b): relation}
             )
-            can_solve = self.dataset.can_solve(classes)
-            queue = self._queue(can_solve)
-            # The question on the screen stays there, whatever the solver prefers by now.
-            self._current = self._current or next(iter(queue), None)
-            return {
-                "question": self._current,
-                "upcoming": next((question for question in queue if question != self._current), []),
-                "classes": classes,
-                "canSolve": can_solve,
-                "solving": self._stale,
-                "solves": self._n_solves,
-                "answers": sum(step.action != "skip" for step in self._journal.steps),
-                "canUndo": bool(self._journal.steps),
-                "progress": self._progress,
-                "problem": self._problem,
-            }
 
-    def relate(self, a: int, b: int, relation: str) -> None:
-        paths = [self.items[a].path, self.items[b].path]
-        with self._changed:
-            self._record(Step("pair", paths, edits=self.book.write({tuple(paths): relation})))
+    def label(self, paths: Sequence[str], label: str) -> None:
+        step = Step("label", list(paths), summary=f"{_items(len(paths))} as “{label}”")
+        with self._step():
+            self.record.add(step, {(path,): label for path in paths})
 
-    def label(self, row: int, label: str) -> None:
-        path = self.items[row].path
-        with self._changed:
-            self._record(Step("label", [path], edits=self.book.write({(path,): label})), label)
+    def check_group(
+        self, group: Group, label: str, ticked: Sequence[str], unticked: Sequence[str]
+    ) -> None:
+        """An unticked item differs from an example. Without one, it is only not asked again."""
+        answers: dict[tuple[str, ...], str] = {(path,): label for path in ticked}
+        labelled = (path for path, own in self.record.answers.labels.items() if own == label)
+        example = next(iter(ticked), None) or next(labelled, None)
+        parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
+        if unticked and not example:
+            self.skip_group(group)
+            return
+        if unticked and example and (self.dataset.closed or not is_other(label)):
+            answers |= {(path, example): "different" for path in unticked if path != example}
+            parts.append(f"{_items(len(unticked))} as not “{label}”")
+        n_joined, paths = 0, set(group.paths)
+        for earlier in reversed(self.record.journal.steps):
+            if earlier.action != "label" or not paths.issuperset(earlier.paths):
+                break
+            n_joined += 1
+        summary = ", and ".join(parts) or "this page"
+        with self._step():
+            self.record.add(
+                Step("group", list(group.paths), group.label, None, summary, n_joined), answers
+            )
 
-    def skip(self, rows: list[int]) -> None:
-        with self._changed:
-            self._record(Step("skip", [self.items[row].path for row in rows]))
+    def skip(self, paths: Sequence[str]) -> None:
+        with self._step():
+            self.record.add(Step("skip", list(paths), summary="an item as skipped"), {})
+
+    def skip_group(self, group: Group) -> None:
+        summary = f"{_items(len(group.paths))} as skipped"
+        with self._step():
+            self.record.add(Step("skip group", list(group.paths), group.label, summary=summary), {})
+
+    def rename(self, old: str, new: str) -> None:
+        """Onto a name that exists, it is a merge."""
+        if self.dataset.taught and old in self.dataset.taught.labels:
+            raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
+        paths = [path for path, own in self.record.answers.labels.items() if own == old]
+        if not paths or old == new:
+            raise UserError(f"There is no class “{old}” to call “{new}”.")
+        summary = f"“{old}” {'merged into' if new in self.classes else 'renamed to'} “{new}”"
+        with self._step():
+            self.record.rename(Step("rename", paths, summary=summary), old, new)
 
     def stop_naming(self) -> None:
-        with self._changed:
-            self._journal.naming, self._current = False, None
-            self._journal.save()
+        self.record.journal.naming = False
+        self.record.journal.save()
+        self._note_change()
 
-    def undo(self) -> None:
-        with self._changed:
-            if not self._journal.steps:
-                return
-            step = self._journal.steps[-1]
-            if step.edits is not None:
-                self.book.revert([Edit(*edit) for edit in step.edits])
-            elif step.action != "skip":
-                self.book.write({tuple(step.paths): step.previous})
-            self._journal.steps.pop()
-            self._current = [self._rows[path] for path in step.paths]
-            self._note_change(self._current[0], "")
+    def undo(self) -> tuple[Step, int]:
+        """The step's question comes back."""
+        step, n_staying = self.record.undo()
+        if step.action != "check":
+            self._note_change(outdates_questions=True)
+            self._drop_group_without_class()
+        if self.ids.keys() >= set(step.paths):
+            if step.action in ("group", "skip group"):
+                self._group = Group(step.previous, tuple(step.paths))
+            elif step.action in ("pair", "skip") and len(step.paths) == 2:
+                self._pair = step.paths[0], step.paths[1]
+        return step, n_staying
 
-    def _record(self, step: Step, label: str = "") -> None:
-        first = not self._answered
-        contents = self._follower.contents
-        self._answered = self._answered | {contents.seen(contents.rows[p]) for p in step.paths}
-        if first:  # The solver's thread records the later ones, which keeps the page quick.
-            self._claim_answers()
-        self._journal.steps.append(step)
-        row = self._rows[step.paths[0]]
-        if row in (self._current or []):
-            self._current = None
-        self._note_change(row, label)
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        self.notice_edits()
+        classes = self.classes
+        yield
+        step = self.record.journal.steps[-1]
+        self._unsolved.append(step)
+        labels = self.record.answers.labels
+        if self._pair and self._pair[0] in step.paths:
+            self._pair = None
+        if self._group and (
+            tuple(step.paths) == self._group.paths
+            or all(path in labels for path in self._group.paths)
+        ):
+            self._group = None
+        self._drop_group_without_class()
+        self._note_change(outdates_questions=classes != self.classes)
+        if self._solve_seconds < _WORTH_WAITING:
+            self.changed.wait_for(lambda: not self.is_solving, _WORTH_WAITING)
 
-    def _note_change(self, row: int, label: str) -> None:
-        self._journal.save()
-        self._unsolved.append((row, label))
-        self._stale = True
-        self._changed.notify()
+    def _drop_group_without_class(self) -> None:
+        if self._group and self._group.label not in ("", *self.classes):
+            self._group = None
 
-    def _claim_answers(self) -> None:
-        claim(self.dataset.answers_folder, self.dataset.source, self._answered)
+    def _is_open(self, paths: Sequence[str]) -> bool:
+        return not any(set(paths).intersection(step.paths) for step in self._unsolved)
 
-    def _queue(self, can_solve: bool) -> list[list[int]]:
-        done = {row for row, _ in self._unsolved} | {
-            self._rows[path] for path in self._journal.skipped
-        }
-        if not can_solve:
-            self._journal.naming = True
-        if self._journal.naming:
-            self._starters = self._starters or typical_rows(self._features, STARTERS)
-            rows = [*self._starters, *(() if can_solve else range(len(self.items)))]
-            if unnamed := [[row] for row in rows if row not in done and not self.result.given[row]]:
-                return unnamed
-        return [question for question in self._questions if done.isdisjoint(question)]
+    def _note_change(self, outdates_questions: bool = False) -> None:
+        self.n_changes += 1
+        if outdates_questions:
+            self._outdated = self.n_changes
+            if self.advice:
+                self.advice = replace(self.advice, groups=[], pairs=[])
+        self.changed.notify_all()
 
     def _keep_solving(self) -> None:
+        advisor = None
         while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._stale or self._closed)
-                if self._closed:
+            with self.changed:
+                self.changed.wait_for(lambda: self._is_closed or (self.stage and self.is_solving))
+                if self._is_closed or not (stage := self.stage):
                     return
-                n_included, n_skipped = len(self._unsolved), len(self._journal.skipped)
+                n_changes, n_steps = self.n_changes, len(self._unsolved)
+                answers, journal = self.record.answers, self.record.journal
+                journal.naming |= not self.dataset.can_solve(self.classes)
+                # Only an open set proposes classes that have no name yet.
+                closed = self.dataset.closed and not journal.naming and stage.is_complete
+                unasked = journal.skipped, set(self._group.paths if self._group else ())
+            start, advice, failure = time.monotonic(), None, ""
             try:
-                if n_included:
-                    self._claim_answers()
-                solved, problem = self._solve(n_skipped), ""
-            except Exception as error:  # Most likely a file edited by hand; the page shows why.
+                if not advisor or advisor.stage is not stage or advisor.closed != closed:
+                    advisor = Advisor(self.dataset, stage, closed)
+                advice = advisor.advise(answers, *unasked)
+                with self.changed:
+                    self.record.remember(answers, advice.result)
+            except Exception as error:
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
-                solved, problem = (self.result, self._questions), str(error)
-            progress = _estimates(solved[0], self.dataset.doubt_below)
-            with self._changed:
-                (self.result, self._questions), self._progress = solved, progress
-                self._problem, self._n_solves = problem, self._n_solves + 1
-                self._stale = len(self._unsolved) > n_included
-                del self._unsolved[: 0 if problem else n_included]
-
-    def _solve(self, n_skipped: int) -> tuple[Result, list[list[int]]]:
-        """The result of the answers so far, and the next questions."""
-        with self._changed:
-            paths, answers = list(self._rows), self.dataset.read_answers(self._follower)
-        if not self.dataset.can_solve(answers.class_counts):
-            return Result.of_labels(paths, *encode(answers, paths)[:2]), []
-        classes, labels, pairs = encode(answers, paths, open_set=not self.dataset.closed)
-        taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
-        if self._model:
-            self._model.refit(*taught)
-        else:
-            self._model = BeliefCSSC(open_set=not self.dataset.closed).fit(self._features, *taught)
-        questions = self._model.suggest_pairs(QUEUE + n_skipped).tolist()
-        result = Result.of_model(self._model, paths, classes, labels, pairs)
-        with self._changed:
-            remember(answers, self._follower, result.labels())
-        return result, questions
+                failure = str(error)
+            with self.changed:
+                if advice:
+                    is_outdated = self._outdated > n_changes
+                    self.advice = replace(advice, groups=[], pairs=[]) if is_outdated else advice
+                    del self._unsolved[:n_steps]
+                self._n_solved, self._solve_seconds = n_changes, time.monotonic() - start
+                self.failure, self.n_solves = failure, self.n_solves + 1
+                self.changed.notify_all()
 
 
-def _estimates(result: Result, doubt_below: float) -> dict[str, float] | None:
-    """The model's own, over the unlabelled items."""
-    if (wrong := result.expected_error) is None:
-        return None
-    return {"wrong": wrong, "doubtful": len(result.doubtful(doubt_below))}
+def _items(count: int) -> str:
+    return f"{count:,} item{'s' * (count != 1)}"

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
+from cssc.constraints import checked_rows
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.geometry import Geometry
@@ -110,30 +111,38 @@ class BeliefCSSC(Transducer):
         check_is_fitted(self)
         return self._decide(self._new_beliefs(self._checked_rows(X, reset=False)))
 
-    def suggest_pairs(self, n_pairs: int = 10) -> Indices:
+    def suggest_pairs(self, n_pairs: int = 10, among: ArrayLike | None = None) -> Indices:
         """The most useful pairs to ask about, shape (n_pairs, 2), the best first.
 
         Each joins a doubtful row to a labelled one. No answer is known or implied, and no two
         are about the same doubtful row, so there are fewer when few rows are still open.
+        `among` lists the rows that may be the doubtful ones; by default all.
         """
         check_is_fitted(self)
         if n_pairs < 0:
             raise ValueError(f"n_pairs must not be negative, got {n_pairs}")
-        return choose_questions(self._geometry, self._supervision, self._beliefs, n_pairs)
+        askable = self._askable(among)
+        return choose_questions(self._geometry, self._supervision, self._beliefs, n_pairs, askable)
 
-    def suggest_group(self, size: int = 24) -> tuple[Any, Indices]:
+    def suggest_group(self, size: int = 24, among: ArrayLike | None = None) -> tuple[Any, Indices]:
         """A class, and up to `size` rows whose checking against it is worth most for its time.
 
         With the class -1 the rows look alike and match no class: name them, or list them in
         `others`. The likeliest members come first. There are no rows when all is answered.
+        `among` lists the rows that may be in the group; by default all.
         """
         check_is_fitted(self)
         if size < 1:
             raise ValueError(f"size must be at least 1, got {size}")
         with threads_for(len(self._beliefs)):
-            embedded = self._geometry.embedding.rows
-            state, rows = choose_group(embedded, self._supervision, self._beliefs, size)
+            embedded, askable = self._geometry.embedding.rows, self._askable(among)
+            state, rows = choose_group(embedded, self._supervision, self._beliefs, size, askable)
         return [*self.classes_.tolist(), UNLABELLED][state], rows
+
+    def _askable(self, among: ArrayLike | None) -> Mask:
+        askable = np.full(len(self._beliefs), among is None)
+        askable[checked_rows(among, len(askable), "among")] = True
+        return askable
 
     def _prepare(self, X: Matrix) -> None:
         self._geometry = Geometry(X, self.open_set)

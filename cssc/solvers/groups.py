@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
+from cssc.arrays import Array, Indices, Mask
 from cssc.solvers.likeness import kernel
 from cssc.solvers.questions import still_open
 from cssc.solvers.supervision import Supervision
@@ -33,20 +33,20 @@ class _Group:
 
 
 def choose_group(
-    embedded: Array, supervision: Supervision, beliefs: Array, size: int
+    embedded: Array, supervision: Supervision, beliefs: Array, size: int, askable: Mask
 ) -> tuple[int, Indices]:
     """A state, or -1 when nothing is left to ask, and the rows to check against it."""
     _, possible, undecided = still_open(supervision)
     runner_up = np.partition(np.pad(beliefs, ((0, 0), (1, 0))), -2, axis=1)[:, -2:-1]
     # The answer to "is it of this class?" saves an error only if it changes the decision.
-    gains = (np.minimum(beliefs, runner_up) + 1e-6) * (possible & undecided[:, None])
+    gains = (np.minimum(beliefs, runner_up) + 1e-6) * (possible & (undecided & askable)[:, None])
     totals = (gains[:, : supervision.n_classes] ** 2).sum(axis=0)
     groups = [
         _class_group(embedded, int(number), gains[:, number], beliefs[:, number], size)
         for number in np.argsort(-totals, kind="stable")[:_N_CLASSES_TRIED]
         if totals[number] > 0
     ]
-    strange = beliefs[:, supervision.n_classes :].sum(axis=1) * ~supervision.known
+    strange = beliefs[:, supervision.n_classes :].sum(axis=1) * (askable & ~supervision.known)
     if strange.max() > UNEXPLAINED:
         groups.append(_unmatched_group(embedded, supervision, strange, size))
     best = max(groups, key=lambda group: group.rate, default=_Group(-1, np.empty(0, np.intp), 0))

@@ -42,7 +42,7 @@ def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
 
 
 def choose_questions(
-    geometry: Geometry, supervision: Supervision, beliefs: Array, count: int
+    geometry: Geometry, supervision: Supervision, beliefs: Array, count: int, askable: Mask
 ) -> Indices:
     """Pair doubtful rows, spread over the graph, with an example of their likeliest named class."""
     groups, possible, open_rows = still_open(supervision)
@@ -52,6 +52,7 @@ def choose_questions(
     doubt = _doubt(geometry, beliefs, open_rows)
     value = doubt * (1 + _NEIGHBOURHOOD * (graph @ doubt))
     questions: list[tuple[int, int]] = []
+    open_rows &= askable
     while len(questions) < count and open_rows.any():
         row = int(np.where(open_rows, value, -1).argmax())
         likeliest = np.where(possible[row], beliefs[row], -1)[: supervision.n_classes].argmax()

@@ -12,7 +12,6 @@ from cssc.experiments.splits import Trial
 from cssc.graph.threads import usable_threads
 from cssc.solvers import belief
 from cssc.solvers.inference import infer
-from cssc.solvers.starters import typical_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::cssc.constraints.ContradictionWarning")
 
@@ -192,6 +191,10 @@ def test_a_confidently_wrong_cluster_is_asked_about():
     assert 2 in clusters[model.suggest_pairs(3)[:, 0]]
 
 
-def test_typical_rows_cover_the_clusters():
-    X, classes, _ = blobs(200, n_classes=5)
-    assert sorted(classes[typical_rows(X, 5)]) == [0, 1, 2, 3, 4]
+def test_only_the_given_rows_are_asked_about():
+    X, _, labels = blobs(spread=3)
+    model, among = BeliefCSSC(open_set=True).fit(X, labels), np.arange(100, 150)
+    for asked in (model.suggest_pairs(10, among)[:, 0], model.suggest_group(24, among)[1]):
+        assert len(asked)
+        assert set(asked) <= set(among)
+    assert not len(model.suggest_group(24, among=[])[1])

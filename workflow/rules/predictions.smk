@@ -95,7 +95,8 @@ use rule step as html_report with:
             ),
         ),
     output:
-        page=result(FILES.report, category="{id}"),
+        page=result(FILES.report),
+        short_page=report(FILES.short_report, category="{id}"),
         done=done("html_report/{id}"),
     log:
         "logs/{id}/html_report.log",

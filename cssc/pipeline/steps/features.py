@@ -31,7 +31,7 @@ def manifest(
     items = with_keys(dataset.items, dataset.source, dataset.files.known_keys)
     write_bytes(keyed, dataset.files.known_keys.read_bytes())
     upgrade_cache(items, dataset.source, dataset.cache)
-    space = _feature_space(dataset, items, threads)
+    space = feature_space(dataset, items, threads)
     work = missing_work(items, space, dataset.cache)
     parts = split_work(work, space, workers)
     shutil.rmtree(shards, ignore_errors=True)
@@ -39,8 +39,8 @@ def manifest(
     for shard, part in parts:
         write_json(shards / f"{shard.name}.json", part)
     Plan(space, [shard for shard, _ in parts]).save(plan)
-    if work:
-        log.info("%s: %d items to extract", dataset.name, len(work))
+    if n_lacking := sum(bool(names) for _, names in work):
+        log.info("%s: %d items to extract", dataset.name, n_lacking)
 
 
 def extract(dataset: Dataset, shard: str, plan: Path, shards: Path, failures: Path) -> None:
@@ -72,7 +72,7 @@ def feature_matrix(
     if len(usable) < (1 if dataset.taught else 2):
         cause = f" ({example})" if example else ""
         raise UserError(f"{dataset.name} has fewer than two files that can be read{cause}")
-    values, fitted = matrix_of(dataset, items, planned)
+    values, fitted = matrix_of(dataset, listed, usable, planned)
     save_matrix(matrix, values)
     write_json(space, asdict(fitted))
     write_manifest(listing, items)
@@ -86,10 +86,9 @@ def feature_matrix(
 
 
 def matrix_of(
-    dataset: Dataset, items: list[Item], space: FeatureSpace
+    dataset: Dataset, items: list[Item], usable: list[Item], space: FeatureSpace
 ) -> tuple[Array, FeatureSpace]:
-    """A row for each usable item, and the space in which they are."""
-    usable = [item for item in items if item.usable]
+    """A row for each of the items that is in `usable`, and the space in which they are."""
     if chosen := {own.name: own for own in dataset.matrix_descriptors(items)}:
         values, scalings = assemble(usable, space, dataset.cache, list(chosen))
         return values, replace(space, descriptors=chosen, scalings=scalings)
@@ -105,7 +104,7 @@ def load_rows(matrix: Path, listing: Path) -> tuple[list[Item], Array]:
     return items, load_matrix(matrix, sum(item.usable for item in items))
 
 
-def _feature_space(dataset: Dataset, items: list[Item], threads: int) -> FeatureSpace:
+def feature_space(dataset: Dataset, items: list[Item], threads: int) -> FeatureSpace:
     descriptors, cache = dataset.extracted_descriptors(items), dataset.cache
     by_name = {descriptor.name: descriptor for descriptor in descriptors}
     encoder = dataset.encoder() if any(own.uses_encoder for own in descriptors) else None

@@ -9,11 +9,12 @@ from cssc.datasets.items import read_manifest
 from cssc.delivery import deliver, withdraw_others
 from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
-from cssc.files import csv_text, read_json
+from cssc.files import csv_text, read_json, write_text
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 from cssc.reports.findings import Copies, Table, groups_table, suspects_table
-from cssc.reports.report import render_report
+from cssc.reports.measurement import classes_by_content, describe_latest, load_measurements
+from cssc.reports.report import Report
 from cssc.reports.result import COLUMNS, Result
 from cssc.reports.sorted_tree import sort_items
 from cssc.reports.workbook import workbook
@@ -61,11 +62,17 @@ def html_report(
     copies: Path,
     figures: list[Path],
     page: Path,
+    short_page: Path | None = None,
 ) -> None:
-    items = read_manifest(listing)
+    found, items, folder = Result.load(result), read_manifest(listing), dataset.destination
     facts = _facts(dataset, FeatureSpace.from_plain(read_json(space)), bool(figures))
-    shown = Result.load(result), items, Copies(*read_json(copies)), dataset.cache.previews
-    deliver(page, render_report(dataset.title, *shown, dataset.doubt_below, figures, facts))
+    measurements = load_measurements(dataset.answers_folder)
+    classes = classes_by_content(found, [i for i in items if i.usable]) if measurements else {}
+    shown = found, items, Copies(*read_json(copies)), dataset.doubt_below, facts
+    report = Report(dataset.title, *shown, describe_latest(measurements, classes))
+    deliver(page, report.whole(dataset.cache, dataset.source, folder, figures))
+    if short_page:
+        write_text(short_page, report.short(dataset.cache, folder / page.name))
 
 
 def publish(dataset: Dataset, results: list[Path]) -> None:

@@ -59,7 +59,7 @@ def _summarise(dataset: Dataset, answers: Answers, result: Result) -> None:
         names = [result.paths[row] for row in chain]
         log.warning("%s: contradiction: %s", dataset.name, describe_chain(names))
     labels = [label for _, label, _, source in result.rows() if source != "given"]
-    n_strangers = 0 if dataset.closed else sum(not own or is_other(own) for own in labels)
+    n_strangers = sum(not own or (is_other(own) and not dataset.closed) for own in labels)
     log.info(
         "%s: %d items classified, %d of them doubtful%s",
         *(dataset.name, len(labels), len(result.doubtful(dataset.doubt_below))),

@@ -1,85 +1,147 @@
 "use strict";
-// Names reach the page only through textContent and title, so they stay text.
+// Names reach the page only as text nodes and properties, so they stay text.
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const FIRST_TILES = 20;
-const MORE_TILES = 200;
+const clips = new Set(data.clips);
+const CONTROLS = ["search", "class", "order", "doubtful"];
 
-function element(tag, className = "", ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
+function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
   return node;
 }
 
+const note = (text) => element("p", { className: "faint" }, text);
 const className = (row) => data.classes[data.predicted[row]] ?? "Of no named class";
+const isDoubtful = (row) => data.predicted[row] >= 0 && data.confidence[row] < data.doubtBelow;
+const original = (row) => data.originalsAt && data.originalsAt + data.paths[row].split("/").map(encodeURIComponent).join("/");
 
-function tile(row, withClass) {
-  const confidence = data.confidence[row];
-  const sureness = data.given[row] ? "given" : `${Math.floor(100 * confidence)}%`;
-  const state = data.given[row] ? "given" : confidence < data.doubtBelow ? "doubtful" : "";
-  const node = element("figure", `tile ${state}`);
-  node.title = `${data.paths[row]}\n${className(row)}, ${sureness}`;
-  if (row in data.pictures) {
-    const image = element("img");
-    image.src = `data:image/jpeg;base64,${data.pictures[row]}`;
-    image.alt = data.paths[row];
-    image.loading = "lazy";
-    node.append(image);
-  }
-  node.append(
-    element("span", "verdict", withClass ? `${sureness} ${className(row)}` : sureness),
-    element("span", "faint", data.paths[row].split("/").pop()),
-  );
-  return node;
+function verdict(row) {
+  if (data.given[row]) return "given";
+  if (data.predicted[row] < 0) return "no class";
+  return `${isDoubtful(row) ? "? " : ""}${Math.floor(Math.round(1e4 * data.confidence[row]) / 100)}%`;
 }
 
-function gallery(rows, withClass = true) {
-  const tiles = element("div", "gallery");
-  const more = element("button");
+function preview(row) {
+  const picture = data.pictures[row];
+  if (picture) return `data:image/${picture.startsWith("/9j/") ? "jpeg" : "webp"};base64,${picture}`;
+  return data.files?.[row] && data.filesAt + data.files[row];
+}
+
+// The first of these that the browser can show.
+function image(row, ...sources) {
+  const left = sources.filter(Boolean);
+  if (!left.length) return "";
+  const onerror = (event) => left.length && (event.target.src = left.shift());
+  return element("img", { loading: "lazy", alt: data.paths[row], onerror, src: left.shift() });
+}
+
+function enlarge(rows, place) {
+  const row = rows[place];
+  let picture = image(row, original(row), preview(row));
+  if (clips.has(row) && original(row)) {
+    const giveUp = () => picture.replaceWith(image(row, preview(row)));
+    const onloadedmetadata = () => picture.videoWidth || giveUp();
+    picture = element("video", { controls: true, autoplay: true, muted: true, loop: true, onerror: giveUp, onloadedmetadata, src: original(row) });
+  }
+  const link = original(row) ? element("a", { href: original(row) }, "Open the original") : "";
+  const about = element("p", {}, element("b", {}, className(row)), data.predicted[row] < 0 ? " " : `, ${verdict(row)} `, link);
+  byId("enlarged").replaceChildren(picture, element("p", { id: "path" }, data.paths[row]), about);
+  for (const [id, step] of [["previous", -1], ["next", 1]]) byId(id).onclick = () => enlarge(rows, (place + step + rows.length) % rows.length);
+  if (!byId("viewer").open) byId("viewer").showModal();
+}
+
+function tile(rows, place, withClass) {
+  const row = rows[place];
+  const look = data.given[row] ? "given" : isDoubtful(row) ? "doubtful" : "";
+  return element(
+    "button",
+    { className: `tile ${look}`, title: data.paths[row], onclick: () => enlarge(rows, place) },
+    image(row, preview(row), original(row)),
+    element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
+    element("span", { className: "faint" }, data.paths[row].split("/").pop()),
+  );
+}
+
+// A list that grows on request, and says how much is left.
+function paged(holder, entries, make, first, step) {
+  const more = element("button", { className: "more" });
   const show = (count) => {
-    const from = tiles.children.length;
-    tiles.append(...rows.slice(from, from + count).map((row) => tile(row, withClass)));
-    const left = rows.length - tiles.children.length;
+    const from = holder.children.length;
+    holder.append(...entries.slice(from, from + count).map((entry, place) => make(entry, from + place)));
+    const left = entries.length - holder.children.length;
     more.textContent = `Show more (${left.toLocaleString()} left)`;
     more.hidden = left === 0;
   };
-  more.onclick = () => show(MORE_TILES);
-  show(FIRST_TILES);
-  return element("div", "", tiles, more);
+  more.onclick = () => show(step);
+  show(first);
+  return element("div", {}, holder, more);
 }
 
-function showClasses() {
-  const wanted = byId("search").value.normalize().toLowerCase();
-  const direction = Number(byId("order").value);
-  const everything = wanted || byId("all").checked || byId("partial").hidden;
-  const sections = members.map((rows) => {
-    const shown = rows
-      .filter((row) => everything || row in data.pictures)
-      .filter((row) => !wanted || data.paths[row].normalize().toLowerCase().includes(wanted))
-      // Predictions come before given labels: they are what the user has not seen yet.
-      .sort((a, b) => data.given[a] - data.given[b] || direction * (data.confidence[a] - data.confidence[b]));
-    if (!shown.length) return "";
-    const given = rows.filter((row) => data.given[row]).length;
-    const counts = element("span", "faint", ` ${(rows.length - given).toLocaleString()} predicted, ${given.toLocaleString()} given`);
-    return element("section", "", element("h3", "", className(rows[0]), counts), gallery(shown, false));
-  });
-  byId("galleries").replaceChildren(...sections);
-  if (!sections.some(Boolean)) byId("galleries").append(element("p", "faint", "No file has that in its name."));
+const gallery = (rows, first, withClass) => paged(element("div", { className: "gallery" }), rows, (_, place) => tile(rows, place, withClass), first, 200);
+const table = (lines) => paged(element("table"), lines, (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell))), 20, 500);
+const groups = (entries) => paged(element("div", { className: "groups" }), entries, ([text, rows]) => element("div", {}, note(text), gallery(rows, 12, true)), 20, 100);
+
+function showList(id, { total, entries }, make) {
+  if (entries.length < total) byId(id).append(note(`This edition has ${entries.length} of the ${total.toLocaleString()}.`));
+  byId(id).append(make(entries));
 }
 
-function showGroups(id, groups, caption) {
-  byId(id)?.append(...groups.map((rows, index) => element("div", "", element("p", "faint", caption(rows, index)), gallery(rows))));
+// A pasted path may have quotes, backslashes, escaped spaces, or any root in front.
+function matcher(typed) {
+  const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").replaceAll("\\", "/");
+  const bare = typed.trim().replace(/^["']|["']$/g, "");
+  const forms = [...new Set([bare, bare.replace(/\\([ ()&'])/g, "$1").replaceAll("%20", " ")].map(plain))];
+  return (path) => !bare || forms.some((form) => plain(path).includes(form) || form.endsWith(`/${plain(path)}`));
 }
 
-const members = Array.from({ length: data.classes.length + 1 }, () => []);
-data.predicted.forEach((number, row) => members.at(number).push(row));
-const nPictures = Object.keys(data.pictures).length;
-byId("partial").hidden = nPictures === 0 || nPictures === data.paths.length;
-for (const id of ["search", "order", "all"]) byId(id).oninput = showClasses;
-showClasses();
-byId("unsure")?.append(gallery(data.unsure));
-byId("suspect-labels")?.append(gallery(data.suspectLabels));
-showGroups("suspect-pairs", data.suspectPairs, (_, index) => `Said to be ${data.suspect_pairs[index][2] ? "the same" : "different"}`);
-showGroups("contradictions", data.contradictions, () => "Each is the same as the next, yet the ends differ");
-showGroups("duplicate-groups", data.duplicates, (rows, index) => (index < data.nIdentical ? "Identical" : "One photo") + (new Set(rows.map(className)).size > 1 ? ", yet in different classes" : ""));
+function showItems(wanted) {
+  const matches = matcher(wanted.get("search") ?? "");
+  const [only, doubtful, direction] = [wanted.get("class"), wanted.has("doubtful"), wanted.has("order") ? 1 : -1];
+  const found = [...members]
+    .filter(([number]) => !only || String(number) === only)
+    .map(([, rows]) => [rows, rows.filter((row) => (!doubtful || isDoubtful(row)) && matches(data.paths[row]))])
+    .filter(([, shown]) => shown.length);
+  const section = ([rows, shown]) => {
+    // Predictions come before given labels: they are what the user has not seen yet.
+    shown.sort((a, b) => data.given[a] - data.given[b] || direction * (data.confidence[a] - data.confidence[b]));
+    const count = `${shown.length < rows.length ? `${shown.length.toLocaleString()} of ` : ""}${rows.length.toLocaleString()}`;
+    const heading = element("h3", {}, className(rows[0]), element("span", { className: "faint" }, ` ${count}`));
+    return element("section", {}, heading, gallery(shown, only ? 200 : 20));
+  };
+  const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => matches(path)) : [];
+  byId("galleries").replaceChildren(
+    skipped.length ? element("section", {}, element("h3", {}, "Skipped"), table(skipped)) : "",
+    found.length ? paged(element("div"), found, section, 200, 200) : "",
+    found.length || skipped.length ? "" : note("No item fits these choices."),
+  );
+}
+
+// The address holds the choices, so that Back and a reload bring controls and galleries back together.
+function followAddress(event) {
+  if (event?.type === "hashchange" && byId(location.hash.slice(1))) return;
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  for (const id of CONTROLS) Object.assign(byId(id), id === "doubtful" ? { checked: wanted.has(id) } : { value: wanted.get(id) ?? "" });
+  showItems(wanted);
+  if (event?.type === "hashchange" && wanted.has("class")) byId("items").scrollIntoView();
+}
+
+function followControls() {
+  const values = CONTROLS.map((id) => [id, id === "doubtful" ? byId(id).checked && "1" : byId(id).value]);
+  const wanted = new URLSearchParams(values.filter(([, value]) => value));
+  showItems(wanted);
+  if (location.protocol !== "data:") history.replaceState(null, "", `#${wanted}`);
+}
+
+const members = new Map([-1, ...data.classes.keys()].map((number) => [number, []]));
+data.predicted.forEach((number, row) => members.get(number).push(row));
+byId("controls").oninput = followControls;
+byId("controls").onsubmit = (event) => event.preventDefault();
+byId("viewer").onclose = () => byId("enlarged").replaceChildren();
+byId("viewer").onkeydown = (event) => byId({ ArrowLeft: "previous", ArrowRight: "next" }[event.key])?.click();
+addEventListener("hashchange", followAddress);
+addEventListener("pageshow", (event) => event.persisted || followAddress());
+showList("suspects", data.suspects, groups);
+showList("suspects", data.remarks, table);
+showList("duplicates", data.duplicates, groups);
+showList("skipped", data.skipped, table);

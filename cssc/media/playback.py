@@ -1,0 +1,71 @@
+"""Any clip that we read, in forms that every browser shows."""
+
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from cssc.media.frames import Frame
+from cssc.media.video import decode_frames, stated_seconds
+
+_N_EXCERPTS = 8
+_FRAME_SECONDS, _LONGEST_PAUSE = 0.065, 0.4
+
+
+def overview(path: Path, seconds: float) -> Iterator[Frame]:
+    """The whole clip if it is that short, or else excerpts from its start to its end."""
+    length = stated_seconds(path)
+    n_parts = 1 if length <= seconds else _N_EXCERPTS
+    each, last = seconds / n_parts, -1.0
+    for number in range(n_parts):
+        start = number * (length - each) / (_N_EXCERPTS - 1)
+        with closing(decode_frames(path, start)) as frames:
+            for frame in frames:
+                if frame.time > start + each and last >= 0:
+                    break
+                if frame.time >= max(start, last + _FRAME_SECONDS):
+                    last = frame.time
+                    yield frame
+
+
+def animation(frames: Iterable[Frame], side: int) -> bytes:
+    """A looping WebP."""
+    pictures, seconds = zip(*_pictures(frames, side), strict=True)
+    output, milliseconds = io.BytesIO(), [round(1000 * own) for own in seconds]
+    options = {"duration": milliseconds, "quality": 55, "method": 0, "kmax": 1}
+    pictures[0].save(output, "WEBP", save_all=True, append_images=pictures[1:], **options)
+    return output.getvalue()
+
+
+def webm(frames: Iterable[Frame], side: int) -> bytes:
+    output, time = io.BytesIO(), 0.0
+    with av.open(output, "w", format="webm") as container:
+        options = {"deadline": "realtime", "cpu-used": "8", "b": "1500k", "threads": "1"}
+        stream = container.add_stream("vp8", rate=15, options=options)
+        stream.codec_context.time_base = Fraction(1, 1000)
+        for picture, seconds in _pictures(frames, side):
+            if not time:
+                stream.width, stream.height = picture.size
+            frame = av.VideoFrame.from_image(picture)  # type: ignore[no-untyped-call]
+            frame.pts, time = round(1000 * time), time + seconds
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return output.getvalue()
+
+
+def _pictures(frames: Iterable[Frame], side: int) -> Iterator[tuple[Image.Image, float]]:
+    """Each at the first one's size, with how long it shows."""
+    scaler, size, earlier = VideoReformatter(), None, None
+    for frame in frames:
+        size = size or frame.scaled_size(side / max(frame.size))
+        gap = 0.1 if earlier is None else frame.time - earlier
+        earlier = frame.time
+        yield (
+            Image.fromarray(frame.to_array(size, "rgb24", scaler)),
+            min(max(gap, 0.02), _LONGEST_PAUSE),
+        )

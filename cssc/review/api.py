@@ -1,0 +1,133 @@
+"""The routes by which the page asks and answers."""
+
+from typing import Any
+
+from flask import Blueprint, abort, request
+
+from cssc.datasets.statements import RELATIONS
+from cssc.errors import UserError
+from cssc.review.advice import Group
+from cssc.review.views import Views
+
+_MAX_LABEL = 200
+_NOT_UNDERSTOOD = "The request is not understood."
+
+
+def api_routes(views: Views) -> Blueprint:
+    api, session = Blueprint("api", __name__, url_prefix="/api"), views.session
+
+    @api.get("/state")
+    def state() -> dict[str, Any]:
+        with session.changed:
+            session.notice_edits()
+            return views.state()
+
+    @api.get("/measurement")
+    def measurement() -> dict[str, Any]:
+        with session.changed:
+            return views.measurement()
+
+    @api.get("/classes")
+    def classes() -> list[dict[str, Any]]:
+        with session.changed:
+            return views.class_list()
+
+    @api.get("/members")
+    def members() -> dict[str, Any]:
+        asked = request.args
+        search, count = asked.get("search", ""), asked.get("count", 0, int)
+        with session.changed:
+            return views.members(asked.get("name"), search, "doubtful" in asked, count)
+
+    @api.get("/galleries")
+    def galleries() -> list[dict[str, Any]]:
+        counts = {request.args.get("open"): request.args.get("count", 0, int)}
+        with session.changed:
+            solved = session.dataset.can_solve(session.classes)
+            names = [
+                own["name"] for own in views.class_list() if own["size"] and (own["name"] or solved)
+            ]
+            return [{"name": n} | views.members(n, "", False, counts.get(n, 10)) for n in names]
+
+    @api.post("/<action>")
+    def act(action: str) -> dict[str, Any]:
+        if not isinstance(body := request.get_json(), dict):
+            abort(400, _NOT_UNDERSTOOD)
+        with session.changed:
+            message = _act(views, action, body)
+            return views.state() | {"message": message}
+
+    return api
+
+
+def _act(views: Views, action: str, body: dict[str, Any]) -> str:
+    """Says what was done."""
+    session, measuring, value = views.session, views.measuring, body.get("value")
+    paths, unticked = (_paths(views, body.get(key, [])) for key in ("items", "unticked"))
+    proposed = _checked_label(body["proposed"]) if body.get("proposed") else ""
+    if action == "pair" and len(set(paths)) == len(paths) == 2 and value in RELATIONS:
+        session.relate(paths[0], paths[1], value)
+    elif action == "label" and paths:
+        session.label(paths, _checked_label(value))
+    elif action == "skip" and len(paths) in (1, 2):
+        session.skip(paths)
+    elif action == "group" and paths:
+        ticked = _paths(views, body.get("ticked", []))
+        session.check_group(Group(proposed, tuple(paths)), _checked_label(value), ticked, unticked)
+    elif action == "skip-group" and paths:
+        session.skip_group(Group(proposed, tuple(paths)))
+    elif action == "rename" and isinstance(body.get("name"), str):
+        session.rename(body["name"], _checked_label(value))
+    elif action == "check" and paths:
+        measuring.check(paths, set(unticked))
+    else:
+        return _command(views, action, value)
+    return f"Saved: {session.record.journal.steps[-1].summary}."
+
+
+def _command(views: Views, action: str, value: Any) -> str:
+    """What is no answer, and so cannot be undone."""
+    if action == "undo":
+        return _undo(views, value)
+    if action == "named":
+        views.session.stop_naming()
+    elif action == "measure" and isinstance(value, int) and value > 0:
+        views.measuring.start(value)
+    elif action == "abandon":
+        views.measuring.abandon()
+    elif action == "finish":
+        views.jobs.start_writing(views.version())
+    else:
+        abort(400, _NOT_UNDERSTOOD)
+    return ""
+
+
+def _undo(views: Views, number: Any) -> str:
+    """With a number, only the step that the page showed."""
+    steps = views.session.record.journal.steps
+    if isinstance(number, int) and number != len(steps):
+        raise UserError("Another tab has answered since. Undo now takes that answer back.")
+    if not steps:
+        return ""
+    step, n_staying = views.session.undo()
+    views.measuring.take_back(step)
+    staying = (
+        f" You have edited {n_staying} of its rows by hand, and those stay." if n_staying else ""
+    )
+    return f"Undone: {step.summary}.{staying}"
+
+
+def _paths(views: Views, ids: Any) -> list[str]:
+    if not isinstance(ids, list):
+        abort(400, _NOT_UNDERSTOOD)
+    items = views.session.items
+    if not all(isinstance(own, str) and own in items for own in ids):
+        abort(404, "That item is not in the data set. Reload the page.")
+    return [items[own].path for own in ids]
+
+
+def _checked_label(value: Any) -> str:
+    label = value.strip() if isinstance(value, str) else ""
+    if not 0 < len(label) <= _MAX_LABEL or any(c < " " or "\ud800" <= c <= "\udfff" for c in label):
+        abort(400, f"A class name is one line of 1 to {_MAX_LABEL} characters.")
+    return label

@@ -1,0 +1,137 @@
+"""Extraction behind the open page: a random sample first, then ever more, and at last all."""
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from cssc.arrays import Array
+from cssc.datasets.items import Item, known_items, read_manifest, with_keys
+from cssc.features.extraction import extract_shard
+from cssc.features.matrix import mark_failures
+from cssc.features.planning import Plan, missing_work
+from cssc.features.shards import seconds_for, split_work
+from cssc.features.space import FeatureSpace
+from cssc.features.upgrade import upgrade_cache
+from cssc.files import OWN_FOLDER
+from cssc.lock import locked
+from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.folder import finish_features, plan_features
+from cssc.pipeline.layout import Layout
+from cssc.pipeline.steps.features import feature_space, load_rows, matrix_of
+
+_SAMPLE_SECONDS, _MIN_SAMPLE, _MAX_SAMPLE = 10, 24, 400
+_GROWTH = 1.5
+
+
+@dataclass(frozen=True)
+class Stage:
+    items: list[Item]
+    """All that the folder holds, with keys where they are known."""
+    ready: list[Item]
+    features: Array
+    is_complete: bool = True
+
+    @classmethod
+    def complete(cls, dataset: Dataset) -> "Stage":
+        items, features = load_rows(dataset.files.matrix, dataset.files.listing)
+        # A copy, since Windows would not let a later run replace a file that is mapped.
+        return cls(items, [item for item in items if item.usable], np.array(features))
+
+
+def feed(
+    dataset: Dataset, cores: int, offer: Callable[[Stage], None], count: Callable[[int], None]
+) -> None:
+    """`offer` gets each stage, and `count` the number of items that are extracted so far."""
+    with locked(dataset.destination / OWN_FOLDER):
+        n_offered = 0
+        if (sample := _sample(dataset, cores)) and (
+            stage := _extract_sample(dataset, sample, cores)
+        ):
+            offer(stage)
+            n_offered = len(stage.ready)
+        plan_features(dataset, cores)
+        items, plan = read_manifest(dataset.files.manifest), Plan.load(dataset.files.plan)
+        extraction = _in_background(lambda: finish_features(dataset, cores))
+        keys, packs = Counter(item.key for item in items if item.usable), set[Path]()
+        done: set[str] = set()
+        while wait([extraction], timeout=1).not_done:
+            if plan.shards:
+                vectors = dataset.cache.vectors(plan.space, next(reversed(plan.space.descriptors)))
+                done |= vectors.locations(packs).keys() & keys.keys()
+                count(n_done := sum(keys[key] for key in done))
+                if n_done >= max(_GROWTH * n_offered, _MIN_SAMPLE) and n_done < keys.total():
+                    n_offered = n_done
+                    if stage := _partial(dataset, items, items, plan.space):
+                        offer(stage)
+        extraction.result()
+        offer(Stage.complete(dataset))
+
+
+def _sample(dataset: Dataset, cores: int) -> list[Item]:
+    """A few seconds' work, with examples of the classes; none if the folder is nearly as quick.
+
+    The whole folder must be read for its keys before anything else is extracted.
+    """
+    if not (descriptors := dataset.matrix_descriptors(dataset.items)):
+        return []
+    known = {(item.path, item.signature) for item in known_items(dataset.files.known_keys)}
+    usable = [item for item in dataset.items if item.usable]
+    random.Random(0).shuffle(usable)
+    size, seconds = 0, 0.0
+    while size < _MIN_SAMPLE or (seconds < _SAMPLE_SECONDS * cores and size < _MAX_SAMPLE):
+        seconds += seconds_for(usable[size % len(usable)], descriptors)
+        size += 1
+    if sum((item.path, item.signature) not in known for item in usable) < 4 * size:
+        return []
+    labels, taken = dataset.answers.labels, Counter[str]()
+    examples = []
+    for item in usable:
+        if label := labels.get(item.path):
+            taken[label] += 1
+            examples += [item] * (taken[label] <= 3)
+    return list(dict.fromkeys([*examples[: size // 2], *usable]))[:size]
+
+
+def _extract_sample(dataset: Dataset, sample: list[Item], cores: int) -> Stage | None:
+    """With visual words of its own, since the folder's depend on all its keys."""
+    aside = replace(dataset, files=Layout(dataset.files.work / "sample", dataset.files.results))
+    keyed = with_keys(sample, dataset.source, aside.files.known_keys)
+    upgrade_cache(keyed, dataset.source, dataset.cache)
+    space = feature_space(aside, keyed, cores)
+    Parallel(cores, backend="threading")(
+        delayed(extract_shard)(work, dataset.source, space, dataset.cache, "extracting a sample")
+        for _, work in split_work(missing_work(keyed, space, dataset.cache), space, cores)
+    )
+    by_path = {item.path: item for item in keyed}
+    return _partial(dataset, [by_path.get(i.path, i) for i in dataset.items], keyed, space)
+
+
+def _partial(
+    dataset: Dataset, items: list[Item], keyed: Sequence[Item], space: FeatureSpace
+) -> Stage | None:
+    marked = mark_failures(keyed, space, dataset.cache, {})
+    if len(ready := [item for item in marked if item.usable]) < 2:
+        return None
+    return Stage(items, ready, matrix_of(dataset, list(keyed), ready, space)[0], False)
+
+
+def _in_background(work: Callable[[], None]) -> Future[None]:
+    """Not in a pool, whose threads Ctrl-C would have to wait for."""
+    future: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            work()
+            future.set_result(None)
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

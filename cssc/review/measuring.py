@@ -1,0 +1,74 @@
+"""The page's Measure view: a sample is drawn once, and checked a page at a time."""
+
+import random
+from collections.abc import Sequence, Set
+
+from cssc.errors import UserError
+from cssc.reports.measurement import Measurement, load_measurements, save_measurements
+from cssc.review.advice import GROUP_SIZE
+from cssc.review.journal import Step
+from cssc.review.session import Session
+
+
+class Measuring:
+    """The checks teach the solver nothing, so the result stays the one that was measured."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._folder = session, session.dataset.answers_folder
+        self.measurements = load_measurements(self._folder)
+
+    @property
+    def running(self) -> Measurement | None:
+        return next((own for own in self.measurements if not own.is_finished), None)
+
+    def obstacle(self) -> str:
+        """Why no sample can be drawn now; empty if one can."""
+        session, advice = self._session, self._session.advice
+        if not session.dataset.can_solve(session.classes):
+            return "Name your classes first."
+        if not advice or not advice.stage.is_complete:
+            return "Measuring can start when all features are extracted."
+        if session.dataset.closed and session.record.journal.naming:
+            return "Press “All classes are named” under Groups first."
+        if session.is_solving or session.record.problem or session.failure:
+            return "The last answers are being taken in."
+        return (
+            "Every item has a label, so there is nothing to measure."
+            if all(advice.result.given)
+            else ""
+        )
+
+    def page(self) -> list[tuple[str, str]]:
+        return own.sample[len(own.right) :][:GROUP_SIZE] if (own := self.running) else []
+
+    def start(self, size: int) -> None:
+        if (obstacle := self.obstacle()) or not (advice := self._session.advice):
+            raise UserError(obstacle)
+        drawn = Measurement.draw(advice.result, advice.stage.ready, size, random.Random())
+        self.abandon(drawn)
+
+    def abandon(self, successor: Measurement | None = None) -> None:
+        """Checks of an earlier sample can no longer be undone."""
+        finished = [own for own in self.measurements if own.is_finished][-1:]
+        self.measurements = [*finished, successor] if successor else finished
+        journal = self._session.record.journal
+        journal.steps = [step for step in journal.steps if step.action != "check"]
+        journal.save()
+        self._save()
+
+    def check(self, paths: Sequence[str], wrong: Set[str]) -> None:
+        if not (own := self.running) or sorted(paths) != sorted(path for path, _ in self.page()):
+            raise UserError("That page has been checked already.")
+        verdicts = [path not in wrong for path, _ in self.page()]
+        summary = f"a check of {len(paths)} with {len(wrong)} wrong"
+        self._session.record.add(Step("check", list(paths), summary=summary), {})
+        own.right += verdicts
+        self._save()
+
+    def take_back(self, step: Step) -> None:
+        if step.action == "check" and self.measurements:
+            del self.measurements[-1].right[-len(step.paths) :]
+            self._save()
+
+    def _save(self) -> None:
+        save_measurements(self._folder, self.measurements)

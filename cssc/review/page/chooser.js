@@ -1,0 +1,67 @@
+// Choosing a class. Enter takes what was typed, never a mere completion of it.
+import { byId, element, faint, folded } from "./dom.js";
+import { noteTyping } from "./guard.js";
+import { small } from "./pictures.js";
+import { state } from "./server.js";
+
+const [dialog, input, list] = ["chooser", "typed", "choices"].map(byId);
+let names = [];
+let mayBeNew = true;
+let options = [];
+let place = -1;
+let chosen = null;
+
+function optionsFor(typed) {
+  const matching = names.filter((name) => folded(name).includes(folded(typed)));
+  const equal = matching.filter((name) => folded(name) === folded(typed)).sort((a, b) => (b === typed) - (a === typed));
+  const existing = (name) => ({ name, note: typed && name !== typed && equal.includes(name) ? "exists already" : "" });
+  const isNew = typed && mayBeNew && !names.includes(typed);
+  const fresh = { name: typed, note: equal.length ? `a second class, beside “${equal[0]}”` : "new class" };
+  return [...equal.map(existing), ...(isNew ? [fresh] : []), ...matching.filter((name) => !equal.includes(name)).map(existing)];
+}
+
+function show() {
+  list.replaceChildren(
+    ...options.map(({ name, note }, index) =>
+      element("div", { id: `choice-${index}`, role: "option", ariaSelected: String(index === place), onclick: () => finish(name) }, element("span", {}, name), faint(note)),
+    ),
+  );
+  input.setAttribute("aria-activedescendant", place < 0 ? "" : `choice-${place}`);
+  list.children[place]?.scrollIntoView({ block: "nearest" });
+}
+
+function finish(name) {
+  chosen = name;
+  dialog.close();
+}
+
+input.oninput = () => {
+  options = optionsFor(input.value.trim());
+  place = input.value.trim() && options.length ? 0 : -1;
+  show();
+};
+
+input.onkeydown = (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (event.isComposing || (!step && event.key !== "Enter")) return;
+  event.preventDefault();
+  if (step) {
+    place = Math.max(Math.min(place + step, options.length - 1), Math.min(place, 0));
+    show();
+  } else if (place >= 0 && !event.repeat) {
+    noteTyping();
+    finish(options[place].name);
+  }
+};
+
+// The name, or null if the person cancels.
+export function chooseClass(title, items = [], { among, withNew = true } = {}) {
+  const hasOther = state.closed || state.classes.some((name) => folded(name) === "other");
+  names = among ?? [...state.classes.toSorted((a, b) => a.localeCompare(b)), ...(hasOther ? [] : ["other"])];
+  [mayBeNew, chosen, input.value] = [withNew, null, ""];
+  byId("chooser-title").textContent = title;
+  byId("chooser-items").replaceChildren(...items.filter((item) => item.picture).slice(0, 6).map(small));
+  input.oninput();
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(chosen)));
+}

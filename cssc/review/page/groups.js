@@ -1,0 +1,70 @@
+// The main view: are these all of one class?
+import { chooseClass } from "./chooser.js";
+import { byId, counted, element, faint, folded, ids, setText } from "./dom.js";
+import { Grid } from "./grid.js";
+import { newQuestion, onAnswer } from "./guard.js";
+import { enlarge, small } from "./pictures.js";
+import { act, say, state } from "./server.js";
+
+const ticksByPage = new Map(); // Undo brings a page back as it was left.
+let group = null;
+let page = "";
+
+export const grid = new Grid(byId("group-grid"), {
+  ticked: true,
+  caption: (item) => ({ text: item.given ? item.label : "" }),
+  isFixed: (item) => item.given,
+  onChange() {
+    const [yes, no] = [grid.ticked.length, grid.unticked.length];
+    const verdict = !yes ? `None is “${group?.label}”` : no ? `${yes} are “${group?.label}”, ${no} not` : `Yes, all ${yes}`;
+    setText(byId("confirm").firstChild, group?.label ? verdict : `Name these ${yes}…`);
+  },
+});
+
+// What is saved is what was on the screen when the person acted.
+async function answer(nameOf) {
+  const [asked, ticked, unticked] = [group, grid.ticked, grid.unticked];
+  const value = await nameOf(ticked);
+  if (!value) return;
+  await act("group", { items: ids(asked.items), proposed: asked.label, ticked: ids(ticked), unticked: ids(unticked), value });
+}
+
+const ifAnyTicked = (nameOf) => (ticked) => (ticked.length ? nameOf(ticked) : say("Tick at least one item, or skip the page."));
+const askName = ifAnyTicked((ticked) => chooseClass(`Which class are these ${counted(ticked.length, "item")}?`, ticked));
+
+onAnswer(byId("confirm"), () => answer(group.label ? () => group.label : askName));
+onAnswer(byId("rename-group"), () => answer(askName));
+onAnswer(byId("other"), () => answer(ifAnyTicked(() => state.classes.find((name) => folded(name) === "other") ?? "other")));
+onAnswer(byId("skip-group"), () => act("skip-group", { items: ids(group.items), proposed: group.label }));
+byId("group-all").onclick = () => grid.setAll(true);
+byId("group-none").onclick = () => grid.setAll(false);
+byId("named").onclick = () => act("named");
+
+function words() {
+  if (!group && state.extraction) return ["Looking at the files…", "The first group comes as soon as a sample of them is ready."];
+  if (!group) return state.solving ? ["Choosing the next group…", ""] : ["There is nothing left to ask.", "Finish writes the results."];
+  const settled = state.progress?.wrong < 0.01 && !state.extraction ? " Little is in doubt now: Measure tells how good the result is." : "";
+  if (group.label) return [`Are these all “${group.label}”?`, `Untick what is not.${settled}`];
+  return ["What are these?", `Untick what does not belong, then name the rest${state.closed ? "" : ", or call them other if they do not matter"}.${settled}`];
+}
+
+export function show() {
+  group = state.group;
+  const [before, items] = [page, group?.items ?? []];
+  page = JSON.stringify([group?.label, ids(items)]);
+  if (!ticksByPage.has(page)) ticksByPage.set(page, new Set());
+  grid.show(items, ticksByPage.get(page));
+  const [prompt, hint] = words();
+  setText(byId("group-prompt"), prompt);
+  setText(byId("group-hint"), hint);
+  byId("group-actions").hidden = !group;
+  byId("rename-group").hidden = !group?.label;
+  byId("other").hidden = state.closed;
+  byId("named").hidden = !(state.closed && state.naming && state.canSolve);
+  if (page === before) return;
+  const examples = (group?.examples ?? []).filter((item) => item.picture);
+  byId("examples").replaceChildren(examples.length ? faint("Examples") : "", ...examples.map((item) => Object.assign(small(item), { onclick: () => enlarge(item) })));
+  document.querySelector("main").scrollTop = 0;
+  newQuestion(grid.node);
+  if (items[0]?.picture) for (const id of group.upcoming) element("img", { src: `/small/${id}` });
+}

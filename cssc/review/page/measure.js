@@ -1,0 +1,78 @@
+// Checking a random sample, for an accuracy that is measured.
+import { byId, element, faint, ids, setText } from "./dom.js";
+import { Grid, giveClass } from "./grid.js";
+import { newQuestion, onAnswer } from "./guard.js";
+import { act, call, state } from "./server.js";
+
+const SECONDS_A_CHECK = 1;
+const ticksByPage = new Map();
+let page = "";
+let start = "";
+let nRequests = 0;
+
+const checks = new Grid(byId("check-grid"), {
+  ticked: true,
+  caption: (item) => ({ text: item.label || "none of your classes" }),
+  canRelabel: false,
+  onChange() {
+    const [right, wrong] = [checks.ticked.length, checks.unticked.length];
+    setText(byId("check").firstChild, wrong ? `${right} right, ${wrong} wrong` : `All ${right} are right`);
+  },
+});
+const mistakes = new Grid(byId("mistake-grid"), {
+  ticked: false,
+  caption: (item) => ({ text: item.given ? `now ${item.label}` : item.label || "no class", look: item.given ? "given" : "" }),
+  isFixed: () => true,
+  onFixed: giveClass,
+});
+export let grid = checks;
+
+onAnswer(byId("check"), () => act("check", { items: ids(checks.items), unticked: ids(checks.unticked) }));
+byId("check-all").onclick = () => checks.setAll(true);
+byId("check-none").onclick = () => checks.setAll(false);
+byId("abandon").onclick = () => act("abandon").then(load);
+
+function showStart({ obstacle, sizes, predicted, latest }) {
+  byId("measured").hidden = !latest;
+  if (latest) byId("measured").replaceChildren(element("p", { className: "headline" }, latest.headline), element("p", {}, `${latest.method} `, element("b", {}, latest.since)));
+  setText(byId("obstacle"), obstacle);
+  const offers = Object.entries(sizes).filter(([, size]) => size < predicted).map(([percent, size]) => [size, `Check ${size}`, `shows at least ${percent}% if none is wrong`]);
+  if (predicted && offers.length < Object.keys(sizes).length) offers.push([predicted, `Check all ${predicted}`, "gives the exact figure"]);
+  byId("sizes").replaceChildren(
+    ...offers.map(([value, title, gain]) =>
+      element(
+        "button",
+        { disabled: Boolean(obstacle), onclick: () => act("measure", { value }).then(load) },
+        element("b", {}, title),
+        gain,
+        faint(`, in about ${Math.ceil((value * SECONDS_A_CHECK) / 60)} min`),
+      ),
+    ),
+  );
+}
+
+async function load() {
+  const number = ++nRequests;
+  const measurement = await call("measurement").catch(() => null);
+  if (!measurement || number !== nRequests) return;
+  const { running, page: items, wrong } = measurement;
+  [byId("measure-start").hidden, byId("checking").hidden, byId("mistakes").hidden] = [Boolean(running), !running, !wrong.length];
+  grid = running ? checks : mistakes;
+  mistakes.show(wrong);
+  if (start !== (start = JSON.stringify(measurement))) showStart(measurement);
+  const before = page;
+  page = JSON.stringify([running, ids(items)]);
+  if (!ticksByPage.has(page)) ticksByPage.set(page, new Set());
+  checks.show(items, ticksByPage.get(page));
+  byId("check").disabled = !items.length;
+  if (!running || page === before) return;
+  const place = `Check ${running[0] + 1} to ${running[0] + items.length} of ${running[1]}`;
+  setText(byId("check-prompt"), items.length ? place : "A file of this sample is gone, so give it up.");
+  document.querySelector("main").scrollTop = 0;
+  newQuestion(checks.node);
+}
+
+export function show(before) {
+  const stamp = (own) => JSON.stringify([own?.solves, own?.solving, own?.lastStep]);
+  if (stamp(before) !== stamp(state)) load();
+}
