@@ -7,6 +7,8 @@ from PIL import Image
 from sklearn.datasets import make_blobs
 
 from cssc.cli import SNAKEFILE
+from cssc.review.feed import Stage
+from cssc.review.session import Session
 
 
 def blobs(n_items=150, n_classes=3, spread=1.0, per_class=2, seed=0):
@@ -49,6 +51,15 @@ def write_photos(folder, n_labelled=3, n_loose=8):
                 number,
             )
     return folder
+
+
+def review_session(dataset, stage=None):
+    """With its first result."""
+    session = Session(dataset)
+    session.offer(stage or Stage.complete(dataset))
+    with session.changed:
+        session.changed.wait_for(lambda: not session.is_solving)
+    return session
 
 
 def read_rows(path):

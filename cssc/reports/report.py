@@ -111,7 +111,7 @@ class Report:
             yield "Each is the same as the next, yet the ends differ", chain
 
     def _duplicates(self) -> Iterable[tuple[str, Sequence[int]]]:
-        for text, groups in zip(("Identical", "One photo"), self.copies, strict=True):
+        for text, groups in zip(("Identical", "Nearly identical"), self.copies, strict=True):
             for rows in groups:
                 split = len({self.result.predicted[row] for row in rows}) > 1
                 yield text + ", yet in different classes" * split, rows

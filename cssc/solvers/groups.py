@@ -13,8 +13,11 @@ from cssc.solvers.supervision import Supervision
 GROUP_SECONDS, TILE_SECONDS, CLICK_SECONDS, NAMING_SECONDS = 2.0, 0.25, 0.7, 2.0
 SPILL, SHARPNESS = 0.7, 7.0
 """An answer removes this share of the doubt of a row just like it, and less by this kernel."""
-PATIENCE = 8
-"""The worth of finding a class falls to a quarter when so many rows have been called other."""
+DISCOVERY, PATIENCE = 3, 4
+"""A new class settles more than its nearest rows: this is the factor. It falls to a quarter when
+so many rows have been called other."""
+NAMING_SIZE = 12
+"""More examples of a new class add little, and are more often mixed."""
 WORTH = 0.3
 """A tile is added while it saves this share of the group's errors a second."""
 UNEXPLAINED = 0.3
@@ -81,16 +84,16 @@ def _class_group(embedded: Array, number: int, gains: Array, fits: Array, size: 
 def _unmatched_group(
     embedded: Array, supervision: Supervision, strange: Array, size: int
 ) -> _Group:
-    """The rows around the densest spot that neither a class nor an `other` explains."""
-    others, candidates = supervision.others, np.flatnonzero(strange > UNEXPLAINED)
+    """The rows around the densest spot that no class explains, away from the answers."""
+    known, candidates = np.flatnonzero(supervision.known), np.flatnonzero(strange > UNEXPLAINED)
     pool, stakes = _sample((strange > UNEXPLAINED) * strange**2)
-    stakes /= (1 + len(others) / PATIENCE) ** 2
-    examples = embedded[others[:: len(others) // _POOL + 1]]
+    stakes *= DISCOVERY / (1 + len(supervision.others) / PATIENCE) ** 2
+    examples = embedded[known[:: len(known) // _POOL + 1]]
     stakes *= 1 - kernel(embedded[pool], examples, SHARPNESS).max(axis=1, initial=0)
     centre = pool[(_influence(embedded, pool, pool) @ stakes).argmax()]
     cosines = (embedded @ embedded[centre])[candidates]
     cosines[candidates == centre] = np.inf
-    nearest = np.argsort(-cosines, kind="stable")[:size]
+    nearest = np.argsort(-cosines, kind="stable")[: min(size, NAMING_SIZE)]
     rows = candidates[nearest[cosines[nearest] > ALIKE]]
     saved = stakes @ (1 - np.prod(1 - _influence(embedded, rows, pool), axis=0))
     seconds = group_seconds(len(rows), 0.8 * len(rows)) + NAMING_SECONDS

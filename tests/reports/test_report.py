@@ -1,12 +1,17 @@
 import io
+from types import SimpleNamespace
 
+import pytest
+from helpers import write_photo
 from PIL import Image
 from playwright.sync_api import expect
 
-from cssc.datasets.items import PHOTO, SKIPPED, Item
-from cssc.features.packs import PackFolder
+from cssc.datasets.items import CLIP, PHOTO, SKIPPED, Item
+from cssc.features.cache import FeatureCache
+from cssc.files import digest
+from cssc.reports import pictures
 from cssc.reports.findings import Copies
-from cssc.reports.report import MAX_PICTURES, render_report
+from cssc.reports.report import Report
 from cssc.reports.result import Result
 
 HOSTILE = [
@@ -16,70 +21,91 @@ HOSTILE = [
 ]
 
 
-def open_report(page, folder, paths, classes, keys):
-    n_items, jpeg = len(paths), io.BytesIO()
-    Image.new("RGB", (8, 8), "teal").save(jpeg, "JPEG")
-    previews = PackFolder(folder / "previews")
-    previews.add(dict.fromkeys(keys, jpeg.getvalue()))
-    predicted = [row % len(classes) for row in range(n_items - 1)] + [-1]
-    confidence = [0.4 + 0.6 * (row * 7 % n_items) / n_items for row in range(n_items)]
-    given = [row < 2 for row in range(n_items)]
-    result = Result(
-        paths, classes, predicted, confidence, given, 3, 0.1, [1], [(2, 3, True)], [[0, 2, 1]]
-    )
-    items = [Item(path, PHOTO, key=key) for path, key in zip(paths, keys, strict=True)]
-    items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
-    html = render_report(
-        HOSTILE[1], result, items, Copies.of(keys, []), previews, 0.7, [], {"Data": HOSTILE[0]}
-    )
-    (folder / "report.html").write_text(html, encoding="utf-8")
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((folder / "report.html").as_uri())
-    assert [url for url in requests if not url.startswith("data:")] == [
-        (folder / "report.html").as_uri()
+def encoded(kind, **options):
+    content = io.BytesIO()
+    Image.new("RGB", (8, 4), "teal").save(content, kind, **options)
+    return content.getvalue()
+
+
+def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, **changes):
+    n_items, cache = len(paths), FeatureCache(folder / "store")
+    keys = [digest(max(row, n_identical - 1)).ljust(32, "0") for row in range(n_items)]
+    cache.previews.add(dict.fromkeys(keys, encoded("JPEG")))
+    cache.animations.add({keys[-1]: encoded("WEBP")})
+    found = {
+        "predicted": [row % len(classes) for row in range(n_items - 1)] + [-1],
+        "confidence": [1, 1]
+        + [round(0.4 + 0.6 * (r * 7 % n_items) / n_items, 4) for r in range(2, n_items)],
+        "given": [row < 2 for row in range(n_items)],
+    }
+    result = Result(paths, list(classes), **found | changes)
+    items = [
+        Item(p, CLIP if p.endswith("mp4") else PHOTO, key=k)
+        for p, k in zip(paths, keys, strict=True)
     ]
+    items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
+    report = Report(HOSTILE[1], result, items, Copies.of(keys, []), 0.7, {"Data": HOSTILE[0]}, None)
+    html = report.whole(cache, folder / "my photos #1", folder / "out", [])
+    (folder / "out").mkdir(exist_ok=True)
+    (folder / "out/report.html").write_text(html, encoding="utf-8")
+    page.goto((folder / "out/report.html").as_uri())
+    return SimpleNamespace(html=html, short=lambda: report.short(cache, folder))
 
 
-def test_hostile_names_stay_text(page, tmp_path):
-    paths = [f"{name}{number}.jpg" for name in HOSTILE for number in range(4)]
-    open_report(page, tmp_path, paths, HOSTILE, [f"{max(row, 1):032}" for row in range(12)])
+def test_hostile_names_stay_text_and_no_list_is_cut_silently(page, tmp_path):
+    paths = [f"{name}{number}.jpg" for name in HOSTILE for number in range(50)]
+    suspects = {"suspect_labels": [1], "suspect_classes": [2], "contradictions": [list(range(11))]}
+    pairs = [(row, row + 1, True) for row in range(110)]
+    open_report(page, tmp_path, paths, HOSTILE, 15, suspect_pairs=pairs, **suspects)
     expect(page.locator("h1")).to_have_text(HOSTILE[1])
-    headings = page.locator("#galleries h3").all_text_contents()
-    assert all(
-        heading.startswith(name)
-        for heading, name in zip(headings, [*HOSTILE, "Of no named class"], strict=True)
-    )
+    names = page.locator("#table td:first-child").all_text_contents()
+    assert names == ["Of no named class", *HOSTILE]
     assert page.locator("#skipped td").all_text_contents() == HOSTILE[:2]
     assert page.locator("script").count() == 2
     expect(page.locator("#duplicates")).to_contain_text("Identical, yet in different classes")
-    for section, count in (
-        ("#suspect-labels", 1),
-        ("#suspect-pairs", 2),
-        ("#contradictions", 3),
-        ("#unsure", 10),
-    ):
+    expect(page.locator("#suspects")).to_contain_text("the model thinks “{{ 7*7 }}")
+    for section, left, count in (("#duplicates", 3, 15), ("#suspects", 92, 1 + 220 + 11)):
+        page.locator(section).get_by_text(f"Show more ({left} left)").click()
         expect(page.locator(f"{section} .tile")).to_have_count(count)
-    page.wait_for_function("() => document.querySelector('.tile img').naturalWidth === 8")
 
 
-def test_fifty_thousand_items_make_a_small_page_that_finds_each(page, tmp_path):
-    n_items = 50_000
-    open_report(
-        page,
-        tmp_path,
-        [f"photo{n}.jpg" for n in range(n_items)],
-        ["a", "b"],
-        [f"{n:032}" for n in range(n_items)],
+def test_tiles_agree_with_the_csv_and_back_keeps_the_choices(page, tmp_path):
+    paths = ["0.png", "1.png", "2024/a b#.png", "3.png", "4.png", "5.mp4"]
+    write_photo(tmp_path / "my photos #1" / paths[2], "down", 0)
+    open_report(page, tmp_path, paths, confidence=[1, 1, 0.6999, 0.7, 0.29, 0.9])
+    expect(page.locator(".verdict")).to_have_text(
+        ["no class", "? 69%", "? 29%", "given", "70%", "given"]
     )
+    assert page.get_by_alt_text("5.mp4").get_attribute("src").startswith("data:image/webp")
+    page.locator("#table").get_by_role("link", name="2", exact=True).click()
+    expect(page.locator(".tile")).to_have_count(2)
+    for pasted in ('"C:\\Photos\\2024\\A B#.png"', "/home/x/2024/a\\ b#.png", " a b#"):
+        page.fill("#search", pasted)
+        expect(page.locator(".tile")).to_have_count(1)
+    page.locator(".tile").click()
+    expect(page.locator("#path")).to_have_text(paths[2])
+    page.get_by_text("Open the original").click()
+    page.wait_for_function("() => document.querySelector('body > img')?.naturalWidth === 48")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value(" a b#")
+    expect(page.locator("#doubtful")).to_be_checked()
+    expect(page.locator(".tile")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    expect(page.locator(".tile")).to_have_count(6)
+    page.fill("#search", "alert(1)")
+    expect(page.locator("#galleries td")).to_have_text(HOSTILE[:2])
+
+
+@pytest.mark.parametrize("n_items", [3500, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_items):
+    made = open_report(page, tmp_path, [f"photo{n}.jpg" for n in range(n_items)])
     assert page.locator("*").count() < 1000
-    assert (tmp_path / "report.html").read_text(encoding="utf-8").count(
-        '"/9j/'
-    ) < 1.1 * MAX_PICTURES
-    first = page.locator("#galleries section").first
-    first.get_by_role("button").click()
-    shown = [int(text[:-1]) for text in first.locator(".verdict").all_text_contents()]
-    assert len(shown) == 220
-    assert shown == sorted(shown, reverse=True)
-    page.fill("#search", "photo31337.")
-    expect(page.locator("#galleries .tile")).to_have_count(1)
+    assert made.html.count('"/9j/') < 1.01 * pictures.MAX_EMBEDDED
+    assert len(made.short()) < 1_500_000
+    row = page.evaluate("data.files.findIndex(Boolean)")
+    page.fill("#search", f"photo{row}.")
+    page.locator(".tile").click()
+    page.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth === 8")
+    open_report(page, tmp_path, ["0.jpg", "1.jpg", "2.jpg"])
+    assert not list((tmp_path / "out" / pictures.PICTURES).glob("*/*"))

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 import pytest
-from helpers import blobs, write_photo
+from helpers import blobs, read_rows, review_session, write_photo
 from PIL import Image
 
 from cssc.datasets.demo import write_clip
@@ -12,7 +12,10 @@ from cssc.datasets.items import list_folder, with_keys
 from cssc.pipeline.project import Project
 from cssc.pipeline.settings import load_settings
 from cssc.review.app import create_app
-from cssc.review.session import Session
+from cssc.review.feed import Stage
+from cssc.review.jobs import Jobs
+from cssc.review.measuring import Measuring
+from cssc.review.views import Views
 
 LABELS = "\ufeffMy labels\r\nNote;Label;Path\r\nmine, keep;a;0.png\r\n;b; 1.png\r\n"
 
@@ -33,8 +36,9 @@ def start(tmp_path):
             "datasets": {"set": {"path": str(folder), "results_dir": str(tmp_path / "out")}}
         }
         dataset = Project(load_settings(tmp_path / "none.yaml", overrides), tmp_path)["set"]
-        sessions.append(Session(dataset, items, blobs(30, 2, spread=2)[0]))
-        return create_app(sessions[-1], {item.key: b"" for item in items}).test_client()
+        session = review_session(dataset, Stage(items, items, blobs(30, 2, spread=2)[0]))
+        sessions.append(session)
+        return create_app(Views(session, Measuring(session), Jobs(session, 1))).test_client()
 
     yield start
     for session in sessions:
@@ -59,8 +63,18 @@ def ids(client):
     }
 
 
-def post(client, action, items=(), value=None, **options):
-    return client.post(f"/api/{action}", json={"items": list(items), "value": value}, **options)
+def post(client, action, items=(), value=None, headers=None, **more):
+    body = {"items": list(items), "value": value, **more}
+    return client.post(f"/api/{action}", json=body, headers=headers)
+
+
+def answer_group(client, n_unticked=1, value=None):
+    group = settled(client)["group"]
+    shown = [item["id"] for item in group["items"]]
+    unlabelled = [item["id"] for item in group["items"] if not item["given"]]
+    ticks = {"ticked": unlabelled[n_unticked:], "unticked": unlabelled[:n_unticked]}
+    post(client, "group", shown, value or group["label"] or "new", proposed=group["label"], **ticks)
+    return group
 
 
 def test_the_users_lines_are_kept_and_undo_outlasts_a_restart(start, tmp_path):
@@ -125,14 +139,22 @@ def test_other_sites_are_refused(start, headers, tmp_path):
     assert not (tmp_path / "in/pairs.csv").exists()
 
 
-def test_only_items_are_served_and_clips_loop(start):
+def test_only_items_are_served_and_clips_loop(start, tmp_path):
     client = start()
     known = ids(client)
     assert Image.open(io.BytesIO(client.get(f"/large/{known['0.png']}").data)).size == (48, 48)
     clip = Image.open(io.BytesIO(client.get(f"/large/{known['2.avi']}").data))
     assert (clip.n_frames, clip.info["loop"]) == (9, 0)
-    for path in ("/large/labels.csv", "/large/0.png", "/page/../app.py", "/large/..%2flabels.csv"):
+    for path in (
+        "/large/labels.csv",
+        "/large/0.png",
+        "/page/../app.py",
+        "/large/..%2flabels.csv",
+        f"/files{tmp_path}/in/labels.csv",
+        f"/files{tmp_path}/in/../known.csv",
+    ):
         assert client.get(path).status_code == 404
+    assert client.get(f"/files{tmp_path}/in/0.png").status_code == 200
     for value in ("", "a\nb", 7, "x" * 999):
         assert post(client, "label", [known["0.png"]], value).status_code == 400
 
@@ -148,3 +170,65 @@ def test_a_damaged_undo_list_starts_anew(start, tmp_path, text, caplog):
     (tmp_path / "out/.cssc/review.json").write_text(text)
     assert not settled(start())["canUndo"]
     assert "review.json is damaged" in caplog.text
+
+
+def test_undo_takes_back_a_page_with_its_single_classes(start, tmp_path):
+    client = start()
+    first = settled(client)["group"]
+    post(client, "label", [first["items"][-1]["id"]], "odd")
+    assert settled(client)["group"]["items"][-1]["label"] == "odd"
+    answer_group(client)
+    (pair,) = read_rows(tmp_path / "in/pairs.csv")
+    assert (pair["a"], pair["relation"]) == (first["items"][0]["path"], "different")
+    assert post(client, "undo", value=1).status_code == 409  # From a tab that is behind.
+    state = post(start(), "undo", value=2).json
+    assert [item["id"] for item in state["group"]["items"]] == [i["id"] for i in first["items"]]
+    assert not state["canUndo"]
+    assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
+    assert not read_rows(tmp_path / "in/pairs.csv")
+
+
+def test_a_merge_can_be_undone(start, tmp_path):
+    client = start()
+    known = ids(client)
+    post(client, "label", [known["5.png"], known["6.png"]], "c")
+    merged = post(client, "rename", value="a", name="c").json
+    assert (merged["message"], merged["classes"]) == ("Saved: “c” merged into “a”.", ["a", "b"])
+    settled(client)
+    assert post(client, "undo").json["classes"] == ["a", "b", "c"]
+    assert post(client, "rename", value="x", name="absent").status_code == 409
+
+
+def test_a_client_of_single_questions_still_names_and_compares(start, tmp_path):
+    (tmp_path / "in/labels.csv").unlink()
+    client = start()
+    for name in "ab":
+        (item,) = settled(client)["question"]
+        post(client, "label", [item["id"]], name)
+    post(client, "named")
+    assert len(settled(client)["question"]) == 2
+
+
+def test_a_sample_is_of_predictions_and_counts_only_when_whole(start, tmp_path):
+    client = start()
+    settled(client)
+    post(client, "measure", value=26)
+
+    def check(n_wrong):
+        page = client.get("/api/measurement").json["page"]
+        assert not any(item["given"] for item in page)
+        shown = [item["id"] for item in page]
+        post(client, "check", shown, unticked=shown[:n_wrong])
+        assert post(client, "check", shown).status_code == 409
+        return client.get("/api/measurement").json
+
+    assert check(2)["latest"] is None
+    client = start()
+    assert "26 of the 28 predictions were checked, and 3 found" in check(1)["latest"]["method"]
+    post(client, "undo")
+    found = check(0)
+    assert found["latest"]["since"] == "The result has not changed since."
+    assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
+    post(client, "label", [found["wrong"][0]["id"]], "c")
+    settled(client)
+    assert "in another class" in client.get("/api/measurement").json["latest"]["since"]

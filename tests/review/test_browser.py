@@ -1,86 +1,133 @@
-import re
-import subprocess
-import sys
-from contextlib import contextmanager
+"""From an unlabelled folder with strangers to exported predictions."""
 
+import re
+import signal
+from collections import Counter
+
+import pytest
 from helpers import cssc, predictions, read_rows, write_photos
 from playwright.sync_api import expect
+from review.pages import expect_answers, kind, pause_typing, review, seen, with_strangers
 
-NAMES = {"across": "<img src=x onerror=alert(1)>", "down": "007"}
-expect.set_options(timeout=30_000)
-
-
-@contextmanager
-def review(page, *options):
-    """Ends with kill -9."""
-    command = [sys.executable, "-m", "cssc", "review", *options, "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            page.goto(
-                next(
-                    match[0]
-                    for line in server.stderr
-                    if (match := re.search(r"http://127.0.0.1:\d+/", line))
-                )
-            )
-            yield
-        finally:
-            server.kill()
+NAMES = {"across": "<img src=x onerror=alert(1)>", "down": "007", "stranger": "other"}
 
 
-def shown(page):
-    return [image.get_attribute("alt") for image in page.locator("#stage img").all()]
+class Mouse:
+    """Only a new class's name is typed."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def press(self, selector, _key):
+        self.page.click(selector)
+
+    def untick(self, holder, places):
+        for place in places:
+            self.page.locator(f"{holder} .tile").nth(place).click()
+
+    def choose(self, name):
+        option = self.page.get_by_role("option").filter(has_text=name)
+        if not option.count():
+            self.page.fill("#typed", name)
+        option.first.click()
 
 
-def kind(path):
-    return re.match("[a-z]+", path)[0]
+class Keyboard(Mouse):
+    def press(self, selector, key):
+        expect(self.page.locator(selector)).to_be_enabled()
+        if key:
+            self.page.keyboard.press(key)
+            return
+        while not self.page.locator(selector).evaluate("node => node === document.activeElement"):
+            self.page.keyboard.press("Tab")
+        self.page.keyboard.press("Enter")
+
+    def untick(self, holder, places):
+        for place in places:
+            while not self.page.locator(f"{holder} .tile:nth-child({place + 1}):focus").count():
+                self.page.keyboard.press("ArrowRight")
+            self.page.keyboard.press("Space")
+
+    def choose(self, name):
+        self.page.keyboard.type(name + "\n")
+        pause_typing(self.page)
 
 
-def expect_answers(page, count):
-    expect(page.locator("#progress")).to_contain_text(re.compile(f"^{count} answer"))
+def check_group(page, person):
+    kinds = [kind(path) for path in seen(page)]
+    proposed = re.search("“(.*)”", page.inner_text("#group-prompt"))
+    name = proposed[1] if proposed else NAMES[Counter(kinds).most_common(1)[0][0]]
+    person.untick("#group-grid", [place for place, own in enumerate(kinds) if NAMES[own] != name])
+    person.press("#confirm", "Enter")
+    if not proposed:
+        person.choose(name)
+    return name
 
 
-def test_from_nothing_to_predictions(page, tmp_path):
-    photos = write_photos(tmp_path / "photos", 0, 12)
-    options = photos, "--out", tmp_path / "out", "--features", "phog,lbp"
-    with review(page, *options):
-        expect(page.locator("#prompt")).to_have_text("What is this?")
-        n_answers, named = 0, set()
-        while len(named) < 2:
-            assert page.locator("#named").is_visible() == bool(named)
-            named.add(kind(shown(page)[0]))
-            page.keyboard.type(NAMES[kind(shown(page)[0])] + "\n")
-            n_answers += 1
-            expect_answers(page, n_answers)
-        page.click("#named")
-        for _ in range(3):
-            expect(page.locator("#prompt")).to_contain_text("the same kind")
-            last = shown(page)
-            page.keyboard.press("s" if kind(last[0]) == kind(last[1]) else "d")
-            n_answers += 1
-            expect_answers(page, n_answers)
-        page.keyboard.press("u")
-        expect_answers(page, n_answers - 1)
-        assert shown(page) == last
-        page.wait_for_function("() => document.querySelector('#stage img').naturalWidth === 48")
-    assert len(read_rows(photos / "pairs.csv")) == 2
+@pytest.mark.parametrize(
+    ("page", "hands"),
+    [
+        ("chromium", Keyboard),
+        ("chromium", Mouse),
+        pytest.param("firefox-esr", Mouse, marks=pytest.mark.slow),
+    ],
+    indirect=["page"],
+)
+def test_from_nothing_to_a_measured_export(page, hands, tmp_path):
+    photos, person, named = with_strangers(tmp_path / "photos"), hands(page), []
+    with review(page, photos):
+        while len(set(named)) < 3:
+            named.append(check_group(page, person))
+            expect_answers(page, len(named))
+            expect(page.locator("#saved")).to_contain_text("Saved: ")
+        person.press("nav [href='#measure']", "4")
+        person.press("#sizes button:last-child", "")
+        sample, captions = seen(page, "#check-grid"), page.locator("#check-grid .verdict")
+        said = [text.replace("no class", "other") for text in captions.all_inner_texts()]
+        wrong = [place for place, path in enumerate(sample) if NAMES[kind(path)] != said[place]]
+        person.untick("#check-grid", wrong)
+        person.press("#check", "Enter")
+        expect(page.locator("#measured")).to_contain_text(f"and {len(wrong)} found wrong")
+        person.press("nav [href='#finish']", "5")
+        person.press("#write", "Enter")
+        expect(page.locator("#finish-state")).to_have_text("The results are written")
+        page.goto(page.get_by_text("Open the report").evaluate("link => link.href"))
+        expect(page.locator("#accuracy")).to_contain_text("The result has not changed since")
+    right = [row["label"] == NAMES[kind(p)] for p, row in predictions(tmp_path / "out").items()]
+    assert right.count(False) == len(wrong) <= 4
+    cssc("export", tmp_path / "out", "--folders", tmp_path / "train")
+    assert {kind(path.name) for path in (tmp_path / "train/007").iterdir()} == {"down"}
 
-    with review(page, *options):
-        expect_answers(page, n_answers - 1)
-        expect(page.locator("#prompt")).to_contain_text("the same kind")
-        expect(page.locator("aside h3")).to_have_text(
-            [re.compile(f"^{re.escape(name)} 12") for name in sorted(NAMES.values())]
-        )
-        page.locator("aside .tile").first.click()
-        corrected = page.locator("dialog img").get_attribute("alt")
-        page.locator("dialog input").fill("third")
-        page.keyboard.press("Enter")
-        expect(page.locator("aside h3")).to_have_count(3)
 
-    cssc("classify", *options)
-    found = predictions(tmp_path / "out")
-    assert (found[corrected]["label"], found[corrected]["source"]) == ("third", "given")
-    assert sum(row["source"] == "given" for row in found.values()) == n_answers - 2
-    assert all(
-        row["label"] == NAMES["across"] for path, row in found.items() if kind(path) == "across"
-    )
+def test_a_hundred_classes_on_a_phone_and_ctrl_c_writes_the_results(page, tmp_path):
+    photos = write_photos(tmp_path / "photos", 0, 60)
+    rows = [f"{own}{n}.png,{own} number {n}" for own in ("across", "down") for n in range(50)]
+    (photos / "labels.csv").write_text("\n".join(["path,label", *rows]))
+    page.set_viewport_size({"width": 360, "height": 700})
+
+    def choose(typed, n_options, option):
+        page.fill("#typed", typed)
+        expect(page.get_by_role("option")).to_have_count(n_options)
+        page.get_by_role("option").get_by_text(option, exact=True).click()
+
+    with review(page, photos) as server:
+        seen(page)
+        for view in ("groups", "pairs", "measure", "finish", "classes"):
+            page.click(f"nav [href='#{view}']")
+            expect(page.locator(f"[data-view={view}]")).to_be_visible()
+            assert page.locator("main").evaluate("main => main.scrollWidth") <= 360
+        page.fill("#file-search", "across5")
+        expect(page.locator("#class-grid .tile")).to_have_count(11)
+        page.click("#class-all")
+        page.click("#move")
+        choose("down number 4", 11, "down number 47")
+        expect(page.locator("#saved")).to_have_text("Saved: 11 items as “down number 47”.")
+        page.click("#open-class")
+        choose("47", 2, "down number 47")
+        page.click("#rename")
+        choose("across number 9", 1, "across number 9")
+        expect(page.locator("#class-name")).to_have_text("across number 9")
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+    assert sum(row["label"] == "across number 9" for row in read_rows(photos / "labels.csv")) == 13
+    assert predictions(tmp_path / "out")["down47.png"]["label"] == "across number 9"

@@ -9,13 +9,12 @@ import av
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import predictions, read_rows, write_photo, write_photos
+from helpers import predictions, read_rows, review_session, write_photo, write_photos
 from PIL import Image
 
 import cssc
 from cssc.features.packs import PackFolder
 from cssc.pipeline import folder as driver
-from cssc.review.session import Session
 
 OWN = """import os, signal
 def colour(rgb):
@@ -54,7 +53,7 @@ def classify(folder, out, features="lbp", **options):
 def review(folder, out):
     with driver.opened(folder, out, driver.Choices(features="lbp")) as dataset:
         driver.make_features(dataset, 1)
-        session = Session.of(dataset)
+        session = review_session(dataset)
     session.close()
     return session
 
@@ -115,8 +114,9 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
         folder.chmod(0o555)
         session = review(folder, out)
         folder.chmod(0o755)
-        assert not session.state()["canUndo"]
-        session.label([item.path for item in session.items].index("down5.png"), label)
+        assert not session.record.journal.steps
+        with session.changed:
+            session.label(["down5.png"], label)
 
     answer(photos, "first")
     moved = photos.rename(tmp_path / "moved")
@@ -126,7 +126,7 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
     answer(other, "second")
     assert classify(other, out).loc["down5.png", "label"] == "second"
     assert classify(moved, out).loc["down5.png", "label"] == "first"
-    review(moved, out).undo()
+    review(moved, out).record.undo()
     assert read_rows(out / "labels.csv") == []
 
 

@@ -5,11 +5,19 @@ import subprocess
 import sys
 
 import pytest
-from helpers import cssc, predictions, read_rows, run, snakemake, write_photo, write_photos
+from helpers import (
+    cssc,
+    predictions,
+    read_rows,
+    review_session,
+    run,
+    snakemake,
+    write_photo,
+    write_photos,
+)
 
 from cssc.pipeline import TEMPLATE
 from cssc.pipeline.folder import Choices, make_features, opened
-from cssc.review.session import Session
 
 pytestmark = pytest.mark.slow
 REVIEW = """import os
@@ -71,10 +79,11 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
 
     with opened(photos, out, Choices(features="auto")) as dataset:
         make_features(dataset, 1)
-        session = Session.of(dataset)
+        session = review_session(dataset)
     session.close()
     assert read_rows(out / "labels.csv") == [{"path": "down5.png", "label": "third"}]
-    session.undo()
+    with session.changed:
+        session.undo()
     assert read_rows(out / "labels.csv") == []
 
 

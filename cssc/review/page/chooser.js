@@ -13,6 +13,7 @@ let chosen = null;
 
 function optionsFor(typed) {
   const matching = names.filter((name) => folded(name).includes(folded(typed)));
+  matching.sort((a, b) => folded(b).startsWith(folded(typed)) - folded(a).startsWith(folded(typed)));
   const equal = matching.filter((name) => folded(name) === folded(typed)).sort((a, b) => (b === typed) - (a === typed));
   const existing = (name) => ({ name, note: typed && name !== typed && equal.includes(name) ? "exists already" : "" });
   const isNew = typed && mayBeNew && !names.includes(typed);

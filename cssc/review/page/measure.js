@@ -12,7 +12,7 @@ let nRequests = 0;
 
 const checks = new Grid(byId("check-grid"), {
   ticked: true,
-  caption: (item) => ({ text: item.label || "none of your classes" }),
+  caption: (item) => ({ text: item.label || "no class" }),
   canRelabel: false,
   onChange() {
     const [right, wrong] = [checks.ticked.length, checks.unticked.length];
