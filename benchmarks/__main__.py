@@ -8,7 +8,17 @@ from pathlib import Path
 from cssc.errors import UserError
 from cssc.files import write_text
 
-NAMES = ("accuracy", "everyday", "lasting", "solver", "photos", "clips", "cores", "folder")
+NAMES = (
+    "accuracy",
+    "everyday",
+    "lasting",
+    "solver",
+    "photos",
+    "clips",
+    "cores",
+    "folder",
+    "review",
+)
 PAGE = Path(__file__).parent.parent / "docs/benchmarks.md"
 
 

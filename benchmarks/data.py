@@ -2,6 +2,7 @@
 
 import gzip
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from cssc.arrays import Array, Indices, Matrix
+from cssc.datasets.items import list_folder
 from cssc.errors import UserError
 from cssc.papers.presets import PAPER, PAPER_DEEP
 from cssc.papers.tables import load_table
@@ -64,6 +66,19 @@ def clusters(n_items: int, n_classes: int) -> tuple[Array, Indices]:
     cluster = rng.integers(len(centres), size=n_items)
     latent = centres[cluster] + 0.7 * rng.normal(size=(n_items, 16))
     return (latent @ mixing).astype(np.float32), cluster % n_classes
+
+
+def write_many_photos(folder: Path, sources: Sequence[Path], count: int) -> dict[str, str]:
+    """Random crops of real photos, under numbers. Returns each one's class."""
+    rng, classes = np.random.default_rng(0), {}
+    files = [own / item.path for own in sources for item in list_folder(own) if item.usable]
+    folder.mkdir()
+    for number in range(count):
+        picture = Image.open(file := files[number % len(files)]).convert("RGB")
+        size, margins = np.array(picture.size), rng.uniform(0, 0.15, (2, 2))
+        picture.crop((*size * margins[0], *size * (1 - margins[1]))).save(folder / f"{number}.jpg")
+        classes[f"{number}.jpg"] = file.parent.name
+    return classes
 
 
 def write_large_photos(folder: Path, count: int, size: tuple[int, int] = (4000, 3000)) -> None:

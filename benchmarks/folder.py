@@ -1,4 +1,4 @@
-"""The whole product on large folders: reruns, memory, and the review page's response."""
+"""The whole product on large folders: reruns and memory."""
 
 import itertools
 import shutil
@@ -12,7 +12,6 @@ from PIL import Image
 from benchmarks.data import fashion_images, write_large_photos
 from benchmarks.decoding import CORES
 from benchmarks.measure import Measured, command, in_turns, snakemake, verdict
-from benchmarks.review import review_response
 from cssc.arrays import Array, Indices
 from cssc.experiments.splits import Trial
 from cssc.files import read_csv, write_csv, write_text
@@ -92,7 +91,7 @@ def memory_against_pixels(scratch: Path) -> list[list[object]]:
 
 def run(_data: Path) -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        parts = review_response, memory_against_pixels, fashion_folder
+        parts = memory_against_pixels, fashion_folder
         return markdown_table(
             ["Work", "Measured", "At most", ""],
             [row for part in parts for row in part(Path(scratch))],

@@ -26,6 +26,9 @@ def track(items: Sequence[T], what: str) -> Iterator[T]:
     start = last = time.monotonic()
     for done, item in enumerate(items):
         if (now := time.monotonic()) - last > _SECONDS_BETWEEN_LINES:
-            last, left = now, (now - start) * (len(items) - done) / max(done, 1)
-            log.info("%s: %d of %d, about %.0f s left", what, done, len(items), left)
+            left = (now - start) * (len(items) - done) / max(done, 1)
+            # The first stretch may be mostly starting up.
+            estimate = f", about {left:.0f} s left" if last > start else ""
+            log.info("%s: %d of %d%s", what, done, len(items), estimate)
+            last = now
         yield item

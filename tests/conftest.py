@@ -33,22 +33,14 @@ def photos(tmp_path):
 
 
 @pytest.fixture
-def page(request):
-    name = getattr(request, "param", "chromium")
-    if not (program := shutil.which(name)):
-        pytest.skip(f"{name} is not on PATH")
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if name == "chromium":
-            browser = playwright.chromium.launch(executable_path=program)
-        else:
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        # Debian's Firefox cannot imitate these.
-        as_it_is = dict.fromkeys(
-            ["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null"
-        )
-        page, errors = browser.new_page(**as_it_is), []
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page, errors = browser.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         page.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
         yield page

@@ -14,19 +14,24 @@ expect.set_options(timeout=30_000)
 
 
 @contextmanager
-def review(page, folder, *options):
-    """Ends with kill -9."""
+def serving(folder, *options):
+    """The process and its address. Ends with kill -9."""
     places = folder, "--out", folder.parent / "out", "--features", "phog,lbp"
     command = [sys.executable, "-m", "cssc", "review", *places, *options, "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             found = (re.search(r"http://127.0.0.1:\d+/", line) for line in server.stderr)
-            address = next(match[0] for match in found if match)
-            if not page.url.startswith(address):
-                page.goto(address)
-            yield server
+            yield server, next(match[0] for match in found if match)
         finally:
             server.kill()
+
+
+@contextmanager
+def review(page, folder, *options):
+    with serving(folder, *options) as (server, address):
+        if not page.url.startswith(address):
+            page.goto(address)
+        yield server
 
 
 def with_strangers(folder):

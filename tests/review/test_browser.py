@@ -64,15 +64,7 @@ def check_group(page, person):
     return name
 
 
-@pytest.mark.parametrize(
-    ("page", "hands"),
-    [
-        ("chromium", Keyboard),
-        ("chromium", Mouse),
-        pytest.param("firefox-esr", Mouse, marks=pytest.mark.slow),
-    ],
-    indirect=["page"],
-)
+@pytest.mark.parametrize("hands", [Keyboard, Mouse])
 def test_from_nothing_to_a_measured_export(page, hands, tmp_path):
     photos, person, named = with_strangers(tmp_path / "photos"), hands(page), []
     with review(page, photos):

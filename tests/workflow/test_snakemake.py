@@ -125,7 +125,7 @@ def test_a_mistake_is_one_line(tmp_path):
 
 
 @pytest.mark.slow
-def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
+def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path, page):
     for animal in ("087.goldfish", "207.swan", "250.zebra"):
         (tmp_path / "data/animals" / animal).mkdir(parents=True)
         for photo in sorted((shared / "data/caltech256" / animal).iterdir())[:25]:
@@ -146,7 +146,11 @@ def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path):
         assert one == eight
         assert np.mean([float(row["accuracy"]) for row in one if row["method"] == "belief"]) > floor
     snakemake(tmp_path / "8", "--report", "summary.html")
-    assert "accuracy_vs_labels" in (tmp_path / "8/summary.html").read_text(encoding="utf-8")
+    page.goto((tmp_path / "8/summary.html").as_uri())
+    page.get_by_text("animals", exact=True).first.click()
+    page.get_by_text("accuracy_vs_labels.png").wait_for()
+    page.locator("tr", has_text="report.html").locator("a").first.click()
+    page.frame_locator("iframe").locator(".tile img").first.wait_for()
 
 
 def test_files_of_several_rules_can_be_asked_for_by_name(tmp_path):
