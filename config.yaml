@@ -3,7 +3,7 @@
 data_dir: data  # Each folder in it is a data set.
 
 # auto is the paper's descriptors. On natural photos [dinov2] is far more accurate;
-# it needs the extra `deep`.
+# it downloads a model once.
 descriptors: [auto]
 
 closed: false  # true: every item is of a named class, so none is set apart.

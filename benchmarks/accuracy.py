@@ -27,7 +27,6 @@ from cssc.experiments.learner import Learner
 from cssc.experiments.methods import METHODS
 from cssc.experiments.questions import chosen_scores
 from cssc.experiments.splits import Trial
-from cssc.features.encoder import deep_is_installed
 from cssc.papers.presets import PAPER, PAPER_DEEP
 from cssc.reports.tables import markdown_table
 
@@ -87,8 +86,6 @@ class Results:
 
 
 def run(data: Path) -> str:
-    if not deep_is_installed():
-        raise SystemExit("the accuracy benchmark needs the extra `deep`: run `make install`")
     features = [f"features/sets/{name}/features.npy" for name in PAPER | PAPER_DEEP]
     snakemake(Path(), 8, *features, "--config", f"data_dir={data}")
     result = Results()

@@ -57,7 +57,7 @@ class Worker:
         except UserError:
             raise
         except Exception as error:
-            self._require_health(function)
+            self.start(function, [])
             if len(batch) == 1:
                 yield batch[0], None, _cause(error)
             else:
@@ -66,10 +66,10 @@ class Worker:
         else:
             yield from ((entry, result, "") for entry, result in zip(batch, results, strict=True))
 
-    def _require_health(self, function: Callable[[list[T]], list[R]]) -> None:
-        """A function that fails on an empty batch would otherwise be blamed on every file."""
+    def start(self, function: Callable[..., R], *arguments: Any) -> R:
+        """For a call that concerns no file, so that its failure is not blamed on every one."""
         try:
-            self.call(function, [])
+            return self.call(function, *arguments)
         except (ChildProcessError, MemoryError) as error:
             raise UserError(
                 f"extraction cannot start: {_cause(error)}. Free some memory, or use fewer cores."

@@ -11,7 +11,7 @@ LAYERS = [
     {"arrays", "errors", "memory", "progress"},
     {"files"},
     {"delivery", "lock", "workers"},
-    {"constraints", "graph", "media", "descriptors"},
+    {"constraints", "graph", "media", "descriptors", "encoders"},
     {"solvers"},
     {"baselines", "datasets"},
     {"features", "experiments"},
@@ -42,7 +42,7 @@ def test_imports_point_one_way(level):
 
 def test_the_estimators_load_no_heavy_library():
     code = "import sys; from cssc import CSSC, BeliefCSSC, baselines; print(*sys.modules)"
-    assert not {"cv2", "torch", "matplotlib", "snakemake"} & set(
+    assert not {"cv2", "torch", "onnxruntime", "matplotlib", "snakemake"} & set(
         run(sys.executable, "-c", code).split()
     )
 

@@ -46,7 +46,7 @@ Features = Annotated[
     str,
     typer.Option(
         metavar="NAME,...",
-        help="Descriptors or import paths; auto for the paper's. [default: dinov2 if installed]",
+        help="Descriptors or import paths; auto for the paper's. [default: dinov2]",
     ),
 ]
 Model = Annotated[

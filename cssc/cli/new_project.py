@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from cssc.errors import UserError
-from cssc.features.space import default_descriptor
 from cssc.files import write_text
 from cssc.pipeline import TEMPLATE
 from cssc.progress import log
@@ -36,7 +35,7 @@ def create_project(folder: Path) -> None:
             raise UserError(f"{folder / name} exists already: choose a new folder")
     files = {name: (TEMPLATE / name).read_text(encoding="utf-8") for name in _COPIED}
     files["config.yaml"] = files["config.yaml"].replace(
-        "descriptors: [auto]", f"descriptors: [{default_descriptor()}]"
+        "descriptors: [auto]", "descriptors: [dinov2]"
     )
     for name, text in (files | {"Snakefile": _SNAKEFILE}).items():
         if not (folder / name).exists():

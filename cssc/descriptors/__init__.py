@@ -52,7 +52,7 @@ DESCRIPTORS = {
         Descriptor("stip", "motion", 150, words=100),
         Descriptor("mosift", "motion", 100, words=100),
         Descriptor("thumbnail", "motion", 1),
-        Descriptor("dinov2", "encoder", 200),
+        Descriptor("dinov2", "encoder", 80),
     )
 }
 PHOTO_DESCRIPTORS = ("phog", "sift", "covariance", "lbp")

@@ -31,8 +31,9 @@ class FeatureCache:
     def vectors(self, space: FeatureSpace, name: str) -> PackFolder:
         descriptor = space.descriptors[name]
         version = f"{DECODING_VERSION}.{descriptor.version}"
-        folder = f"{name.replace(':', '.')}-{version}-{digest(space.setting(name))}"
-        return PackFolder(self.root / folder, partial(_holds_vectors, descriptor))
+        stem = f"{name.replace(':', '.')}-{version}"
+        own, *others = (self.root / f"{stem}-{digest(one)}" for one in space.settings(name))
+        return PackFolder(own, partial(_holds_vectors, descriptor), tuple(others))
 
     def all_vectors(self) -> list[PackFolder]:
         """Of every descriptor and setting that was ever used."""

@@ -35,8 +35,6 @@ def describe_batch(
 ) -> list[Description]:
     from cssc.features.decoded import Decoded  # Only the worker loads the decoders.
 
-    if space.encoder:
-        space.encoder.load()
     vocabularies = {name: _vocabulary(store, own) for name, own in space.vocabularies.items()}
     descriptions, waiting = [], []
     for item, names in batch:

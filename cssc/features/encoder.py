@@ -1,48 +1,128 @@
 """A pretrained model that turns pictures into vectors. Its runtime stays behind it."""
 
-from dataclasses import dataclass
+import platform
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from cssc.arrays import Array
-from cssc.files import digest, file_digest
+from cssc.encoders import dinov2_onnx
+from cssc.encoders.hub import DINOV2, model_file
+from cssc.errors import UserError
+from cssc.files import digest, file_digest, read_json
 
-HOW_TO_GET_DINOV2 = 'install the extra `deep`, with pip install ".[deep]" in the cssc folder'
+_PRECISIONS = (dinov2_onnx.PRECISION, "bfloat16", "float32")
 
 
 @dataclass(frozen=True)
 class Encoder:
     model: str
     """A name on the Hugging Face hub, or a folder."""
-    identity: str
-    """What the cache knows it by."""
+    revision: str
+    """Its commit there, or a digest of the folder's files."""
+    earlier_identity: str = ""
+    """What cssc 0.1 cached its vectors under, if that gave the model the right pixels."""
+    precision: str = _PRECISIONS[0]
+    """Known only where it runs: see `loaded`."""
 
     @classmethod
     def named(cls, model: str) -> "Encoder":
-        """A hub name stands for itself; a folder's model changes when its files do."""
-        if not Path(model).is_dir():
-            return cls(model, model)
-        files = sorted(path for path in Path(model).iterdir() if path.is_file())
-        return cls(model, digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]))
+        if model == DINOV2.model:
+            return cls(*DINOV2, earlier_identity=model)
+        require_deep(f"the model {model}")
+        if (folder := Path(model)).is_dir():
+            files = sorted(path for path in folder.iterdir() if path.is_file())
+            revision = earlier = digest(
+                [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]
+            )
+        else:
+            folder = model_file(model, None, "config.json").parent
+            revision, earlier = folder.name, model
+        return cls(model, revision, earlier if _was_scaled_rightly(folder) else "")
+
+    @property
+    def is_default(self) -> bool:
+        return self.model == DINOV2.model
+
+    def identities(self) -> list[str]:
+        """Its own, and then those whose vectors are so close that they can share a folder."""
+        name = "" if Path(self.model).is_dir() else self.model
+        precisions = dict.fromkeys([self.precision, *_PRECISIONS])
+        return [
+            *(f"{name}@{self.revision}:{own}" for own in precisions),
+            *filter(None, [self.earlier_identity]),
+        ]
 
     def for_other_machines(self) -> "Encoder":
         """A folder's model has no name there, and is known by its weights."""
         if not Path(self.model).is_dir():
-            return self
+            return Encoder(self.model, self.revision)
         files = [p for p in Path(self.model).iterdir() if p.suffix in (".safetensors", ".bin")]
         return Encoder("", digest(sorted(map(file_digest, files))))
 
-    def load(self) -> None:
-        from cssc.descriptors.dinov2 import load_network
+    def prepare(self) -> None:
+        """Fetch the model, or refuse it, before the jobs that need it start."""
+        if self.is_default:
+            dinov2_onnx.graph_file()
+        else:
+            self.loaded()
 
-        load_network(self.model)
+    def loaded(self) -> "Encoder":
+        """With the precision in which this process runs it."""
+        if network := self._network():
+            return replace(self, precision=network.precision)
+        dinov2_onnx.default_session()
+        return replace(self, precision=dinov2_onnx.PRECISION)
 
-    def embed_images(self, images: list[Array]) -> Array:
+    def embed_images(self, images: Sequence[Array]) -> Array:
         """A row of unit length for each RGB image."""
-        from cssc.descriptors.dinov2 import describe
+        if network := self._network():
+            return network.embed(images)
+        return dinov2_onnx.embed(images, dinov2_onnx.default_session())
 
-        return describe(images, self.model)
+    def _network(self) -> Any:
+        """None where ONNX Runtime does the work."""
+        if self.is_default and not _has_accelerator():
+            return None
+        from cssc.encoders.torch_models import load_network
+
+        return load_network(self.model, None if Path(self.model).is_dir() else self.revision)
 
 
 def deep_is_installed() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers"))
+
+
+def require_deep(what: str) -> None:
+    if not deep_is_installed():
+        raise UserError(
+            f'{what} needs the extra `deep`: run pip install ".[deep]" in the cssc folder'
+        )
+
+
+@cache
+def _has_accelerator() -> bool:
+    """PyTorch takes seconds to import, so it is asked only where there could be one."""
+    is_apple = (sys.platform, platform.machine()) == ("darwin", "arm64")
+    has_driver = (
+        any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) or Path("/dev/nvidiactl").exists()
+    )
+    if not (is_apple or has_driver) or not deep_is_installed():
+        return False
+    from cssc.encoders.torch_models import choose_hardware
+
+    return choose_hardware()[0] != "cpu"
+
+
+def _was_scaled_rightly(folder: Path) -> bool:
+    """cssc 0.1 took the scaling from preprocessor_config.json, or else ImageNet's."""
+    if read_json(folder / "processor_config.json", default={}).get("image_processor"):
+        return False
+    if saved := read_json(folder / "preprocessor_config.json", default={}):
+        return "image_mean" in saved and saved.get("do_normalize") is not False
+    return bool(read_json(folder / "config.json", default={}).get("model_type") == "dinov2")

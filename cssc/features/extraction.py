@@ -2,13 +2,14 @@
 
 import time
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from cssc.features.cache import FeatureCache
 from cssc.features.description import describe_batch
 from cssc.features.packs import PackFolder
-from cssc.features.shards import Work, in_batches
+from cssc.features.shards import Work, in_batches, needs_encoder
 from cssc.features.space import FeatureSpace
 from cssc.progress import log, track
 from cssc.workers import Worker
@@ -23,12 +24,14 @@ def extract_shard(
 
     Results are saved as they come, so a job that is killed loses only seconds of work.
     """
-    describe = partial(describe_batch, folder, space, cache)
-    vectors = {name: cache.vectors(space, name) for name in space.descriptors}
     previews, animations, failures = cache.previews, cache.animations, cache.failures
     unsaved: dict[PackFolder, dict[str, bytes]] = defaultdict(dict)
     causes, saved = {}, time.monotonic()
     with Worker() as worker:
+        if space.encoder and needs_encoder(work, space):
+            space = replace(space, encoder=worker.start(space.encoder.loaded))
+        describe = partial(describe_batch, folder, space, cache)
+        vectors = {name: cache.vectors(space, name) for name in space.descriptors}
         outcomes = (o for batch in in_batches(work, space) for o in worker.each(describe, batch))
         for (item, _), (_, found, crash) in zip(track(work, title), outcomes, strict=True):
             if found is None:

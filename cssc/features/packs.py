@@ -55,6 +55,8 @@ class PackFolder:
     folder: Path
     looks_right: Callable[[Pack], bool] = lambda _: True
     """The check for a pack of format 1, whose name has no checksum."""
+    also: tuple[Path, ...] = ()
+    """Folders whose values will do as well. They are only read."""
 
     def add(self, values: Mapping[str, bytes]) -> None:
         if not values:
@@ -82,7 +84,7 @@ class PackFolder:
 
     def packs(self, wanted: Set[str]) -> Iterator[Pack]:
         """Those that hold a wanted key. A damaged one is removed, so its keys are lacking."""
-        for path in sorted(self.folder.glob("[!.]*.pack")):
+        for path in self._paths():
             try:
                 pack = self._open(path, wanted)
             except FileNotFoundError:  # Another job has found it damaged.
@@ -101,7 +103,7 @@ class PackFolder:
         The values are neither read nor checked.
         """
         found = {}
-        for path in set(self.folder.glob("[!.]*.pack")) - seen:
+        for path in set(self._paths()) - seen:
             seen.add(path)
             with suppress(OSError, ValueError, struct.error), path.open("rb") as file:
                 keys, lengths = _read_head(file, path)
@@ -109,6 +111,9 @@ class PackFolder:
                 for key, start, length in zip(keys, starts, lengths, strict=False):
                     found[key] = Location(path, start, length)
         return found
+
+    def _paths(self) -> list[Path]:
+        return sorted(path for own in (self.folder, *self.also) for path in own.glob("[!.]*.pack"))
 
     def _open(self, path: Path, wanted: Set[str]) -> Pack | None:
         with path.open("rb") as file:

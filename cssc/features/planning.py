@@ -5,10 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cssc.datasets.items import CLIP, Item
+from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
-from cssc.features.shards import Shard, Work
+from cssc.features.shards import Shard, Work, needs_encoder
 from cssc.features.space import FeatureSpace
-from cssc.files import read_json, write_json
+from cssc.files import digest, read_json, write_json
+from cssc.progress import log
+from cssc.workers import Worker
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,20 @@ def missing_work(items: Sequence[Item], space: FeatureSpace, cache: FeatureCache
         (item, [name for name in lacking if key in lacking[name]])
         for key, item in sorted(chosen.items())
     ]
+
+
+def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> None:
+    """Another model is checked once even with nothing to do: cssc 0.1 cached what any gave."""
+    if not (encoder := space.encoder):
+        return
+    checked = cache.root / "models" / digest(encoder.identities()[0])
+    if not encoder.is_default:
+        if checked.exists():
+            return
+    elif not needs_encoder(work, space) or dinov2_onnx.built_graph():
+        return
+    else:
+        log.info("preparing %s, once for this machine; it is an 88 MB download", encoder.model)
+    with Worker() as worker:  # It takes memory that would never be given back.
+        worker.start(encoder.prepare)
+    write_json(checked, encoder.identities()[0])

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from cssc.datasets.items import CLIP, Item
 from cssc.descriptors import Descriptor
+from cssc.features.encoder import deep_is_installed
 from cssc.features.space import FeatureSpace
 
 Work: TypeAlias = list[tuple[Item, list[str]]]
@@ -15,7 +16,7 @@ Work: TypeAlias = list[tuple[Item, list[str]]]
 _MIN_SECONDS, _MIN_MODEL_SECONDS, _MAX_SECONDS = 1, 10, 600
 _BATCH_ITEMS, _BATCH_SECONDS = 32, 6.5
 _MAX_MODEL_WORKERS = 8
-"""Each holds a copy of the model."""
+"""With PyTorch each may hold a copy of the model, and all on one GPU."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,17 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
     if not work:
         return []
     costs = [seconds_for(item, map(space.descriptors.__getitem__, names)) for item, names in work]
-    uses_model = any(space.descriptors[name].uses_encoder for _, names in work for name in names)
-    shortest = _MIN_MODEL_SECONDS if uses_model else _MIN_SECONDS
-    most = min(n_workers, _MAX_MODEL_WORKERS) if uses_model else n_workers
+    uses_model = needs_encoder(work, space)
+    is_heavy = uses_model and not (space.encoder and space.encoder.is_default)
+    shortest = _MIN_MODEL_SECONDS if is_heavy else _MIN_SECONDS
+    most = min(n_workers, _MAX_MODEL_WORKERS) if uses_model and deep_is_installed() else n_workers
     side_by_side = max(min(int(sum(costs) / shortest), most), 1)
     rounds = math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
     count = min(side_by_side * rounds, len(work))
     largest = max((_size(item) for item, _ in work if item.kind != CLIP), default=0)
-    megabytes = (2300 if uses_model else 800) + min(largest * 40 // 10**6, 5000)
+    megabytes = (2300 if uses_model and deep_is_installed() else 800) + min(
+        largest * 40 // 10**6, 5000
+    )
     # Dealt by cost, not by name: a phone's folder alternates between photos and clips.
     by_cost = sorted(range(len(work)), key=costs.__getitem__)
     hands = [sorted(by_cost[number::count]) for number in range(count)]
@@ -46,6 +50,10 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
         (Shard(str(number), sum(costs[n] for n in hand), megabytes), [work[n] for n in hand])
         for number, hand in enumerate(hands)
     ]
+
+
+def needs_encoder(work: Work, space: FeatureSpace) -> bool:
+    return any(space.descriptors[name].uses_encoder for _, names in work for name in names)
 
 
 def in_batches(work: Work, space: FeatureSpace) -> Iterator[Work]:

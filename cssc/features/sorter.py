@@ -88,8 +88,16 @@ class Sorter:
         """Its own model by name or, if that was a folder, the one in the settings."""
         own = self.space.encoder
         name = own.model if own and is_default and _HUB_NAME.fullmatch(own.model) else model
-        if own and (encoder := Encoder.named(name)).for_other_machines().identity == own.identity:
+        encoder = Encoder.named(name)
+        if own and encoder.for_other_machines() == own:
             return encoder
+        if (
+            own
+            and own.model == name
+            and _HUB_NAME.fullmatch(own.revision)
+            and not encoder.is_default
+        ):
+            return Encoder(name, own.revision)
         if own and own.model:
             raise UserError(f"the sorter's model is {own.model}, not {model}")
         raise UserError("the sorter's model came from a folder: name a copy of that with --model")

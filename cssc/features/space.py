@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from cssc.datasets.items import CLIP, PHOTO, ROW
 from cssc.descriptors import CLIP_DESCRIPTORS, PHOTO_DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
-from cssc.features.encoder import HOW_TO_GET_DINOV2, Encoder, deep_is_installed
-from cssc.progress import log
+from cssc.features.encoder import Encoder
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
@@ -43,23 +42,11 @@ class FeatureSpace:
         scalings = {name: Scaling(*own) for name, own in plain.get("scalings", {}).items()}
         return cls(descriptors, plain["vocabularies"], encoder, scalings, plain.get("columns", []))
 
-    def setting(self, name: str) -> str:
-        """What a descriptor's values depend on besides its version."""
+    def settings(self, name: str) -> list[str]:
+        """What a descriptor's values depend on besides its version; then what will do as well."""
         if self.encoder and self.descriptors[name].uses_encoder:
-            return self.encoder.identity
-        return self.vocabularies.get(name, "")
-
-
-def default_descriptor() -> str:
-    """What the commands choose when the user does not."""
-    if deep_is_installed():
-        log.info("using dinov2 features, since the extra `deep` is installed")
-        return "dinov2"
-    log.info(
-        "using the paper's descriptors; dinov2 is far more accurate on photos: %s",
-        HOW_TO_GET_DINOV2,
-    )
-    return "auto"
+            return self.encoder.identities()
+        return [self.vocabularies.get(name, "")]
 
 
 def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
@@ -77,6 +64,4 @@ def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor
                 f"{descriptor.name} describes only clips, and there are {which}: "
                 "choose auto or dinov2"
             )
-        if descriptor.uses_encoder and not deep_is_installed():
-            raise UserError(f"{descriptor.name} needs torch and transformers: {HOW_TO_GET_DINOV2}")
     return chosen

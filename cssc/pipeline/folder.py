@@ -17,7 +17,6 @@ from cssc.delivery import has_stand_in, withdraw_others
 from cssc.errors import UserError, one_line
 from cssc.exports.verdicts import VERDICTS
 from cssc.features.planning import Plan
-from cssc.features.space import default_descriptor
 from cssc.files import OWN_FOLDER, digest, file_digest
 from cssc.lock import locked
 from cssc.pipeline import fingerprints, targets
@@ -204,7 +203,7 @@ def _descriptors(folder: Path, choices: Choices) -> list[str]:
         return [name.lower() if name.isalnum() else name for name in names if name] or ["auto"]
     if choices.sorter or find_table(folder, has_media=True):
         return ["auto"]
-    return ["dinov2" if choices.model else default_descriptor()]
+    return ["dinov2"]
 
 
 def _check_folders(folder: Path, out: Path) -> None:

@@ -8,7 +8,6 @@ from cssc.datasets.feature_table import ENDINGS
 from cssc.datasets.presets import DEMO
 from cssc.errors import UserError, unknown
 from cssc.experiments.methods import methods_of
-from cssc.features.encoder import deep_is_installed
 from cssc.files import OWN_FOLDER
 from cssc.papers.presets import PAPER, PAPER_DEEP
 from cssc.papers.studies import STUDIES, StudySettings
@@ -46,7 +45,7 @@ class Project:
         return [self[id_of(name)] for name in self._sources or DEMO]
 
     def paper_datasets(self) -> list[Dataset]:
-        return [self[name] for name in PAPER | (PAPER_DEEP if deep_is_installed() else {})]
+        return [self[name] for name in PAPER | PAPER_DEEP]
 
     def fetched_folder(self, origin: str, source: str) -> Path:
         return (self.data_dir if origin == "paper" else self.features / "demo") / source

@@ -13,13 +13,11 @@ from filelock import BaseFileLock
 
 from cssc.delivery import has_stand_in
 from cssc.exports.verdicts import VERDICTS
-from cssc.features.encoder import deep_is_installed
 from cssc.files import file_digest
 from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.project import PRESETS, Project
-from cssc.progress import log
 
 _FINGERPRINTS = Path("features/fingerprints")
 
@@ -35,8 +33,6 @@ class Workflow:
         """The data sets' part of `all`, `paper` or `features`."""
         if goal not in self._goals:
             self._wait_for_other_runs()
-            if goal == "paper" and not deep_is_installed():
-                log.info("the DINOv2 curves are left out, since the extra `deep` is not installed")
             datasets = (
                 self.project.paper_datasets() if goal == "paper" else self.project.own_datasets()
             )

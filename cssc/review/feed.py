@@ -15,7 +15,7 @@ from cssc.arrays import Array
 from cssc.datasets.items import Item, known_items, read_manifest, with_keys
 from cssc.features.extraction import extract_shard
 from cssc.features.matrix import mark_failures
-from cssc.features.planning import Plan, missing_work
+from cssc.features.planning import Plan, missing_work, prepare_encoder
 from cssc.features.shards import seconds_for, split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.upgrade import upgrade_cache
@@ -105,9 +105,11 @@ def _extract_sample(dataset: Dataset, sample: list[Item], cores: int) -> Stage |
     keyed = with_keys(sample, dataset.source, aside.files.known_keys)
     upgrade_cache(keyed, dataset.source, dataset.cache)
     space = feature_space(aside, keyed, cores)
+    lacking = missing_work(keyed, space, dataset.cache)
+    prepare_encoder(lacking, space, dataset.cache)
     Parallel(cores, backend="threading")(
         delayed(extract_shard)(work, dataset.source, space, dataset.cache, "extracting a sample")
-        for _, work in split_work(missing_work(keyed, space, dataset.cache), space, cores)
+        for _, work in split_work(lacking, space, cores)
     )
     by_path = {item.path: item for item in keyed}
     return _partial(dataset, [by_path.get(i.path, i) for i in dataset.items], keyed, space)

@@ -10,7 +10,6 @@ from helpers import cssc, predictions, run, write_photo, write_photos
 
 from cssc import __version__
 from cssc.cli import new_project
-from cssc.features import space
 
 
 def classify(folder, out, *options, **more):
@@ -73,10 +72,8 @@ def test_version_and_help():
     assert all(command in cssc("--help") for command in ("classify", "review", "init"))
 
 
-@pytest.mark.parametrize(("installed", "chosen"), [(True, "[dinov2]"), (False, "[auto]")])
-def test_init_chooses_the_features_and_overwrites_nothing(installed, chosen, tmp_path, monkeypatch):
-    monkeypatch.setattr(space, "deep_is_installed", lambda: installed)
+def test_init_chooses_the_features_and_overwrites_nothing(tmp_path):
     new_project.create_project(tmp_path)
-    assert f"\ndescriptors: {chosen}" in (tmp_path / "config.yaml").read_text()
+    assert "\ndescriptors: [dinov2]" in (tmp_path / "config.yaml").read_text()
     with pytest.raises(Exception, match="exists already"):
         new_project.create_project(tmp_path)

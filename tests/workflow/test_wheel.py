@@ -20,7 +20,10 @@ def test_the_wheel_works_in_a_clean_environment(tmp_path):
 
     run(programs / "cssc", "init", "project", **options)
     photos = write_photos(tmp_path / "project/data/stripes")
-    assert "extra `deep`" in run(programs / "cssc", "classify", photos, "--out", "out", **options)
+    assert "features: dinov2" in run(
+        programs / "cssc", "classify", photos, "--out", "out", **options
+    )
+    assert not list(tmp_path.glob("env/lib/*/site-packages/torch"))
     run(programs / "snakemake", "--cores", "8", **options | {"cwd": tmp_path / "project"})
     assert predictions(tmp_path / "project/results/stripes") == predictions(tmp_path / "out")
     assert predictions(tmp_path / "out")["down7.png"]["label"] == "down"

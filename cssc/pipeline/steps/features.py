@@ -11,7 +11,7 @@ from cssc.delivery import deliver
 from cssc.errors import UserError
 from cssc.features.extraction import extract_shard
 from cssc.features.matrix import assemble, load_matrix, mark_failures, save_matrix
-from cssc.features.planning import Plan, missing_work
+from cssc.features.planning import Plan, missing_work, prepare_encoder
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.upgrade import upgrade_cache
@@ -33,6 +33,7 @@ def manifest(
     upgrade_cache(items, dataset.source, dataset.cache)
     space = feature_space(dataset, items, threads)
     work = missing_work(items, space, dataset.cache)
+    prepare_encoder(work, space, dataset.cache)
     parts = split_work(work, space, workers)
     shutil.rmtree(shards, ignore_errors=True)
     shards.mkdir(parents=True, exist_ok=True)

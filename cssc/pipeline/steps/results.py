@@ -103,8 +103,8 @@ def _facts(dataset: Dataset, space: FeatureSpace, has_curves: bool) -> dict[str,
         facts["Sorter"] = dataset.sorter
     packages = list(_PACKAGES)
     if space.encoder:
-        facts["Model"] = space.encoder.model
-        packages += ["torch", "transformers"]
+        facts["Model"] = f"{space.encoder.model}, revision {space.encoder.revision[:12]}"
+        packages += ["onnxruntime"] if space.encoder.is_default else ["torch", "transformers"]
     if space.vocabularies:
         facts["Vocabularies"] = ", ".join(space.vocabularies.values())
     selection = vars(dataset.selection).items()

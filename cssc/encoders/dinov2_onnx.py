@@ -1,0 +1,67 @@
+"""The default encoder: DINOv2 in 8-bit integers, through ONNX Runtime."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.encoders.hub import DINOV2, model_file, own_cache
+from cssc.encoders.pixels import squeezed
+from cssc.errors import DamagedError
+from cssc.files import file_digest, write_bytes
+
+PRECISION = "int8.1"
+"""The number is the graph's version: raise it when the vectors change."""
+_STEM = f"dinov2-{DINOV2.revision[:12]}-{PRECISION}"
+
+
+def built_graph() -> Path | None:
+    """An intact one: its name ends in its digest."""
+    found = sorted(own_cache().glob(f"{_STEM}-*.onnx"))
+    return next((path for path in found if path.stem == f"{_STEM}-{file_digest(path)[:16]}"), None)
+
+
+def graph_file() -> Path:
+    """Built on first use. It appears by a rename, so jobs that start together need no lock."""
+    if built := built_graph():
+        return built
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    from cssc.encoders.dinov2_graph import build_graph
+
+    config = json.loads(model_file(*DINOV2, "config.json").read_bytes())
+    try:
+        weights = load_file(stored := model_file(*DINOV2, "model.safetensors"))
+    except SafetensorError as error:
+        raise DamagedError(stored.resolve()) from error
+    graph = build_graph(weights, config, int8=True)
+    path = own_cache() / f"{_STEM}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx"
+    write_bytes(path, graph, durable=True)
+    return path
+
+
+def open_session(graph: Path | bytes) -> Any:
+    """On one thread: each core has a process of its own."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def default_session() -> Any:
+    return open_session(graph_file())
+
+
+def embed(images: Sequence[Array], session: Any) -> Array:
+    """One at a time: a batch would share its scales, and a vector depend on the other pictures."""
+    rows = np.array([session.run(None, {"pixels": squeezed(rgb)})[0].ravel() for rgb in images])
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))

@@ -1,0 +1,51 @@
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import cssc, predictions, run
+from skimage import data
+
+from cssc.datasets.items import list_folder, with_keys
+from cssc.encoders import dinov2_onnx
+from cssc.encoders.hub import DINOV2
+from cssc.features.encoder import Encoder
+from cssc.features.packs import PackFolder
+from cssc.files import digest
+
+
+def test_offline_it_says_what_to_do_but_uses_the_releases_vectors(photos, tmp_path):
+    out = tmp_path / "out"
+    offline = os.environ | {"HF_HOME": str(tmp_path / "none"), "HF_HUB_OFFLINE": "1"}
+    last = cssc("classify", photos, "--out", out, env=offline, ok=False).splitlines()[-1]
+    assert "cannot fetch the model" in last
+    assert "--features auto" in last
+    rng, items = np.random.default_rng(0), with_keys(list_folder(photos), photos, tmp_path / "k")
+    released = out / ".cssc/features/store" / f"dinov2-1.1-{digest('facebook/dinov2-small')}"
+    rows = {i.key: (rng.normal(size=8) + 9 * ("down" in i.path)).astype("<f4") for i in items}
+    PackFolder(released).add({key: row.tobytes() for key, row in rows.items()})
+    cssc("classify", photos, "--out", out, env=offline)
+    assert predictions(out)["down7.png"]["label"] == "down"
+
+
+@pytest.mark.slow
+def test_it_sees_a_cat_in_a_mirrored_grey_cat_whatever_shares_the_batch():
+    encoder, grey = Encoder.named(DINOV2.model), np.dstack([data.chelsea()[:, ::-1, 1]] * 3)
+    cat, coffee, other_cat = encoder.embed_images([data.chelsea(), data.coffee(), grey])
+    assert cat @ other_cat > 0.7 > 0.3 > cat @ coffee
+    assert np.array_equal(coffee, encoder.embed_images([data.coffee()])[0])
+    in_float32 = [-0.0056, -0.016, -0.1094, 0.0228, 0.0313, -0.0218]
+    np.testing.assert_allclose(cat[:6], in_float32, atol=0.012)
+
+
+@pytest.mark.slow
+def test_jobs_that_start_together_share_one_graph_and_mend_a_damaged_one(tmp_path):
+    env = os.environ | {"HF_ASSETS_CACHE": str(tmp_path)}
+    code = "from cssc.encoders.dinov2_onnx import default_session; default_session()"
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: run(sys.executable, "-c", code, env=env), range(3)))
+    (graph,) = (tmp_path / "cssc").iterdir()
+    graph.write_bytes(graph.read_bytes()[:-9])
+    run(sys.executable, "-c", code, env=env)
+    assert graph.read_bytes() == dinov2_onnx.graph_file().read_bytes()

@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+from cssc.errors import UserError
+from cssc.features.encoder import Encoder
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from safetensors.numpy import load_file, save_file  # noqa: E402
+
+from cssc.encoders import dinov2_onnx, torch_models  # noqa: E402
+from cssc.encoders.dinov2_graph import build_graph  # noqa: E402
+
+IMAGES = [data.chelsea(), data.coffee(), np.zeros((1, 1, 3), np.uint8)]
+TINY = {
+    "hidden_size": 24,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 48,
+}
+IMAGENET = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+
+
+@pytest.fixture(autouse=True)
+def in_float32(monkeypatch):
+    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", torch.float32))
+
+
+def saved(config, folder):
+    torch.manual_seed(0)
+    module = transformers.AutoModel.from_config(config).eval()
+    with torch.no_grad():
+        for weights in module.parameters():  # Norms and scales start at one, which hides mistakes.
+            weights += 0.1 * torch.randn_like(weights)
+    module.save_pretrained(folder)
+    return module
+
+
+def theirs(module, mean, deviation, side=224):
+    squares = np.array([Image.fromarray(image).resize((side, side)) for image in IMAGES])
+    pixels = torch.tensor((squares / 255 - mean) / deviation).float().permute(0, 3, 1, 2)
+    return torch.nn.functional.normalize(module(pixel_values=pixels).pooler_output).detach().numpy()
+
+
+def ours(folder):
+    return Encoder.named(str(folder)).embed_images(IMAGES)
+
+
+@pytest.fixture
+def dinov2(tmp_path):
+    return saved(transformers.Dinov2Config(**TINY, image_size=518, patch_size=14), tmp_path)
+
+
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.03)])
+def test_the_onnx_graph_gives_what_transformers_does(dinov2, tmp_path, int8, tolerance):
+    graph = build_graph(load_file(tmp_path / "model.safetensors"), dinov2.config.to_dict(), int8)
+    found = dinov2_onnx.embed(IMAGES, dinov2_onnx.open_session(graph))
+    np.testing.assert_allclose(found, theirs(dinov2, *IMAGENET), atol=tolerance)
+
+
+@pytest.mark.slow
+def test_so_does_the_real_model_in_float32():
+    from cssc.encoders.hub import DINOV2, model_file
+
+    module = transformers.AutoModel.from_pretrained(DINOV2.model, revision=DINOV2.revision)
+    weights = load_file(model_file(*DINOV2, "model.safetensors"))
+    session = dinov2_onnx.open_session(build_graph(weights, module.config.to_dict(), int8=False))
+    np.testing.assert_allclose(
+        dinov2_onnx.embed(IMAGES, session), theirs(module, *IMAGENET), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
+def test_a_folder_gives_its_pooled_output(dinov2, tmp_path, dtype, tolerance, monkeypatch):
+    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", dtype))
+    np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=tolerance)
+    assert Encoder.named(str(tmp_path)).earlier_identity
+
+
+def test_a_model_gets_its_own_size_and_its_processors_scaling(tmp_path):
+    config = transformers.SiglipVisionConfig(**TINY, image_size=256, patch_size=32)
+    module = saved(config, tmp_path)
+    (tmp_path / "processor_config.json").write_text(
+        '{"image_processor": {"image_mean": [0.1, 0.2, 0.3], "image_std": [0.5, 0.5, 0.9]}}'
+    )
+    expected = theirs(module, [0.1, 0.2, 0.3], [0.5, 0.5, 0.9], 256)
+    np.testing.assert_allclose(ours(tmp_path), expected, atol=1e-5)
+    assert not Encoder.named(str(tmp_path)).earlier_identity
+
+
+def test_without_a_processor_it_gets_its_familys_scaling(tmp_path):
+    module = saved(transformers.ViTConfig(**TINY), tmp_path)
+    np.testing.assert_allclose(ours(tmp_path), theirs(module, 0.5, 0.5), atol=1e-5)
+
+
+def test_weights_under_other_names_are_refused(dinov2, tmp_path):
+    file = tmp_path / "model.safetensors"
+    save_file({f"other.{name}": own.copy() for name, own in load_file(file).items()}, file)
+    with pytest.raises(UserError, match=r"its files lack \d+ of its weights"):
+        ours(tmp_path)
+
+
+@pytest.mark.parametrize("family", ["ViTMAEConfig", "BertConfig", None])
+def test_other_models_are_refused(tmp_path, family):
+    if family:
+        saved(getattr(transformers, family)(**TINY), tmp_path)
+    with pytest.raises(UserError, match="cannot load the model"):
+        ours(tmp_path)
+
+
+def test_a_gpu_that_fails_gives_way(dinov2, tmp_path, monkeypatch, caplog):
+    if torch.backends.mps.is_available():
+        pytest.skip("this one works")
+    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.float32))
+    np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=1e-5)
+    assert caplog.text.count("so the processor does") == 1
