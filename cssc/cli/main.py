@@ -61,6 +61,9 @@ NoFolderLabels = Annotated[
 Closed = Annotated[
     bool, typer.Option("--closed", help="Every item is of a named class: set none apart.")
 ]
+Names = Annotated[
+    str, typer.Option(metavar="NAME,...", help="Classes in English, which need no example.")
+]
 Sort = Annotated[Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")]
 
 
@@ -90,6 +93,7 @@ def classify(
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
+    names: Names = "",
     curves: Annotated[bool, typer.Option("--curves", help="Also measure accuracy curves.")] = False,
     sort: Sort = Sorting.none,
     refit_vocabulary: Annotated[
@@ -111,6 +115,7 @@ def classify(
         sort=sort.value,
         refit_vocabulary=refit_vocabulary,
         closed=closed,
+        names=names,
     )
     log.info("done: open %s", Layout(out, out).report)
 
@@ -168,6 +173,7 @@ def review(
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
+    names: Names = "",
     sorter: Annotated[
         Path | None,
         typer.Option(metavar="NPZ", help="Start from this sorter, as `cssc apply` does."),
@@ -186,7 +192,7 @@ def review(
     """Sort a folder by checking groups of items, on a local page."""
     from cssc.review.server import serve  # The other commands start faster without the solver.
 
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, names)
     with opened(folder, out, choices, sort=sort.value, curves=False) as dataset:
         announce(dataset, needs_labels=False)
     serve(dataset, usable_cores(cores), port, open_browser=not no_browser)

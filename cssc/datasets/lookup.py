@@ -82,6 +82,15 @@ def as_it_looks(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def spelt_as(classes: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A name that differs from a class only in letter case means that class."""
+    spellings = {as_it_looks(own).casefold(): own for own in classes}
+    return [
+        name if name in classes else spellings.get(as_it_looks(name).casefold(), name)
+        for name in names
+    ]
+
+
 def _without_media_ending(path: str) -> str:
     """A table's row 1.5 has no ending."""
     return path if path.rpartition(".")[2].isdigit() else without_ending(path)

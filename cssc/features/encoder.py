@@ -85,6 +85,12 @@ class Encoder:
             return network.embed(images)
         return dinov2_onnx.embed(images, dinov2_onnx.default_session())
 
+    def embed_text(self, texts: Sequence[str]) -> Array:
+        """Likewise, in the same space. Only SigLIP reads."""
+        from cssc.encoders.siglip_text import embed_text
+
+        return embed_text(texts)
+
     def _network(self) -> Any:
         """None where ONNX Runtime does the work."""
         if self.is_default and not _has_accelerator():

@@ -9,7 +9,7 @@ from pathlib import Path
 from cssc.features.cache import FeatureCache
 from cssc.features.description import describe_batch
 from cssc.features.packs import PackFolder
-from cssc.features.shards import Work, in_batches, needs_encoder
+from cssc.features.shards import Work, in_batches, needs_encoder, split_work
 from cssc.features.space import FeatureSpace
 from cssc.progress import log, track
 from cssc.workers import Worker
@@ -53,6 +53,18 @@ def extract_shard(
                 saved = time.monotonic()
     _save(unsaved)
     return causes
+
+
+def extract_here(
+    work: Work, folder: Path, space: FeatureSpace, cache: FeatureCache, cores: int, title: str
+) -> None:
+    """For a little work that is no step of its own. Each thread only waits for its process."""
+    from joblib import Parallel, delayed  # A shard's job starts faster without it.
+
+    Parallel(cores, backend="threading")(
+        delayed(extract_shard)(part, folder, space, cache, title)
+        for _, part in split_work(work, space, cores)
+    )
 
 
 def _save(unsaved: dict[PackFolder, dict[str, bytes]]) -> None:

@@ -1,4 +1,4 @@
-"""BeliefCSSC on a data set's rows and, after them, those that its sorter brings."""
+"""BeliefCSSC on a data set's rows and, after them, those that its sorter and its names bring."""
 
 import warnings
 from collections import defaultdict
@@ -13,8 +13,11 @@ from cssc.datasets.answers import Answers, is_other
 from cssc.datasets.encoding import encode
 from cssc.datasets.items import Item, live_photos
 from cssc.datasets.lookup import as_it_looks
+from cssc.errors import UserError
+from cssc.features.names import NameScores
 from cssc.features.sorter import Sorter
 from cssc.features.space import FeatureSpace
+from cssc.pipeline.naming import NamedCopies
 from cssc.reports.result import Result
 from cssc.solvers.belief import BeliefCSSC
 
@@ -23,15 +26,25 @@ class Classifier:
     """An item whose content the sorter has takes the place of that row, and its answers."""
 
     def __init__(
-        self, items: Sequence[Item], features: Array, sorter: Sorter | None, closed: bool
+        self,
+        items: Sequence[Item],
+        features: Array,
+        sorter: Sorter | None,
+        closed: bool,
+        scores: NameScores | None = None,
     ) -> None:
         """The items are the usable ones, a row of features each."""
         self.model = BeliefCSSC(open_set=not closed)
         self._items, self._features, self._twins = items, features, live_photos(items)
         self._names, self._keys = [item.path for item in items], [item.key for item in items]
         self._brought = self._add(sorter) if sorter else Answers({}, [])
+        self._copies = NamedCopies(scores, items, features) if scores and scores.keys else None
+        if self._copies:
+            self._names += [f"\0copy {row}" for row in self._copies.rows]
+            self._keys += [""] * len(self._copies.rows)
+            self._features = np.concatenate([self._features, features[self._copies.rows]])
 
-    def with_sorter(self, own: Answers) -> Answers:
+    def _with_sorter(self, own: Answers) -> Answers:
         """The data set's own labels win, but a class keeps the sorter's spelling."""
         if not (brought := self._brought).labels:
             return own
@@ -43,7 +56,12 @@ class Classifier:
 
     def solve(self, own: Answers) -> Result:
         """For the data set's own items. Later calls reuse all that depends only on the rows."""
-        classes, labels, pairs = encode(self.with_sorter(own), self._names, self.model.open_set)
+        answers, strangers = self._with_names(self._with_sorter(own))
+        if not self.model.open_set and not answers.labels:
+            raise UserError("no item fits any of the names")
+        classes, labels, pairs = encode(answers, self._names, self.model.open_set)
+        if strangers and self.model.open_set:
+            pairs = replace(pairs, others=np.union1d(pairs.others, strangers))
         taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
         # The result lists them.
         with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
@@ -61,12 +79,12 @@ class Classifier:
         if not self.model.open_set:
             return result.classes, table * (np.array(result.predicted) >= 0)[:, None]
         table *= 1 - other[:, None]
-        names = result.classes if is_other(result.classes[-1]) else [*result.classes, "other"]
+        names = result.classes if any(map(is_other, result.classes)) else [*result.classes, "other"]
         return names, np.column_stack([table, other])
 
     def sorter(self, own: Answers, space: FeatureSpace, vocabularies: dict[str, Array]) -> Sorter:
         """All that it was taught, for the next folder."""
-        answers = self.with_sorter(own)
+        answers = self._with_names(self._with_sorter(own))[0]
         rows = {name: row for row, name in enumerate(self._names)}
         return Sorter(
             replace(space, encoder=space.encoder and space.encoder.for_other_machines()),
@@ -76,6 +94,16 @@ class Classifier:
             [answers.labels.get(name, "") for name in self._names],
             [(rows[a], rows[b], said) for a, b, said in dict.fromkeys(answers.pairs)],
         ).trimmed()
+
+    def _with_names(self, answers: Answers) -> tuple[Answers, list[int]]:
+        """Also the rows that the names take for strangers."""
+        if not self._copies:
+            return answers, []
+        hinted = self._copies.labels(answers)
+        labels = dict(enumerate(hinted, len(self._names) - len(hinted)))
+        named = {self._names[row]: label for row, label in labels.items() if label}
+        strangers = [row for row, label in labels.items() if label is None]
+        return replace(answers, labels=answers.labels | named), strangers
 
     def _add(self, sorter: Sorter) -> Answers:
         paths = defaultdict(list)

@@ -13,6 +13,7 @@ from cssc.datasets.contents import Contents
 from cssc.datasets.following import Follower
 from cssc.datasets.history import History
 from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
+from cssc.datasets.lookup import as_it_looks, spelt_as
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
 from cssc.descriptors import DESCRIPTORS, Descriptor, find_descriptor
@@ -28,6 +29,7 @@ from cssc.papers.studies import STUDIES
 from cssc.pipeline.layout import Layout
 from cssc.pipeline.settings import schema
 
+MAX_NAMES = 250
 RESERVED = (*STUDIES, "toy")
 
 
@@ -50,6 +52,7 @@ class Dataset:
     refit_vocabulary: bool
     predictions: str
     closed: bool
+    names: list[str]
     sort: str
     doubt_below: float
     curves: bool
@@ -90,6 +93,10 @@ class Dataset:
             raise UserError(f"label_pattern is not a regular expression: {error}") from error
         if len(values["figure_size"]) == 1:
             raise UserError("figure_size needs a width and a height, such as [6.4, 3.7]")
+        names = {as_it_looks(name).casefold(): name.strip() for name in reversed(values["names"])}
+        values["names"] = sorted(name for name in names.values() if name and not is_other(name))
+        if len(names) > MAX_NAMES:
+            raise UserError(f"there are {len(names)} names, and the limit is {MAX_NAMES}")
         selection = Selection(
             values.pop("folder_labels"),
             values.pop("label_pattern"),
@@ -165,9 +172,10 @@ class Dataset:
         return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
 
     def class_counts(self, answers: Answers) -> dict[str, int]:
-        """With the sorter's labels."""
+        """With the sorter's labels, and the names that have none."""
         brought = filter(None, self.taught.labels if self.taught else ())
-        return dict(sorted((Counter(brought) + Counter(answers.labels.values())).items()))
+        counts = Counter(brought) + Counter(answers.labels.values())
+        return dict(sorted((dict.fromkeys(spelt_as(list(counts), self.names), 0) | counts).items()))
 
     def can_solve(self, classes: Collection[str]) -> bool:
         return len(classes) > 1 if self.closed else not all(map(is_other, classes))
@@ -181,7 +189,7 @@ class Dataset:
             cause += f" ({answers.remarks[0]})" if answers.remarks else ""
             raise UserError(
                 f"{self.name} has {cause}. Put a few examples into a subfolder for each class, "
-                "list them in labels.csv, or name them with `cssc review`."
+                "list them in labels.csv, give --names, or use `cssc review`."
             )
 
     def matrix_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:

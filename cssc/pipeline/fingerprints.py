@@ -49,7 +49,9 @@ def of_labels(dataset: Dataset) -> str:
 
 
 def of_solve(dataset: Dataset) -> str:
-    return digest(of_labels(dataset), _of_answers(dataset, PAIRS_FILE), dataset.closed)
+    return digest(
+        of_labels(dataset), _of_answers(dataset, PAIRS_FILE), dataset.closed, dataset.names
+    )
 
 
 def of_trials(dataset: Dataset) -> str:

@@ -23,6 +23,7 @@ from cssc.pipeline import fingerprints, targets
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.settings import with_defaults
 from cssc.pipeline.steps.features import extract, feature_matrix, manifest
+from cssc.pipeline.steps.names import match_names
 from cssc.pipeline.steps.results import findings, html_report, predictions, sorted_tree
 from cssc.reports.result import Result
 
@@ -40,6 +41,7 @@ class Choices:
     no_folder_labels: bool = False
     closed: bool = False
     sorter: Place | None = None
+    names: str | Sequence[str] = ()
 
 
 def classify(
@@ -57,6 +59,7 @@ def classify(
     refit_vocabulary: bool = False,
     closed: bool = False,
     sorter: Place | None = None,
+    names: str | Sequence[str] = (),
 ) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
@@ -64,7 +67,7 @@ def classify(
     result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
     `cssc.UserError`, and progress goes to the logger `cssc`.
     """
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, names)
     outputs = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
     with opened(Path(folder), Path(out), choices, **outputs) as dataset:
         targets.announce(dataset, needs_labels=True)
@@ -83,6 +86,7 @@ def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterat
             "model": Path(model).resolve() if model and Path(model).is_dir() else os.fspath(model),
             "folder_labels": not choices.no_folder_labels,
             "closed": choices.closed,
+            "names": _listed(choices.names),
             "predictions": "always",
         }
         values = with_defaults(options, "options")
@@ -153,7 +157,10 @@ def _make_results(dataset: Dataset, cores: int) -> None:
 
     files, figures = dataset.files, targets.curve_figures(dataset)
     result, listing, space, copies = files.result, files.listing, files.space, files.copies
-    solve(dataset, files.matrix, listing, space, result, files.probabilities, files.sorter, cores)
+    for path in (scores := targets.name_scores(dataset)):
+        match_names(dataset, files.matrix, listing, path, cores)
+    outputs = result, files.probabilities, files.sorter
+    solve(dataset, files.matrix, listing, space, scores, *outputs, cores)
     find_copies(dataset, listing, copies)
     predictions(result, copies, files.predictions_csv, files.predictions_xlsx)
     findings(dataset, result, listing, copies, *files.findings)
@@ -196,14 +203,17 @@ def _outputs(dataset: Dataset) -> list[str]:
 
 
 def _descriptors(folder: Path, choices: Choices) -> list[str]:
-    if features := choices.features:
-        names = [
-            n.strip() for n in (features.split(",") if isinstance(features, str) else features)
+    if choices.features:
+        return [name.lower() if name.isalnum() else name for name in _listed(choices.features)] or [
+            "auto"
         ]
-        return [name.lower() if name.isalnum() else name for name in names if name] or ["auto"]
     if choices.sorter or find_table(folder, has_media=True):
         return ["auto"]
     return ["dinov2"]
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [n.strip() for n in (names.split(",") if isinstance(names, str) else names) if n.strip()]
 
 
 def _check_folders(folder: Path, out: Path) -> None:

@@ -19,6 +19,7 @@ class Layout:
         self.listing = work / "items.csv"
         self.space = work / "space.json"
         self.retry = work / "retry.json"
+        self.name_scores = work / "names.json"
         self.result = work / "result.json"
         self.copies = work / "copies.json"
         self.short_report = work / "report.html"

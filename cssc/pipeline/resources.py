@@ -39,6 +39,7 @@ COSTS = {
     "manifest": Cost(1500, 2, 130, 20),
     "features": Cost(400, 7, 10, 0.2),
     "copies": Cost(800, 4, 10, 2),
+    "names": Cost(4000, 2, 300, 0.2),
     "solve": Cost(800, 14, 20, 1),
     "trials": Cost(2000, 1, 900, 0.1),
 }

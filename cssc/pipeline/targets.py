@@ -9,6 +9,7 @@ from cssc.datasets.items import CLIP, PHOTO
 from cssc.datasets.ownership import has_answers
 from cssc.datasets.places import are_dates
 from cssc.errors import UserError
+from cssc.features.encoder import require_deep
 from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
@@ -31,6 +32,10 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         )
     answers, counts = dataset.answers, dataset.class_counts(dataset.answers)
     n_items = sum(item.usable for item in dataset.items)
+    if dataset.names:
+        require_deep("sorting by names")
+        if not dataset.matrix_descriptors(dataset.items):
+            raise UserError(f"{dataset.name} is a feature table, and names need pictures")
     last_space = read_json(dataset.files.plan, default={}).get("space", {})
     if not dataset.sorter and (last_space.get("scalings") or last_space.get("columns")):
         log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
@@ -80,6 +85,10 @@ def warn_of_remarks(dataset: Dataset, remarks: Sequence[Remark]) -> None:
 
 def has_files_to_retry(dataset: Dataset) -> bool:
     return bool(read_json(dataset.files.retry, default=[]))
+
+
+def name_scores(dataset: Dataset) -> list[Path]:
+    return [dataset.files.name_scores] if dataset.names else []
 
 
 def has_curves(dataset: Dataset) -> bool:

@@ -50,7 +50,7 @@ class Result:
         unnamed, strange = model.transduction_ == UNLABELLED, model.other_probability_
         best = model.label_distributions_.max(axis=1, initial=0)
         confidence = np.where(unnamed, strange, (1 - strange) * best)
-        other = len(classes) - 1 if len(pairs.others) else UNLABELLED
+        other = len(classes) - 1 if len(classes) > len(model.classes_) else UNLABELLED
         given = labels != UNLABELLED
         given[pairs.others] = True
         musts = set(map(tuple, pairs.must_link.tolist()))

@@ -47,16 +47,22 @@ class Advice:
 class Advisor:
     def __init__(self, dataset: Dataset, stage: Stage, closed: bool) -> None:
         self.stage, self.closed, self._doubt_below = stage, closed, dataset.doubt_below
-        self._classifier = Classifier(stage.ready, stage.features, dataset.taught, closed)
+        self._classifier = Classifier(
+            stage.ready, stage.features, dataset.taught, closed, stage.scores
+        )
         self._paths = [item.path for item in stage.ready]
 
     def advise(self, answers: Answers, skipped: Set[str], on_screen: Set[str]) -> Advice:
         result, paths = self._classifier.solve(answers.among(self._paths)), self._paths
         model, groups = self._classifier.model, []
         askable = np.array([path not in skipped for path in paths])
-        # An example that only the sorter has cannot be shown.
+        # An example from the sorter or the names cannot be shown, so an item stands in for it.
+        examples = {result.predicted[row]: row for row, given in enumerate(result.given) if given}
         asked = model.suggest_pairs(_N_PAIRS, np.flatnonzero(askable)).tolist()
-        pairs = [(paths[a], paths[b]) for a, b in asked if b < len(paths)]
+        shown = (
+            (a, b if b < len(paths) else examples.get(model.transduction_[b])) for a, b in asked
+        )
+        pairs = [(paths[a], paths[b]) for a, b in shown if b is not None]
         askable &= [path not in on_screen for path in paths]
         for _ in range(_N_GROUPS):
             number, rows = model.suggest_group(GROUP_SIZE, np.flatnonzero(askable))

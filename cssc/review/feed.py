@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from cssc.arrays import Array
 from cssc.datasets.items import Item, known_items, read_manifest, with_keys
-from cssc.features.extraction import extract_shard
+from cssc.features.extraction import extract_here
 from cssc.features.matrix import mark_failures
+from cssc.features.names import NameScores, score_names
 from cssc.features.planning import Plan, missing_work, prepare_encoder
-from cssc.features.shards import seconds_for, split_work
+from cssc.features.shards import seconds_for
 from cssc.features.space import FeatureSpace
 from cssc.features.upgrade import upgrade_cache
 from cssc.files import OWN_FOLDER
@@ -28,6 +28,7 @@ from cssc.pipeline.steps.features import feature_space, load_rows, matrix_of
 
 _SAMPLE_SECONDS, _MIN_SAMPLE, _MAX_SAMPLE = 10, 24, 400
 _GROWTH = 1.5
+_FIRST_JUDGED = 64
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Stage:
     ready: list[Item]
     features: Array
     is_complete: bool = True
+    scores: NameScores | None = None
 
     @classmethod
     def complete(cls, dataset: Dataset) -> "Stage":
@@ -49,6 +51,7 @@ def feed(
     dataset: Dataset, cores: int, offer: Callable[[Stage], None], count: Callable[[int], None]
 ) -> None:
     """`offer` gets each stage, and `count` the number of items that are extracted so far."""
+    offer = _with_names(dataset, cores, offer) if dataset.names else offer
     with locked(dataset.destination / OWN_FOLDER):
         n_offered = 0
         if (sample := _sample(dataset, cores)) and (
@@ -72,6 +75,26 @@ def feed(
                         offer(stage)
         extraction.result()
         offer(Stage.complete(dataset))
+
+
+def _with_names(
+    dataset: Dataset, cores: int, offer: Callable[[Stage], None]
+) -> Callable[[Stage], None]:
+    """A few items are matched with the names for the first stage, and the rest for the last."""
+    scores = None
+
+    def offer_with_names(stage: Stage) -> None:
+        nonlocal scores
+        rows = dataset.names, stage.ready, stage.features, dataset.source, dataset.cache, cores
+        if not scores:
+            scores = score_names(*rows, _FIRST_JUDGED)
+            offer(replace(stage, scores=scores, is_complete=False))
+        elif not stage.is_complete:
+            offer(replace(stage, scores=scores))
+        if stage.is_complete:
+            offer(replace(stage, scores=score_names(*rows)))
+
+    return offer_with_names
 
 
 def _sample(dataset: Dataset, cores: int) -> list[Item]:
@@ -107,10 +130,7 @@ def _extract_sample(dataset: Dataset, sample: list[Item], cores: int) -> Stage |
     space = feature_space(aside, keyed, cores)
     lacking = missing_work(keyed, space, dataset.cache)
     prepare_encoder(lacking, space, dataset.cache)
-    Parallel(cores, backend="threading")(
-        delayed(extract_shard)(work, dataset.source, space, dataset.cache, "extracting a sample")
-        for _, work in split_work(lacking, space, cores)
-    )
+    extract_here(lacking, dataset.source, space, dataset.cache, cores, "extracting a sample")
     by_path = {item.path: item for item in keyed}
     return _partial(dataset, [by_path.get(i.path, i) for i in dataset.items], keyed, space)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from cssc.datasets.answers import is_other
 from cssc.datasets.items import Item
+from cssc.datasets.lookup import spelt_as
 from cssc.errors import UserError
 from cssc.files import digest
 from cssc.pipeline.dataset import Dataset
@@ -135,6 +136,8 @@ class Session:
         """Onto a name that exists, it is a merge."""
         if self.dataset.taught and old in self.dataset.taught.labels:
             raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
+        if old in spelt_as([old], self.dataset.names):
+            raise UserError(f"“{old}” is one of the --names: take it out of those first.")
         paths = [path for path, own in self.record.answers.labels.items() if own == old]
         if not paths or old == new:
             raise UserError(f"There is no class “{old}” to call “{new}”.")

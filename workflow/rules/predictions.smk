@@ -1,8 +1,24 @@
+use rule step as match_names with:
+    input:
+        matrix=FILES.matrix,
+        listing=FILES.listing,
+        fingerprint=watch("match_names/{id}", of_dataset(lambda own: digest(own.names))),
+    output:
+        scores=FILES.name_scores,
+        done=done("match_names/{id}"),
+    log:
+        "logs/{id}/match_names.log",
+    threads: 2
+    resources:
+        **cost("names"),
+
+
 use rule step as solve with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
         space=FILES.space,
+        scores=of_dataset(targets.name_scores),
         fingerprint=watch(
             "solve/{id}",
             of_dataset(fingerprints.of_solve),

@@ -44,6 +44,11 @@ properties:
       description: Every item is of a named class, so none is set apart, and other is a class like any.
       type: boolean
       default: false
+    names:
+      description: Classes in plain English, which need no example. It needs the extra deep.
+      type: array
+      items: { type: string, maxLength: 200, pattern: "^[^\\x00-\\x1f]*$" }
+      default: []
     sort:
       description: Also make a tree of links or copies, sorted by class.
       enum: [none, links, copies]

@@ -6,6 +6,7 @@ from importlib import import_module
 _STEPS = {
     "pipeline.steps.data": ("fetch",),
     "pipeline.steps.features": ("manifest", "extract", "feature_matrix"),
+    "pipeline.steps.names": ("match_names",),
     "pipeline.steps.solve": ("solve",),
     "pipeline.steps.results": ("predictions", "findings", "sorted_tree", "html_report", "publish"),
     "pipeline.steps.copies": ("find_copies",),

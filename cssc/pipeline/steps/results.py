@@ -7,6 +7,7 @@ from pathlib import Path
 from cssc import __version__
 from cssc.datasets.items import read_manifest
 from cssc.delivery import deliver, withdraw_others
+from cssc.encoders.hub import SIGLIP
 from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
 from cssc.files import csv_text, read_json, write_text
@@ -101,6 +102,8 @@ def _facts(dataset: Dataset, space: FeatureSpace, has_curves: bool) -> dict[str,
     }
     if dataset.sorter:
         facts["Sorter"] = dataset.sorter
+    if dataset.names:
+        facts["Names"] = f"{', '.join(dataset.names)}; matched by {SIGLIP.model}"
     packages = list(_PACKAGES)
     if space.encoder:
         facts["Model"] = f"{space.encoder.model}, revision {space.encoder.revision[:12]}"

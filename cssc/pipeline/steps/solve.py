@@ -6,8 +6,10 @@ from threadpoolctl import threadpool_limits
 
 from cssc.constraints import describe_chain
 from cssc.datasets.answers import Answers, is_other, remember
+from cssc.datasets.lookup import spelt_as
 from cssc.datasets.ownership import answered_files, claim
 from cssc.delivery import deliver
+from cssc.features.names import NameScores
 from cssc.features.sorter_file import sorter_bytes
 from cssc.features.space import FeatureSpace
 from cssc.files import read_json
@@ -26,11 +28,13 @@ def solve(
     matrix: Path,
     listing: Path,
     space: Path,
+    scores: list[Path],
     result: Path,
     probabilities: Path,
     sorter: Path,
     threads: int,
 ) -> None:
+    """`scores` has one file if there are names."""
     items, features = load_rows(matrix, listing)
     usable = [item for item in items if item.usable]
     follower = dataset.follow(items)
@@ -38,7 +42,8 @@ def solve(
     dataset.require_classes(answers, len(usable))
     folder = dataset.answers_folder
     claim(folder, dataset.source, answered_files(folder, follower))
-    classifier = Classifier(usable, features, dataset.taught, dataset.closed)
+    named = NameScores(**read_json(scores[0])) if scores else None
+    classifier = Classifier(usable, features, dataset.taught, dataset.closed, named)
     with threadpool_limits(min(threads, solver_threads(len(usable)))):
         found = classifier.solve(answers)
     found.save(result)
@@ -55,6 +60,8 @@ def _summarise(dataset: Dataset, answers: Answers, result: Result) -> None:
     if answers.overruled:
         message = "%s: %d pairs are not used, since labels were changed against them"
         log.info(message, dataset.name, len(answers.overruled))
+    if unmatched := sorted(set(spelt_as(result.classes, dataset.names)) - set(result.classes)):
+        log.warning("%s: nothing was found for %s", dataset.name, ", ".join(map(repr, unmatched)))
     for chain in result.contradictions[:3]:
         names = [result.paths[row] for row in chain]
         log.warning("%s: contradiction: %s", dataset.name, describe_chain(names))

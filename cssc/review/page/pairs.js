@@ -16,7 +16,7 @@ const figure = (item) => element("figure", {}, large(item), element("figcaption"
 export function show() {
   const isNew = JSON.stringify(pair.map(described)) !== JSON.stringify(state.pair.map(described));
   pair = state.pair;
-  const idle = !state.canSolve ? "Pairs need a class: name a group first." : state.solving ? "Choosing the next pair…" : "There is nothing left to ask.";
+  const idle = state.solving ? "Choosing the next pair…" : "There is no pair to ask about. Pairs need labelled examples, which Groups gives.";
   setText(byId("pair-prompt"), pair.length ? "Are these two the same kind?" : idle);
   byId("pair-actions").hidden = !pair.length;
   if (!isNew) return;

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from helpers import blobs
+
+from cssc.datasets.answers import Answers
+from cssc.datasets.items import PHOTO, Item
+from cssc.features.names import NameScores
+from cssc.pipeline.classifier import Classifier
+
+NAMES = ["a", "b", "absent"]
+
+
+@pytest.fixture
+def named():
+    """A third of the rows are judged, a tenth of those wrongly, and one cluster has no name."""
+    X, classes, _ = blobs(300, 3)
+    items = [Item(str(row), PHOTO, key=f"key {row}") for row in range(300)]
+    rng = np.random.default_rng(0)
+    seen = np.where((rng.random(100) < 0.1) & (classes[:100] < 2), 1 - classes[:100], classes[:100])
+    log_odds = np.where(seen[:, None] == [0, 1, 9], -2, -14) + rng.normal(size=(100, 3))
+    scores = NameScores(NAMES, [item.key for item in items[:100]], log_odds.tolist())
+    return Classifier(items, X - X.mean(axis=0), None, False, scores), classes
+
+
+def test_names_sort_all_rows_find_strangers_and_are_never_given(named):
+    classifier, classes = named
+    result = classifier.solve(Answers({}, []))
+    assert np.mean(np.array(["a", "b", ""])[classes] == list(result.labels().values())) > 0.98
+    assert result.classes == ["a", "b"]
+    assert not any(result.given)
+
+
+def test_labels_and_pairs_override_names(named):
+    classifier, classes = named
+    first, second = (list(map(str, np.flatnonzero(classes == number))) for number in (0, 1))
+    labels = dict.fromkeys(first[-4:], "mine") | {second[0]: "B"}
+    found = classifier.solve(Answers(labels, [(second[1], second[0], "different")])).labels()
+    assert np.mean([found[path] == "mine" for path in first]) > 0.9
+    assert found[second[1]] != found[second[2]] == "B"
