@@ -14,6 +14,8 @@ NAMES = (
     "lasting",
     "solver",
     "photos",
+    "encoder",
+    "names",
     "clips",
     "cores",
     "folder",

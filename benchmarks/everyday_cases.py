@@ -8,6 +8,7 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.datasets.encoding import encode
+from cssc.datasets.items import Item
 from cssc.errors import UserError
 from cssc.experiments.splits import Trial
 from cssc.pipeline.dataset import Dataset
@@ -31,9 +32,15 @@ class Folder:
 
     def rows(self, data: Path) -> tuple[Array, Indices]:
         """With classes numbered from the largest; the clutter comes last."""
-        X, classes = _load(self.source, data)
-        kept = np.full(len(X), True) if self.has_strangers else classes < self.n_largest
-        return X[kept], classes[kept]
+        _, X, classes = _load(self.source, data)
+        return X[self._kept(classes)], classes[self._kept(classes)]
+
+    def items(self, data: Path) -> list[Item]:
+        items, _, classes = _load(self.source, data)
+        return [items[row] for row in np.flatnonzero(self._kept(classes))]
+
+    def _kept(self, classes: Indices) -> Mask:
+        return np.asarray(self.has_strangers | (classes < self.n_largest))
 
     def trial(self, classes: Indices, number: int) -> tuple[Indices, Indices, Indices]:
         """The truth with -1 for strangers, three labels a class, and five examples of strangers."""
@@ -87,10 +94,11 @@ def score(predicted: Indices, truth: Indices, scored: Mask) -> tuple[float, floa
 
 
 @cache
-def _load(source: str, data: Path) -> tuple[Array, Indices]:
+def _load(source: str, data: Path) -> tuple[list[Item], Array, Indices]:
     own = dataset(source, data)
     items, X = load_rows(own.files.matrix, own.files.listing)
-    paths = [item.path for item in items if item.usable]
+    usable = [item for item in items if item.usable]
+    paths = [item.path for item in usable]
     names, classes, _ = encode(own.read_answers(own.follow(items)), paths)
     sizes = np.where(np.array(names) == CLUTTER, 0, np.bincount(classes))
-    return np.array(X), np.argsort(np.argsort(-sizes, kind="stable"))[classes]
+    return usable, np.array(X), np.argsort(np.argsort(-sizes, kind="stable"))[classes]

@@ -11,15 +11,19 @@ from PIL import Image
 _BATCH = 16
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, output: Path) -> None:
     model = transformers.AutoModel.from_pretrained("facebook/dinov2-small")
-    files = sorted(folder.rglob("*.jpg"))
+    files, parts = sorted(folder.rglob("*.jpg")), []
+    mean, deviation = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
     for start in range(0, len(files), _BATCH):
         batch = files[start : start + _BATCH]
         squares = [Image.open(file).convert("RGB").resize((224, 224)) for file in batch]
+        pixels = (torch.from_numpy(np.array(squares)) / 255 - mean) / deviation
         with torch.inference_mode():
-            model(torch.from_numpy(np.array(squares)).permute(0, 3, 1, 2) / 255)
+            parts.append(model(pixels.permute(0, 3, 1, 2)).pooler_output)
+    vectors = torch.nn.functional.normalize(torch.cat(parts)).numpy()
+    np.savez(output, vectors=vectors, files=[file.relative_to(folder).as_posix() for file in files])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

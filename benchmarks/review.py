@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.data import write_many_photos
 from benchmarks.everyday_cases import dataset
-from benchmarks.measure import verdict
+from benchmarks.measure import command, verdict
 from cssc.reports.tables import markdown_table
 
 N_PHOTOS, N_ANSWERS, N_PAGES = 10_000, 3000, 40
@@ -73,9 +73,26 @@ def next_groups(client: Client, items: list[Any]) -> list[float]:
     return delays
 
 
+def names_beside_labels(scratch: Path, classes: dict[str, str], extraction: float) -> list[object]:
+    """Both runs start from the review's cache, and its time is added to each."""
+    run = "cssc", "classify", "photos", "--out", "out"
+    labelled = extraction + command(scratch, *run).seconds
+    for name in ("labels.csv", "pairs.csv"):
+        (scratch / "photos" / name).unlink()
+    named = extraction + command(scratch, *run, "--names", ",".join(set(classes.values()))).seconds
+    measured = f"{named:.0f} s, against {labelled:.0f} s: {named / labelled:.2f}x"
+    return [
+        "`--names` with all the names, beside labels",
+        measured,
+        "1.5x",
+        verdict(named <= 1.5 * labelled),
+    ]
+
+
 def measure(
     server: "subprocess.Popen[str]", classes: dict[str, str], start: float
-) -> list[list[object]]:
+) -> tuple[float, list[list[object]]]:
+    """Also the time to all features."""
     found = (re.search(r"http://\S+", line) for line in server.stderr or ())
     client = Client(next(match[0] for match in found if match), classes)
     for item in client.wait_for(lambda state: state["group"])["group"]["items"]:
@@ -91,7 +108,7 @@ def measure(
     served = sum(len(client.fetch(f"small/{item['id']}")) for item in items)
     growth = psutil.Process(server.pid).memory_info().rss - before
     delays = next_groups(client, items)
-    return [
+    return whole, [
         [
             "Cold, to the first group and its pictures",
             f"{first:.1f} s; all features after {whole:.0f} s",
@@ -115,13 +132,14 @@ def measure(
 
 def run(data: Path) -> str:
     sources = [dataset(name, data).source for name in ("caltech101", "groceries")]
-    command = [sys.executable, "-m", "cssc", "review", "photos", "--out", "out", "--no-browser"]
+    review = [sys.executable, "-m", "cssc", "review", "photos", "--out", "out", "--no-browser"]
     with tempfile.TemporaryDirectory() as scratch:
         classes = write_many_photos(Path(scratch, "photos"), sources, N_PHOTOS)
         start = time.perf_counter()
-        with subprocess.Popen(command, cwd=scratch, stderr=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(review, cwd=scratch, stderr=subprocess.PIPE, text=True) as server:
             try:
-                rows = measure(server, classes, start)
+                whole, rows = measure(server, classes, start)
             finally:
                 server.kill()
+        rows.append(names_beside_labels(Path(scratch), classes, whole))
     return markdown_table(["Work", "Measured", "At most", ""], rows)

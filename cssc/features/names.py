@@ -49,7 +49,7 @@ def score_names(
 ) -> NameScores:
     texts, vectors = _text_vectors(names, cache), cache.vectors(_SPACE, _PICTURES)
     unjudged = vectors.lacking({item.key for item in items})
-    chosen = _representatives(items, features, unjudged, n_judged)
+    chosen = representatives(items, features, unjudged, n_judged)
     if work := missing_work(chosen, _SPACE, cache):
         log.info("%s: matching the names with %d items", folder.name, len(work))
         extract_here(work, folder, _SPACE, cache, cores, "matching the names")
@@ -61,8 +61,8 @@ def score_names(
     return NameScores(list(names), list(found), (_SCALE * rows @ texts.T + _BIAS).tolist())
 
 
-def _representatives(
-    items: Sequence[Item], features: Array, unjudged: set[str], count: int
+def representatives(
+    items: Sequence[Item], features: Array, unjudged: set[str], count: int = N_JUDGED
 ) -> list[Item]:
     """The middle item of each of so many clusters or, to save time, one that was judged before."""
     from sklearn.cluster import KMeans  # Slow to import.
