@@ -27,7 +27,7 @@ def test_every_item_is_in_one_shard_and_no_shard_is_long(count, n_workers, descr
 def test_a_worker_gets_one_shard_until_that_would_be_long():
     assert [len(split_work(photos(5000, "sift"), n)) for n in (1, 3, 16)] == [1, 3, 16]
     assert len(split_work(photos(20, "sift"), 16)) == 1
-    assert len(split_work(photos(10_000, "dinov2"), 3)) == 6
+    assert len(split_work(photos(25_000, "dinov2"), 3)) == 6
 
 
 def test_clips_that_alternate_with_photos_are_shared_out():

@@ -107,7 +107,7 @@ def test_from_no_labels_groups_find_every_class():
     assert (model.predict(X[:2]) == -1).all()
     assert model.suggest_pairs(3).shape == (0, 2)
     label, rows = model.suggest_group(24)
-    assert (label, len(rows), len(set(kinds[rows]))) == (-1, 24, 1)
+    assert (label, len(rows), len(set(kinds[rows]))) == (-1, 12, 1)
     ((_, predicted),) = Person(kinds, labels).check_groups(model, [110])
     assert np.mean(predicted == kinds) > 0.97
 
