@@ -86,6 +86,8 @@ class Project:
             source = self._sources[name]
         else:
             preset, source = PRESETS[name], self.fetched_folder(origin, PRESETS[name].source)
+            if origin == "demo" and values["descriptors"] == ["dinov2"]:
+                values["descriptors"] = ["auto"]  # It stays offline in a project from `cssc init`.
             methods = [*preset.methods, *values["methods"]]
             values |= preset.settings | {
                 "methods": methods,

@@ -10,6 +10,8 @@ from helpers import cssc, predictions, run, write_photo, write_photos
 
 from cssc import __version__
 from cssc.cli import new_project
+from cssc.pipeline.project import Project
+from cssc.pipeline.settings import load_settings
 
 
 def classify(folder, out, *options, **more):
@@ -75,5 +77,7 @@ def test_version_and_help():
 def test_init_chooses_the_features_and_overwrites_nothing(tmp_path):
     new_project.create_project(tmp_path)
     assert "\ndescriptors: [dinov2]" in (tmp_path / "config.yaml").read_text()
+    demos = Project(load_settings(tmp_path / "config.yaml"), tmp_path).own_datasets()
+    assert [demo.descriptors for demo in demos] == [["auto"], ["auto"]]
     with pytest.raises(Exception, match="exists already"):
         new_project.create_project(tmp_path)
