@@ -15,7 +15,7 @@ from cssc.reports.result import Result
 from cssc.review.feed import Stage
 
 GROUP_SIZE = 24
-_N_GROUPS, _N_PAIRS = 3, 12
+_N_GROUPS, _N_PAIRS = 8, 12
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class AnswerRecord:
         self._dataset, self.answers, self.problem = dataset, dataset.answers, ""
         self.journal = Journal(dataset.answers_folder / JOURNAL, {i.path for i in dataset.items})
         self._follower, self.versions = dataset.follower, self._file_versions()
-        self.book = AnswerBook(dataset, self._follower)
+        self.book, self._is_read = AnswerBook(dataset, self._follower), True
         self._answered = answered_files(dataset.answers_folder, self._follower)
 
     def follow(self, items: Sequence[Item]) -> None:
@@ -39,11 +39,22 @@ class AnswerRecord:
         return changed
 
     def add(self, step: Step, answers: Mapping[tuple[str, ...], str]) -> None:
+        """Only the labels show at once: reading the files again would double the wait."""
         self._keep(replace(step, edits=self.book.write(answers) if answers else []))
+        labels = {paths[0]: said for paths, said in answers.items() if len(paths) == 1}
+        self.answers = replace(self.answers, labels=self.answers.labels | labels)
+        self.versions, self._is_read = self._file_versions(), False
+
+    def read_answers(self) -> Answers:
+        """With the pairs too."""
+        if not self._is_read:
+            self._read()
+        return self.answers
 
     def rename(self, step: Step, old: str, new: str) -> None:
         edits = self.book.write({(path,): new for path in step.paths})
         self._keep(replace(step, edits=edits + self.book.rename_absent(old, new)))
+        self._read()
 
     def undo(self) -> tuple[Step, int]:
         """The last step, and how many of its rows stay since the user has changed them."""
@@ -70,13 +81,12 @@ class AnswerRecord:
             self._claim()
         self.journal.steps.append(step)
         self.journal.save()
-        self._read()
 
     def _claim(self) -> None:
         claim(self._dataset.answers_folder, self._dataset.source, self._answered)
 
     def _read(self) -> None:
-        self.versions = self._file_versions()
+        self.versions, self._is_read = self._file_versions(), True
         try:
             self.answers, self.problem = self._dataset.read_answers(self._follower), ""
         except UserError as error:  # A file that was edited by hand; the page shows why.

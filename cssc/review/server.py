@@ -2,12 +2,14 @@
 
 import gc
 import logging
+import sys
 import threading
 import webbrowser
 
 import waitress
 
 from cssc.errors import UserError
+from cssc.memory import collect_garbage_rarely
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 from cssc.review.app import create_app
@@ -35,7 +37,10 @@ def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
     log.info("open %s (Ctrl-C stops)", address)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    gc.freeze()  # Or a full collection would hold up an answer, to go through the libraries.
+    # An answer must wait neither for the garbage collector nor for the solver's thread.
+    gc.freeze()
+    collect_garbage_rarely()
+    sys.setswitchinterval(0.0005)
     server.run()
     jobs.stop()
     session.close()

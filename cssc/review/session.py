@@ -36,9 +36,10 @@ class Session:
         self.n_changes = self.n_solves = 0
         self.failure = ""
         self._n_solved, self._solve_seconds, self._is_closed = 0, 0.0, False
-        self._outdated = 0
-        """The last change, such as a new class, after which earlier questions would mislead."""
+        self._outdated = self._new_classes = 0
+        """The last change that outdated all questions, and the last that added a class."""
         self._group: Group | None = None
+        self._queue: list[Group] = []
         self._pair: tuple[str, str] | None = None
         self._unsolved: list[Step] = []
         self._solver = threading.Thread(target=self._keep_solving, daemon=True)
@@ -74,12 +75,16 @@ class Session:
 
     def groups(self) -> list[Group]:
         """The first is on the screen, and stays there whatever the solver prefers by now."""
-        queue = [g for g in self.advice.groups if self._is_open(g.paths)] if self.advice else []
-        self._group = self._group or next(iter(queue), None)
-        shown = set(self._group.paths) if self._group else set()
-        return (
-            [self._group, *(g for g in queue if shown.isdisjoint(g.paths))] if self._group else []
-        )
+        done = {path for step in self._unsolved for path in step.paths}
+        done.update(self._group.paths if self._group else ())
+        queue = [self._group] if self._group else []
+        for group in self._queue:
+            left = tuple(path for path in group.paths if path not in done)
+            if 2 * len(left) > len(group.paths):
+                queue.append(Group(group.label, left))
+                done.update(left)
+        self._group = next(iter(queue), None)
+        return queue
 
     def pairs(self) -> list[tuple[str, str]]:
         """Likewise."""
@@ -179,7 +184,10 @@ class Session:
         ):
             self._group = None
         self._drop_group_without_class()
-        self._note_change(outdates_questions=classes != self.classes)
+        self._note_change(outdates_questions=not set(classes) <= set(self.classes))
+        if classes != self.classes:  # A group without a name may be more of the new class.
+            self._new_classes = self.n_changes
+            self._queue = [group for group in self._queue if group.label]
         if self._solve_seconds < _WORTH_WAITING:
             self.changed.wait_for(lambda: not self.is_solving, _WORTH_WAITING)
 
@@ -193,9 +201,9 @@ class Session:
     def _note_change(self, outdates_questions: bool = False) -> None:
         self.n_changes += 1
         if outdates_questions:
-            self._outdated = self.n_changes
+            self._outdated, self._queue = self.n_changes, []
             if self.advice:
-                self.advice = replace(self.advice, groups=[], pairs=[])
+                self.advice = replace(self.advice, pairs=[])
         self.changed.notify_all()
 
     def _keep_solving(self) -> None:
@@ -206,7 +214,7 @@ class Session:
                 if self._is_closed or not (stage := self.stage):
                     return
                 n_changes, n_steps = self.n_changes, len(self._unsolved)
-                answers, journal = self.record.answers, self.record.journal
+                answers, journal = self.record.read_answers(), self.record.journal
                 journal.naming |= not self.dataset.can_solve(self.classes)
                 # Only an open set proposes classes that have no name yet.
                 closed = self.dataset.closed and not journal.naming and stage.is_complete
@@ -224,7 +232,9 @@ class Session:
             with self.changed:
                 if advice:
                     is_outdated = self._outdated > n_changes
-                    self.advice = replace(advice, groups=[], pairs=[]) if is_outdated else advice
+                    self.advice = replace(advice, pairs=[]) if is_outdated else advice
+                    groups = [g for g in advice.groups if g.label or self._new_classes <= n_changes]
+                    self._queue = [] if is_outdated else groups
                     del self._unsolved[:n_steps]
                 self._n_solved, self._solve_seconds = n_changes, time.monotonic() - start
                 self.failure, self.n_solves = failure, self.n_solves + 1

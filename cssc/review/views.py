@@ -171,8 +171,10 @@ class Views:
             journal.naming and n_named < _N_TO_NAME
         ):
             done = journal.skipped | session.record.answers.labels.keys()
-            groups = session.advice.groups if session.advice else []
-            paths = [*(group.paths[0] for group in groups), *islice(session.ids, len(done) + 2)]
+            paths = [
+                *(group.paths[0] for group in session.groups()),
+                *islice(session.ids, len(done) + 2),
+            ]
             queue = [(path,) for path in dict.fromkeys(paths) if path not in done]
         return [*queue, (), ()]
 
