@@ -68,7 +68,7 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
 
     cssc("classify", photos, "--out", out, *options)
     assert (decisions(out), packs(out)) == before
-    assert (out / "report.html").read_text(encoding="utf-8").count('"/9j/') == 22  # The previews.
+    assert (out / "report.html").read_text(encoding="utf-8").count('"/9j/4') == 22  # The previews.
     assert not (out / "kept").exists()
     assert len(list(out.glob("sorted/**/*.png"))) == 22
 
