@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class Sorter:
     labels: list[str]
     """Empty for a row that has none."""
     pairs: list[tuple[int, int, str]]
+    strangers: list[int] = field(default_factory=list)
+    """The rows that class names took for examples of no named class."""
 
     def trimmed(self) -> "Sorter":
         """To a size that can be sent: labels first, then pairs, then a sample of the rest.
@@ -45,11 +47,12 @@ class Sorter:
         is_labelled = np.array(list(map(bool, self.labels)))[order]
         labelled = _in_turns(order[is_labelled], self.labels)[:n_labelled]
         paired = list(dict.fromkeys(row for pair in self.pairs for row in pair[:2]))[:n_paired]
-        kept = sorted({*labelled, *paired, *order[~is_labelled][:n_rest].tolist()})
+        kept = sorted({*labelled, *paired, *self.strangers, *order[~is_labelled][:n_rest].tolist()})
         places = {row: place for place, row in enumerate(kept)}
         return replace(
             self,
             rows=self.rows[kept],
+            strangers=[places[row] for row in self.strangers],
             keys=[self.keys[row] for row in kept],
             labels=[self.labels[row] for row in kept],
             pairs=[

@@ -27,6 +27,7 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "keys": sorter.keys,
         "labels": sorter.labels,
         "pairs": sorter.pairs,
+        "strangers": sorter.strangers,
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     # Our own features are scaled, and need no more digits. A table's may have any range.
@@ -61,11 +62,13 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     space, rows = FeatureSpace.from_plain(about["space"]), arrays["rows"]
     vocabularies = {name: arrays[_WORDS + name].astype(np.float32) for name in space.vocabularies}
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
+    strangers = list(map(int, about["strangers"]))
     width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
     numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
     consistent = (
         rows.shape == (len(about["labels"]), width) == (len(about["keys"]), width)
         and any(about["labels"])
+        and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
         and space.scalings.keys() == space.descriptors.keys()
@@ -77,4 +80,4 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     )
     if not consistent:
         raise ValueError
-    return Sorter(space, vocabularies, rows, about["keys"], about["labels"], pairs)
+    return Sorter(space, vocabularies, rows, about["keys"], about["labels"], pairs, strangers)

@@ -37,6 +37,7 @@ class Classifier:
         self.model = BeliefCSSC(open_set=not closed)
         self._items, self._features, self._twins = items, features, live_photos(items)
         self._names, self._keys = [item.path for item in items], [item.key for item in items]
+        self._strangers: list[int] = []
         self._brought = self._add(sorter) if sorter else Answers({}, [])
         self._copies = NamedCopies(scores, items, features) if scores and scores.keys else None
         if self._copies:
@@ -84,7 +85,7 @@ class Classifier:
 
     def sorter(self, own: Answers, space: FeatureSpace, vocabularies: dict[str, Array]) -> Sorter:
         """All that it was taught, for the next folder."""
-        answers = self._with_names(self._with_sorter(own))[0]
+        answers, strangers = self._with_names(self._with_sorter(own))
         rows = {name: row for row, name in enumerate(self._names)}
         return Sorter(
             replace(space, encoder=space.encoder and space.encoder.for_other_machines()),
@@ -93,17 +94,18 @@ class Classifier:
             self._keys,
             [answers.labels.get(name, "") for name in self._names],
             [(rows[a], rows[b], said) for a, b, said in dict.fromkeys(answers.pairs)],
+            strangers,
         ).trimmed()
 
     def _with_names(self, answers: Answers) -> tuple[Answers, list[int]]:
-        """Also the rows that the names take for strangers."""
+        """Also the rows that these names, or the sorter's, take for strangers."""
         if not self._copies:
-            return answers, []
+            return answers, self._strangers
         hinted = self._copies.labels(answers)
         labels = dict(enumerate(hinted, len(self._names) - len(hinted)))
         named = {self._names[row]: label for row, label in labels.items() if label}
         strangers = [row for row, label in labels.items() if label is None]
-        return replace(answers, labels=answers.labels | named), strangers
+        return replace(answers, labels=answers.labels | named), self._strangers + strangers
 
     def _add(self, sorter: Sorter) -> Answers:
         paths = defaultdict(list)
@@ -113,6 +115,8 @@ class Classifier:
         # No path has a zero byte.
         names = [paths.get(key, [f"\0{row}"]) for row, key in enumerate(sorter.keys)]
         new = [row for row, key in enumerate(sorter.keys) if key not in paths]
+        places = {row: place for place, row in enumerate(new, len(self._names))}
+        self._strangers = [places[row] for row in sorter.strangers]
         self._names += [names[row][0] for row in new]
         self._keys += [sorter.keys[row] for row in new]
         self._features = np.concatenate([self._features, sorter.rows[new]])

@@ -13,6 +13,7 @@ from cssc.pipeline.dataset import Dataset
 from cssc.reports.measurement import classes_by_content
 from cssc.reports.result import Result
 from cssc.review.feed import Stage
+from cssc.solvers.groups import NAMING_SIZE
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12
@@ -54,7 +55,7 @@ class Advisor:
 
     def advise(self, answers: Answers, skipped: Set[str], on_screen: Set[str]) -> Advice:
         result, paths = self._classifier.solve(answers.among(self._paths)), self._paths
-        model, groups = self._classifier.model, []
+        model, groups = self._classifier.model, list[Group]()
         askable = np.array([path not in skipped for path in paths])
         # An example from the sorter or the names cannot be shown, so an item stands in for it.
         examples = {result.predicted[row]: row for row, given in enumerate(result.given) if given}
@@ -69,6 +70,14 @@ class Advisor:
             if not len(rows):
                 break
             label = "" if number == UNLABELLED else result.classes[number]
+            if label and number not in examples:
+                # "Not this class" can only be said against an example, so those come first.
+                if any(group.label == label for group in groups):
+                    askable[rows] = False
+                    continue
+                members = np.flatnonzero(askable & (np.array(result.predicted) == number))
+                surest = members[np.argsort(np.array(result.confidence)[members])[::-1]]
+                rows = surest[:NAMING_SIZE] if len(members) else rows
             groups.append(Group(label, tuple(paths[row] for row in rows)))
             askable[rows] = False
         return Advice(self.stage, result, groups, pairs, len(result.doubtful(self._doubt_below)))

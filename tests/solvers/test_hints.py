@@ -5,6 +5,7 @@ from helpers import blobs
 from cssc.datasets.answers import Answers
 from cssc.datasets.items import PHOTO, Item
 from cssc.features.names import NameScores
+from cssc.features.space import FeatureSpace
 from cssc.pipeline.classifier import Classifier
 
 NAMES = ["a", "b", "absent"]
@@ -37,3 +38,20 @@ def test_labels_and_pairs_override_names(named):
     found = classifier.solve(Answers(labels, [(second[1], second[0], "different")])).labels()
     assert np.mean([found[path] == "mine" for path in first]) > 0.9
     assert found[second[1]] != found[second[2]] == "B"
+
+
+def test_a_sorter_keeps_the_names_strangers(named):
+    sorter = named[0].sorter(Answers({}, []), FeatureSpace({}, {}, None), {})
+    assert set(
+        named[1][
+            [
+                np.abs(sorter.rows[:300] - sorter.rows[row]).sum(axis=1).argmin()
+                for row in sorter.strangers
+            ]
+        ]
+    ) == {2}
+    X, classes, _ = blobs(60, 3, seed=1)
+    items = [Item(str(row), PHOTO) for row in range(60)]
+    later = Classifier(items, X - X.mean(axis=0), sorter, False)
+    assert (np.array(later.solve(Answers({}, [])).predicted) == -1).tolist() == list(classes == 2)
+    assert len(later.sorter(Answers({}, []), sorter.space, {}).strangers) == len(sorter.strangers)
