@@ -35,14 +35,13 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
     uses_model = needs_encoder(work, space)
     is_heavy = uses_model and not (space.encoder and space.encoder.is_default)
     shortest = _MIN_MODEL_SECONDS if is_heavy else _MIN_SECONDS
-    most = min(n_workers, _MAX_MODEL_WORKERS) if uses_model and deep_is_installed() else n_workers
+    may_use_torch = uses_model and deep_is_installed()
+    most = min(n_workers, _MAX_MODEL_WORKERS) if may_use_torch else n_workers
     side_by_side = max(min(int(sum(costs) / shortest), most), 1)
     rounds = math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
     count = min(side_by_side * rounds, len(work))
     largest = max((_size(item) for item, _ in work if item.kind != CLIP), default=0)
-    megabytes = (2300 if uses_model and deep_is_installed() else 800) + min(
-        largest * 40 // 10**6, 5000
-    )
+    megabytes = (2300 if may_use_torch else 800) + min(largest * 40 // 10**6, 5000)
     # Dealt by cost, not by name: a phone's folder alternates between photos and clips.
     by_cost = sorted(range(len(work)), key=costs.__getitem__)
     hands = [sorted(by_cost[number::count]) for number in range(count)]

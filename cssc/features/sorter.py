@@ -11,6 +11,7 @@ from cssc.arrays import Array, Indices
 from cssc.datasets.feature_table import FeatureTable
 from cssc.datasets.items import PHOTO, ROW
 from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.encoders.hub import DINOV2
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.space import FeatureSpace, choose_descriptors
@@ -87,9 +88,9 @@ class Sorter:
                 raise UserError(f"the sorter was made with another version of {descriptor.name}")
         return chosen
 
-    def encoder_for(self, model: str, is_default: bool) -> Encoder:
+    def encoder_for(self, model: str) -> Encoder:
         """Its own model by name or, if that was a folder, the one in the settings."""
-        own = self.space.encoder
+        own, is_default = self.space.encoder, model == DINOV2.model
         name = own.model if own and is_default and _HUB_NAME.fullmatch(own.model) else model
         encoder = Encoder.named(name)
         if own and encoder.for_other_machines() == own:

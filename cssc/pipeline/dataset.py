@@ -27,7 +27,6 @@ from cssc.features.space import choose_descriptors
 from cssc.files import digest
 from cssc.papers.studies import STUDIES
 from cssc.pipeline.layout import Layout
-from cssc.pipeline.settings import schema
 
 MAX_NAMES = 250
 RESERVED = (*STUDIES, "toy")
@@ -140,7 +139,7 @@ class Dataset:
 
     @cached_property
     def follower(self) -> Follower:
-        """Likewise."""
+        """For `items`, and so as the folder was when first asked."""
         return self.follow(self.items)
 
     @cached_property
@@ -199,9 +198,7 @@ class Dataset:
     def encoder(self) -> Encoder:
         if not self.taught:
             return Encoder.named(self.model)
-        return self.taught.encoder_for(
-            self.model, self.model == schema()["properties"]["model"]["default"]
-        )
+        return self.taught.encoder_for(self.model)
 
     def extracted_descriptors(self, items: Sequence[Item]) -> list[Descriptor]:
         """Also the one that the thumbnail baseline runs on."""

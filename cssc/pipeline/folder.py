@@ -109,17 +109,19 @@ def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterat
 def run_steps(dataset: Dataset, cores: int) -> Result:
     """Those that are due."""
     files, inputs = dataset.files, _inputs(dataset)
-    if not fingerprints.is_saved(files.last_run, digest(inputs, _outputs(dataset))):
+    is_current = fingerprints.is_saved(files.last_run, digest(inputs, _outputs(dataset)))
+    if not is_current:
         make_features(dataset, cores)
         _make_results(dataset, cores)
         waiting = has_stand_in(targets.result_files(dataset))
         settled = not waiting and not targets.has_files_to_retry(dataset)
         fingerprints.save(files.last_run, digest(inputs, _outputs(dataset)) if settled else "")
-    else:
-        targets.warn_of_remarks(dataset, Result.load(files.result).remarks)
+    result = Result.load(files.result)
+    if is_current:  # Otherwise the solve has said this.
+        targets.warn_of_remarks(dataset, result.remarks)
     if dataset.sort != "none":
         sorted_tree(dataset, files.result, files.listing)
-    return Result.load(files.result)
+    return result
 
 
 def usable_cores(asked: int | None) -> int:
