@@ -88,7 +88,7 @@ class Session:
 
     def pairs(self) -> list[tuple[str, str]]:
         """Likewise."""
-        queue = [p for p in self.advice.pairs if self._is_open(p[:1])] if self.advice else []
+        queue = [p for p in self.advice.pairs if self._is_open(p[0])] if self.advice else []
         self._pair = self._pair or next(iter(queue), None)
         return [self._pair, *(p for p in queue if p != self._pair)] if self._pair else []
 
@@ -184,8 +184,9 @@ class Session:
         ):
             self._group = None
         self._drop_group_without_class()
-        self._note_change(outdates_questions=not set(classes) <= set(self.classes))
-        if classes != self.classes:  # A group without a name may be more of the new class.
+        now = self.classes
+        self._note_change(outdates_questions=not set(classes) <= set(now))
+        if classes != now:  # A group without a name may be more of the new class.
             self._new_classes = self.n_changes
             self._queue = [group for group in self._queue if group.label]
         if self._solve_seconds < _WORTH_WAITING:
@@ -195,8 +196,8 @@ class Session:
         if self._group and self._group.label not in ("", *self.classes):
             self._group = None
 
-    def _is_open(self, paths: Sequence[str]) -> bool:
-        return not any(set(paths).intersection(step.paths) for step in self._unsolved)
+    def _is_open(self, path: str) -> bool:
+        return not any(path in step.paths for step in self._unsolved)
 
     def _note_change(self, outdates_questions: bool = False) -> None:
         self.n_changes += 1

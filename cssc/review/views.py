@@ -40,14 +40,16 @@ class Views:
     def state(self) -> dict[str, Any]:
         session, jobs = self.session, self.jobs
         dataset, steps, stage = session.dataset, session.record.journal.steps, session.stage
-        pairs, classes, questions = session.pairs(), session.classes, self._questions()
+        pairs, classes = session.pairs(), session.classes
+        can_solve = dataset.can_solve(classes)
+        questions = self._questions(pairs, can_solve)
         n_ready = max(jobs.n_extracted, len(stage.ready) if stage else 0)
         is_complete = bool(stage and stage.is_complete)
         return {
             "title": dataset.title,
             "doubtBelow": dataset.doubt_below,
             "classes": classes,
-            "canSolve": dataset.can_solve(classes),
+            "canSolve": can_solve,
             "closed": dataset.closed,
             "naming": session.record.journal.naming,
             "solving": session.is_solving,
@@ -162,14 +164,12 @@ class Views:
             "upcoming": [ids[path] for later in groups[1:2] for path in later.paths],
         }
 
-    def _questions(self) -> list[tuple[str, ...]]:
+    def _questions(self, pairs: list[tuple[str, str]], can_solve: bool) -> list[tuple[str, ...]]:
         """For a client that takes one question at a time: single items to name, and then pairs."""
         session, journal = self.session, self.session.record.journal
-        queue: list[tuple[str, ...]] = list(session.pairs())
+        queue: list[tuple[str, ...]] = list(pairs)
         n_named = sum(step.action == "label" for step in journal.steps)
-        if not session.dataset.can_solve(session.classes) or (
-            journal.naming and n_named < _N_TO_NAME
-        ):
+        if not can_solve or (journal.naming and n_named < _N_TO_NAME):
             done = journal.skipped | session.record.answers.labels.keys()
             paths = [
                 *(group.paths[0] for group in session.groups()),
