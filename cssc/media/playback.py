@@ -11,24 +11,23 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from cssc.media.frames import Frame
-from cssc.media.video import decode_frames, stated_seconds
+from cssc.media.packets import length_of
+from cssc.media.recording import Recording
 
 _N_EXCERPTS = 8
 _FRAME_SECONDS, _LONGEST_PAUSE = 0.065, 0.4
 
 
-def overview(path: Path, seconds: float) -> Iterator[Frame]:
-    """The whole clip if it is that short, or else excerpts from its start to its end."""
-    length = stated_seconds(path)
-    n_parts = 1 if length <= seconds else _N_EXCERPTS
-    each, last = seconds / n_parts, -1.0
-    for number in range(n_parts):
-        start = number * (length - each) / (_N_EXCERPTS - 1)
-        with closing(decode_frames(path, start)) as frames:
-            for frame in frames:
-                if frame.time > start + each and last >= 0:
-                    break
-                if frame.time >= max(start, last + _FRAME_SECONDS):
+def overview(path: Path, span: tuple[float, float] | None, seconds: float) -> Iterator[Frame]:
+    """The whole clip or span if it is that short, or else excerpts from its start to its end."""
+    first, end = span or (0, length_of(path).seconds)
+    n_parts = 1 if end - first <= seconds else _N_EXCERPTS
+    each, last = min(seconds, end - first) / n_parts, -1.0
+    with closing(Recording(path)) as recording:
+        for number in range(n_parts):
+            start = first + number * (end - first - each) / (_N_EXCERPTS - 1)
+            for frame in recording.frames(start, start + each):
+                if frame.time >= last + _FRAME_SECONDS:
                     last = frame.time
                     yield frame
 
