@@ -50,8 +50,8 @@ class Constraints(AnsweredPairs):
         cannot_link: ArrayLike | None = None,
         others: ArrayLike | None = None,
     ) -> "Constraints":
-        must = _checked_pairs(must_link, n_items, "must_link")
-        cannot = _checked_pairs(cannot_link, n_items, "cannot_link")
+        must = checked_pairs(must_link, n_items, "must_link")
+        cannot = checked_pairs(cannot_link, n_items, "cannot_link")
         if (with_itself := cannot[:, 0] == cannot[:, 1]).any():
             row = with_itself.argmax()
             raise ValueError(
@@ -130,7 +130,7 @@ def pair_matrix(pairs: Indices, size: int) -> Sparse:
     return (upper + upper.T).tocsr()
 
 
-def _checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
+def checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
     expected = f"{name} must hold pairs of row numbers, such as [(0, 5), (2, 3)]"
     try:
         given = pairs if hasattr(pairs, "shape") else list(() if pairs is None else pairs)  # type: ignore[arg-type]

@@ -1,5 +1,7 @@
 """BeliefCSSC, the default solver."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -7,9 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
-from cssc.constraints import checked_rows
+from cssc.constraints import checked_pairs, checked_rows
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
+from cssc.solvers.blocks import Blocks
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import choose_group
 from cssc.solvers.inference import infer
@@ -18,6 +21,7 @@ from cssc.solvers.supervision import Supervision, supervise
 
 _OTHER_IF_UNREACHED = 0.6
 _SUSPECT_ODDS = 20
+_KEPT_VALUES = 5_000_000
 
 
 class BeliefCSSC(Transducer):
@@ -31,6 +35,9 @@ class BeliefCSSC(Transducer):
     ----------
     open_set : bool, default=False
         Whether rows may be of no named class. One class is then enough, or even none.
+    blocks : sequence of int, optional
+        The widths of the descriptors that stand side by side in X, each at about the same scale.
+        The answers then decide how much each of them counts.
 
     Attributes
     ----------
@@ -44,6 +51,10 @@ class BeliefCSSC(Transducer):
         The probability that a row is of no named class; 0 unless `open_set`.
     expected_error_ : float
         The share of the unlabelled rows that the model expects to have wrong.
+    block_weights_ : array of shape (n_blocks,)
+        How much each block counts in the squared distances. They sum to 1.
+    soft_link_strength_ : float
+        How often a soft link holds beyond chance, from 0 to 1.
     pair_error_rate_ : float
         The estimated share of wrong pairs.
     suspect_pairs_ : array of shape (n_suspects, 2)
@@ -62,8 +73,8 @@ class BeliefCSSC(Transducer):
     [0, 0, 0, 1, 1, 1]
     """
 
-    def __init__(self, open_set: bool = False) -> None:
-        self.open_set = open_set
+    def __init__(self, open_set: bool = False, blocks: Sequence[int] | None = None) -> None:
+        self.open_set, self.blocks = open_set, blocks
 
     def fit(
         self,
@@ -72,6 +83,7 @@ class BeliefCSSC(Transducer):
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
         others: ArrayLike | None = None,
+        soft_link: ArrayLike | None = None,
     ) -> Self:
         """Classify every row of X.
 
@@ -85,8 +97,12 @@ class BeliefCSSC(Transducer):
             not of class c" is a cannot-link to a labelled row of c.
         others : array of shape (n_others,), optional
             Rows known to be of no named class, which need not resemble each other.
+        soft_link : array of shape (n_links, 2), optional
+            Rows that tend to share a class, such as neighbours in time. They are trusted as far
+            as the answers bear them out, and `refit` keeps them.
         """
         X = self._checked_rows(X, reset=True)
+        self._soft_links = checked_pairs(soft_link, X.shape[0], "soft_link")
         answers = supervise(X.shape[0], y, must_link, cannot_link, others, self.open_set)
         with threads_for(X.shape[0]):
             self._prepare(X)
@@ -145,9 +161,24 @@ class BeliefCSSC(Transducer):
         return askable
 
     def _prepare(self, X: Matrix) -> None:
-        self._geometry = Geometry(X, self.open_set)
+        self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
+        self._geometries: dict[tuple[float, ...], Geometry] = (
+            {} if self._blocks else {(1.0,): Geometry(X, self.open_set)}
+        )
+
+    def _choose_geometry(self, supervision: Supervision) -> None:
+        """The last few are kept, since the weights often return."""
+        blocks, kept = self._blocks, self._geometries
+        weights = blocks.weights(supervision) if blocks else (1.0,)
+        if blocks and weights not in kept:
+            while len(kept) * np.prod(blocks.X.shape) > _KEPT_VALUES:
+                del kept[next(iter(kept))]
+            kept[weights] = Geometry(blocks.X, self.open_set, np.repeat(weights, blocks.widths))
+        self._geometry, self.block_weights_ = kept[weights], np.array(weights) / sum(weights)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
+        supervision = replace(supervision, soft_links=self._soft_links)
+        self._choose_geometry(supervision)
         super()._conclude(classes, supervision)
         self.transduction_ = self._decide(self._beliefs)
         named, other = np.hsplit(self._beliefs, [len(classes)])
@@ -174,7 +205,7 @@ class BeliefCSSC(Transducer):
         supervision = self._supervision
         self._beliefs: Array = self._linked[:, None].astype(float)
         self.pair_error_rate_, self.suspect_labels_ = 0.0, supervision.labelled[:0]
-        self.suspect_classes_ = self.classes_[:0]
+        self.suspect_classes_, self.soft_link_strength_ = self.classes_[:0], 0.0
         differing = supervision.constraints.cannot_link
         self.suspect_pairs_ = differing[:0] if supervision.open_set else differing
 
@@ -183,10 +214,11 @@ class BeliefCSSC(Transducer):
         self._posterior = posterior = infer(self._geometry, supervision)
         self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
+        self.soft_link_strength_ = posterior.link_strength
         self.suspect_pairs_ = supervision.constraints.pairs[_above(posterior.wrong_pairs, 0.5)]
         heard = posterior.without_own_label
         odds = heard.max(axis=1) / heard[np.arange(len(heard)), supervision.given]
-        checkable = supervision.counts[supervision.given] > 1
+        checkable = supervision.one_a_run().counts[supervision.given] > 1
         suspects = _above(odds * checkable, _SUSPECT_ODDS)
         self.suspect_labels_ = supervision.labelled[suspects]
         likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)

@@ -1,6 +1,6 @@
 """All that BeliefCSSC computes from the features alone, once for any labels and pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -41,13 +41,16 @@ QUICK = Effort(10, 0.97, 12, 12, 192, 127, 64, 800, 3, 8)
 
 
 class Geometry:
-    def __init__(self, X: Matrix, open_set: bool) -> None:
+    def __init__(self, X: Matrix, open_set: bool, weights: Array | None = None) -> None:
+        """Each column's share of the squared distances is multiplied by its weight."""
         self.effort = effort = THOROUGH if X.shape[0] <= EXACT_LIMIT else QUICK
-        self.scaling = Scaling.fit(X)
+        self.scaling = scaling = Scaling.fit(X)
+        if weights is not None:
+            self.scaling = replace(scaling, factors=scaling.factors * np.sqrt(weights))
         self.rows = self.scaling.apply(X)
         neighbours = nearest(self.rows, effort.n_neighbors)
-        weights = adaptive_weights(neighbours, SHARPNESS).astype(np.float32)
-        graph = mostly_mutual(neighbours.matrix(weights), ONE_SIDED)
+        edges = adaptive_weights(neighbours, SHARPNESS).astype(np.float32)
+        graph = mostly_mutual(neighbours.matrix(edges), ONE_SIDED)
         self.smoother = Smoother(graph, effort.alpha, effort.n_steps)
         self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
         self.components: Array = self.kernel_map.apply(self.rows)

@@ -9,12 +9,15 @@ from cssc.solvers import evidence
 from cssc.solvers.familiarity import Familiarity
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.likeness import Likeness, fit_likeness, instability
+from cssc.solvers.links import LinkMessages
 from cssc.solvers.messages import PairMessages, unite_groups
 from cssc.solvers.probabilities import TINY, certainty, softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 
 SELF_TRAINING = 0.05
+NEIGHBOURS_VOTE = 2.0
+"""Soft links bring evidence from other rows, so they may teach far more than self-training."""
 OPTIMISM = 0.7
 """Trust that is fitted after the first round is too high: the neighbours have heard from a row."""
 REVISION_PAIRS = 0.15
@@ -30,6 +33,7 @@ class Posterior:
     beliefs: Array
     """Shape (rows, states)."""
     error_rate: float
+    link_strength: float
     wrong_pairs: Array
     """For each pair, the probability that it is wrong."""
     without_own_label: Array
@@ -68,27 +72,34 @@ class _Rounds:
         by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
         self.anchors = np.concatenate([by_class, self.paired])
         self.own_shares = geometry.smoother.own_shares(self.anchors, geometry.effort.n_probes)
-        self.sizes = evidence.expected_sizes(supervision)
+        # Most of a run of linked labels waits, or each would be checked against its own twins.
+        self.apart = apart = supervision.one_a_run()
+        self.sizes = evidence.expected_sizes(apart)
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
         self.messages = PairMessages(supervision)
+        self.links = LinkMessages(supervision, geometry.components[:, :-1])
 
-        votes = supervision.one_hot(np.float32)
-        self._learn_likeness(known, votes[known])
+        votes = apart.one_hot(np.float32)
+        self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
         self._hear(votes)
-        self.prior = Trust.prior(evidence.kinds(supervision))
+        self.prior = Trust.prior(evidence.kinds(apart))
         self.trust = fit_trust(self.prior, self.prior, [self._label_checks()])
         self._weigh(self.trust.weights)
-        unstable = instability(geometry.embedding.rows, self.shares, supervision.counts)
+        unstable = instability(geometry.embedding.rows, self.shares, apart.counts)
         self.familiarity = self.by_labels = Familiarity.of_labels(
-            self.shares, self.like, supervision, unstable
+            self.shares, self.like, apart, unstable
         )
         self._revise_trust()
         self.first_weights = self.trust.weights
         self.from_other_labels = np.tensordot(
             self.first_weights, self.evidence[:, supervision.labelled], 1
         )
+        if apart is not supervision:
+            votes = supervision.one_hot(np.float32)
+            self._learn_likeness(known, votes[known])
+            self._hear(votes)
         self._weigh(self.first_weights)
         self._believe()
         if len(asked := np.intersect1d(pairs[supervision.with_example], self.paired)):
@@ -99,6 +110,9 @@ class _Rounds:
         rate = SELF_TRAINING * (1 - evidence.smallness(self.supervision))
         strength = rate * certainty(self.beliefs)[:, None] ** 2
         strength[self.anchors] += self._told(self.anchors)
+        if self.links.told is not None and self.supervision.n_classes > 1:
+            told = softmax(self.links.told[:, : self.supervision.n_classes])
+            strength += NEIGHBOURS_VOTE * certainty(told)[:, None]
         self._hear(strength * self._named())
         self._revise_trust()
         # How far later rounds revise the trust. A handful of pairs should change next to nothing.
@@ -115,6 +129,7 @@ class _Rounds:
         supervision, incoming = self.supervision, self.messages.incoming
         outcomes = self.familiarity.outcomes(self.shares, self.like)
         logits = self._logits(_states(self.shares, outcomes))
+        logits = self.links.heard(logits, incoming)
         beliefs = softmax(logits + incoming)
         error_rate = self.trust.error_rate if len(supervision.constraints) else 0.0
         if 0 < error_rate < CLEAN_ERROR_RATE:
@@ -122,6 +137,7 @@ class _Rounds:
         return Posterior(
             beliefs,
             error_rate,
+            self.links.strength,
             self.messages.wrong_probabilities(logits, self._error_rates()),
             softmax(self.from_other_labels + incoming[supervision.labelled, : len(self.sizes)]),
             self.densities,
@@ -156,6 +172,7 @@ class _Rounds:
             strange = self.familiarity.outcomes(self.shares, self.like)[-1]
             states = np.hstack([(1 - strange) * states, strange])
         logits, error_rates = self._logits(states), self._error_rates()
+        logits = self.links.heard(logits, self.messages.incoming)
         for _ in range(SWEEPS if self.messages.n_pairs else 0):
             self.messages.sweep(logits, error_rates)
         self.beliefs = softmax(logits + self.messages.incoming)
@@ -185,7 +202,7 @@ class _Rounds:
             self.trust = fit_trust(self.trust, self.prior, checks)
 
     def _label_checks(self) -> LabelChecks:
-        rows = self._sample(self.supervision.checkable)
+        rows = self._sample(self.apart.checkable)
         return LabelChecks(self.evidence[:, rows], self.supervision.labels[rows])
 
     def _pair_checks(self) -> PairChecks:

@@ -42,7 +42,7 @@ def fit_likeness(
     embedded: Array, rows: Indices, targets: Array, max_examples: int
 ) -> tuple[Likeness, Array]:
     """The regression, and its scores for all rows, with each example left out of its own."""
-    kept = _fair_sample(np.where(targets.max(axis=1) > 0.5, targets.argmax(axis=1), -1))
+    kept = fair_sample(np.where(targets.max(axis=1) > 0.5, targets.argmax(axis=1), -1))
     rows, targets = rows[kept[:max_examples]], targets[kept[:max_examples]]
     examples = embedded[rows]
     gram = kernel(examples, examples).astype(float) + NOISE * np.eye(len(rows))
@@ -75,7 +75,7 @@ def instability(embedded: Array, shares: Array, counts: Indices) -> float:
     return float(np.mean(errors))
 
 
-def _fair_sample(classes: Indices) -> Indices:
+def fair_sample(classes: Indices) -> Indices:
     """Positions in a random order in which the classes take turns."""
     shuffled = np.random.default_rng(0).permutation(len(classes))
     by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]

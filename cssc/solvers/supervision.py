@@ -1,17 +1,18 @@
 """All that a method is told about the classes, checked once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import connected_components
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
-from cssc.constraints import Constraints
+from cssc.constraints import Constraints, pair_matrix
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Supervision:
     constraints: Constraints
     open_set: bool = False
     """Whether a row may be of no named class. That is one more state, after the classes."""
+    soft_links: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp))
 
     @cached_property
     def labelled(self) -> Indices:
@@ -63,6 +65,24 @@ class Supervision:
     def with_example(self) -> Mask:
         """The pairs that have a known row, and so tell of the other row's class directly."""
         return np.asarray(self.known[self.constraints.pairs].any(axis=1))
+
+    @cached_property
+    def runs(self) -> Indices:
+        """A number for each row, which softly linked rows of one known state share."""
+        first, second = self.states[self.soft_links].T
+        inside = self.soft_links[(first == second) & (first != UNLABELLED)]
+        return np.asarray(connected_components(pair_matrix(inside, len(self.labels)), False)[1])
+
+    def one_a_run(self) -> "Supervision":
+        """Without the labels of all but the middle row of each run. Itself if there is no run."""
+        if not len(self.soft_links) or self.runs.max() + 1 == len(self.runs):
+            return self
+        sizes = np.bincount(self.runs)
+        kept = np.argsort(self.runs, kind="stable")[np.cumsum(sizes) - sizes // 2 - 1]
+        labels = np.full_like(self.labels, UNLABELLED)
+        labels[kept] = self.labels[kept]
+        constraints = replace(self.constraints, others=np.intersect1d(self.others, kept))
+        return replace(self, labels=labels, constraints=constraints)
 
     @property
     def n_chosen(self) -> int:
