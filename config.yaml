@@ -2,9 +2,10 @@
 
 data_dir: data  # Each folder in it is a data set.
 
-# auto is the paper's descriptors. On natural photos [dinov2] is far more accurate;
-# it downloads a model once.
+# auto is the paper's descriptors. recommended is far more accurate: DINOv2, which is
+# downloaded once, and for clips their motion too.
 descriptors: [auto]
+window: 0  # Seconds: each such stretch of a recording is an item, and events.csv gives times.
 
 closed: false  # true: every item is of a named class, so none is set apart.
 sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.

@@ -17,7 +17,7 @@ from benchmarks.cases import (
     WITHOUT_PAIRS,
     Case,
 )
-from benchmarks.data import load
+from benchmarks.data import blocks_of, load
 from benchmarks.measure import snakemake, verdict
 from cssc.arrays import Array, Mask
 from cssc.baselines import PoissonLearning
@@ -46,7 +46,8 @@ def measure(case: Case, method: str, data: Path) -> Array:
     if method == "poisson_converged":
         learner = Learner(PoissonLearning(early_stop=False), X)
     else:
-        learner = Learner.of(METHODS[method], X, *GRAPHS.get(case.data, (10, 0)))
+        graph = GRAPHS.get(case.data, (10, 0))
+        learner = Learner.of(METHODS[method], X, *graph, blocks=blocks_of(case.data, data))
     results = []
     for trial in (Trial(classes, 0, number) for number in range(N_TRIALS)):
         labelled = (

@@ -15,8 +15,10 @@ from sklearn.preprocessing import scale
 from cssc.arrays import Array, Indices, Matrix
 from cssc.datasets.items import list_folder
 from cssc.errors import UserError
+from cssc.features.space import FeatureSpace
 from cssc.papers.presets import PAPER, PAPER_DEEP
 from cssc.papers.tables import load_table
+from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.project import TABLES, Project
 from cssc.pipeline.settings import load_settings
 from cssc.pipeline.steps.trials import labelled_rows
@@ -27,13 +29,22 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 def load(name: str, data: Path) -> tuple[Matrix, Indices]:
     """A table, or the features that the workflow has made of one of the paper's sets."""
     if name in PAPER | PAPER_DEEP:
-        dataset = Project(load_settings(Path("config.yaml"), {"data_dir": str(data)}), Path())[name]
+        dataset = _paper_set(name, data)
         return labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
     if name in ("digits", "breast-cancer"):
         X, classes = (load_digits if name == "digits" else load_breast_cancer)(return_X_y=True)
         return X if name == "digits" else scale(X), classes
     table = load_table(name, data / TABLES)
     return table.X, table.classes
+
+
+def blocks_of(name: str, data: Path) -> list[int] | None:
+    is_extracted = name in PAPER | PAPER_DEEP
+    return FeatureSpace.load(_paper_set(name, data).files.space).blocks if is_extracted else None
+
+
+def _paper_set(name: str, data: Path) -> Dataset:
+    return Project(load_settings(Path("config.yaml"), {"data_dir": str(data)}), Path())[name]
 
 
 def fashion_images() -> tuple[Array, Indices]:

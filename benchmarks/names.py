@@ -37,7 +37,7 @@ def compare(folder: cases.Folder, data: Path) -> list[object]:
         given = {items[row].path: str(right[row]) for row in np.flatnonzero(labels >= 0)}
         predictions = [[names[np.argmax(by_key[item.key])] for item in items]]
         for scores, answers in ((few, {}), (None, given), (few, given)):
-            result = Classifier(items, X, None, False, scores).solve(Answers(answers, []))
+            result = Classifier(items, X, None, None, False, scores).solve(Answers(answers, []))
             predictions.append(list(result.labels().values()))
         found.append((np.array(predictions) == right)[:, labels < 0].mean(axis=1))
     siglip, alone, labelled, both = means = np.mean(found, axis=0)

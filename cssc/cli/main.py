@@ -46,7 +46,8 @@ Features = Annotated[
     str,
     typer.Option(
         metavar="NAME,...",
-        help="Descriptors or import paths; auto for the paper's. [default: dinov2]",
+        help="Descriptors or import paths; auto for the paper's. "
+        "[default: dinov2, and for clips also stip, mosift and flow]",
     ),
 ]
 Model = Annotated[
@@ -63,6 +64,10 @@ Closed = Annotated[
 ]
 Names = Annotated[
     str, typer.Option(metavar="NAME,...", help="Classes in English, which need no example.")
+]
+Window = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Make each such stretch of a recording an item."),
 ]
 Sort = Annotated[Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")]
 
@@ -94,6 +99,7 @@ def classify(
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
     names: Names = "",
+    window: Window = None,
     curves: Annotated[bool, typer.Option("--curves", help="Also measure accuracy curves.")] = False,
     sort: Sort = Sorting.none,
     refit_vocabulary: Annotated[
@@ -116,6 +122,7 @@ def classify(
         refit_vocabulary=refit_vocabulary,
         closed=closed,
         names=names,
+        window=window,
     )
     log.info("done: open %s", Layout(out, out).report)
 
@@ -136,11 +143,17 @@ def apply(
     cores: Cores = None,
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
+    window: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Cut recordings into windows. [default: the sorter's]"
+        ),
+    ] = None,
     sort: Sort = Sorting.none,
 ) -> None:
     """Classify a folder with what an earlier run was taught."""
     collect_garbage_rarely()
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter)
+    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, (), window)
     cssc.classify(folder, out, cores=cores, sort=sort.value, **vars(choices))
     log.info("done: open %s", Layout(out, out).report)
 
@@ -174,6 +187,7 @@ def review(
     no_folder_labels: NoFolderLabels = False,
     closed: Closed = False,
     names: Names = "",
+    window: Window = None,
     sorter: Annotated[
         Path | None,
         typer.Option(metavar="NPZ", help="Start from this sorter, as `cssc apply` does."),
@@ -192,7 +206,9 @@ def review(
     """Sort a folder by checking groups of items, on a local page."""
     from cssc.review.server import serve  # The other commands start faster without the solver.
 
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, names)
+    choices = Choices(
+        labels, pairs, features, model, no_folder_labels, closed, sorter, names, window
+    )
     with opened(folder, out, choices, sort=sort.value, curves=False) as dataset:
         announce(dataset, needs_labels=False)
     serve(dataset, usable_cores(cores), port, open_browser=not no_browser)

@@ -35,7 +35,7 @@ def create_project(folder: Path) -> None:
             raise UserError(f"{folder / name} exists already: choose a new folder")
     files = {name: (TEMPLATE / name).read_text(encoding="utf-8") for name in _COPIED}
     files["config.yaml"] = files["config.yaml"].replace(
-        "descriptors: [auto]", "descriptors: [dinov2]"
+        "descriptors: [auto]", "descriptors: [recommended]"
     )
     for name, text in (files | {"Snakefile": _SNAKEFILE}).items():
         if not (folder / name).exists():

@@ -12,6 +12,7 @@ from cssc.datasets.following import Follower
 from cssc.datasets.items import Item
 from cssc.datasets.lookup import as_it_looks
 from cssc.datasets.revisions import Pair, Snapshot, overruled, with_latest
+from cssc.datasets.spans import MARK
 from cssc.datasets.statements import Statement, read_labels, read_pairs
 from cssc.errors import UserError
 
@@ -71,17 +72,12 @@ def read_answers(
     follower: Follower, label_files: Sequence[Path], pair_files: Sequence[Path]
 ) -> Answers:
     """A file's labels win over the items' own, and a later file's over an earlier one's."""
-    items = follower.contents.items
-    # Within a file, a row that names its item's present place is the later word.
-    labelling = [
-        own
-        for file in label_files
-        for own in sorted(read_labels(file, follower), key=lambda own: not own.found.moved)
-    ]
+    items = follower.windows.items
+    labelling = [own for file in label_files for own in _in_order(read_labels(file, follower))]
     pairing = [own for file in pair_files for own in read_pairs(file, follower)]
     labels = {row: item.label for row, item in enumerate(items) if item.label}
     for statement in labelling:
-        labels |= dict.fromkeys(statement.found.rows, statement.said)
+        labels |= dict.fromkeys(statement.rows, statement.said)
     # Labels that look alike are one class, spelt as first seen.
     spellings: dict[str, str] = {}
     by_path = {
@@ -91,9 +87,9 @@ def read_answers(
     pairs = [
         (items[rows[0]].path, items[rows[1]].path, own.said)
         for own in pairing
-        if len(set(rows := own.found.rows)) == 2
+        if len(set(rows := own.rows)) == 2
     ]
-    remarks = [_remark(own, items) for own in (*labelling, *pairing)]
+    remarks = [_remark(own, follower.contents.items) for own in (*labelling, *pairing)]
     answers = Answers(by_path, pairs, [remark for remark in remarks if remark])
     return _without_overruled(answers.among([i.path for i in items if i.usable]), follower)
 
@@ -128,9 +124,26 @@ def _without_overruled(answers: Answers, follower: Follower) -> Answers:
     return replace(answers, pairs=pairs, overruled=list(left_out))
 
 
-def _remark(statement: Statement, items: Sequence[Item]) -> Remark | None:
-    found, reason = statement.found, statement.found.remark
-    by_place = items[found.rows[0]].label if found.moved and len(found.rows) == 1 else ""
+def _in_order(labelling: Sequence[Statement]) -> list[Statement]:
+    """The later word is that of the shorter span, and then that of a file's present place."""
+    ordered = sorted(labelling, key=lambda own: (-len(own.rows), not own.found.moved))
+    holders: dict[int, int] = {}
+    for place, own in enumerate(ordered):
+        for earlier in {holders[row] for row in own.rows if row in holders}:
+            wider = ordered[earlier]
+            is_inside = (
+                own.rows != wider.rows and own.rows[0] in wider.rows and own.rows[-1] in wider.rows
+            )
+            if MARK in wider.cells[0] and wider.said != own.said and not is_inside:
+                remark = f"gives way where the span on line {own.record.line} overlaps it"
+                ordered[earlier] = wider._replace(remark=remark)
+        holders |= dict.fromkeys(own.rows, place)
+    return ordered
+
+
+def _remark(statement: Statement, files: Sequence[Item]) -> Remark | None:
+    found, reason = statement.found, statement.remark
+    by_place = files[found.rows[0]].label if found.moved and len(found.rows) == 1 else ""
     if by_place not in ("", statement.said):
         reason = reason or "kept, though the file has moved into the folder of another class"
     paths = [*statement.cells[:-1], ""]
@@ -138,8 +151,12 @@ def _remark(statement: Statement, items: Sequence[Item]) -> Remark | None:
 
 
 def _lasting_name(follower: Follower) -> Callable[[str], str]:
-    contents = follower.contents
-    return cache(lambda path: contents.seen(contents.rows[path]).key or path)
+    @cache
+    def name(path: str) -> str:
+        seen = follower.contents.seen(follower.file_row(path))
+        return seen.key + path.removeprefix(seen.path) if seen.key else path
+
+    return name
 
 
 def _named(pair: Pair, name: Callable[[str], str]) -> Pair:

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.datasets.items import CLIP, PHOTO, Item, content_key, known_items
+from cssc.datasets.items import CLIP, PHOTO, Item, known_items
+from cssc.datasets.keys import content_key
 
 
 class Seen(NamedTuple):
@@ -17,13 +18,13 @@ class Seen(NamedTuple):
     key: str
 
     @classmethod
-    def of(cls, path: str, signature: str, key: str) -> "Seen":
-        return cls(path, signature.partition(":")[0], key)
+    def of(cls, file: Item) -> "Seen":
+        return cls(file.path, file.signature.partition(":")[0], file.key)
 
 
 class Contents:
     def __init__(self, items: Sequence[Item], folder: Path, known_file: Path | None) -> None:
-        """The items need no keys. `known_file` is the listing of the last run."""
+        """The items are whole files, and need no keys. `known_file` is the last run's listing."""
         self.items, self.folder, self.known_file = items, folder, known_file
         self.rows = {item.path: row for row, item in enumerate(items)}
         self._keys: dict[int, str] = {}
@@ -39,7 +40,7 @@ class Contents:
         if not item.key and item.kind in (PHOTO, CLIP):
             earlier = self.earlier.get(item.path, item)
             item = earlier if earlier.signature == item.signature else item
-        return Seen.of(item.path, item.signature, item.key)
+        return Seen.of(item)
 
     def find(self, seen: Seen) -> int | None:
         """The position of an item with that content: the same path's, if it still has it."""

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from cssc.datasets.contents import Contents, Seen
 from cssc.datasets.history import Cells, History
 from cssc.datasets.lookup import PathLookup, UnknownPathError
+from cssc.datasets.spans import Span, split_span
+from cssc.datasets.windows import Windows
 
 GONE = "set aside until the file is back"
 REPLACED = (
@@ -21,7 +23,7 @@ RENUMBERED = "kept for the same content under its new name, since other content 
 class Found(NamedTuple):
     files: list[Seen]
     rows: list[int]
-    """The positions of the files' items; none if the row is set aside."""
+    """The positions of the files in the contents; none if the row is set aside."""
     remark: str = ""
     moved: bool = False
 
@@ -30,10 +32,15 @@ class Follower:
     """A row stays with the content that it was first read for. A changed row is a new one."""
 
     def __init__(
-        self, contents: Contents, history: History, is_edit: Callable[[str, str], bool]
+        self,
+        contents: Contents,
+        windows: Windows,
+        history: History,
+        is_edit: Callable[[str, str], bool],
     ) -> None:
         """`is_edit` tells from an old and a new key whether they are one photo."""
-        self.contents, self.history, self._is_edit = contents, history, is_edit
+        self.contents, self.windows = contents, windows
+        self.history, self._is_edit = history, is_edit
         self.lookup = PathLookup([item.path for item in contents.items], contents.folder)
         self._found: dict[Cells, Found] = {}
 
@@ -47,10 +54,17 @@ class Follower:
             self._found[cells] = found
         return self._found[cells]
 
-    def new_cells(self, rows: list[int], said: str, typed: Sequence[str] = ()) -> Cells:
-        """For a new row about these items. `./` tells it from an old one about other content."""
-        files = list(map(self.contents.seen, rows))
-        paths = list(typed) or [seen.path for seen in files]
+    def split(self, typed: str) -> tuple[str, Span | None]:
+        """Into a file and a span, unless it is the name of a table's row."""
+        return (typed, None) if typed in self.contents.rows else split_span(typed)
+
+    def file_row(self, path: str) -> int:
+        """Of the item with that path."""
+        return self.contents.rows[self.split(path)[0]]
+
+    def new_cells(self, rows: list[int], said: str, typed: Sequence[str]) -> Cells:
+        """For a new row about these files. `./` tells it from an old one about other content."""
+        files, paths = list(map(self.contents.seen, rows)), list(typed)
         while (known := self.history.files.get((*paths, said))) and self._follow(
             known
         ).rows != rows:
@@ -73,7 +87,8 @@ class Follower:
             if len(paths) > 1 and len({labels[path] for path in paths}) == 1:
                 known.update({(path, labels[path]): known[path, old] for path in paths})
 
-    def _first_sight(self, typed: str, file: Path) -> Seen:
+    def _first_sight(self, path: str, file: Path) -> Seen:
+        typed = self.split(path)[0]
         try:
             seen = self.contents.seen(self.lookup.find(typed))
         except UnknownPathError as error:
@@ -83,7 +98,7 @@ class Follower:
                 raise error from None
         # Without a history, a file that the last run read speaks of that run's contents.
         if self._is_from_before_history(file) and (item := self.contents.earlier.get(seen.path)):
-            earlier = Seen.of(item.path, item.signature, item.key)
+            earlier = Seen.of(item)
             return seen if self.contents.find(earlier) is None else earlier
         return seen
 
@@ -123,9 +138,7 @@ class Follower:
     @cached_property
     def _former(self) -> list[Seen]:
         answered = {seen.path: seen for files in self.history.files.values() for seen in files}
-        listed = {
-            p: Seen.of(p, item.signature, item.key) for p, item in self.contents.earlier.items()
-        }
+        listed = {path: Seen.of(item) for path, item in self.contents.earlier.items()}
         return list((answered | listed).values())
 
     @cached_property

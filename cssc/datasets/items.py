@@ -1,9 +1,7 @@
-"""A data set's items: what its folder holds, the labels that places give, and content keys."""
+"""A data set's items: what its folder holds, and the labels that places give."""
 
-import hashlib
 import os
 import re
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +10,10 @@ from typing import NamedTuple
 
 from cssc.datasets.feature_table import find_table, read_table
 from cssc.datasets.places import folder_labels, is_clutter, without_ending
+from cssc.datasets.spans import MARK, Span, split_span
 from cssc.errors import DamagedError, UserError
 from cssc.files import OWN_FOLDER, read_csv, signature, write_csv
-from cssc.progress import log, track
+from cssc.progress import log
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 SKIPPED, EXCLUDED = "skipped", "excluded"
@@ -26,13 +25,13 @@ _CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
 _KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
 _NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
 _NOTES = frozenset(_NOTE_ENDINGS.split())
-_SECONDS_BETWEEN_SAVES = 60
 
 
 class Item(NamedTuple):
     """A row of the manifest. A tuple, since there may be millions."""
 
     path: str
+    """For a window, its recording's and then its span."""
     kind: str
     signature: str = ""
     label: str = ""
@@ -44,6 +43,20 @@ class Item(NamedTuple):
     @property
     def usable(self) -> bool:
         return self.kind not in (SKIPPED, EXCLUDED)
+
+    @property
+    def size(self) -> int:
+        """Of its file, in bytes."""
+        return int(self.signature.partition(":")[0])
+
+    @property
+    def span(self) -> Span | None:
+        is_window = MARK in self.path and self.signature and self.kind != ROW
+        return split_span(self.path)[1] if is_window else None
+
+    @property
+    def file(self) -> str:
+        return self.path.rpartition(MARK)[0] if self.span else self.path
 
 
 @dataclass(frozen=True)
@@ -83,30 +96,6 @@ def list_items(source: Path, selection: Selection) -> list[Item]:
     return _select(items, selection) if selection.classes or selection.max_per_class else items
 
 
-def with_keys(items: list[Item], folder: Path, known_file: Path) -> list[Item]:
-    """Only new and changed files are read: `known_file` keeps the keys from run to run."""
-    earlier = known_items(known_file)
-    known = {(item.path, item.signature): item.key for item in earlier if len(item.key) == 32}
-    keyed, saved = [], time.monotonic()
-    for item in track(items, "reading new files"):
-        if item.kind not in (PHOTO, CLIP):
-            keyed.append(item)
-        elif key := known.get((item.path, item.signature)):
-            keyed.append(Item(*item[:5], key))
-        else:
-            keyed.append(_with_new_key(item, folder))
-            if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:  # A large archive takes hours.
-                write_manifest(known_file, [*earlier, *keyed])
-                saved = time.monotonic()
-    write_manifest(known_file, keyed)
-    return keyed
-
-
-def content_key(path: Path, kind: str) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.sha256(kind.encode())).hexdigest()[:32]
-
-
 def kind_of(path: str) -> str:
     """A photo or a clip, by the name's ending; otherwise empty."""
     return _KINDS.get(path.rpartition(".")[2].lower(), "")
@@ -114,7 +103,11 @@ def kind_of(path: str) -> str:
 
 def live_photos(items: Sequence[Item]) -> list[tuple[int, int]]:
     """The positions of each still and clip that differ only in their endings."""
-    clips = {without_ending(item.path): row for row, item in enumerate(items) if item.kind == CLIP}
+    clips = {
+        without_ending(item.path): row
+        for row, item in enumerate(items)
+        if item.kind == CLIP and not item.span
+    }
     stills = (
         (row, without_ending(item.path)) for row, item in enumerate(items) if item.kind == PHOTO
     )
@@ -198,10 +191,3 @@ def _select(items: list[Item], selection: Selection) -> list[Item]:
             item._replace(kind=EXCLUDED) if item.label and (unwanted or surplus) else item
         )
     return selected
-
-
-def _with_new_key(item: Item, folder: Path) -> Item:
-    try:
-        return item._replace(key=content_key(folder / item.path, item.kind))
-    except OSError as error:
-        return item._replace(kind=SKIPPED, problem=f"cannot be read: {error.strerror}")

@@ -19,6 +19,7 @@ from cssc.datasets.feature_table import find_table
 from cssc.datasets.following import Follower
 from cssc.datasets.items import known_items
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.datasets.spans import file_of
 from cssc.datasets.statements import read_labels, read_pairs
 from cssc.errors import DamagedError
 from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
@@ -40,7 +41,10 @@ class _Owner:
         same_place = self.source == str(contents.folder.resolve())
         if not self.files:
             return same_place or (bool(self.table) and self.table == _table_digest(contents.folder))
-        lost = [p for p, known in self.files.items() if contents.find(Seen.of(p, *known)) is None]
+        files = (
+            Seen(path, size.partition(":")[0], key) for path, (size, key) in self.files.items()
+        )
+        lost = [seen.path for seen in files if contents.find(seen) is None]
         against = sum(path in contents.rows for path in lost) if same_place else len(lost)
         return not against or against < len(self.files) - len(lost)
 
@@ -98,7 +102,7 @@ def upgrade_owner(folder: Path) -> None:
 
 def _undoable_paths(folder: Path) -> set[str]:
     steps = read_json(folder / JOURNAL, default={}).get("steps", [])
-    return {path for step in steps for path in step["paths"]}
+    return {file_of(path) for step in steps for path in step["paths"]}
 
 
 def _table_digest(source: Path) -> str:

@@ -20,7 +20,12 @@ _MAX_TITLE_ROWS = 30
 _MAX_NAMED = 3
 _HEAD_LETTERS = 1_000_000
 _END = "\0"
-_ALIASES = {"path": ("file", "filename", "file name", "file_name"), "label": ("class", "category")}
+_ALIASES = {
+    "path": ("file", "filename", "file name", "file_name"),
+    "label": ("class", "category"),
+    "start": ("start time", "start_time", "start (s)", "begin", "from"),
+    "end": ("end time", "end_time", "end (s)", "stop", "to"),
+}
 _FOREIGN = {
     "path": (r"(image|img|photo|video|clip|file)[ _]?(id|name|path|file)?|url", "id|name"),
     "label": (r"labels|(label|class|category)[ _]?name|target|choice|tags?",),
@@ -50,6 +55,9 @@ class Sheet:
         if len(found) > 1:
             raise UserError(f"{self.path}: the header has more than one column for {name!r}")
         return found[0] if found else None
+
+    def has_column(self, name: str) -> bool:
+        return bool(_find_columns(self.header, name))
 
     def cells(self, *names: str) -> Iterator[tuple[Record, list[str]]]:
         """Each record with its cells under these headings, without the spaces around them."""

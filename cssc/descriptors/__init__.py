@@ -27,6 +27,13 @@ class Descriptor:
     """If set, `describe` returns local descriptors, to be counted over a vocabulary this large."""
     version: int | str = 1
     """Raise it whenever the numbers change: it is part of the cache key."""
+    like_version: int | None = None
+    """An earlier one whose values are so close that its vectors and words are still used."""
+
+    @property
+    def versions(self) -> list[int | str]:
+        """Its own first."""
+        return [self.version, self.like_version] if self.like_version else [self.version]
 
     @property
     def uses_encoder(self) -> bool:
@@ -49,14 +56,17 @@ DESCRIPTORS = {
         Descriptor("sift", "picture", 4, words=300),
         Descriptor("covariance", "picture", 1),
         Descriptor("lbp", "picture", 1),
-        Descriptor("stip", "motion", 150, words=100),
-        Descriptor("mosift", "motion", 100, words=100),
-        Descriptor("thumbnail", "motion", 1),
+        Descriptor("stip", "motion", 70, words=100, version=2, like_version=1),
+        Descriptor("mosift", "motion", 50, words=100, version=2, like_version=1),
+        Descriptor("flow", "motion", 10),
+        Descriptor("thumbnail", "motion", 1, version=2, like_version=1),
         Descriptor("dinov2", "encoder", 80),
     )
 }
 PHOTO_DESCRIPTORS = ("phog", "sift", "covariance", "lbp")
 CLIP_DESCRIPTORS = ("stip", "mosift")
+PAPERS, RECOMMENDED = CHOICES = "auto", "recommended"
+"""Names for several descriptors, which depend on the kind of media."""
 
 
 def find_descriptor(name: str) -> Descriptor:
@@ -64,7 +74,7 @@ def find_descriptor(name: str) -> Descriptor:
     if name in DESCRIPTORS:
         return DESCRIPTORS[name]
     if "." not in name and ":" not in name:
-        raise UserError(unknown("descriptor", name, ["auto", *DESCRIPTORS]))
+        raise UserError(unknown("descriptor", name, [*CHOICES, *DESCRIPTORS]))
     function = Descriptor(name, "rgb", 0).load()
     module = inspect.getmodule(function)
     if not callable(function) or not (file := getattr(module, "__file__", None)):

@@ -1,15 +1,18 @@
 """Laptev's multi-scale Harris3D detector of space-time interest points.
 
-Smoothing, differentiating and subsampling along an axis are one matrix product. The response is
-evaluated on every second pixel of each pyramid level: at σ >= 2 that loses next to nothing.
+Smoothing, differentiating and resampling along an axis are one matrix product. Each scale is
+worked out on a grid as coarse as its integration σ, and only the response is interpolated.
 """
 
+import itertools
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d
 
 from cssc.descriptors.inputs import Floats
@@ -18,6 +21,7 @@ SPACE_VARIANCES = (4, 8)
 TIME_VARIANCES = (2, 4)
 PYRAMID_LEVELS = 3
 STRIDE = 2
+"""Pixels between the places at which a maximum is looked for."""
 HARRIS_K = 0.0005
 THRESHOLD = 1e-9
 BORDER = 5
@@ -27,12 +31,26 @@ BORDER = 5
 class Level:
     """The interest points of one pyramid level."""
 
-    step: int
-    """Pixels of the clip between two samples of this level's grid."""
     points: Floats
     """Rows of t, y, x, σ, τ, in frames and pixels of the clip."""
     gradient: tuple[Floats, Floats]
-    """Along x and y on the grid, at the level's finest scale."""
+    """Along x and y, at the level's finest scale."""
+    grid: tuple[Floats, Floats]
+    """The y and the x of the gradient's samples, in pixels of the clip."""
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """One axis at one scale. Each matrix has a row for a value that comes out."""
+
+    grid: Floats
+    smooth: Floats
+    differentiate: Floats
+    """Scale-normalised. Like `smooth`, it leads from all samples to the grid."""
+    integrate: Floats
+    """On the grid, over twice the variance."""
+    interpolate: Floats
+    """From the grid to where maxima are looked for."""
 
 
 def detect(frames: NDArray[np.uint8]) -> list[Level]:
@@ -41,7 +59,7 @@ def detect(frames: NDArray[np.uint8]) -> list[Level]:
     for level in range(PYRAMID_LEVELS):
         if min(frames.shape[1:]) <= 2 * BORDER:
             break
-        levels.append(_detect_level(frames.astype(np.float32) / 255, 2**level))
+        levels.append(_detect_level(np.multiply(frames, 1 / 255, dtype=np.float32), 2**level))
         frames = np.stack([cv2.pyrDown(frame) for frame in frames])
     return levels
 
@@ -50,49 +68,66 @@ def _detect_level(volume: Floats, zoom: int) -> Level:
     n_frames, height, width = volume.shape
     found, gradients = [], []
     for space in SPACE_VARIANCES:
-        rows, rows_dy = (_filter(height, space, order, STRIDE) @ volume for order in (0, 1))
-        across, across_dx = (_filter(width, space, order, STRIDE) for order in (0, 1))
-        flat, dx, dy = _along_x(rows, across), _along_x(rows, across_dx), _along_x(rows_dy, across)
-        gradients.append((dx, dy))
+        y, x = _axis(height, space, STRIDE), _axis(width, space, STRIDE)
+        rows, rows_dy = y.smooth @ volume, y.differentiate @ volume
+        flat, dx = _along_x(rows, x.smooth), _along_x(rows, x.differentiate)
+        dy = _along_x(rows_dy, x.smooth)
+        gradients.append(((dx, dy), (zoom * y.grid, zoom * x.grid)))
         for time in TIME_VARIANCES:
-            blur, change = (_filter(n_frames, time, order) for order in (0, 1))
-            derivatives = _along_t(dx, blur), _along_t(dy, blur), _along_t(flat, change)
-            peaks = _maxima(_response(*derivatives, space, time)) * [1, STRIDE, STRIDE]
+            t = _axis(n_frames, time, 1)
+            slopes = _along_t(dx, t.smooth), _along_t(dy, t.smooth), _along_t(flat, t.differentiate)
+            peaks = _maxima(_response(*slopes, t, y, x)) * [1, STRIDE, STRIDE]
             inside = (peaks[:, 1:] >= BORDER) & (peaks[:, 1:] < np.array([height, width]) - BORDER)
             peaks = peaks[inside.all(axis=1)] * [1, zoom, zoom]
             scales = np.tile([zoom * space**0.5, time**0.5], (len(peaks), 1))
             found.append(np.hstack([peaks, scales]))
-    return Level(zoom * STRIDE, np.concatenate(found).astype(np.float32), gradients[0])
+    return Level(np.concatenate(found).astype(np.float32), *gradients[0])
 
 
-def _response(dx: Floats, dy: Floats, dt: Floats, space: float, time: float) -> Floats:
-    """H = det - k trace³ of the second-moment matrix, integrated over twice the variances."""
-    n_frames, height, width = dx.shape
-    down, across = (_filter(n, 2 * space / STRIDE**2) for n in (height, width))
+def _response(dx: Floats, dy: Floats, dt: Floats, t: _Axis, y: _Axis, x: _Axis) -> Floats:
+    """H = det - k trace³ of the second-moment matrix."""
     xx, yy, tt, xy, xt, yt = (
-        _along_t(down @ _along_x(a * b, across), _filter(n_frames, 2 * time))
+        _along_t(y.integrate @ _along_x(a * b, x.integrate), t.integrate)
         for a, b in ((dx, dx), (dy, dy), (dt, dt), (dx, dy), (dx, dt), (dy, dt))
     )
     determinant = xx * (yy * tt - yt * yt) - xy * (xy * tt - 2 * yt * xt) - yy * xt * xt
-    trace = xx + yy + tt
-    return determinant - np.float32(HARRIS_K) * trace * trace * trace
+    # The cube roots are as smooth as the moments. H itself would ring, and give false maxima.
+    first, second = (
+        _along_t(y.interpolate @ _along_x(root, x.interpolate), t.interpolate)
+        for root in (np.cbrt(determinant), np.float32(HARRIS_K ** (1 / 3)) * (xx + yy + tt))
+    )
+    return first * first * first - second * second * second
 
 
 def _maxima(response: Floats) -> NDArray[np.intp]:
     """Indices of the values above the threshold that none of their 26 neighbours exceeds."""
-    highest = np.maximum(np.maximum(response[:-2], response[1:-1]), response[2:])
-    highest = np.maximum(np.maximum(highest[:, :-2], highest[:, 1:-1]), highest[:, 2:])
-    highest = np.maximum(np.maximum(highest[..., :-2], highest[..., 1:-1]), highest[..., 2:])
-    peaks = np.flatnonzero(response[1:-1, 1:-1, 1:-1] >= np.maximum(highest, THRESHOLD))
-    return np.column_stack(np.unravel_index(peaks, highest.shape)) + 1
+    inner, (_, height, width) = response[1:-1], response.shape
+    is_peak = (inner >= THRESHOLD) & (inner >= response[:-2]) & (inner >= response[2:])
+    is_peak[:, [0, -1]] = is_peak[..., [0, -1]] = False
+    values, peaks = response.ravel(), np.flatnonzero(is_peak) + height * width
+    for t, y, x in itertools.product((0, -1, 1), repeat=3):
+        if y or x:
+            peaks = peaks[values[peaks] >= values[peaks + (t * height + y) * width + x]]
+    return np.column_stack(np.unravel_index(peaks, response.shape))
 
 
 @lru_cache(maxsize=256)
-def _filter(length: int, variance: float, order: int = 0, stride: int = 1) -> Floats:
-    """A Gaussian, or its scale-normalised derivative, as a matrix with every `stride`th row."""
-    sigma = variance**0.5
-    matrix = gaussian_filter1d(np.eye(length), sigma, axis=0, order=order, mode="nearest")
-    return np.ascontiguousarray(matrix[::stride] * sigma**order, np.float32)
+def _axis(length: int, variance: float, stride: int) -> _Axis:
+    sigma, samples = variance**0.5, np.arange(length)
+    grid = np.linspace(0, length - 1, math.ceil((length - 1) / (2 * variance) ** 0.5) + 1)
+    to_grid, from_grid = _spline(samples, grid), _spline(grid, samples)
+
+    def gaussian(width: float, order: int = 0) -> Floats:
+        matrix = gaussian_filter1d(np.eye(length), width, axis=0, order=order, mode="nearest")
+        return np.asarray(to_grid @ matrix * width**order)
+
+    matrices = gaussian(sigma), gaussian(sigma, 1), gaussian(2**0.5 * sigma) @ from_grid
+    return _Axis(grid, *(np.asarray(m, np.float32) for m in (*matrices, from_grid[::stride])))
+
+
+def _spline(known: NDArray[np.number], wanted: NDArray[np.number]) -> Floats:
+    degree = min(3, len(known) - 1)
+    return np.asarray(make_interp_spline(known, np.eye(len(known)), degree)(wanted))
 
 
 def _along_x(volume: Floats, matrix: Floats) -> Floats:
@@ -100,4 +135,4 @@ def _along_x(volume: Floats, matrix: Floats) -> Floats:
 
 
 def _along_t(volume: Floats, matrix: Floats) -> Floats:
-    return (matrix @ volume.reshape(len(volume), -1)).reshape(volume.shape)
+    return (matrix @ volume.reshape(len(volume), -1)).reshape(-1, *volume.shape[1:])

@@ -1,5 +1,6 @@
 """What descriptors are given: pixels, with the intermediate results that several of them share."""
 
+import itertools
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,9 @@ Floats = NDArray[np.floating[Any]]
 
 PICTURE_SIDE = 256
 MIN_SIDE = 32
+FLOW_STEP = 2
+STILL_RANGE = 12
+"""Grey levels by which noise and compression change a spot that does not move."""
 
 
 class Picture:
@@ -53,17 +57,32 @@ class Motion:
         self.frames = np.pad(frames, [(0, 0), *missing], mode="edge")
 
     @cached_property
-    def flow(self) -> Floats:
-        """DIS optical flow to the next frame in pixels, shape (frames, height, width, 2).
+    def is_still(self) -> bool:
+        return is_still(self.frames)
 
-        The last frame repeats the flow before it.
-        """
+    @cached_property
+    def repeats_frames(self) -> bool:
+        """As slow cameras' exports do. The flow to the very next frame is then none or double."""
+        changes = [cv2.norm(a, b, cv2.NORM_L1) for a, b in itertools.pairwise(self.frames)]
+        jumps = [min(pair) < 0.4 * max(pair) for pair in itertools.pairwise(changes)]
+        return 4 * sum(jumps) > len(jumps)
+
+    @cached_property
+    def flow(self) -> Floats:
+        """DIS optical flow at every `FLOW_STEP`th frame in pixels a frame, with x and y last."""
         estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         estimator.setFinestScale(1)
-        flow = np.zeros((*self.frames.shape, 2), np.float32)
-        for t in range(len(self.frames) - 1):
-            flow[t : t + 2] = estimator.calc(self.frames[t], self.frames[t + 1], None)  # type: ignore[call-overload]
+        frames, last = self.frames, len(self.frames) - 1
+        flow = np.zeros((*frames[::FLOW_STEP].shape, 2), np.float32)
+        for t in range(0, last, FLOW_STEP):
+            gap = min(1 + self.repeats_frames, last - t)
+            field = estimator.calc(frames[t], frames[t + gap], None)  # type: ignore[call-overload]
+            flow[t // FLOW_STEP :][:2] = field / gap  # The last frame repeats the one before it.
         return flow
+
+
+def is_still(frames: NDArray[np.uint8]) -> bool:
+    return bool(cv2.blur(np.ptp(frames, axis=0), (3, 3)).max() <= STILL_RANGE)
 
 
 def to_polar(dx: Floats, dy: Floats) -> tuple[Floats, Floats]:

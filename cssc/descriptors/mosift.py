@@ -1,36 +1,44 @@
 """MoSIFT (Chen and Hauptmann 2009): SIFT keypoints that move, with a histogram of their flow.
 
-Every fourth frame is used, and the flow is one DIS field for all scales.
+Every fourth frame is used, or fewer where much moves. The flow is one DIS field for all scales.
 """
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cssc.descriptors.histograms import orientation_votes, sift_normalise, triangles
-from cssc.descriptors.inputs import Floats, Motion, to_polar
+from cssc.descriptors.inputs import FLOW_STEP, Floats, Motion, to_polar
 
 FRAME_STEP = 4
 MIN_FLOW = 0.5
 """Pixels a frame."""
+ENOUGH_KEYPOINTS, MAX_STANDING_FOR = 30, 3
+"""A frame with a multiple of so many keypoints stands for as many frames, up to this."""
 
 
 def describe(motion: Motion) -> Floats:
     """Shape (points, 256): SIFT, then the same 4 x 4 x 8 histogram of flow, not rotated."""
-    sift = cv2.SIFT.create()
-    found = [np.empty((0, 256), np.float32)]
-    for frame, flow in zip(motion.frames[::FRAME_STEP], motion.flow[::FRAME_STEP], strict=True):
-        speed, turns = to_polar(flow[..., 0], flow[..., 1])
-        moving = (speed >= MIN_FLOW).view(np.uint8)
-        if not moving.any():
-            continue
-        keypoints, appearance = sift.detectAndCompute(frame, moving)
-        if keypoints:
-            places = np.array([(*keypoint.pt, keypoint.size) for keypoint in keypoints], np.float32)
-            movement = _flow_histograms(orientation_votes(speed, turns), places)
-            found.append(
-                np.hstack([sift_normalise(np.asarray(appearance)), sift_normalise(movement)])
-            )
+    sift, found = cv2.SIFT.create(), [np.empty((0, 256), np.float32)]
+    left = [] if motion.is_still else list(range(0, len(motion.frames), FRAME_STEP))
+    while left:
+        local = _describe_frame(sift, motion.frames[left[0]], motion.flow[left[0] // FLOW_STEP])
+        n_frames = min(max(len(local) // ENOUGH_KEYPOINTS, 1), MAX_STANDING_FOR, len(left))
+        found += [local] * n_frames
+        del left[:n_frames]
     return np.concatenate(found)
+
+
+def _describe_frame(sift: cv2.SIFT, frame: NDArray[np.uint8], flow: Floats) -> Floats:
+    moving = (np.hypot(flow[..., 0], flow[..., 1]) >= MIN_FLOW).view(np.uint8)
+    keypoints, appearance = sift.detectAndCompute(frame, moving) if moving.any() else ((), None)
+    if not keypoints:
+        return np.empty((0, 256), np.float32)
+    places = np.array([(*keypoint.pt, keypoint.size) for keypoint in keypoints], np.float32)
+    # DIS works at half the size, so every second pixel has all that it found.
+    votes = orientation_votes(*to_polar(flow[::2, ::2, 0], flow[::2, ::2, 1]))
+    movement = _flow_histograms(votes, places / 2)
+    return np.hstack([sift_normalise(np.asarray(appearance)), sift_normalise(movement)])
 
 
 def _flow_histograms(votes: Floats, places: Floats) -> Floats:

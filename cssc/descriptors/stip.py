@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cssc.descriptors.harris3d import Level, detect
 from cssc.descriptors.histograms import root_normalise
-from cssc.descriptors.inputs import Floats, Motion, to_polar
+from cssc.descriptors.inputs import FLOW_STEP, Floats, Motion, to_polar
 
 CELLS = (2, 3, 3)
 """Along t, y and x."""
@@ -21,33 +21,33 @@ MIN_FLOW = 0.4
 
 def describe(motion: Motion) -> Floats:
     """Shape (points, 162): 18 cells of 4 gradient bins, then 18 cells of 5 flow bins."""
-    found = [_describe_level(level, motion) for level in detect(motion.frames) if len(level.points)]
+    levels = [] if motion.is_still else detect(motion.frames)
+    found = [_describe_level(level, motion) for level in levels if len(level.points)]
     return np.concatenate(found) if found else np.empty((0, 162), np.float32)
 
 
 def _describe_level(level: Level, motion: Motion) -> Floats:
     magnitude, turns = to_polar(*level.gradient)
-    edges = _cell_edges(level, magnitude.shape)
+    edges = _cell_edges(level, len(magnitude))
     orientation = (turns * 8 + 0.5).astype(np.uint8) & 3
     hog = _cell_histograms(orientation, 4, edges, magnitude)
 
-    flow = motion.flow[:, :: level.step, :: level.step]
+    y, x = (own.astype(np.intp) for own in level.grid)
+    flow = motion.flow.take(y, axis=1).take(x, axis=2)
     speed, turns = to_polar(flow[..., 0], flow[..., 1])
     direction = np.where(speed < MIN_FLOW, 4, (turns * 4 + 0.5).astype(np.uint8) & 3)
-    hof = _cell_histograms(direction, 5, edges)
+    hof = _cell_histograms(direction.repeat(FLOW_STEP, axis=0), 5, edges)
     return np.hstack([root_normalise(cells).reshape(len(cells), -1) for cells in (hog, hof)])
 
 
-def _cell_edges(level: Level, shape: tuple[int, ...]) -> list[NDArray[np.intp]]:
+def _cell_edges(level: Level, n_frames: int) -> list[NDArray[np.intp]]:
     """For t, y and x, the grid positions of each point's cell boundaries, clipped to the clip."""
-    t, y, x, sigma, tau = level.points.T
-    centres = t, y / level.step, x / level.step
-    extents = PATCH_TAUS * tau, *[PATCH_SIGMAS * sigma / level.step] * 2
+    *centres, sigma, tau = level.points.T
+    extents = PATCH_TAUS * tau, PATCH_SIGMAS * sigma, PATCH_SIGMAS * sigma
+    grids = np.arange(n_frames), *level.grid
     return [
-        np.rint(centre[:, None] + 0.5 + np.outer(extent, np.linspace(-0.5, 0.5, n_cells + 1)))
-        .clip(0, length)
-        .astype(np.intp)
-        for centre, extent, n_cells, length in zip(centres, extents, CELLS, shape, strict=True)
+        np.searchsorted(grid, centre[:, None] + np.outer(extent, np.linspace(-0.5, 0.5, cells + 1)))
+        for centre, extent, cells, grid in zip(centres, extents, CELLS, grids, strict=True)
     ]
 
 

@@ -13,6 +13,7 @@ from cssc.experiments.splits import Split
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import typical_distance
 from cssc.solvers.base import Transducer
+from cssc.solvers.belief import BeliefCSSC
 
 
 class Learner:
@@ -27,7 +28,13 @@ class Learner:
 
     @classmethod
     def of(
-        cls, method: Method, X: Matrix, n_neighbors: int, sigma: float, seed: int = 0
+        cls,
+        method: Method,
+        X: Matrix,
+        n_neighbors: int,
+        sigma: float,
+        seed: int = 0,
+        blocks: list[int] | None = None,
     ) -> "Learner":
         """A σ of 0 stands for the typical distance to a neighbour."""
         if "sigma" in method.graph and not sigma:
@@ -38,6 +45,8 @@ class Learner:
         )
         if getattr(estimator, "random_state", 0) is None:
             estimator.random_state = seed
+        if isinstance(estimator, BeliefCSSC) and "blocks" not in method.params:
+            estimator.blocks = blocks
         return cls(estimator, X)
 
     def classify(self, split: Split) -> Indices:

@@ -35,7 +35,7 @@ class Verdicts:
         files = [
             Verdict(item, label, bool(label) and row not in doubtful)
             for row, (item, label) in enumerate(zip(items, labels, strict=True))
-            if item.key
+            if item.key and not item.span
         ]
         return cls(source.resolve(), files)
 
@@ -55,7 +55,10 @@ class Verdicts:
     def for_present_files(self) -> "Verdicts":
         """A file that has moved is found by content. A changed or new one has no verdict."""
         if not self.files:
-            raise UserError(f"{self.source} is a feature table, so there are no files to export")
+            raise UserError(
+                f"{self.source} is a feature table or was cut into windows, so there are no files "
+                "to export"
+            )
         if not self.source.is_dir():
             raise UserError(f"{self.source} is gone. If it has moved, classify it there first")
         keys = {(own.item.path, own.item.signature): own.item.key for own in self.files}
@@ -66,7 +69,7 @@ class Verdicts:
         found: dict[int, Verdict] = {}
         for verdict in self.files:
             old = verdict.item
-            if (row := contents.find(Seen.of(old.path, old.signature, old.key))) is None:
+            if (row := contents.find(Seen.of(old))) is None:
                 n_lost += 1
             elif row not in found or items[row].path == old.path:
                 found[row] = verdict._replace(item=items[row]._replace(key=old.key))

@@ -30,9 +30,11 @@ class FeatureCache:
 
     def vectors(self, space: FeatureSpace, name: str) -> PackFolder:
         descriptor = space.descriptors[name]
-        version = f"{DECODING_VERSION}.{descriptor.version}"
-        stem = f"{name.replace(':', '.')}-{version}"
-        own, *others = (self.root / f"{stem}-{digest(one)}" for one in space.settings(name))
+        own, *others = (
+            self.root / f"{name.replace(':', '.')}-{DECODING_VERSION}.{version}-{digest(setting)}"
+            for version in descriptor.versions
+            for setting in space.settings(name)
+        )
         return PackFolder(own, partial(_holds_vectors, descriptor), tuple(others))
 
     def all_vectors(self) -> list[PackFolder]:

@@ -1,18 +1,23 @@
 """One item, decoded once for all its descriptors."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from cssc.datasets.items import CLIP, Item
 from cssc.descriptors import Descriptor
-from cssc.descriptors.inputs import Floats, Motion, Picture
+from cssc.descriptors.inputs import Floats, Motion, Picture, is_still
 from cssc.descriptors.words import count_words
 from cssc.errors import UserError
-from cssc.media.images import read_image
+from cssc.media.images import Pixels, read_image
+
+if TYPE_CHECKING:
+    from cssc.media.recording import Recording
+    from cssc.media.video import Clip
 
 PREVIEW_SIDE = 128
 
@@ -20,10 +25,7 @@ PREVIEW_SIDE = 128
 class Decoded:
     def __init__(self, folder: Path, item: Item, descriptors: Sequence[Descriptor] = ()) -> None:
         if item.kind == CLIP:
-            from cssc.media.video import read_clip  # Jobs on photos start faster without FFmpeg.
-
-            moving = any(descriptor.takes == "motion" for descriptor in descriptors)
-            clip = read_clip(folder / item.path, moving)
+            clip = _clip(folder, item, any(own.takes == "motion" for own in descriptors))
             self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
             self._glimpses = clip.glimpses
         else:
@@ -32,6 +34,14 @@ class Decoded:
     @cached_property
     def pictures(self) -> list[Picture]:
         return [Picture(still) for still in self.stills]
+
+    @property
+    def distinct_stills(self) -> list[Pixels]:
+        """One will do where nothing moves."""
+        stills = self.stills
+        if len(stills) > 1 and len({still.shape for still in stills}) == 1:
+            return [stills[len(stills) // 2]] if is_still(np.stack(stills)) else stills
+        return stills
 
     def describe(self, descriptor: Descriptor) -> list[Floats]:
         """Its values for each still, or for each segment."""
@@ -45,14 +55,12 @@ class Decoded:
 
         How much moves is a good part of what tells two actions apart, and shares would hide it.
         """
-        parts = self.describe(descriptor)
+        parts, is_motion = self.describe(descriptor), descriptor.takes == "motion"
+        n_frames = [len(motion.frames) for motion in self.motions] if is_motion else None
         if vocabulary is None:
-            return np.asarray(np.mean(parts, axis=0))
+            return np.asarray(np.average(parts, axis=0, weights=n_frames))
         counts = count_words(np.concatenate(parts), vocabulary)
-        n_frames = sum(len(motion.frames) for motion in self.motions)
-        return np.sqrt(
-            counts / (n_frames if descriptor.takes == "motion" else max(counts.sum(), 1))
-        )
+        return np.sqrt(counts / (sum(n_frames) if n_frames else max(counts.sum(), 1)))
 
     def preview(self) -> bytes:
         """A small JPEG for the report."""
@@ -68,6 +76,21 @@ class Decoded:
         from cssc.media.playback import animation
 
         return animation(self._glimpses, PREVIEW_SIDE)
+
+
+def _clip(folder: Path, item: Item, motion: bool) -> "Clip":
+    from cssc.media import video  # Jobs on photos start faster without FFmpeg.
+
+    if not item.span:
+        return video.read_clip(folder / item.path, motion)
+    return video.clip_of(_recording(folder / item.file, item.signature).frames(*item.span), motion)
+
+
+@lru_cache(maxsize=1)  # The next window goes on where this one ends.
+def _recording(path: Path, _signature: str) -> "Recording":
+    from cssc.media.recording import Recording
+
+    return Recording(path)
 
 
 def _checked(returned: object, name: str) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
 from cssc.features.space import FeatureSpace
 from cssc.files import signature
+
+Local: TypeAlias = dict[str, Array] | str
+"""An item's share of the local descriptors to fit words on, by name; or why it has none."""
 
 _LOCAL_DESCRIPTORS = 15_000
 _vocabulary = cache(FeatureCache.vocabulary)
@@ -51,7 +54,7 @@ def describe_batch(
         descriptions.append(description)
         for descriptor in descriptors if description.preview else ():
             if descriptor.uses_encoder:
-                waiting.append((description, descriptor.name, decoded.stills))
+                waiting.append((description, descriptor.name, decoded.distinct_stills))
             else:
                 vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
                 description.vectors[descriptor.name] = _packed(vector)
@@ -62,13 +65,10 @@ def describe_batch(
     return descriptions
 
 
-def sample_batch(
-    folder: Path, sample_sizes: Mapping[str, int], batch: Work
-) -> list[dict[str, Array] | str]:
-    """For each item its share of the local descriptors to fit on, or why it has none."""
+def sample_batch(folder: Path, sample_sizes: Mapping[str, int], batch: Work) -> list[Local]:
     from cssc.features.decoded import Decoded
 
-    samples: list[dict[str, Array] | str] = []
+    samples: list[Local] = []
     for item, names in batch:
         try:
             decoded = Decoded(folder, item, [DESCRIPTORS[name] for name in names])
@@ -98,6 +98,6 @@ def _packed(vector: Array) -> bytes:
 def _has_changed(folder: Path, item: Item) -> bool:
     """If so, the new content's features would be stored under the old content's key."""
     try:
-        return signature((folder / item.path).stat()) != item.signature
+        return signature((folder / item.file).stat()) != item.signature
     except OSError:
         return True

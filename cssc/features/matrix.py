@@ -47,6 +47,12 @@ def assemble(
     for name, packs, block in zip(names, sources, blocks, strict=True):
         _fill(block, packs, row_of, name)
         block[copies] = block[originals[copies]]
+        if (
+            "flow" in names
+            and space.descriptors[name].takes == "motion"
+            and name in space.vocabularies
+        ):
+            np.sqrt(block, out=block)  # It says how much moves, so the words can say what does.
         scalings[name] = _scale(block, space, name)
     return matrix, scalings
 
@@ -78,7 +84,9 @@ def _scale(block: Array, space: FeatureSpace, name: str) -> Scaling:
         raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {len(centre)}")
     block -= centre
     squares = np.vecdot(block, block)[:, None]
-    length = given.length if given else float(np.sqrt(np.maximum(squares.mean(), 1e-12)))
+    # Where nothing varies, as in still footage, other folders' values must not be blown up.
+    spread = float(np.sqrt(squares.mean()))
+    length = given.length if given else spread if spread > 1e-6 else 1.0
     by_row = space.descriptors[name].uses_encoder
     block /= np.sqrt(np.maximum(squares, 1e-12)) if by_row else length
     return Scaling(centre.tolist(), length)

@@ -1,7 +1,7 @@
 """Dividing the extraction into jobs."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -40,15 +40,26 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
     side_by_side = max(min(int(sum(costs) / shortest), most), 1)
     rounds = math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
     count = min(side_by_side * rounds, len(work))
-    largest = max((_size(item) for item, _ in work if item.kind != CLIP), default=0)
+    largest = max((item.size for item, _ in work if item.kind != CLIP), default=0)
     megabytes = (2300 if may_use_torch else 800) + min(largest * 40 // 10**6, 5000)
-    # Dealt by cost, not by name: a phone's folder alternates between photos and clips.
-    by_cost = sorted(range(len(work)), key=costs.__getitem__)
-    hands = [sorted(by_cost[number::count]) for number in range(count)]
+    hands = _deal([item for item, _ in work], costs, count)
     return [
         (Shard(str(number), sum(costs[n] for n in hand), megabytes), [work[n] for n in hand])
         for number, hand in enumerate(hands)
     ]
+
+
+def _deal(items: Sequence[Item], costs: Sequence[float], count: int) -> list[list[int]]:
+    """Whole files by cost, not by name: a phone's folder alternates between photos and clips.
+
+    Windows go in one run to each hand, in order, so that nothing is decoded twice.
+    """
+    files = sorted((n for n, item in enumerate(items) if not item.span), key=costs.__getitem__)
+    windows = sorted((item.file, item.span, n) for n, item in enumerate(items) if item.span)
+    hands = [sorted(files[number::count]) for number in range(count)]
+    for place, (*_, number) in enumerate(windows):
+        hands[-1 - place * count // len(windows)].append(number)
+    return list(filter(None, hands))
 
 
 def needs_encoder(work: Work, space: FeatureSpace) -> bool:
@@ -69,13 +80,10 @@ def in_batches(work: Work, space: FeatureSpace) -> Iterator[Work]:
         yield batch
 
 
-def _size(item: Item) -> int:
-    return int(item.signature.partition(":")[0])
-
-
 def seconds_for(item: Item, descriptors: Iterable[Descriptor]) -> float:
     """A rough estimate for one core."""
-    megabytes = _size(item) / 10**6
+    # A window is taken for a clip of 720p.
+    megabytes = 0.3 * item.span.seconds if item.span else item.size / 10**6
     if item.kind == CLIP:
         decoding, stills = 0.25 * megabytes, 3
     else:

@@ -10,7 +10,7 @@ import numpy as np
 from cssc.arrays import Array, Indices
 from cssc.datasets.feature_table import FeatureTable
 from cssc.datasets.items import PHOTO, ROW
-from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor
 from cssc.encoders.hub import DINOV2
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
@@ -34,6 +34,10 @@ class Sorter:
     pairs: list[tuple[int, int, str]]
     strangers: list[int] = field(default_factory=list)
     """The rows that class names took for examples of no named class."""
+    links: list[tuple[int, int]] = field(default_factory=list)
+    """The rows that were neighbouring windows."""
+    window: float = 0
+    """The seconds into which its recordings were cut, if they were."""
 
     def trimmed(self) -> "Sorter":
         """To a size that can be sent: labels first, then pairs, then a sample of the rest.
@@ -54,6 +58,7 @@ class Sorter:
             self,
             rows=self.rows[kept],
             strangers=[places[row] for row in self.strangers],
+            links=[(places[a], places[b]) for a, b in self.links if {a, b} <= places.keys()],
             keys=[self.keys[row] for row in kept],
             labels=[self.labels[row] for row in kept],
             pairs=[
@@ -78,13 +83,13 @@ class Sorter:
                 f"say so with --features {','.join(own)} (`descriptors`)"
             )
         if (
-            list(asked) != ["auto"]
+            not set(asked) <= set(CHOICES)
             and {d.name for d in choose_descriptors(asked, kinds)} != own.keys()
         ):
             raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
         chosen = choose_descriptors(list(own), kinds)
         for descriptor in chosen:
-            if descriptor.version != own[descriptor.name].version:
+            if own[descriptor.name].version not in descriptor.versions:
                 raise UserError(f"the sorter was made with another version of {descriptor.name}")
         return chosen
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
@@ -11,11 +12,12 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.datasets.statements import RELATIONS
+from cssc.datasets.windows import MIN_WINDOW
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
 
-FORMAT = 1
+FORMAT = 2
 _MAX_BYTES = 10 * MAX_VALUES
 _WORDS = "vocabulary_"
 
@@ -28,6 +30,8 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "labels": sorter.labels,
         "pairs": sorter.pairs,
         "strangers": sorter.strangers,
+        "links": sorter.links,
+        "window": sorter.window,
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     # Our own features are scaled, and need no more digits. A table's may have any range.
@@ -62,16 +66,19 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     space, rows = FeatureSpace.from_plain(about["space"]), arrays["rows"]
     vocabularies = {name: arrays[_WORDS + name].astype(np.float32) for name in space.vocabularies}
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
-    strangers = list(map(int, about["strangers"]))
+    strangers, window = list(map(int, about["strangers"])), float(about.get("window", 0))
+    links = [(int(a), int(b)) for a, b in about.get("links", [])]
     width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
     numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
     consistent = (
         rows.shape == (len(about["labels"]), width) == (len(about["keys"]), width)
         and any(about["labels"])
+        and all(0 <= row < len(rows) for link in links for row in link)
+        and (window == 0 or MIN_WINDOW <= window < math.inf)
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
-        and space.scalings.keys() == space.descriptors.keys()
+        and list(space.scalings) == list(space.descriptors)
         and {name: len(words) for name, words in vocabularies.items()}
         == {name: own.words for name, own in space.descriptors.items() if own.words}
         and all(
@@ -80,4 +87,5 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     )
     if not consistent:
         raise ValueError
-    return Sorter(space, vocabularies, rows, about["keys"], about["labels"], pairs, strangers)
+    keys, labels = about["keys"], about["labels"]
+    return Sorter(space, vocabularies, rows, keys, labels, pairs, strangers, links, window)

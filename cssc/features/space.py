@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cssc.datasets.items import CLIP, PHOTO, ROW
-from cssc.descriptors import CLIP_DESCRIPTORS, PHOTO_DESCRIPTORS, Descriptor, find_descriptor
+from cssc.descriptors import (
+    CHOICES,
+    CLIP_DESCRIPTORS,
+    PAPERS,
+    PHOTO_DESCRIPTORS,
+    RECOMMENDED,
+    Descriptor,
+    find_descriptor,
+)
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
+from cssc.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
@@ -35,12 +45,23 @@ class FeatureSpace:
     """A feature table's headings."""
 
     @classmethod
+    def load(cls, path: Path) -> "FeatureSpace":
+        return cls.from_plain(read_json(path))
+
+    @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "FeatureSpace":
         """The inverse of `dataclasses.asdict`."""
         descriptors = {name: Descriptor(**fields) for name, fields in plain["descriptors"].items()}
         encoder = Encoder(**plain["encoder"]) if plain["encoder"] else None
         scalings = {name: Scaling(*own) for name, own in plain.get("scalings", {}).items()}
         return cls(descriptors, plain["vocabularies"], encoder, scalings, plain.get("columns", []))
+
+    @property
+    def blocks(self) -> list[int] | None:
+        """The descriptors' widths in the matrix, if there are several to weigh."""
+        return (
+            [len(own.centre) for own in self.scalings.values()] if len(self.scalings) > 1 else None
+        )
 
     def settings(self, name: str) -> list[str]:
         """What a descriptor's values depend on besides its version; then what will do as well."""
@@ -50,10 +71,13 @@ class FeatureSpace:
 
 
 def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
-    """Unless told otherwise, the paper's. Beside photos, a clip is described by a few stills."""
+    """Beside photos, a clip is described by a few stills."""
     if ROW in kinds:
         return []
-    if not asked or "auto" in asked:
+    if RECOMMENDED in asked:
+        motion = () if PHOTO in kinds else (*CLIP_DESCRIPTORS, "flow")
+        asked = ["dinov2", *motion, *(name for name in asked if name not in CHOICES)]
+    elif not asked or PAPERS in asked:
         paper = PHOTO_DESCRIPTORS if PHOTO in kinds else CLIP_DESCRIPTORS
         asked = [*paper, *(name for name in asked if "." in name or ":" in name)]
     chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]

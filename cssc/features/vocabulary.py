@@ -1,7 +1,7 @@
 """Choosing the vocabularies of visual words, and fitting those that the cache lacks."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from cssc.datasets.items import Item
 from cssc.descriptors import DESCRIPTORS, Descriptor
 from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
-from cssc.features.description import fit_words, sample_batch
+from cssc.features.description import Local, fit_words, sample_batch
 from cssc.features.shards import Work
 from cssc.features.space import DECODING_VERSION
 from cssc.files import digest, read_json, write_json
@@ -21,6 +21,7 @@ from cssc.progress import log
 from cssc.workers import Worker
 
 SAMPLE_PHOTOS, SAMPLE_CLIPS = 96, 48
+_MIN_MOVING, _MAX_CLIPS = 12, 480
 REFIT_SHARE = 0.5
 _ITEMS_A_WORKER = 24
 
@@ -68,13 +69,34 @@ def provide_vocabularies(
     if not lacking:
         return names
     log.info("%s: fitting visual words", folder.name)
-    by_key = {item.key: item for item in items}
+    by_key = {item.key: item for item in items if item.key}
+    sample = partial(sample_batch, folder, {name: len(keys) for name, keys in lacking.items()})
     work = [
         (by_key[key], [name for name in lacking if key in lacking[name]])
         for key in sorted(set().union(*lacking.values()))
     ]
-    sample = partial(sample_batch, folder, {name: len(keys) for name, keys in lacking.items()})
-    found: dict[Item, dict[str, Array] | str] = {}
+    found = _collect(sample, work, n_workers)
+    # Where most footage is still, a sample may have too little motion to fit words on.
+    spare = [by_key[key] for key in heapq.nsmallest(_MAX_CLIPS, by_key) if by_key[key] not in found]
+    while spare and (wanting := [name for name in lacking if _is_wanting(name, found)]):
+        found |= _collect(sample, [(item, wanting) for item in spare[:SAMPLE_CLIPS]], n_workers)
+        del spare[:SAMPLE_CLIPS]
+    with Worker() as worker:
+        for name, keys in lacking.items():
+            if not (parts := _parts(name, found)):
+                example = f", such as {work[0][0].path}: {found[work[0][0]]}" if work else ""
+                raise UserError(f"none of the files in {folder} can be read{example}")
+            centres = worker.call(fit_words, np.concatenate(parts), DESCRIPTORS[name].words)
+            # With most of its sample out of reach, it serves for this run only.
+            stem = _stem(name, keys if 2 * len(parts) > len(keys) else [])
+            names[name] = cache.add_vocabulary(stem, centres)
+    return names
+
+
+def _collect(
+    sample: Callable[[Work], list[Local]], work: Work, n_workers: int
+) -> dict[Item, Local]:
+    found: dict[Item, Local] = {}
 
     def collect(worker: Worker, share: Work) -> None:
         with worker:
@@ -86,20 +108,18 @@ def provide_vocabularies(
     shares = [work[number::n_workers] for number in range(n_workers)]
     with ThreadPoolExecutor(n_workers) as pool:
         list(pool.map(collect, [Worker() for _ in shares], shares))
-    readable = [local for item, _ in work if isinstance(local := found[item], dict)]
-    with Worker() as worker:
-        for name, keys in lacking.items():
-            parts = [local[name] for local in readable if name in local]
-            if not parts:
-                example = f", such as {work[0][0].path}: {found[work[0][0]]}" if work else ""
-                raise UserError(f"none of the files in {folder} can be read{example}")
-            centres = worker.call(fit_words, np.concatenate(parts), DESCRIPTORS[name].words)
-            # With most of its sample out of reach, it serves for this run only.
-            stem = _stem(name, keys if 2 * len(parts) > len(keys) else [])
-            names[name] = cache.add_vocabulary(stem, centres)
-    return names
+    return {item: found[item] for item, _ in work}
+
+
+def _parts(name: str, found: Mapping[Item, Local]) -> list[Array]:
+    return [local[name] for local in found.values() if isinstance(local, dict) and name in local]
+
+
+def _is_wanting(name: str, found: Mapping[Item, Local]) -> bool:
+    n_moving = sum(len(part) > 0 for part in _parts(name, found))
+    return DESCRIPTORS[name].takes == "motion" and n_moving < _MIN_MOVING
 
 
 def _stem(name: str, sample: list[str]) -> str:
     descriptor = DESCRIPTORS[name]
-    return f"{name}-{digest(DECODING_VERSION, descriptor.version, descriptor.words, sample)}"
+    return f"{name}-{digest(DECODING_VERSION, descriptor.versions[-1], descriptor.words, sample)}"

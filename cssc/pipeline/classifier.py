@@ -13,6 +13,7 @@ from cssc.datasets.answers import Answers, is_other
 from cssc.datasets.encoding import encode
 from cssc.datasets.items import Item, live_photos
 from cssc.datasets.lookup import as_it_looks
+from cssc.datasets.windows import neighbours
 from cssc.errors import UserError
 from cssc.features.names import NameScores
 from cssc.features.sorter import Sorter
@@ -29,15 +30,17 @@ class Classifier:
         self,
         items: Sequence[Item],
         features: Array,
+        blocks: Sequence[int] | None,
         sorter: Sorter | None,
         closed: bool,
         scores: NameScores | None = None,
     ) -> None:
         """The items are the usable ones, a row of features each."""
-        self.model = BeliefCSSC(open_set=not closed)
+        self.model = BeliefCSSC(not closed, blocks)
         self._items, self._features, self._twins = items, features, live_photos(items)
         self._names, self._keys = [item.path for item in items], [item.key for item in items]
         self._strangers: list[int] = []
+        self._links = neighbours(items)
         self._brought = self._add(sorter) if sorter else Answers({}, [])
         self._copies = NamedCopies(scores, items, features) if scores and scores.keys else None
         if self._copies:
@@ -69,9 +72,10 @@ class Classifier:
             if hasattr(self.model, "transduction_"):
                 self.model.refit(*taught)
             else:
-                self.model.fit(self._features, *taught)
+                self.model.fit(self._features, *taught, self._links)
         result = Result.of_model(self.model, self._names, classes, labels, pairs)
-        return replace(result.first(len(self._items)).with_twins(self._twins), remarks=own.remarks)
+        result = result.first(len(self._items)).with_twins(self._twins)
+        return replace(result, remarks=own.remarks, weights=self.model.block_weights_.tolist())
 
     def probabilities(self, result: Result) -> tuple[list[str], Array]:
         """The classes, then in an open set `other`; and a row for each of the result's items."""
@@ -95,6 +99,7 @@ class Classifier:
             [answers.labels.get(name, "") for name in self._names],
             [(rows[a], rows[b], said) for a, b, said in dict.fromkeys(answers.pairs)],
             strangers,
+            self._links,
         ).trimmed()
 
     def _with_names(self, answers: Answers) -> tuple[Answers, list[int]]:
@@ -117,6 +122,7 @@ class Classifier:
         new = [row for row, key in enumerate(sorter.keys) if key not in paths]
         places = {row: place for place, row in enumerate(new, len(self._names))}
         self._strangers = [places[row] for row in sorter.strangers]
+        self._links += [(places[a], places[b]) for a, b in sorter.links if {a, b} <= places.keys()]
         self._names += [names[row][0] for row in new]
         self._keys += [sorter.keys[row] for row in new]
         self._features = np.concatenate([self._features, sorter.rows[new]])

@@ -13,10 +13,13 @@ from cssc.datasets.contents import Contents
 from cssc.datasets.following import Follower
 from cssc.datasets.history import History
 from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
+from cssc.datasets.keys import files_of
+from cssc.datasets.lengths import Lengths
 from cssc.datasets.lookup import as_it_looks, spelt_as
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
-from cssc.descriptors import DESCRIPTORS, Descriptor, find_descriptor
+from cssc.datasets.windows import MIN_WINDOW, Windows, cut
+from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
 from cssc.experiments.methods import Method, methods_of
 from cssc.features.cache import FeatureCache
@@ -49,6 +52,7 @@ class Dataset:
     descriptors: list[str]
     model: str
     refit_vocabulary: bool
+    window: float
     predictions: str
     closed: bool
     names: list[str]
@@ -84,7 +88,7 @@ class Dataset:
         values = {
             k: v for k, v in settings.items() if k not in ("data_dir", "archives", "datasets")
         }
-        for descriptor in set(values["descriptors"]) - {"auto"}:
+        for descriptor in set(values["descriptors"]) - set(CHOICES):
             find_descriptor(descriptor)
         try:
             re.compile(values["label_pattern"])
@@ -92,6 +96,8 @@ class Dataset:
             raise UserError(f"label_pattern is not a regular expression: {error}") from error
         if len(values["figure_size"]) == 1:
             raise UserError("figure_size needs a width and a height, such as [6.4, 3.7]")
+        if 0 < values["window"] < MIN_WINDOW:
+            raise UserError(f"a window must be at least {MIN_WINDOW} s, not {values['window']}")
         names = {as_it_looks(name).casefold(): name.strip() for name in reversed(values["names"])}
         values["names"] = sorted(name for name in names.values() if name and not is_other(name))
         if len(names) > MAX_NAMES:
@@ -125,7 +131,17 @@ class Dataset:
     @cached_property
     def items(self) -> list[Item]:
         """As the folder was when first asked."""
-        return list_items(self.source, self.selection)
+        files = list_items(self.source, self.selection)
+        return cut(files, self.window_seconds, self.lengths) if self.window_seconds else files
+
+    @property
+    def window_seconds(self) -> float:
+        """0 if clips stay whole."""
+        return self.window or (self.taught.window if self.taught else 0)
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        return Lengths(self.source, self.files.known_lengths)
 
     @cached_property
     def taught(self) -> Sorter | None:
@@ -155,7 +171,8 @@ class Dataset:
 
     def follow(self, items: Sequence[Item]) -> Follower:
         contents = self._contents(items)
-        return Follower(contents, History.of(self.destination, contents), self._is_edit)
+        windows = Windows(items, self.lengths if self.window_seconds else None)
+        return Follower(contents, windows, History.of(self.destination, contents), self._is_edit)
 
     def read_answers(self, follower: Follower) -> Answers:
         return read_answers(follower, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE))
@@ -210,7 +227,7 @@ class Dataset:
         return [*chosen, thumbnail]
 
     def _contents(self, items: Sequence[Item]) -> Contents:
-        return Contents(items, self.source, self.files.known_keys)
+        return Contents(files_of(items), self.source, self.files.known_keys)
 
     def _is_edit(self, old_key: str, new_key: str) -> bool:
         from cssc.features.copies import is_edit  # It loads OpenCV.

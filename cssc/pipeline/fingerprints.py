@@ -9,7 +9,7 @@ from pathlib import Path
 from cssc import __version__
 from cssc.datasets.items import Item
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
-from cssc.descriptors import DESCRIPTORS, find_descriptor
+from cssc.descriptors import CHOICES, DESCRIPTORS, RECOMMENDED, find_descriptor
 from cssc.errors import UserError
 from cssc.experiments.methods import METHODS, Method
 from cssc.features.encoder import Encoder
@@ -34,14 +34,13 @@ def of_folder(items: Sequence[Item]) -> str:
 
 
 def of_features(dataset: Dataset) -> str:
-    asked = [name if name == "auto" else find_descriptor(name) for name in dataset.descriptors]
-    encoder = (
-        Encoder.named(dataset.model) if "dinov2" in dataset.descriptors or dataset.sorter else None
-    )
+    asked = [name if name in CHOICES else find_descriptor(name) for name in dataset.descriptors]
+    has_model = dataset.sorter or {"dinov2", RECOMMENDED} & set(dataset.descriptors)
+    encoder = Encoder.named(dataset.model) if has_model else None
     sorter = dataset.sorter and file_digest(Path(dataset.sorter))
     options = dataset.selection, dataset.refit_vocabulary, "thumbnail" in dataset.methods
     versions = DECODING_VERSION, DECODER_REVISION, __version__
-    return digest(asked, encoder, sorter, options, DESCRIPTORS, versions)
+    return digest(asked, encoder, sorter, options, dataset.window, DESCRIPTORS, versions)
 
 
 def of_labels(dataset: Dataset) -> str:
@@ -70,10 +69,12 @@ def of_look(dataset: Dataset) -> str:
 
 
 def of_presentation(dataset: Dataset) -> str:
-    """For the report and the sorted tree."""
-    places = dataset.source.resolve(), dataset.destination.resolve()
+    return digest(dataset.doubt_below, dataset.source.resolve(), dataset.destination.resolve())
+
+
+def of_report(dataset: Dataset) -> str:
     measured = file_digest(dataset.answers_folder / MEASUREMENTS)
-    return digest(dataset.title, dataset.doubt_below, places, measured)
+    return digest(of_presentation(dataset), dataset.title, measured)
 
 
 def of_method(method: Method) -> str:

@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from cssc.datasets.feature_table import find_table
 from cssc.datasets.items import list_folder
 from cssc.datasets.ownership import upgrade_owner
 from cssc.delivery import has_stand_in, withdraw_others
+from cssc.descriptors import RECOMMENDED
 from cssc.errors import UserError, one_line
 from cssc.exports.verdicts import VERDICTS
 from cssc.features.planning import Plan
@@ -24,7 +24,7 @@ from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.settings import with_defaults
 from cssc.pipeline.steps.features import extract, feature_matrix, manifest
 from cssc.pipeline.steps.names import match_names
-from cssc.pipeline.steps.results import findings, html_report, predictions, sorted_tree
+from cssc.pipeline.steps.results import events, findings, html_report, predictions, sorted_tree
 from cssc.reports.result import Result
 
 Place: TypeAlias = str | os.PathLike[str]
@@ -42,6 +42,7 @@ class Choices:
     closed: bool = False
     sorter: Place | None = None
     names: str | Sequence[str] = ()
+    window: float | None = None
 
 
 def classify(
@@ -60,6 +61,7 @@ def classify(
     closed: bool = False,
     sorter: Place | None = None,
     names: str | Sequence[str] = (),
+    window: float | None = None,
 ) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
@@ -67,7 +69,9 @@ def classify(
     result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
     `cssc.UserError`, and progress goes to the logger `cssc`.
     """
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, names)
+    choices = Choices(
+        labels, pairs, features, model, no_folder_labels, closed, sorter, names, window
+    )
     outputs = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
     with opened(Path(folder), Path(out), choices, **outputs) as dataset:
         targets.announce(dataset, needs_labels=True)
@@ -82,11 +86,12 @@ def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterat
         model = choices.model
         options = {
             **settings,
-            "descriptors": _descriptors(folder, choices),
+            "descriptors": _descriptors(choices.features),
             "model": Path(model).resolve() if model and Path(model).is_dir() else os.fspath(model),
             "folder_labels": not choices.no_folder_labels,
             "closed": choices.closed,
             "names": _listed(choices.names),
+            "window": choices.window,
             "predictions": "always",
         }
         values = with_defaults(options, "options")
@@ -166,6 +171,8 @@ def _make_results(dataset: Dataset, cores: int) -> None:
     find_copies(dataset, listing, copies)
     predictions(result, copies, files.predictions_csv, files.predictions_xlsx)
     findings(dataset, result, listing, copies, *files.findings)
+    if dataset.window_seconds:
+        events(dataset, result, listing, files.events)
     if figures:
         _make_curves(dataset, cores)
     html_report(dataset, result, listing, space, copies, figures, files.report)
@@ -178,9 +185,10 @@ def _make_curves(dataset: Dataset, cores: int) -> None:
 
     files, methods = dataset.files, list(dataset.methods)
     scores, kept_out = list(map(files.scores, methods)), list(map(files.kept_out_scores, methods))
+    inputs = files.matrix, files.listing, files.plan, files.space
     with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(1):
         Parallel(cores)(
-            delayed(trials)(dataset, method, files.matrix, files.listing, files.plan, *outputs)
+            delayed(trials)(dataset, method, *inputs, *outputs)
             for method, *outputs in zip(methods, scores, kept_out, strict=True)
         )
     tables = files.accuracy, files.accuracy_kept_out, files.means
@@ -195,23 +203,19 @@ def _inputs(dataset: Dataset) -> str:
         fingerprints.of_folder(dataset.items),
         fingerprints.of_features(dataset),
         fingerprints.of_solve(dataset),
-        fingerprints.of_presentation(dataset),
+        fingerprints.of_report(dataset),
     )
 
 
 def _outputs(dataset: Dataset) -> list[str]:
     made = [dataset.files.listing, dataset.files.result, *targets.result_files(dataset)]
+    made += targets.subtitles(dataset)
     return [file_digest(path) for path in (*made, dataset.destination / VERDICTS)]
 
 
-def _descriptors(folder: Path, choices: Choices) -> list[str]:
-    if choices.features:
-        return [name.lower() if name.isalnum() else name for name in _listed(choices.features)] or [
-            "auto"
-        ]
-    if choices.sorter or find_table(folder, has_media=True):
-        return ["auto"]
-    return ["dinov2"]
+def _descriptors(features: str | Sequence[str]) -> list[str]:
+    names = [name.lower() if name.isalnum() else name for name in _listed(features)]
+    return names or [RECOMMENDED]
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ class Layout:
         self.work, self.results = work, results
         # Kept from run to run, and so never a rule's output.
         self.known_keys = work / "known.csv"
+        self.known_lengths = work / "lengths.json"
         self.vocabulary_samples = work / "vocabularies.json"
         self.comparisons = work / "comparisons.npz"
         self.last_run = work / "last_run.json"
@@ -30,6 +31,7 @@ class Layout:
         self.predictions_csv = results / "predictions.csv"
         self.predictions_xlsx = results / "predictions.xlsx"
         self.probabilities = results / "probabilities.csv"
+        self.events = results / "events.csv"
         self.suspects = results / "suspects.csv"
         self.duplicates = results / "duplicates.csv"
         self.near_duplicates = results / "near_duplicates.csv"

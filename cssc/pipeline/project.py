@@ -6,6 +6,7 @@ from typing import Any
 
 from cssc.datasets.feature_table import ENDINGS
 from cssc.datasets.presets import DEMO
+from cssc.descriptors import PAPERS, RECOMMENDED
 from cssc.errors import UserError, unknown
 from cssc.experiments.methods import methods_of
 from cssc.files import OWN_FOLDER
@@ -86,8 +87,8 @@ class Project:
             source = self._sources[name]
         else:
             preset, source = PRESETS[name], self.fetched_folder(origin, PRESETS[name].source)
-            if origin == "demo" and values["descriptors"] == ["dinov2"]:
-                values["descriptors"] = ["auto"]  # It stays offline in a project from `cssc init`.
+            if origin == "demo" and values["descriptors"] in (["dinov2"], [RECOMMENDED]):
+                values["descriptors"] = [PAPERS]  # It stays offline in a project from `cssc init`.
             methods = [*preset.methods, *values["methods"]]
             values |= preset.settings | {
                 "methods": methods,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cssc.datasets.answers import Remark, is_other
-from cssc.datasets.items import CLIP, PHOTO
+from cssc.datasets.items import CLIP, PHOTO, known_items
+from cssc.datasets.lengths import long_clips
 from cssc.datasets.ownership import has_answers
 from cssc.datasets.places import are_dates
 from cssc.errors import UserError
@@ -13,10 +14,11 @@ from cssc.features.encoder import require_deep
 from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
+from cssc.reports.events import subtitle_files
 from cssc.reports.file_tree import refuse_own_tree
 
 _LABELS_A_CLASS_FOR_CURVES = 4
-_MAX_CLASSES_PRINTED = 30
+_MAX_CLASSES_PRINTED, _MAX_CLIPS_PRINTED = 30, 5
 
 
 def announce(dataset: Dataset, needs_labels: bool) -> None:
@@ -60,6 +62,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         ", ".join(classes) or "none yet",
     )
     _warn_of_folders_that_are_no_classes(dataset)
+    _warn_of_long_clips(dataset)
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
@@ -114,6 +117,8 @@ def result_files(dataset: Dataset) -> list[Path]:
     wanted = [files.report, files.skipped, files.sorter, files.probabilities, *files.findings]
     if _has_predictions(dataset):
         wanted += [files.predictions_csv, files.predictions_xlsx]
+    if dataset.window_seconds:
+        wanted.append(files.events)
     if not has_curves(dataset):
         return wanted
     wanted += [files.accuracy, files.accuracy_kept_out, *files.means]
@@ -126,6 +131,24 @@ def result_files(dataset: Dataset) -> list[Path]:
         if dataset.origin == "paper" and dataset.source.name == "caltech256":
             wanted += files.figure2
     return wanted
+
+
+def subtitles(dataset: Dataset) -> list[Path]:
+    """Those of the last run's listing."""
+    items = known_items(dataset.files.listing) if dataset.window_seconds else []
+    return list(subtitle_files((i for i in items if i.usable), dataset.destination).values())
+
+
+def _warn_of_long_clips(dataset: Dataset) -> None:
+    if dataset.window_seconds or not (long := long_clips(dataset.items, dataset.source)):
+        return
+    named = [f"{path} ({seconds:.0f} s)" for path, seconds in long.items()]
+    log.warning(
+        "%s: a recording gets one label for all of it, from a few moments: %s. "
+        "To get times, use --window SECONDS (`window`), such as 2.",
+        dataset.name,
+        ", ".join(named[:_MAX_CLIPS_PRINTED]) + " and more" * (len(named) > _MAX_CLIPS_PRINTED),
+    )
 
 
 def _warn_of_folders_that_are_no_classes(dataset: Dataset) -> None:

@@ -82,6 +82,11 @@ def lacks_findings(dataset: Dataset) -> bool:
     return has_stand_in(dataset.files.findings) or not (dataset.destination / VERDICTS).exists()
 
 
+def lacks_events(dataset: Dataset) -> bool:
+    missing = not all(path.exists() for path in targets.subtitles(dataset))
+    return missing or has_stand_in([dataset.files.events])
+
+
 def lacks_copies(dataset: Dataset) -> bool:
     results = targets.result_files(dataset)
     return any(

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.datasets.items import Item, content_key, kind_of
+from cssc.datasets.items import Item, kind_of
+from cssc.datasets.keys import content_key
 from cssc.delivery import set_aside
 from cssc.errors import UserError
 from cssc.files import atomic, read_json, scratch_for, write_json

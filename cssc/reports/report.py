@@ -15,12 +15,13 @@ import jinja2
 from cssc.arrays import UNLABELLED
 from cssc.datasets.items import CLIP, SKIPPED, Item
 from cssc.features.cache import FeatureCache
+from cssc.reports.events import find_events
 from cssc.reports.findings import Copies
 from cssc.reports.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
 from cssc.reports.result import MAX_CONTRADICTIONS, Result
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
-_SHORT_ITEMS, _SHORT_LISTS, _SHORT_PICTURE_BYTES = 600, 50, 850_000
+_SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Report:
             "confidence": [result.confidence[row] for row in rows],
             "given": [int(result.given[row]) for row in rows],
             "clips": [place for row, place in places.items() if items[row].kind == CLIP],
+            "spans": {place: span for row, place in places.items() if (span := items[row].span)},
+            "timelines": self._timelines(limit),
             "pictures": {
                 p: _base64(pictures[items[r].key])
                 for r, p in places.items()
@@ -95,6 +98,16 @@ class Report:
             "skipped": {"total": len(skipped), "entries": skipped[:limit]},
             "remarks": {"total": len(remarks), "entries": remarks[:limit]},
         }
+
+    def _timelines(self, limit: int | None) -> dict[str, Any]:
+        """Each recording with its events: start, end, class and confidence."""
+        numbers = {name: number for number, name in enumerate(self.result.classes)}
+        recordings: dict[str, list[Any]] = {}
+        for path, start, end, label, confidence in find_events(self.result, self._usable):
+            event = start, end, numbers.get(label, UNLABELLED), round(confidence, 4)
+            recordings.setdefault(path, []).append(event)
+        short = (own for own in recordings.items() if not limit or len(own[1]) <= _SHORT_EVENTS)
+        return {"total": len(recordings), "entries": list(short)[:limit]}
 
     def _suspects(self) -> Iterable[tuple[str, Sequence[int]]]:
         result = self.result

@@ -41,6 +41,8 @@ class Result:
     remarks: list[Remark] = field(default_factory=list)
     suspect_classes: list[int] = field(default_factory=list)
     """For each suspect label, the class that the model would give instead."""
+    weights: list[float] = field(default_factory=list)
+    """How far each descriptor was trusted. They sum to 1."""
 
     @classmethod
     def of_model(

@@ -28,7 +28,7 @@ def sort_items(
     copies: bool,
     doubt_below: float,
 ) -> None:
-    """Every item, with the doubtful ones apart."""
+    """Every item that is a whole file, with the doubtful ones apart."""
     refuse_own_tree(source, items, root)
     names, doubtful = folder_names(result.classes), result.doubtful(doubt_below)
     folders = [
@@ -58,6 +58,8 @@ def places_in(folders: Sequence[str], items: Sequence[Item]) -> dict[str, Item]:
     places, taken = {}, set()
     origins: dict[str, str] = {}
     for folder, item in zip(folders, items, strict=True):
+        if item.span:
+            continue
         place = PurePosixPath(folder, item.path.rpartition("/")[2])
         # A Live Photo's two files get the same new name.
         origin = without_ending(item.path)

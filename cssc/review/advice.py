@@ -49,7 +49,7 @@ class Advisor:
     def __init__(self, dataset: Dataset, stage: Stage, closed: bool) -> None:
         self.stage, self.closed, self._doubt_below = stage, closed, dataset.doubt_below
         self._classifier = Classifier(
-            stage.ready, stage.features, dataset.taught, closed, stage.scores
+            stage.ready, stage.features, stage.blocks, dataset.taught, closed, stage.scores
         )
         self._paths = [item.path for item in stage.ready]
 

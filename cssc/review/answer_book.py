@@ -15,9 +15,11 @@ from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE, Record, Sheet, read_sh
 from cssc.datasets.statements import (
     LABEL_COLUMNS,
     PAIR_COLUMNS,
+    TIME_COLUMNS,
     Statement,
     label_statements,
     pair_statements,
+    time_columns,
 )
 from cssc.files import atomic
 from cssc.pipeline.dataset import Dataset
@@ -57,17 +59,17 @@ class AnswerBook:
             for record, text in changes
         ]
 
-    def rename_absent(self, old: str, new: str) -> list[Edit]:
-        """In the rows whose files are gone, which would bring the old name back with them."""
+    def rename_in_place(self, old: str, new: str) -> list[Edit]:
+        """In spans, and in the rows that are set aside and would bring the old name back."""
         sheet, known = (
             read_sheet(self.files[LABELS_FILE], LABEL_COLUMNS),
             self._follower.history.files,
         )
         changes = []
-        for record, cells, found in label_statements(sheet, self._follower):
-            if cells[1] == old and not found.rows:
-                known[cells[0], new] = found.files
-                changes.append((record, sheet.text_for({"label": new}, record)))
+        for own in label_statements(sheet, self._follower):
+            if own.said == old and len(own.rows) != 1:
+                known[own.cells[0], new] = own.found.files
+                changes.append((own.record, sheet.text_for({"label": new}, own.record)))
         self._follower.history.save()
         _save(sheet, changes)
         return [Edit(LABELS_FILE, sheet.text_of(record), text) for record, text in changes]
@@ -100,35 +102,46 @@ class AnswerBook:
         read = label_statements if name == LABELS_FILE else pair_statements
         stated: dict[frozenset[int], list[Statement]] = defaultdict(list)
         for statement in read(sheet, follower):
-            stated[frozenset(statement.found.rows)].append(statement)
+            stated[frozenset(statement.rows)].append(statement)
         blank = self._blank_rows(sheet) if name == LABELS_FILE else {}
+        has_times = name == LABELS_FILE and time_columns(sheet, follower)
         changes: list[tuple[Record | None, str]] = []
 
         def change(record: Record | None, cells: Sequence[str]) -> None:
-            changes.append((record, sheet.text_for(dict(zip(columns, cells, strict=True)), record)))
+            values, (file, span) = dict(zip(columns, cells, strict=True)), follower.split(cells[0])
+            if span and has_times:
+                values |= dict(zip(TIME_COLUMNS, span.texts, strict=True), path=file)
+            changes.append((record, sheet.text_for(values, record)))
 
         for paths, said in answers.items():
-            rows = [follower.contents.rows[path] for path in paths]
-            for record, cells, found in stated[frozenset(rows)]:
+            earlier = stated[frozenset(follower.windows.rows[path] for path in paths)]
+            for record, cells, found, *_ in earlier:
                 if not said and sum(bool(cell.strip()) for cell in record.cells) > len(columns):
                     change(record, (cells[0], "") if name == LABELS_FILE else ("", "", ""))
                 elif not said:
                     changes.append((record, ""))
                 elif said != cells[-1]:
-                    typed = () if found.moved else cells[:-1]
+                    typed = self._present_paths(cells, found.rows) if found.moved else cells[:-1]
                     change(record, follower.new_cells(found.rows, said, typed))
-            if said and not stated[frozenset(rows)]:
-                waiting, typed = blank.get(rows[0], (None, ()))
-                change(waiting, follower.new_cells(rows, said, typed))
+            if said and not earlier:
+                waiting, typed = blank.get(paths[0], (None, paths))
+                change(
+                    waiting, follower.new_cells(list(map(follower.file_row, paths)), said, typed)
+                )
         return sheet, changes
 
-    def _blank_rows(self, sheet: Sheet) -> dict[int, tuple[Record, tuple[str, ...]]]:
-        """By item, the rows that wait for a label, each with its path as typed."""
-        blank = {}
+    def _present_paths(self, cells: Sequence[str], rows: Sequence[int]) -> tuple[str, ...]:
+        files = (self._follower.contents.items[row].path for row in rows)
+        spans = (self._follower.split(typed)[1] for typed in cells[:-1])
+        return tuple(own.on(file) if own else file for file, own in zip(files, spans, strict=True))
+
+    def _blank_rows(self, sheet: Sheet) -> dict[str, tuple[Record, tuple[str, ...]]]:
+        """By file, the rows that wait for a label, each with its path as typed."""
+        blank, files = {}, self._follower.contents.items
         for record, (path, label) in sheet.cells(*LABEL_COLUMNS):
             if not label:
                 with suppress(LookupError):
-                    blank[self._follower.lookup.find(path)] = record, (path,)
+                    blank[files[self._follower.lookup.find(path)].path] = record, (path,)
         return dict(blank)
 
 

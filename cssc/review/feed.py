@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.items import Item, known_items, read_manifest, with_keys
+from cssc.datasets.items import Item, known_items, read_manifest
+from cssc.datasets.keys import with_keys
 from cssc.features.extraction import extract_here
 from cssc.features.matrix import mark_failures
 from cssc.features.names import NameScores, score_names
@@ -39,12 +40,17 @@ class Stage:
     features: Array
     is_complete: bool = True
     scores: NameScores | None = None
+    blocks: list[int] | None = None
 
     @classmethod
     def complete(cls, dataset: Dataset) -> "Stage":
         items, features = load_rows(dataset.files.matrix, dataset.files.listing)
         # A copy, since Windows would not let a later run replace a file that is mapped.
-        return cls(items, [item for item in items if item.usable], np.array(features))
+        ready, blocks = (
+            [i for i in items if i.usable],
+            FeatureSpace.load(dataset.files.space).blocks,
+        )
+        return cls(items, ready, np.array(features), blocks=blocks)
 
 
 def feed(
@@ -111,7 +117,7 @@ def _sample(dataset: Dataset, cores: int) -> list[Item]:
     while size < _MIN_SAMPLE or (seconds < _SAMPLE_SECONDS * cores and size < _MAX_SAMPLE):
         seconds += seconds_for(usable[size % len(usable)], descriptors)
         size += 1
-    if sum((item.path, item.signature) not in known for item in usable) < 4 * size:
+    if sum((item.file, item.signature) not in known for item in usable) < 4 * size:
         return []
     labels, taken = dataset.answers.labels, Counter[str]()
     examples = []
@@ -141,7 +147,8 @@ def _partial(
     marked = mark_failures(keyed, space, dataset.cache, {})
     if len(ready := [item for item in marked if item.usable]) < 2:
         return None
-    return Stage(items, ready, matrix_of(dataset, list(keyed), ready, space)[0], False)
+    features, fitted = matrix_of(dataset, list(keyed), ready, space)
+    return Stage(items, ready, features, False, blocks=fitted.blocks)
 
 
 def _in_background(work: Callable[[], None]) -> Future[None]:

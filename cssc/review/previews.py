@@ -10,6 +10,7 @@ from flask import Blueprint, Response, abort, send_file
 from PIL import Image
 
 from cssc.datasets.items import CLIP, Item
+from cssc.datasets.spans import Span
 from cssc.features.packs import Location
 from cssc.media import playback
 from cssc.media.images import read_image
@@ -45,20 +46,21 @@ def preview_routes(session: Session) -> Blueprint:
 
     @routes.get("/<any(medium, large):size>/<item_id>")
     def picture(size: str, item_id: str) -> Response:
-        path, is_clip = dataset.source / (item := item_of(item_id)).path, item.kind == CLIP
-        content = _clip(path, size) if is_clip else _photo(path, _PHOTO_SIDES[size])
+        path, is_clip = dataset.source / (item := item_of(item_id)).file, item.kind == CLIP
+        content = _clip(path, item.span, size) if is_clip else _photo(path, _PHOTO_SIDES[size])
         return Response(
             content, mimetype="image/webp" if is_clip else "image/jpeg", headers=_CACHED
         )
 
     @routes.get("/video/<item_id>")
     def converted(item_id: str) -> Response:
-        content = _clip(dataset.source / item_of(item_id).path, "video")
+        item = item_of(item_id)
+        content = _clip(dataset.source / item.file, item.span, "video")
         return send_file(io.BytesIO(content), "video/webm")
 
     @routes.get("/original/<item_id>")
     def original(item_id: str) -> Response:
-        return send_file((dataset.source / item_of(item_id).path).absolute())
+        return send_file((dataset.source / item_of(item_id).file).absolute())
 
     @routes.get("/files/<path:place>")
     def by_place(place: str) -> Response:
@@ -71,7 +73,7 @@ def preview_routes(session: Session) -> Blueprint:
         is_result = (
             path.parent == results and path.name in names
         ) or path.parent.parent == results / PICTURES
-        if not (is_result or inside in session.ids) or not path.is_file():
+        if not (is_result or inside in session.files) or not path.is_file():
             abort(404, "There is no such file.")
         response = send_file(path)
         if path == results / files.report.name:
@@ -89,7 +91,7 @@ def _photo(path: Path, side: int) -> bytes:
 
 
 @lru_cache(maxsize=4)  # A player asks for one clip several times.
-def _clip(path: Path, size: str) -> bytes:
+def _clip(path: Path, span: Span | None, size: str) -> bytes:
     side, seconds = _CLIP_SIDES_AND_SECONDS[size]
     encode = playback.webm if size == "video" else playback.animation
-    return encode(playback.overview(path, seconds), side)
+    return encode(playback.overview(path, span, seconds), side)

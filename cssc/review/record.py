@@ -52,8 +52,10 @@ class AnswerRecord:
         return self.answers
 
     def rename(self, step: Step, old: str, new: str) -> None:
-        edits = self.book.write({(path,): new for path in step.paths})
-        self._keep(replace(step, edits=edits + self.book.rename_absent(old, new)))
+        edits = self.book.rename_in_place(old, new)
+        self._read()
+        left = [path for path in step.paths if self.answers.labels.get(path) == old]
+        self._keep(replace(step, edits=edits + self.book.write({(path,): new for path in left})))
         self._read()
 
     def undo(self) -> tuple[Step, int]:
@@ -75,8 +77,8 @@ class AnswerRecord:
         self._claim()
 
     def _keep(self, step: Step) -> None:
-        contents, is_first = self._follower.contents, not self._answered
-        self._answered |= {contents.seen(contents.rows[path]) for path in step.paths}
+        follower, is_first = self._follower, not self._answered
+        self._answered |= {follower.contents.seen(follower.file_row(path)) for path in step.paths}
         if is_first:  # The later ones are claimed after each solve, which keeps the page quick.
             self._claim()
         self.journal.steps.append(step)

@@ -33,6 +33,7 @@ class Session:
         self.items: dict[str, Item] = {}
         """Those that are ready, by an id for path and content: an old tab cannot mean another."""
         self.ids: dict[str, str] = {}
+        self.files: set[str] = set()
         self.n_changes = self.n_solves = 0
         self.failure = ""
         self._n_solved, self._solve_seconds, self._is_closed = 0, 0.0, False
@@ -57,6 +58,7 @@ class Session:
         ids = {item.path: digest(item.path, item.key) for item in stage.ready}
         with self.changed:
             self.ids |= ids
+            self.files |= {item.file for item in stage.ready}
             self.items |= {ids[item.path]: item for item in stage.ready}
             self.record.follow(stage.items)
             self.stage = stage

@@ -127,8 +127,8 @@ class Views:
 
     def describe(self, path: str) -> dict[str, Any]:
         item_id, verdict = self.session.ids[path], self._verdict(path)
-        kind = self.session.items[item_id].kind
-        more = {"id": item_id, "kind": kind, "picture": kind != ROW}
+        item = self.session.items[item_id]
+        more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
         return verdict._asdict() | more | {"doubtful": self._is_doubtful(verdict)}
 
     def _verdict(self, path: str) -> _Verdict:

@@ -8,6 +8,7 @@ from cssc.datasets.following import Follower
 from cssc.datasets.history import History
 from cssc.datasets.items import PHOTO, Item
 from cssc.datasets.sheets import parse_sheet
+from cssc.datasets.windows import Windows
 from cssc.errors import UserError
 
 ITEMS = [Item(path, PHOTO) for path in ("x/a.jpg", "y/a.jpg", "y/b, c.jpg", "cafe\u0301.jpg")]
@@ -19,7 +20,9 @@ def read(folder, labels="", pairs="", items=ITEMS):
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
     contents = Contents(items, folder, folder / "known.csv")
     return read_answers(
-        Follower(contents, History.of(folder, contents), None), files[:1], files[1:]
+        Follower(contents, Windows(contents.items, None), History.of(folder, contents), None),
+        files[:1],
+        files[1:],
     )
 
 

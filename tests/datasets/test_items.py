@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cssc.datasets import items as module
+from cssc.datasets import keys as module
 from cssc.datasets.feature_table import read_table
 from cssc.datasets.items import Selection, list_folder, list_items
 from cssc.errors import UserError

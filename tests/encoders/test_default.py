@@ -7,7 +7,8 @@ import pytest
 from helpers import cssc, predictions, run
 from skimage import data
 
-from cssc.datasets.items import list_folder, with_keys
+from cssc.datasets.items import list_folder
+from cssc.datasets.keys import with_keys
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder

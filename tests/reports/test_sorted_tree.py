@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cssc.datasets.items import list_folder, with_keys
+from cssc.datasets.items import list_folder
+from cssc.datasets.keys import with_keys
 from cssc.errors import UserError
 from cssc.files import read_json, write_json
 from cssc.reports.result import Result

@@ -8,7 +8,8 @@ from helpers import blobs, read_rows, review_session, write_photo
 from PIL import Image
 
 from cssc.datasets.demo import write_clip
-from cssc.datasets.items import list_folder, with_keys
+from cssc.datasets.items import list_folder
+from cssc.datasets.keys import with_keys
 from cssc.pipeline.project import Project
 from cssc.pipeline.settings import load_settings
 from cssc.review.app import create_app

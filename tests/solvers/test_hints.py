@@ -20,7 +20,7 @@ def named():
     seen = np.where((rng.random(100) < 0.1) & (classes[:100] < 2), 1 - classes[:100], classes[:100])
     log_odds = np.where(seen[:, None] == [0, 1, 9], -2, -14) + rng.normal(size=(100, 3))
     scores = NameScores(NAMES, [item.key for item in items[:100]], log_odds.tolist())
-    return Classifier(items, X - X.mean(axis=0), None, False, scores), classes
+    return Classifier(items, X - X.mean(axis=0), None, None, False, scores), classes
 
 
 def test_names_sort_all_rows_find_strangers_and_are_never_given(named):
@@ -52,6 +52,6 @@ def test_a_sorter_keeps_the_names_strangers(named):
     ) == {2}
     X, classes, _ = blobs(60, 3, seed=1)
     items = [Item(str(row), PHOTO) for row in range(60)]
-    later = Classifier(items, X - X.mean(axis=0), sorter, False)
+    later = Classifier(items, X - X.mean(axis=0), None, sorter, False)
     assert (np.array(later.solve(Answers({}, [])).predicted) == -1).tolist() == list(classes == 2)
     assert len(later.sorter(Answers({}, []), sorter.space, {}).strangers) == len(sorter.strangers)

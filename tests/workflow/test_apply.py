@@ -127,7 +127,7 @@ def name_a_function(about, _):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda about, _: about.update(format=2), "newer cssc"),
+        (lambda about, _: about.update(format=3), "newer cssc"),
         (lambda about, _: about["labels"].pop(), "damaged"),
         (lambda about, _: about["pairs"].append([0, 999, "same"]), "damaged"),
         (lambda _, arrays: arrays.update(rows=arrays["rows"].astype(object)), "damaged"),

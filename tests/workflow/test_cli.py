@@ -76,7 +76,7 @@ def test_version_and_help():
 
 def test_init_chooses_the_features_and_overwrites_nothing(tmp_path):
     new_project.create_project(tmp_path)
-    assert "\ndescriptors: [dinov2]" in (tmp_path / "config.yaml").read_text()
+    assert "\ndescriptors: [recommended]" in (tmp_path / "config.yaml").read_text()
     demos = Project(load_settings(tmp_path / "config.yaml"), tmp_path).own_datasets()
     assert [demo.descriptors for demo in demos] == [["auto"], ["auto"]]
     with pytest.raises(Exception, match="exists already"):

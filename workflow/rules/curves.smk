@@ -12,6 +12,7 @@ use rule step as trials with:
         matrix=FILES.matrix,
         listing=FILES.listing,
         plan=FILES.plan,
+        space=FILES.space,
         fingerprint=watch("trials/{id}/{method}", trials_fingerprint),
     output:
         scores=FILES.scores("{method}"),
@@ -44,6 +45,7 @@ use rule step as questions with:
     input:
         matrix=FILES.matrix,
         listing=FILES.listing,
+        space=FILES.space,
         fingerprint=watch("questions/{id}", of_dataset(fingerprints.of_questions)),
     output:
         scores=FILES.question_scores,

@@ -66,6 +66,22 @@ use rule step as findings with:
         "logs/{id}/findings.log",
 
 
+use rule step as events with:
+    input:
+        result=FILES.result,
+        listing=FILES.listing,
+        fingerprint=watch(
+            "events/{id}",
+            of_dataset(fingerprints.of_presentation),
+            due=of_dataset(driver.lacks_events),
+        ),
+    output:
+        csv=result(FILES.events, category="{id}"),
+        done=done("events/{id}"),
+    log:
+        "logs/{id}/events.log",
+
+
 use rule step as predictions with:
     input:
         result=FILES.result,
@@ -107,7 +123,7 @@ use rule step as html_report with:
         fingerprint=watch(
             "html_report/{id}",
             of_dataset(
-                lambda own: digest(fingerprints.of_presentation(own), targets.curve_figures(own))
+                lambda own: digest(fingerprints.of_report(own), targets.curve_figures(own))
             ),
         ),
     output:

@@ -5,7 +5,7 @@ additionalProperties: false
 properties:
   <<: &anywhere
     descriptors:
-      description: The features, by name or import path. auto is the paper's for the kind of media.
+      description: The features, by name or import path. auto is the paper's for the kind of media, and recommended ours.
       type: array
       minItems: 1
       items: { type: string }
@@ -18,6 +18,11 @@ properties:
       description: Fit visual words on the items as they are now, not only once half of them are new.
       type: boolean
       default: false
+    window:
+      description: Make each stretch of so many seconds of a recording an item. 0 leaves clips whole.
+      type: number
+      minimum: 0
+      default: 0
     folder_labels:
       description: Whether a subfolder is a class.
       type: boolean

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from cssc.arrays import Array
 from cssc.datasets.feature_table import find_table, read_table
-from cssc.datasets.items import SKIPPED, Item, read_manifest, with_keys, write_manifest
+from cssc.datasets.items import SKIPPED, Item, read_manifest, write_manifest
+from cssc.datasets.keys import with_keys
 from cssc.delivery import deliver
 from cssc.errors import UserError
 from cssc.features.extraction import extract_shard
@@ -16,7 +17,7 @@ from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.upgrade import upgrade_cache
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
-from cssc.files import csv_text, read_json, write_bytes, write_json
+from cssc.files import csv_text, read_json, write_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 
@@ -29,7 +30,8 @@ def manifest(
     if dataset.answers.labels or dataset.answers.pairs or dataset.answers.remarks:
         dataset.follower.history.save()
     items = with_keys(dataset.items, dataset.source, dataset.files.known_keys)
-    write_bytes(keyed, dataset.files.known_keys.read_bytes())
+    write_manifest(keyed, items)
+    dataset.lengths.save()
     upgrade_cache(items, dataset.source, dataset.cache)
     space = feature_space(dataset, items, threads)
     work = missing_work(items, space, dataset.cache)

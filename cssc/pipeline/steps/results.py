@@ -13,6 +13,13 @@ from cssc.features.space import FeatureSpace
 from cssc.files import csv_text, read_json, write_text
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
+from cssc.reports.events import (
+    deliver_subtitles,
+    events_csv,
+    find_events,
+    subtitle_files,
+    withdraw_subtitles,
+)
 from cssc.reports.findings import Copies, Table, groups_table, suspects_table
 from cssc.reports.measurement import classes_by_content, describe_latest, load_measurements
 from cssc.reports.report import Report
@@ -45,10 +52,21 @@ def findings(
         deliver(path, csv_text(*table))
     items = [item for item in read_manifest(listing) if item.usable]
     Verdicts.of(found, items, dataset.source, dataset.doubt_below).save(dataset.destination)
+    withdraw_subtitles(dataset.destination, subtitle_files(items, dataset.destination).values())
+
+
+def events(dataset: Dataset, result: Path, listing: Path, csv: Path) -> None:
+    """And the subtitles, which have users' names and so cannot be a rule's outputs."""
+    items = [item for item in read_manifest(listing) if item.usable]
+    found = find_events(Result.load(result), items, lambda clip: dataset.lengths.of(clip)[0])
+    deliver(csv, events_csv(found))
+    deliver_subtitles(found, subtitle_files(items, dataset.destination), dataset.doubt_below)
 
 
 def sorted_tree(dataset: Dataset, result: Path, listing: Path) -> None:
     if items := [item for item in read_manifest(listing) if item.usable and item.key]:
+        if any(item.span for item in items):
+            log.warning("%s: recordings are not cut, so see events.csv for them", dataset.name)
         copies, tree = dataset.sort == "copies", dataset.sorted_tree
         sort_items(Result.load(result), items, dataset.source, tree, copies, dataset.doubt_below)
     else:
@@ -66,7 +84,7 @@ def html_report(
     short_page: Path | None = None,
 ) -> None:
     found, items, folder = Result.load(result), read_manifest(listing), dataset.destination
-    facts = _facts(dataset, FeatureSpace.from_plain(read_json(space)), bool(figures))
+    facts = _facts(dataset, FeatureSpace.load(space), found, bool(figures))
     measurements = load_measurements(dataset.answers_folder)
     classes = classes_by_content(found, [i for i in items if i.usable]) if measurements else {}
     shown = found, items, Copies(*read_json(copies)), dataset.doubt_below, facts
@@ -93,13 +111,20 @@ def _findings(result: Result, copies: Path) -> dict[str, Table]:
     }
 
 
-def _facts(dataset: Dataset, space: FeatureSpace, has_curves: bool) -> dict[str, str]:
+def _facts(
+    dataset: Dataset, space: FeatureSpace, result: Result, has_curves: bool
+) -> dict[str, str]:
     features = ", ".join(f"{d.name} (version {d.version})" for d in space.descriptors.values())
     facts = {
         "Data": str(dataset.source),
         "Solver": f"BeliefCSSC, {'closed' if dataset.closed else 'open'} set",
         "Features": features or "the data set's own table",
     }
+    if space.blocks:
+        trust = zip(space.descriptors, result.weights, strict=True)
+        facts["Trust"] = ", ".join(f"{name} {weight:.0%}" for name, weight in trust)
+    if dataset.window_seconds:
+        facts["Windows"] = f"{dataset.window_seconds:g} s"
     if dataset.sorter:
         facts["Sorter"] = dataset.sorter
     if dataset.names:

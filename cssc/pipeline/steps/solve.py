@@ -1,5 +1,6 @@
 """The step that classifies a data set with BeliefCSSC."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -43,15 +44,16 @@ def solve(
     folder = dataset.answers_folder
     claim(folder, dataset.source, answered_files(folder, follower))
     named = NameScores(**read_json(scores[0])) if scores else None
-    classifier = Classifier(usable, features, dataset.taught, dataset.closed, named)
+    fitted = FeatureSpace.load(space)
+    classifier = Classifier(usable, features, fitted.blocks, dataset.taught, dataset.closed, named)
     with threadpool_limits(min(threads, solver_threads(len(usable)))):
         found = classifier.solve(answers)
     found.save(result)
     remember(answers, follower, found.labels())
     deliver(probabilities, probabilities_csv(found.paths, *classifier.probabilities(found)))
-    fitted = FeatureSpace.from_plain(read_json(space))
     words = {name: dataset.cache.vocabulary(own) for name, own in fitted.vocabularies.items()}
-    deliver(sorter, sorter_bytes(classifier.sorter(answers, fitted, words)))
+    taught = replace(classifier.sorter(answers, fitted, words), window=dataset.window_seconds)
+    deliver(sorter, sorter_bytes(taught))
     _summarise(dataset, answers, found)
 
 

@@ -9,16 +9,17 @@ from cssc.datasets.encoding import encode
 from cssc.errors import UserError
 from cssc.experiments.accuracy import COLUMNS, Grid, curve_scores, kept_out_scores
 from cssc.experiments.learner import Learner
-from cssc.experiments.methods import METHODS
 from cssc.experiments.person import PAIR_SECONDS
 from cssc.experiments.questions import chosen_scores, group_scores, random_scores
 from cssc.experiments.splits import Trial
 from cssc.features.matrix import assemble
 from cssc.features.planning import Plan
+from cssc.features.space import FeatureSpace
 from cssc.files import write_csv
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.steps.features import load_rows
 from cssc.progress import log, track
+from cssc.solvers.belief import BeliefCSSC
 
 
 def trials(
@@ -27,6 +28,7 @@ def trials(
     matrix: Path,
     listing: Path,
     plan: Path,
+    space: Path,
     scores: Path,
     kept_out: Path,
 ) -> None:
@@ -38,7 +40,8 @@ def trials(
         message = "%s: left out of the grids, as the data cannot meet them: %s"
         log.warning(message, dataset.name, sorted(unmet))
     graph = dataset.n_neighbors, dataset.sigma
-    learner = Learner.of(dataset.methods[method], X, *graph, dataset.seed)
+    blocks = None if method == "thumbnail" else FeatureSpace.load(space).blocks
+    learner = Learner.of(dataset.methods[method], X, *graph, dataset.seed, blocks)
     splits = [Trial(classes, dataset.seed, number) for number in range(dataset.trials)]
     for output, experiment, wanted in (
         (scores, curve_scores, splits),
@@ -52,10 +55,12 @@ def trials(
         write_csv(output, COLUMNS, sorted(rows))
 
 
-def questions(dataset: Dataset, matrix: Path, listing: Path, scores: Path, timed: Path) -> None:
+def questions(
+    dataset: Dataset, matrix: Path, listing: Path, space: Path, scores: Path, timed: Path
+) -> None:
     """Pairs by their number, and beside them groups for the same time."""
     X, classes = labelled_rows(dataset, matrix, listing)
-    learner = Learner.of(METHODS["belief"], X, dataset.n_neighbors, dataset.sigma)
+    learner = Learner(BeliefCSSC(blocks=FeatureSpace.load(space).blocks), X)
     seconds = [PAIR_SECONDS * count for count in dataset.questions]
     by_count, by_time = [], []
     for number in track(range(dataset.trials), f"{dataset.name}: trials of questions"):

@@ -14,12 +14,21 @@ function element(tag, properties = {}, ...children) {
 const note = (text) => element("p", { className: "faint" }, text);
 const className = (row) => data.classes[data.predicted[row]] ?? "Of no named class";
 const isDoubtful = (row) => data.predicted[row] >= 0 && data.confidence[row] < data.doubtBelow;
-const original = (row) => data.originalsAt && data.originalsAt + data.paths[row].split("/").map(encodeURIComponent).join("/");
+const fileOf = (row) => (data.spans[row] ? data.paths[row].slice(0, data.paths[row].lastIndexOf("#")) : data.paths[row]);
+const fragment = (row) => (data.spans[row] ? `#t=${data.spans[row]}` : "");
+const original = (row) => data.originalsAt && data.originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/") + fragment(row);
+const percent = (share) => `${Math.floor(Math.round(1e4 * share) / 100)}%`;
+
+function clock(seconds) {
+  const tenths = Math.round(10 * seconds);
+  const [hours, minutes, rest] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60, (tenths % 600) / 10];
+  return `${hours ? `${hours}:${minutes < 10 ? "0" : ""}` : ""}${minutes}:${rest < 10 ? "0" : ""}${rest}`;
+}
 
 function verdict(row) {
   if (data.given[row]) return "given";
   if (data.predicted[row] < 0) return "no class";
-  return `${isDoubtful(row) ? "? " : ""}${Math.floor(Math.round(1e4 * data.confidence[row]) / 100)}%`;
+  return `${isDoubtful(row) ? "? " : ""}${percent(data.confidence[row])}`;
 }
 
 function preview(row) {
@@ -42,7 +51,7 @@ function enlarge(rows, place) {
   if (clips.has(row) && original(row)) {
     const giveUp = () => picture.replaceWith(image(row, preview(row)));
     const onloadedmetadata = () => picture.videoWidth || giveUp();
-    picture = element("video", { controls: true, autoplay: true, muted: true, loop: true, onerror: giveUp, onloadedmetadata, src: original(row) });
+    picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], onerror: giveUp, onloadedmetadata, src: original(row) });
   }
   const link = original(row) ? element("a", { href: original(row) }, "Open the original") : "";
   const about = element("p", {}, element("b", {}, className(row)), data.predicted[row] < 0 ? " " : `, ${verdict(row)} `, link);
@@ -59,7 +68,7 @@ function tile(rows, place, withClass) {
     { className: `tile ${look}`, title: data.paths[row], onclick: () => enlarge(rows, place) },
     image(row, preview(row), original(row)),
     element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
-    element("span", { className: "faint" }, data.paths[row].split("/").pop()),
+    element("span", { className: "faint" }, data.spans[row] ? `${clock(data.spans[row][0])} ` : "", fileOf(row).split("/").pop()),
   );
 }
 

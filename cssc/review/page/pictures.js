@@ -30,7 +30,9 @@ export function large(item) {
   const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: `/small/${item.id}` });
   const convert = () => video.src.includes("/original/") && (video.src = `/video/${item.id}`);
   // With a video codec that it lacks, a browser plays the sound and reports no error.
-  return Object.assign(video, { onerror: convert, onloadedmetadata: () => video.videoWidth || convert(), src: `/original/${item.id}` });
+  Object.assign(video, { onerror: convert, onloadedmetadata: () => video.videoWidth || convert() });
+  // A window is always converted: a player would loop the whole recording.
+  return Object.assign(video, { src: `/${item.span ? "video" : "original"}/${item.id}` });
 }
 
 export function enlarge(item) {

@@ -1,0 +1,45 @@
+// A bar for each recording, coloured by class. It follows report.js in the page.
+const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bd25"];
+const colour = (number) => (number < 0 ? "#8a8f96" : (PALETTE[number] ?? `hsl(${number * 137.5} 55% 50%)`));
+const nameOf = (number) => data.classes[number] ?? "No named class";
+const windows = Map.groupBy(Object.keys(data.spans).map(Number), fileOf);
+
+function play(file, seconds) {
+  const rows = windows.get(file) ?? [];
+  const place = rows.findIndex((row) => data.spans[row][0] <= seconds && seconds < data.spans[row][1]);
+  if (place >= 0) enlarge(rows, place);
+}
+
+function stretch(file, length, [start, end, number, confidence]) {
+  const title = `${clock(start)} to ${clock(end)}: ${nameOf(number)}${number < 0 ? "" : `, ${percent(confidence)}`}`;
+  // From the keyboard there is no place, and it starts at the beginning.
+  const onclick = ({ detail, offsetX, target }) => play(file, start + (detail && Math.min(Math.max(offsetX / target.offsetWidth, 0), 0.999)) * (end - start));
+  const button = element("button", { title, ariaLabel: title, onclick, className: number >= 0 && confidence < data.doubtBelow ? "hatched" : "" });
+  // A short event is drawn wider than it is, and above its neighbours.
+  const share = (end - start) / length;
+  Object.assign(button.style, { left: `${(100 * start) / length}%`, width: `${100 * share}%`, backgroundColor: colour(number), zIndex: share < 0.01 ? 1 : "" });
+  return button;
+}
+
+function legend(events) {
+  return [...Map.groupBy(events, (event) => event[2])].sort(([a], [b]) => a - b).map(([number, own]) => {
+    const swatch = element("span", { className: "swatch" });
+    swatch.style.backgroundColor = colour(number);
+    return element("span", {}, swatch, `${nameOf(number)} ${clock(Math.round(own.reduce((sum, [start, end]) => sum + end - start, 0)))}`);
+  });
+}
+
+function timeline([file, events]) {
+  const length = events.at(-1)[1];
+  const lines = events.map(([start, end, number, confidence]) => [`${clock(start)} to ${clock(end)}`, nameOf(number), number < 0 ? "" : percent(confidence)]);
+  return element(
+    "div",
+    {},
+    element("h3", {}, file),
+    element("div", { className: "timeline" }, ...events.map((event) => stretch(file, length, event))),
+    element("div", { className: "axis faint" }, ...[0, 1, 2, 3, 4].map((quarter) => element("span", {}, clock(Math.round((quarter * length) / 4))))),
+    element("details", {}, element("summary", {}, ...legend(events)), table(lines)),
+  );
+}
+
+showList("timelines", data.timelines, (entries) => paged(element("div"), entries, timeline, 10, 100));
