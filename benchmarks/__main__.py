@@ -17,6 +17,7 @@ NAMES = (
     "encoder",
     "names",
     "clips",
+    "windows",
     "cores",
     "folder",
     "review",

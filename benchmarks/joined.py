@@ -12,7 +12,6 @@ from cssc.arrays import Array, Indices
 from cssc.datasets.spans import Span
 
 RATE = 25
-CLASSES = "fight", "calm"
 
 
 class Part(NamedTuple):

@@ -66,8 +66,10 @@ def label_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
                 earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
                 if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
                     there = f"{earlier.said!r} on line {earlier.record.line}"
-                    hint = f" ({_NEEDS_WINDOW})" if _WHOLE in (own.remark, earlier.remark) else ""
-                    raise ValueError(f"{path!r} is {label!r} here but {there}{hint}")
+                    clash = f"{path!r} is {label!r} here but {there}"
+                    if _WHOLE in (own.remark, earlier.remark):
+                        raise sheet.error(record, f"{clash}: {_NEEDS_WINDOW}")
+                    raise ValueError(clash)
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:

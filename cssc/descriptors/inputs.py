@@ -12,7 +12,6 @@ Floats = NDArray[np.floating[Any]]
 
 PICTURE_SIDE = 256
 MIN_SIDE = 32
-FLOW_STEP = 2
 STILL_RANGE = 12
 """Grey levels by which noise and compression change a spot that does not move."""
 
@@ -55,6 +54,9 @@ class Motion:
     def __init__(self, frames: NDArray[np.uint8]) -> None:
         missing = [(0, max(MIN_SIDE - side, 0)) for side in frames.shape[1:]]
         self.frames = np.pad(frames, [(0, 0), *missing], mode="edge")
+        self._estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._estimator.setFinestScale(1)
+        self._flows: dict[int, Floats] = {}
 
     @cached_property
     def is_still(self) -> bool:
@@ -67,18 +69,14 @@ class Motion:
         jumps = [min(pair) < 0.4 * max(pair) for pair in itertools.pairwise(changes)]
         return 4 * sum(jumps) > len(jumps)
 
-    @cached_property
-    def flow(self) -> Floats:
-        """DIS optical flow at every `FLOW_STEP`th frame in pixels a frame, with x and y last."""
-        estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        estimator.setFinestScale(1)
-        frames, last = self.frames, len(self.frames) - 1
-        flow = np.zeros((*frames[::FLOW_STEP].shape, 2), np.float32)
-        for t in range(0, last, FLOW_STEP):
-            gap = min(1 + self.repeats_frames, last - t)
-            field = estimator.calc(frames[t], frames[t + gap], None)  # type: ignore[call-overload]
-            flow[t // FLOW_STEP :][:2] = field / gap  # The last frame repeats the one before it.
-        return flow
+    def flow(self, t: int) -> Floats:
+        """DIS optical flow at that frame, in pixels a frame, shape (height, width, 2)."""
+        if t not in self._flows:
+            end = min(t + 1 + self.repeats_frames, len(self.frames) - 1)
+            start = max(min(t, end - 1), 0)
+            field = self._estimator.calc(self.frames[start], self.frames[end], None)  # type: ignore[call-overload]
+            self._flows[t] = field / max(end - start, 1)
+        return self._flows[t]
 
 
 def is_still(frames: NDArray[np.uint8]) -> bool:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cssc.descriptors.histograms import orientation_votes, sift_normalise, triangles
-from cssc.descriptors.inputs import FLOW_STEP, Floats, Motion, to_polar
+from cssc.descriptors.inputs import Floats, Motion, to_polar
 
 FRAME_STEP = 4
 MIN_FLOW = 0.5
 """Pixels a frame."""
-ENOUGH_KEYPOINTS, MAX_STANDING_FOR = 30, 3
+ENOUGH_KEYPOINTS, MAX_STANDING_FOR = 60, 2
 """A frame with a multiple of so many keypoints stands for as many frames, up to this."""
 
 
@@ -22,7 +22,7 @@ def describe(motion: Motion) -> Floats:
     sift, found = cv2.SIFT.create(), [np.empty((0, 256), np.float32)]
     left = [] if motion.is_still else list(range(0, len(motion.frames), FRAME_STEP))
     while left:
-        local = _describe_frame(sift, motion.frames[left[0]], motion.flow[left[0] // FLOW_STEP])
+        local = _describe_frame(sift, motion.frames[left[0]], motion.flow(left[0]))
         n_frames = min(max(len(local) // ENOUGH_KEYPOINTS, 1), MAX_STANDING_FOR, len(left))
         found += [local] * n_frames
         del left[:n_frames]
@@ -30,7 +30,7 @@ def describe(motion: Motion) -> Floats:
 
 
 def _describe_frame(sift: cv2.SIFT, frame: NDArray[np.uint8], flow: Floats) -> Floats:
-    moving = (np.hypot(flow[..., 0], flow[..., 1]) >= MIN_FLOW).view(np.uint8)
+    moving = (cv2.magnitude(*cv2.split(flow)) >= MIN_FLOW).view(np.uint8)
     keypoints, appearance = sift.detectAndCompute(frame, moving) if moving.any() else ((), None)
     if not keypoints:
         return np.empty((0, 256), np.float32)

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from cssc.descriptors.harris3d import Level, detect
 from cssc.descriptors.histograms import root_normalise
-from cssc.descriptors.inputs import FLOW_STEP, Floats, Motion, to_polar
+from cssc.descriptors.inputs import Floats, Motion, to_polar
 
 CELLS = (2, 3, 3)
 """Along t, y and x."""
 PATCH_SIGMAS = 18
 PATCH_TAUS = 8
+FLOW_STEP = 4
+"""The flow of one frame stands for so many."""
 MIN_FLOW = 0.4
 """Pixels a frame. Slower flow counts as no motion."""
 
@@ -33,10 +35,12 @@ def _describe_level(level: Level, motion: Motion) -> Floats:
     hog = _cell_histograms(orientation, 4, edges, magnitude)
 
     y, x = (own.astype(np.intp) for own in level.grid)
-    flow = motion.flow.take(y, axis=1).take(x, axis=2)
+    times = range(0, len(magnitude), FLOW_STEP)
+    flow = np.stack([motion.flow(t).take(y, axis=0).take(x, axis=1) for t in times])
     speed, turns = to_polar(flow[..., 0], flow[..., 1])
     direction = np.where(speed < MIN_FLOW, 4, (turns * 4 + 0.5).astype(np.uint8) & 3)
-    hof = _cell_histograms(direction.repeat(FLOW_STEP, axis=0), 5, edges)
+    nearest = (np.arange(len(magnitude)) + 1) // FLOW_STEP
+    hof = _cell_histograms(direction.take(nearest, axis=0, mode="clip"), 5, edges)
     return np.hstack([root_normalise(cells).reshape(len(cells), -1) for cells in (hog, hof)])
 
 

@@ -36,7 +36,7 @@ def animation(frames: Iterable[Frame], side: int) -> bytes:
     """A looping WebP."""
     pictures, seconds = zip(*_pictures(frames, side), strict=True)
     output, milliseconds = io.BytesIO(), [round(1000 * own) for own in seconds]
-    options = {"duration": milliseconds, "quality": 55, "method": 0, "kmax": 1}
+    options = {"duration": milliseconds, "quality": 55, "method": 0, "kmax": 0}
     pictures[0].save(output, "WEBP", save_all=True, append_images=pictures[1:], **options)
     return output.getvalue()
 

@@ -1,5 +1,6 @@
 """One data set of a run: its settings, where its files are, and what it holds."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -96,8 +97,10 @@ class Dataset:
             raise UserError(f"label_pattern is not a regular expression: {error}") from error
         if len(values["figure_size"]) == 1:
             raise UserError("figure_size needs a width and a height, such as [6.4, 3.7]")
-        if 0 < values["window"] < MIN_WINDOW:
-            raise UserError(f"a window must be at least {MIN_WINDOW} s, not {values['window']}")
+        if values["window"] and not MIN_WINDOW <= values["window"] < math.inf:
+            raise UserError(
+                f"a window must be a number from {MIN_WINDOW} s on, not {values['window']}"
+            )
         names = {as_it_looks(name).casefold(): name.strip() for name in reversed(values["names"])}
         values["names"] = sorted(name for name in names.values() if name and not is_other(name))
         if len(names) > MAX_NAMES:

@@ -32,6 +32,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             "To use them all the same, give them with --labels and --pairs.",
             *(dataset.destination, dataset.source),
         )
+    _warn_of_long_clips(dataset)
     answers, counts = dataset.answers, dataset.class_counts(dataset.answers)
     n_items = sum(item.usable for item in dataset.items)
     if dataset.names:
@@ -62,7 +63,6 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         ", ".join(classes) or "none yet",
     )
     _warn_of_folders_that_are_no_classes(dataset)
-    _warn_of_long_clips(dataset)
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)

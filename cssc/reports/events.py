@@ -86,4 +86,4 @@ def _caption(event: Event, doubt_below: float) -> str:
     if not event.label:
         return "(no named class)"
     doubt = "?" * (event.confidence < doubt_below)
-    return f"{html.escape(event.label, quote=False)}{doubt} ({event.confidence:.0%})"
+    return f"{html.escape(event.label, quote=False)}{doubt} ({round(10_000 * event.confidence) // 100}%)"

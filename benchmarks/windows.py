@@ -1,0 +1,83 @@
+"""Windows that are taught by spans, with and without the soft links between neighbours."""
+
+import tempfile
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from benchmarks.joined import Part, hockey_clips, write_joined
+from benchmarks.measure import verdict
+from benchmarks.video_sets import N_TRIALS, extracted, surveillance
+from cssc import BeliefCSSC
+from cssc.arrays import UNLABELLED, Array
+from cssc.datasets.items import Item
+from cssc.datasets.spans import Span
+from cssc.datasets.windows import neighbours
+from cssc.experiments.splits import Trial
+from cssc.features.space import FeatureSpace
+from cssc.reports.tables import markdown_table
+
+N_SPANS = 10
+
+
+def overlaps(items: Sequence[Item], parts: Sequence[Part]) -> Array:
+    """In seconds, shape (parts, windows)."""
+    starts, ends = np.array([item.span for item in items]).T
+    files = np.array([item.file for item in items])
+    shared = [
+        (np.minimum(ends, span.end) - np.maximum(starts, span.start)) * (files == file)
+        for file, span, _ in parts
+    ]
+    return np.maximum(shared, 0)
+
+
+def share_right(
+    items: Sequence[Item], X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
+) -> Array:
+    """Of the time in unlabelled windows; and the share of those that it expects to have right."""
+    shared, classes = overlaps(items, parts), np.array([part.label for part in parts])
+    seconds = shared.T @ np.eye(2)[classes]
+    model, results = BeliefCSSC(True, space.blocks), []
+    for number in range(N_TRIALS):
+        labels = np.full(len(items), UNLABELLED)
+        for part in Trial(classes, 0, number).labelled_per_class(N_SPANS):
+            inside = shared[part] > seconds.sum(axis=1) / 2
+            labels[inside if inside.any() else shared[part].argmax()] = classes[part]
+        if number:
+            model.refit(labels)
+        else:
+            model.fit(X, labels, soft_link=neighbours(items) if linked else None)
+        right = seconds * (model.transduction_[:, None] == np.arange(2))
+        hidden = labels == UNLABELLED
+        results.append((right[hidden].sum() / seconds[hidden].sum(), 1 - model.expected_error_))
+    return np.asarray(np.mean(results, axis=0))
+
+
+def whole_runs(parts: Sequence[Part]) -> list[Part]:
+    runs = (list(own) for _, own in groupby(parts, lambda part: (part.recording, part.label)))
+    return [run[0]._replace(span=Span(run[0].span.start, run[-1].span.end)) for run in runs]
+
+
+def run(data: Path) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        clips = write_joined(folder := Path(scratch, "joined"), hockey_clips(data))
+        joined = extracted(folder, 2)
+    cut = extracted(surveillance(data), 0.5)
+    whole = {i.file: Part(i.file, Span(0, np.inf), int(i.label == "fight")) for i in cut[0]}
+    cases = {
+        "Joined, a span is one clip": (*joined, clips),
+        "Joined, a span is a whole run": (*joined, whole_runs(clips)),
+        "surveillance in 0.5 s windows, a span is one clip": (*cut, list(whole.values())),
+    }
+    rows = []
+    for title, case in cases.items():
+        alone, linked = Parallel(-1)(delayed(share_right)(*case, own) for own in (False, True))
+        gain, has_target = linked[0] - alone[0], case[0] is joined[0]
+        shown = [f"{own:.3f}" for own in (alone[0], linked[0], gain, linked[1])]
+        verdicts = verdict(linked[0] >= 0.9), verdict(gain >= 0.02)
+        rows.append([title, *shown, *(verdicts if has_target else ("", ""))])
+    header = ["Case", "No links", "Soft links", "Gain", "It expects", "At least .90", "Gain of .02"]
+    return markdown_table(header, rows)
