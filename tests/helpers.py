@@ -7,6 +7,7 @@ from PIL import Image
 from sklearn.datasets import make_blobs
 
 from cssc.cli import SNAKEFILE
+from cssc.datasets.demo import write_clip
 from cssc.review.feed import Stage
 from cssc.review.session import Session
 
@@ -51,6 +52,24 @@ def write_photos(folder, n_labelled=3, n_loose=8):
                 number,
             )
     return folder
+
+
+def write_recording(path, kinds, seed=0):
+    """A second for each letter, in which a patch `s`hakes, `g`lides or `r`ests."""
+    rng, frames = np.random.default_rng(seed), []
+    scene, patch = (
+        rng.integers(256, size=(side, side, 1), dtype=np.uint8).repeat(4, 0).repeat(4, 1)
+        for side in (16, 6)
+    )
+    for kind in kinds:
+        left, top = rng.integers(4, 12), rng.integers(8, 32)
+        for t in range(12):
+            x = left + {"s": 5 * (t % 4 > 1) + 2 * (t % 2), "g": 2 * t, "r": 0}[kind]
+            frames.append((scene // 3).repeat(3, 2))
+            frames[-1][top : top + 24, x : x + 24] = patch
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_clip(path, frames)
+    return path
 
 
 def review_session(dataset, stage=None):

@@ -85,5 +85,5 @@ def withdraw_subtitles(results: Path, current: Iterable[Path]) -> None:
 def _caption(event: Event, doubt_below: float) -> str:
     if not event.label:
         return "(no named class)"
-    doubt = "?" * (event.confidence < doubt_below)
-    return f"{html.escape(event.label, quote=False)}{doubt} ({round(10_000 * event.confidence) // 100}%)"
+    doubt, percent = "?" * (event.confidence < doubt_below), round(1e4 * event.confidence) // 100
+    return f"{html.escape(event.label, quote=False)}{doubt} ({percent}%)"

@@ -1,7 +1,6 @@
 """BeliefCSSC, the default solver."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -177,7 +176,7 @@ class BeliefCSSC(Transducer):
         self._geometry, self.block_weights_ = kept[weights], np.array(weights) / sum(weights)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
-        supervision = replace(supervision, soft_links=self._soft_links)
+        supervision = supervision.with_soft_links(self._soft_links)
         self._choose_geometry(supervision)
         super()._conclude(classes, supervision)
         self.transduction_ = self._decide(self._beliefs)

@@ -13,6 +13,8 @@ from cssc.solvers.trust import Kind
 
 SMALL_CLASS = 35
 FLOOR = 1e-3
+TWINS = 0.1
+"""Rows are twins within about this share of the mean squared distance."""
 RIDGE = 0.6
 _MAX_RIDGE_ROWS = 12_000
 _CONCENTRATIONS = np.array([[0.5], [100.0]])
@@ -43,6 +45,15 @@ def stack(densities: Array, ridge: Array, likeness: Array, sizes: Array) -> Arra
     """Shape (kinds, rows, classes), in the order of `kinds`."""
     graph = np.log(densities / (row_sums(densities) + TINY) + FLOOR)
     return np.stack([graph, ridge, likeness, np.broadcast_to(np.log(sizes), graph.shape)])
+
+
+def allow_for_twins(stacked: Array, rows: Indices, reaches: Array) -> None:
+    """The regression speaks for the graph, as far as these rows' neighbours are their twins.
+
+    The windows of a still scene list only each other, and hear only of what last moved in it.
+    """
+    graph, ridge = stacked[:2, rows]
+    stacked[0, rows] = ridge + (reaches**2 / (reaches**2 + TWINS**2))[:, None] * (graph - ridge)
 
 
 def expected_sizes(supervision: Supervision) -> Array:

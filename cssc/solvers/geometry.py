@@ -51,6 +51,10 @@ class Geometry:
         neighbours = nearest(self.rows, effort.n_neighbors)
         edges = adaptive_weights(neighbours, SHARPNESS).astype(np.float32)
         graph = mostly_mutual(neighbours.matrix(edges), ONE_SIDED)
+        sample = _thinned(np.arange(X.shape[0]), 300)
+        typical = squared_distances(self.rows[sample], self.rows[sample]).mean() or 1
+        self.reaches: Array = neighbours.squared_distances.mean(axis=1) / typical
+        """How far each row's neighbours are, in mean squared distances."""
         self.smoother = Smoother(graph, effort.alpha, effort.n_steps)
         self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
         self.components: Array = self.kernel_map.apply(self.rows)

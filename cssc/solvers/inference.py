@@ -16,7 +16,7 @@ from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 
 SELF_TRAINING = 0.05
-NEIGHBOURS_VOTE = 2.0
+NEIGHBOURS_VOTE = 3.0
 """Soft links bring evidence from other rows, so they may teach far more than self-training."""
 OPTIMISM = 0.7
 """Trust that is fitted after the first round is too high: the neighbours have heard from a row."""
@@ -79,7 +79,7 @@ class _Rounds:
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
         self.messages = PairMessages(supervision)
-        self.links = LinkMessages(supervision, geometry.components[:, :-1])
+        self.links = LinkMessages(supervision, geometry.components[:, :-1], self.sizes)
 
         votes = apart.one_hot(np.float32)
         self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
@@ -110,9 +110,7 @@ class _Rounds:
         rate = SELF_TRAINING * (1 - evidence.smallness(self.supervision))
         strength = rate * certainty(self.beliefs)[:, None] ** 2
         strength[self.anchors] += self._told(self.anchors)
-        if self.links.told is not None and self.supervision.n_classes > 1:
-            told = softmax(self.links.told[:, : self.supervision.n_classes])
-            strength += NEIGHBOURS_VOTE * certainty(told)[:, None]
+        strength += NEIGHBOURS_VOTE * self.links.told
         self._hear(strength * self._named())
         self._revise_trust()
         # How far later rounds revise the trust. A handful of pairs should change next to nothing.
@@ -161,6 +159,8 @@ class _Rounds:
             self.geometry.components, votes, self.sizes, self.anchors
         )
         self.evidence = evidence.stack(from_others, predictions, self.like, self.sizes)
+        if len(linked := np.unique(self.supervision.soft_links)):
+            evidence.allow_for_twins(self.evidence, linked, self.geometry.reaches[linked])
 
     def _weigh(self, weights: Array) -> None:
         self.weights, self.shares = weights, softmax(np.tensordot(weights, self.evidence, 1))

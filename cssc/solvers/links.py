@@ -2,10 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax as normalised
 
 from cssc.arrays import Array
-from cssc.solvers.probabilities import softmax
+from cssc.solvers.probabilities import certainty, softmax
 from cssc.solvers.supervision import Supervision
 
 SWEEPS = 6
@@ -25,19 +24,23 @@ class LinkMessages:
     link's first row, then every link's second row.
     """
 
-    def __init__(self, supervision: Supervision, components: Array) -> None:
-        """The components have unit length."""
+    def __init__(self, supervision: Supervision, components: Array, sizes: Array) -> None:
+        """The components have unit length. `sizes` is what the evidence assumes of the classes."""
         links, known = supervision.soft_links, supervision.known
         self._links, self._ends = links, links.T.ravel()
         entries = np.ones(2 * len(links), np.float32), (self._ends, np.arange(2 * len(links)))
         self._gather = sparse.csr_array(entries, (len(known), 2 * len(links)))
         self._checkable = (known[links] | np.isin(links, supervision.constraints.pairs)).any(axis=1)
         self._at_border = known[links].sum(axis=1) == 1
-        self._alike = np.tile(np.maximum(np.vecdot(*components[links.T]), 0), 2)[:, None]
+        alike = np.maximum(np.vecdot(*components[links.T]), 0)
+        self._alike = np.tile(alike, 2)[:, None]
+        # A link is weak where its rows differ far more than linked rows usually do, as at a cut.
+        usual = np.quantile(alike, 0.25) if len(links) else 0
+        self._smoothness = np.minimum(1 + alike - usual, 1) ** 2
         self._is_free = ((self._gather.sum(axis=1) > 0) & ~known)[:, None]
-        self.strength = 0.0
-        self.told: Array | None = None
-        """What its links alone say of each row, as logits."""
+        self._sizes, self.strength = sizes, 0.0
+        self.told: Array | float = 0.0
+        """How sure its links alone make each row, as far as they lead to rows unlike it."""
 
     def heard(self, logits: Array, from_pairs: Array) -> Array:
         """The logits, with what the links say."""
@@ -45,22 +48,27 @@ class LinkMessages:
             return logits
         common = softmax(logits + from_pairs).mean(axis=0) + 0.01
         common /= common.sum()
+        # Measured against how common it is, a faint sign of a rare class would grow along a chain.
+        named, other = np.split(common, [len(self._sizes)])
+        prior = np.concatenate([named.sum() * self._sizes, other])
         misleading = np.float32(MISLEADING) * self._is_free
-        logits = np.log((1 - misleading) * softmax(logits) + misleading * common)
+        logits = np.log((1 - misleading) * softmax(logits) + misleading * prior)
         strengths = self._fit_strengths(softmax(logits + from_pairs), common)
         repeats = 1 + SHARED_EVIDENCE * (self._gather @ (strengths * self._alike))
-        logits = np.log(common) + (logits - np.log(common)) / repeats
-        incoming = self.pass_messages(logits + from_pairs, strengths, common)
-        self.told = incoming + np.log(common)
+        logits = np.log(prior) + (logits - np.log(prior)) / repeats
+        incoming = self.pass_messages(logits + from_pairs, strengths, prior)
+        if len(named) > 1:
+            unlike = np.maximum(1 - self._gather @ self._alike / 2, 0)
+            self.told = unlike**2 * certainty(softmax(incoming[:, : len(named)]))[:, None]
         return np.asarray(logits + incoming)
 
-    def pass_messages(self, logits: Array, strengths: Array | float, common: Array) -> Array:
+    def pass_messages(self, logits: Array, strengths: Array | float, prior: Array) -> Array:
         """The sum of the log-messages to each row, from rows up to `SWEEPS` links away."""
         messages = np.zeros((len(self._ends), logits.shape[1]), np.float32)
         for _ in range(SWEEPS):
             cavities = (logits + self._gather @ messages)[self._ends] - messages
             others = np.roll(softmax(cavities), len(self._links), axis=0)
-            messages = np.log(1 - strengths + strengths * others / common)
+            messages = np.log(1 - strengths + strengths * others / prior)
         return np.asarray(self._gather @ messages)
 
     def _fit_strengths(self, beliefs: Array, common: Array) -> Array:
@@ -68,12 +76,13 @@ class LinkMessages:
         self.strength = _fit(beliefs[self._links[self._checkable]], common)
         at_border = min(_fit(beliefs[self._links[self._at_border]], common), self.strength)
         strengths = np.where(self._at_border, at_border, self.strength).astype(np.float32)
-        return np.tile(strengths, 2)[:, None]
+        return np.tile(strengths * self._smoothness, 2)[:, None]
 
 
 def _fit(beliefs: Array, common: Array) -> float:
-    """The posterior mean of the strength, from beliefs of shape (links, 2, states)."""
+    """The likeliest strength, from beliefs of shape (links, 2, states)."""
     first, second = beliefs[:: len(beliefs) // _MAX_CHECKS + 1].swapaxes(0, 1)
     beyond_chance = np.vecdot(first, second / common) - 1
-    fit = np.log1p(np.outer(_STRENGTHS, beyond_chance)).sum(axis=1) + np.log(_STRENGTHS)
-    return min(float(normalised(fit) @ _STRENGTHS), MAX_STRENGTH)
+    fit = np.log1p(np.outer(_STRENGTHS, beyond_chance)).sum(axis=1)
+    fit += 0.25 * np.log(_STRENGTHS * (1 - _STRENGTHS))
+    return min(float(_STRENGTHS[fit.argmax()]), MAX_STRENGTH)

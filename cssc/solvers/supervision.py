@@ -73,6 +73,9 @@ class Supervision:
         inside = self.soft_links[(first == second) & (first != UNLABELLED)]
         return np.asarray(connected_components(pair_matrix(inside, len(self.labels)), False)[1])
 
+    def with_soft_links(self, soft_links: Indices) -> "Supervision":
+        return replace(self, soft_links=soft_links)
+
     def one_a_run(self) -> "Supervision":
         """Without the labels of all but the middle row of each run. Itself if there is no run."""
         if not len(self.soft_links) or self.runs.max() + 1 == len(self.runs):

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy.ndimage import maximum_filter
 from skimage import data
 
 from benchmarks.laptev import agreement
-from cssc.descriptors import harris3d, mosift, stip, thumbnail
+from cssc.descriptors import flow, harris3d, mosift, stip, thumbnail
 from cssc.descriptors.inputs import Motion
 
 
@@ -62,6 +63,42 @@ def test_still_clips_have_no_points(shape):
     still = Motion(np.broadcast_to(data.gravel()[: shape[1], : shape[2]], shape))
     assert stip.describe(still).shape == (0, 162)
     assert mosift.describe(still).shape == (0, 256)
+    assert not flow.describe(still).any()
+
+
+def test_a_cameras_noise_is_still_and_a_small_faint_thing_is_not():
+    noise = np.random.default_rng(0).normal(0, 1.5, (50, 96, 128))
+    assert Motion((100 + noise).astype(np.uint8)).is_still
+    faint = moving_square(range(10, 60))[:, :44] // 12
+    assert not Motion(100 + faint).is_still
+
+
+def test_flow_tells_shaking_from_gliding_and_ignores_a_pan():
+    scene, patch = data.gravel()[:96, :128], data.camera()[100:164:2, 200:264:2]
+
+    def described(positions):
+        frames = np.tile(scene, (len(positions), 1, 1))
+        for frame, x in zip(frames, positions, strict=True):
+            frame[30:62, x : x + 32] = patch
+        return flow.describe(Motion(frames))
+
+    gliding, shaking = described(range(10, 70, 2)), described([40, 42, 44, 42] * 8)
+    assert shaking[1] > 0.8 > 0.4 > gliding[1]
+    assert flow.describe(drifting(0, 2))[-2] < gliding[-2]
+
+
+def test_repeated_frames_give_the_mean_speed():
+    doubled = Motion(drifting(0, 4).frames.repeat(2, axis=0))
+    assert [np.median(doubled.flow(t)[..., 0]) for t in (4, 5)] == pytest.approx([2, 2], abs=0.2)
+
+
+def test_maxima_are_those_of_a_maximum_filter():
+    response = np.random.default_rng(0).normal(size=(9, 10, 11))
+    expected = (response == maximum_filter(response, 3)) & (response > 0)
+    assert (
+        harris3d._maxima(response).tolist()
+        == (np.argwhere(expected[1:-1, 1:-1, 1:-1]) + 1).tolist()
+    )
 
 
 def test_the_thumbnail_is_blind_to_the_order_of_frames():

@@ -1,0 +1,169 @@
+"""From long recordings and spans to times."""
+
+import numpy as np
+import pytest
+from helpers import predictions, read_rows, review_session, snakemake, write_recording
+from review.pages import review
+
+import cssc
+from cssc.datasets.items import CLIP, Item
+from cssc.datasets.spans import Span
+from cssc.descriptors import DESCRIPTORS
+from cssc.features import vocabulary
+from cssc.features.cache import FeatureCache
+from cssc.features.extraction import extract_shard
+from cssc.features.planning import Plan
+from cssc.features.shards import split_work
+from cssc.features.space import FeatureSpace, choose_descriptors
+from cssc.files import read_json
+from cssc.pipeline.folder import Choices, make_features, opened, plan_features
+
+KINDS = {"a b.mp4": "ssssggggggsssssggg", "unlabelled/b.mp4": "gggggssssssggggsss"}
+LABELS = "path,start,end,label\na b.mp4,0,3,s\na b.mp4,0:05,0:00:08,g<-->\nb,0,2,g<-->\nb,6,8,s\n"
+EVENTS = [
+    ("a b.mp4", "0", "4", "s"),
+    ("a b.mp4", "4", "10", "g<-->"),
+    ("a b.mp4", "10", "15", "s"),
+    ("a b.mp4", "15", "18", "g<-->"),
+    ("unlabelled/b.mp4", "0", "5", "g<-->"),
+    ("unlabelled/b.mp4", "5", "11", "s"),
+    ("unlabelled/b.mp4", "11", "15", "g<-->"),
+    ("unlabelled/b.mp4", "15", "18", "s"),
+]
+OPTIONS = {"features": "flow", "window": 1, "cores": 1}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for seed, (name, kinds) in enumerate(KINDS.items()):
+        write_recording(tmp_path / "data/camera" / name, kinds, seed)
+    (tmp_path / "data/camera/labels.csv").write_text(LABELS)
+    return tmp_path / "data/camera"
+
+
+def events(out):
+    return [tuple(row.values())[:4] for row in read_rows(out / "events.csv")]
+
+
+def test_spans_give_events_that_follow_the_files_and_teach_others(folder, tmp_path, caplog):
+    cssc.classify(folder, out := tmp_path / "out", sort="links", **OPTIONS)
+    assert events(out) == EVENTS
+    assert predictions(out)["a b.mp4#t=2,3"]["source"] == "given"
+    header, first, second, *_ = (out / "subtitles/a b.vtt").read_text().split("\n\n")
+    assert (header, first[:-4]) == ("WEBVTT", "00:00:00.000 --> 00:00:04.000\ns (")
+    assert "\ng&lt;--&gt; (" in second
+    assert not list(out.glob("sorted/*/*.mp4*"))
+
+    (folder / "unlabelled/b.mp4").rename(folder / "c.mp4")
+    caplog.clear()
+    cssc.classify(folder, out, **OPTIONS)
+    assert "to extract" not in caplog.text
+    assert events(out) == [(path.replace("unlabelled/b", "c"), *rest) for path, *rest in EVENTS]
+    assert [(out / "subtitles" / name).exists() for name in ("c.vtt", "unlabelled/b.vtt")] == [
+        True,
+        False,
+    ]
+
+    write_recording(tmp_path / "new/d.mp4", "ggggssssgg", 5)
+    write_recording(tmp_path / "new/short.mp4", "s", 6)
+    cssc.classify(tmp_path / "new", tmp_path / "applied", sorter=out / "sorter.npz", closed=True)
+    assert [own[1:] for own in events(tmp_path / "applied")] == [
+        ("0", "4", "g<-->"),
+        ("4", "8", "s"),
+        ("8", "10", "g<-->"),
+        ("0", "1", "s"),
+    ]
+
+
+def test_a_project_gives_the_same_events_and_mends_them(folder, tmp_path):
+    (tmp_path / "config.yaml").write_text("window: 1\ndescriptors: [flow]\ncurves: false")
+    snakemake(tmp_path)
+    assert events(tmp_path / "results/camera") == EVENTS
+    (subtitles := tmp_path / "results/camera/subtitles/unlabelled/b.vtt").unlink()
+    snakemake(tmp_path)
+    assert subtitles.exists()
+
+
+def test_a_long_recording_without_a_window_is_named(tmp_path, caplog):
+    write_recording(tmp_path / "in/night.mp4", "r" * 31)
+    write_recording(tmp_path / "in/brief.mp4", "r")
+    with pytest.raises(cssc.UserError, match="no labels"):
+        cssc.classify(tmp_path / "in", tmp_path / "out")
+    (warning,) = caplog.messages
+    assert ("night.mp4 (31 s)" in warning, "--window" in warning, "brief" in warning) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("window", [0.1, -1, float("nan"), float("inf")])
+def test_a_window_that_is_no_length_is_refused(window, tmp_path):
+    with pytest.raises(cssc.UserError, match="window"):
+        cssc.classify(tmp_path, tmp_path / "out", window=window)
+
+
+def test_the_default_sees_motion_unless_there_are_photos():
+    clips, mixed = (choose_descriptors(["recommended"], own) for own in ({CLIP}, {CLIP, "photo"}))
+    assert ([d.takes for d in clips], mixed) == (["encoder", *["motion"] * 3], clips[:1])
+
+
+def test_a_recording_is_shared_in_unbroken_runs():
+    windows = [Item(Span(t, t + 2).on("a.mp4"), CLIP, "9") for t in range(0, 400, 2)]
+    work = [(windows[n], ["flow"]) for n in np.random.default_rng(0).permutation(200)]
+    parts = split_work(work, FeatureSpace({"flow": DESCRIPTORS["flow"]}, {}, None), 4)
+    runs = sorted(([item for item, _ in part] for _, part in parts), key=lambda run: run[0].span)
+    assert runs == [windows[start : start + 50] for start in range(0, 200, 50)]
+
+
+def test_an_interrupted_run_goes_on_with_the_same_features(folder, tmp_path):
+    choices = Choices(features="flow,lbp", window=1)
+    with opened(folder, tmp_path / "whole", choices) as whole:
+        make_features(whole, 1)
+    with opened(folder, tmp_path / "resumed", choices) as resumed:
+        plan_features(resumed, 1)
+        work = [(Item(*item), own) for item, own in read_json(resumed.files.shards / "0.json")]
+        extract_shard(work[:7], folder, Plan.load(resumed.files.plan).space, resumed.cache, "")
+        make_features(resumed, 1)
+    assert len(read_json(resumed.files.shards / "0.json")) == 36 - 7
+    assert resumed.files.matrix.read_bytes() == whole.files.matrix.read_bytes()
+
+
+def test_words_are_fitted_on_motion_even_if_the_sample_is_still(tmp_path):
+    write_recording(tmp_path / "a.mp4", "rrrrss")
+    items = [Item(Span(t, t + 1).on("a.mp4"), CLIP, "9", key=f"{t:032}") for t in range(6)]
+    cache, still = FeatureCache(tmp_path / "store"), {"stip": [item.key for item in items[:4]]}
+    names = vocabulary.provide_vocabularies(still, items, tmp_path, cache, 1)
+    assert cache.vocabulary(names["stip"]).any()
+
+
+def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, tmp_path):
+    with opened(folder, tmp_path / "out", Choices(features="flow,lbp", window=1)) as dataset:
+        make_features(dataset, 1)
+    session, file = review_session(dataset), folder / "labels.csv"
+    session.close()
+    with session.changed:
+        session.label(["a b.mp4#t=1,2"], "g<-->")
+        session.relate("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")
+        session.rename("s", "shake")
+        assert file.read_text() == LABELS.replace(",s\n", ",shake\n") + "a b.mp4,1,2,g<-->\n"
+        answers = session.record.read_answers()
+        assert [answers.labels[f"a b.mp4#t={t},{t + 1}"][0] for t in range(3)] == list("sgs")
+        assert answers.pairs == [("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")]
+        for _ in range(3):
+            session.undo()
+    assert file.read_text() == LABELS
+
+
+def test_the_pages_play_the_window_that_they_show(page, folder, tmp_path):
+    with review(page, folder, "--features", "flow", "--window", "1"):
+        page.click("nav [href='#pairs']")
+        page.wait_for_function("() => document.querySelector('#stage video')?.duration")
+        assert page.locator("#stage video").first.evaluate("v => v.duration") < 1.2
+        assert "#t=" in page.locator("#stage figcaption").first.inner_text()
+    cssc.classify(folder, folder.parent / "out", **OPTIONS)
+    page.goto((folder.parent / "out/report.html").as_uri())
+    stretches = page.locator(".timeline").first.locator("button")
+    assert [own.get_attribute("title").split(",")[0] for own in stretches.all()][1:3] == [
+        "0:04 to 0:10: g<-->",
+        "0:10 to 0:15: s",
+    ]
+    stretches.nth(2).click()
+    assert page.inner_text("#path") == "a b.mp4#t=12,13"
+    assert page.get_by_text("Open the original").get_attribute("href").endswith("%20b.mp4#t=12,13")
