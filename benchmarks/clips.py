@@ -23,7 +23,10 @@ from cssc.experiments.learner import Learner
 from cssc.experiments.splits import Trial
 from cssc.reports.tables import markdown_table
 
-_LABELS = "path,start,end,label\nhour.mp4,0,6,play\nhour.mp4,20,40,still\n"
+_LABELS = "path,start,end,label\n" + "".join(
+    f"hour.mp4,{minute}:00,{minute}:06,play\nhour.mp4,{minute}:20,{minute}:40,still\n"
+    for minute in range(3)
+)
 
 
 def accuracy(
@@ -47,7 +50,9 @@ def accuracy_table(data: Path) -> str:
         classes = np.unique([item.label or item.path[:2] for item in items], return_inverse=True)[1]
         singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])
         cases = [*((own, None) for own in (*singles, X)), (X, space.blocks)]
-        scores = Parallel(-1)(delayed(accuracy)(own, classes, b, *labels) for own, b in cases)
+        scores = Parallel(-1, max_nbytes=None)(
+            delayed(accuracy)(own, classes, b, *labels) for own, b in cases
+        )
         met = scores[-1] >= max(goal, max(scores[:-2]) - 0.01)
         rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
     header = ["Case", *space.descriptors, "All alike", "All, by trust", "Target", ""]

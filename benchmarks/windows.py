@@ -74,7 +74,9 @@ def run(data: Path) -> str:
     }
     rows = []
     for title, case in cases.items():
-        alone, linked = Parallel(-1)(delayed(share_right)(*case, own) for own in (False, True))
+        alone, linked = Parallel(-1, max_nbytes=None)(
+            delayed(share_right)(*case, own) for own in (False, True)
+        )
         gain, has_target = linked[0] - alone[0], case[0] is joined[0]
         shown = [f"{own:.3f}" for own in (alone[0], linked[0], gain, linked[1])]
         verdicts = verdict(linked[0] >= 0.9), verdict(gain >= 0.02)

@@ -35,7 +35,7 @@ def deliver(path: Path, content: bytes | str | Iterable[bytes]) -> None:
             log.warning("%s is open in another program; the new one is %s", path, stand_in(path))
             deliver(stand_in(path), partial.read_bytes())
         else:
-            _withdraw(stand_in(path))
+            withdraw(stand_in(path))
 
 
 def was_edited(path: Path) -> bool:
@@ -64,10 +64,10 @@ def withdraw_others(folder: Path, results: Collection[Path]) -> None:
     names = {record.name for record in (folder / OWN_FOLDER / "written").glob("[!.]*")}
     for path in {folder / name for name in names | _published(folder).keys()}:
         if path not in results and path not in map(stand_in, results):
-            _withdraw(path)
+            withdraw(path)
 
 
-def _withdraw(path: Path) -> None:
+def withdraw(path: Path) -> None:
     if path.is_file() and _is_ours(path, file_digest(path)):
         try:
             path.unlink()

@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -51,6 +52,14 @@ def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
 def write_bytes(path: Path, content: bytes, durable: bool = False) -> None:
     with atomic(path, durable) as partial:
         partial.write_bytes(content)
+
+
+def rewrite(path: Path, content: bytes, durable: bool = False) -> None:
+    """A user's file, through a link and with its permissions, as an editor would save it."""
+    with atomic(path.resolve(), durable) as partial:
+        partial.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, partial)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,6 +1,5 @@
 """Each item's class as a keyword in an XMP sidecar. The media itself is never opened."""
 
-import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from cssc.datasets.items import list_folder
 from cssc.datasets.places import without_ending
 from cssc.errors import UnreadableError, UserError
 from cssc.exports.verdicts import Verdict, Verdicts
-from cssc.files import atomic
+from cssc.files import rewrite
 from cssc.progress import log, track
 
 _DOUBTFUL = "doubtful"
@@ -77,11 +76,7 @@ def _update(sidecar: Path, keywords: list[str]) -> bool:
             _set(data, note, exiv2.TypeId.xmpBag, added)
             changed = True
     if changed:
-        # Through a link, and with its permissions, as an editor would save it.
-        with atomic(sidecar.resolve()) as partial:
-            partial.write_bytes(_encoded(data))
-            if sidecar.exists():
-                shutil.copymode(sidecar, partial)
+        rewrite(sidecar, _encoded(data))
     return changed
 
 

@@ -41,8 +41,8 @@ def refuse_own_tree(source: Path, items: Iterable[Item], tree: Path) -> None:
     """The tree is rearranged by every run, so nothing that is read may live in it."""
     if not tree.is_dir():
         return
-    ways_in = {source, *((source / item.path).parent for item in items)}
-    ways_in |= {source / item.path for item in items if os.path.islink(source / item.path)}
+    ways_in = {source, *((source / item.file).parent for item in items)}
+    ways_in |= {source / item.file for item in items if os.path.islink(source / item.file)}
     if any(_is_within(path, tree) for path in ways_in):
         raise UserError(
             f"{source} has files that are in {tree}, which sorting would rearrange: "

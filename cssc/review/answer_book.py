@@ -1,7 +1,6 @@
 """Writing answers into labels.csv and pairs.csv, each on disk before it is acknowledged."""
 
 import os
-import shutil
 import stat
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -21,7 +20,7 @@ from cssc.datasets.statements import (
     pair_statements,
     time_columns,
 )
-from cssc.files import atomic
+from cssc.files import rewrite
 from cssc.pipeline.dataset import Dataset
 
 _COLUMNS = {LABELS_FILE: LABEL_COLUMNS, PAIRS_FILE: PAIR_COLUMNS}
@@ -147,10 +146,7 @@ class AnswerBook:
 
 def _save(sheet: Sheet, changes: Sequence[tuple[Record | None, str]]) -> None:
     if changes:
-        with atomic(sheet.path, durable=True) as partial:
-            partial.write_text(sheet.edited(changes), encoding="utf-8", newline="")
-            if sheet.path.exists():
-                shutil.copymode(sheet.path, partial)
+        rewrite(sheet.path, sheet.edited(changes).encode(), durable=True)
 
 
 def _file_to_write(files: list[Path]) -> Path:

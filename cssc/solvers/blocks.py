@@ -49,7 +49,9 @@ class Blocks:
 
         bounds, options = [(-12, 8)] * len(prior), {"maxiter": 30, "ftol": 1e-6}
         best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-        halvings = np.rint((best[:n_blocks].max() - best[:n_blocks]) / np.log(2))
+        # A narrow block's distances vary more, so at equal weight it would choose the neighbours.
+        logs = best[:n_blocks] + np.log(self.widths) / 4
+        halvings = np.rint((logs.max() - logs) / np.log(2))
         return tuple((0.5 ** np.minimum(halvings, MAX_HALVINGS)).tolist())
 
     def _labels(self, supervision: Supervision) -> "_Labels | None":

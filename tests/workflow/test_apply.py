@@ -145,6 +145,18 @@ def test_a_sorter_that_cannot_be_used_is_refused(sorter, photos, tmp_path, chang
         )
 
 
+def test_a_sorter_in_format_1_gives_the_same_result(sorter, photos, tmp_path):
+    def as_format_1(about, _):
+        about.update(format=1)
+        del about["links"], about["window"]
+        for descriptor in about["space"]["descriptors"].values():
+            del descriptor["like_version"]
+
+    sorters = sorter, rewritten(sorter, tmp_path / "s.npz", as_format_1)
+    new, old = (cssc.classify(photos, tmp_path / "out", sorter=own) for own in sorters)
+    assert old.rows() == new.rows()
+
+
 def test_other_files_and_other_features_are_refused(sorter, photos, tmp_path):
     empty = io.BytesIO()
     zipfile.ZipFile(empty, "w").close()

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from helpers import (
     cssc,
@@ -14,6 +15,7 @@ from helpers import (
     snakemake,
     write_photo,
     write_photos,
+    write_recording,
 )
 
 from cssc.pipeline import TEMPLATE
@@ -85,6 +87,19 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     with session.changed:
         session.undo()
     assert read_rows(out / "labels.csv") == []
+
+
+def test_the_motion_that_it_cached_is_used_beside_new_clips(release, tmp_path):
+    folder, out = tmp_path / "clips", tmp_path / "out"
+    for seed in range(12):
+        kind = "sg"[seed % 2]
+        write_recording(folder / (kind if seed < 6 else "") / f"{kind}{seed}.mp4", kind * 2, seed)
+    cssc("classify", folder, "--out", out, "--features", "auto", env=release, cwd=tmp_path)
+    (folder / "twin.mp4").write_bytes((folder / "s8.mp4").read_bytes() + b"\0\0\0\x08free")
+    output = cssc("classify", folder, "--out", out, "--features", "auto")
+    assert ("1 items to extract" in output, "fitting" in output) == (True, False)
+    *earlier, twin = np.load(out / ".cssc/features/sets/clips/features.npy")
+    assert list(predictions(out))[np.linalg.norm(earlier - twin, axis=1).argmin()] == "s8.mp4"
 
 
 def test_a_project_opens_whole(release, tmp_path):

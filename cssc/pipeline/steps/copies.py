@@ -14,4 +14,6 @@ def find_copies(dataset: Dataset, listing: Path, copies: Path) -> None:
     items = [item for item in read_manifest(listing) if item.usable]
     photos = [item.key for item in items if item.kind == PHOTO]
     alike = near_duplicates(photos, dataset.cache.previews, dataset.files.comparisons)
-    write_json(copies, Copies.of([item.key for item in items], alike))
+    # The first window stands for its recording.
+    keys = ["" if item.span and item.span.start else item.key for item in items]
+    write_json(copies, Copies.of(keys, alike))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cssc import __version__
 from cssc.datasets.items import read_manifest
-from cssc.delivery import deliver, withdraw_others
+from cssc.delivery import deliver, withdraw, withdraw_others
 from cssc.encoders.hub import SIGLIP
 from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
@@ -46,12 +46,14 @@ def findings(
     duplicates: Path,
     near_duplicates: Path,
 ) -> None:
-    """And the record from which `cssc export` works."""
+    """Also saves the record from which `cssc export` works, and removes outdated events."""
     found, paths = Result.load(result), (suspects, duplicates, near_duplicates)
     for path, table in zip(paths, _findings(found, copies).values(), strict=True):
         deliver(path, csv_text(*table))
     items = [item for item in read_manifest(listing) if item.usable]
     Verdicts.of(found, items, dataset.source, dataset.doubt_below).save(dataset.destination)
+    if not dataset.window_seconds:
+        withdraw(dataset.files.events)
     withdraw_subtitles(dataset.destination, subtitle_files(items, dataset.destination).values())
 
 

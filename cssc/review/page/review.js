@@ -19,7 +19,7 @@ function showHeader() {
   byId("extraction").hidden = !extraction;
   if (extraction) {
     Object.assign(byId("extraction").firstChild, { max: extraction[1], value: extraction[0] });
-    setText(byId("extraction").lastChild, `${extraction[0].toLocaleString()} of ${extraction[1].toLocaleString()} files read`);
+    setText(byId("extraction").lastChild, `${extraction[0].toLocaleString()} of ${extraction[1].toLocaleString()} items read`);
   }
   const parts = [counted(answers, "answer")];
   if (progress) parts.push(`${progress.doubtful.toLocaleString()} doubtful`, ...(progress.unnamed ? [`${progress.unnamed.toLocaleString()} of no class`] : []));
