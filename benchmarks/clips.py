@@ -29,10 +29,8 @@ _LABELS = "path,start,end,label\n" + "".join(
 )
 
 
-def accuracy(
-    X: Array, classes: Indices, blocks: list[int] | None, n_labels: int, even: bool
-) -> float:
-    learner, results = Learner(BeliefCSSC(blocks=blocks), X), []
+def accuracy(model: BeliefCSSC, X: Array, classes: Indices, n_labels: int, even: bool) -> float:
+    learner, results = Learner(model, X), []
     for trial in (Trial(classes, 0, number) for number in range(N_TRIALS)):
         labelled = trial.labelled_per_class(n_labels // 2) if even else trial.labelled(n_labels)
         split = trial.split(labelled, trial.pairs(0))
@@ -49,13 +47,13 @@ def accuracy_table(data: Path) -> str:
         items, X, space = extracted(folder)
         classes = np.unique([item.label or item.path[:2] for item in items], return_inverse=True)[1]
         singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])
-        cases = [*((own, None) for own in (*singles, X)), (X, space.blocks)]
-        scores = Parallel(-1, max_nbytes=None)(
-            delayed(accuracy)(own, classes, b, *labels) for own, b in cases
-        )
-        met = scores[-1] >= max(goal, max(scores[:-2]) - 0.01)
+        cases = [(BeliefCSSC(True), own) for own in (*singles, X)]
+        cases += [(BeliefCSSC(is_open, space.blocks), X) for is_open in (True, False)]
+        jobs = (delayed(accuracy)(*case, classes, *labels) for case in cases)
+        scores = Parallel(-1, max_nbytes=None)(jobs)
+        met = scores[-2] >= max(goal, max(scores[:-3]) - 0.01)
         rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
-    header = ["Case", *space.descriptors, "All alike", "All, by trust", "Target", ""]
+    header = ["Case", *space.descriptors, "All alike", "By trust", "And `--closed`", "Target", ""]
     return markdown_table(header, rows)
 
 

@@ -9,6 +9,7 @@ from cssc.datasets.items import CLIP, PHOTO, known_items
 from cssc.datasets.lengths import long_clips
 from cssc.datasets.ownership import has_answers
 from cssc.datasets.places import are_dates
+from cssc.descriptors import CHOICES
 from cssc.errors import UserError
 from cssc.features.encoder import require_deep
 from cssc.files import OWN_FOLDER, read_json
@@ -63,6 +64,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         ", ".join(classes) or "none yet",
     )
     _warn_of_folders_that_are_no_classes(dataset)
+    _warn_of_stray_photos(dataset)
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
@@ -149,6 +151,18 @@ def _warn_of_long_clips(dataset: Dataset) -> None:
         dataset.name,
         ", ".join(named[:_MAX_CLIPS_PRINTED]) + " and more" * (len(named) > _MAX_CLIPS_PRINTED),
     )
+
+
+def _warn_of_stray_photos(dataset: Dataset) -> None:
+    """One cover picture among recordings would otherwise switch motion off unnoticed."""
+    photos = [item.path for item in dataset.items if item.kind == PHOTO]
+    is_chosen = set(dataset.descriptors) & set(CHOICES) and not dataset.sorter
+    if is_chosen and 0 < len(photos) < sum(item.kind == CLIP for item in dataset.items):
+        log.warning(
+            "%s: the clips' motion is not used, since there are photos too, such as %s. "
+            "To use it, move those out.",
+            *(dataset.name, photos[0]),
+        )
 
 
 def _warn_of_folders_that_are_no_classes(dataset: Dataset) -> None:

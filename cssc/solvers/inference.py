@@ -21,6 +21,7 @@ NEIGHBOURS_VOTE = 3.0
 OPTIMISM = 0.7
 """Trust that is fitted after the first round is too high: the neighbours have heard from a row."""
 REVISION_PAIRS = 0.15
+ALIKE = 0.3
 SWEEPS = 5
 CLEAN_ERROR_RATE = 0.03
 CARELESS_ERROR_RATE = 0.05
@@ -72,8 +73,7 @@ class _Rounds:
         by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
         self.anchors = np.concatenate([by_class, self.paired])
         self.own_shares = geometry.smoother.own_shares(self.anchors, geometry.effort.n_probes)
-        # Most of a run of linked labels waits, or each would be checked against its own twins.
-        self.apart = apart = supervision.one_a_run()
+        self.apart = apart = _labels_apart(geometry, supervision)
         self.sizes = evidence.expected_sizes(apart)
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
@@ -229,6 +229,12 @@ class _Rounds:
     def _sample(self, answers: Indices) -> Indices:
         limit = max(_MAX_CHECK_VALUES // self.supervision.n_classes, 500)
         return answers[:: len(answers) // limit + 1]
+
+
+def _labels_apart(geometry: Geometry, supervision: Supervision) -> Supervision:
+    """Those that can check each other. A run of rows that look alike would predict itself."""
+    cosines = np.vecdot(*geometry.components[supervision.links_in_runs.T, :-1])
+    return supervision.one_a_run() if len(cosines) and np.median(cosines) > ALIKE else supervision
 
 
 def _states(shares: Array, outcomes: Array) -> Array:

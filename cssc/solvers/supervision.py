@@ -67,18 +67,22 @@ class Supervision:
         return np.asarray(self.known[self.constraints.pairs].any(axis=1))
 
     @cached_property
+    def links_in_runs(self) -> Indices:
+        first, second = self.states[self.soft_links].T
+        return np.asarray(self.soft_links[(first == second) & (first != UNLABELLED)])
+
+    @cached_property
     def runs(self) -> Indices:
         """A number for each row, which softly linked rows of one known state share."""
-        first, second = self.states[self.soft_links].T
-        inside = self.soft_links[(first == second) & (first != UNLABELLED)]
-        return np.asarray(connected_components(pair_matrix(inside, len(self.labels)), False)[1])
+        links = pair_matrix(self.links_in_runs, len(self.labels))
+        return np.asarray(connected_components(links, directed=False)[1])
 
     def with_soft_links(self, soft_links: Indices) -> "Supervision":
         return replace(self, soft_links=soft_links)
 
     def one_a_run(self) -> "Supervision":
         """Without the labels of all but the middle row of each run. Itself if there is no run."""
-        if not len(self.soft_links) or self.runs.max() + 1 == len(self.runs):
+        if not len(self.links_in_runs):
             return self
         sizes = np.bincount(self.runs)
         kept = np.argsort(self.runs, kind="stable")[np.cumsum(sizes) - sizes // 2 - 1]

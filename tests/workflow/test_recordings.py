@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import predictions, read_rows, review_session, snakemake, write_recording
+from helpers import predictions, read_rows, review_session, snakemake, write_photo, write_recording
 from review.pages import review
 
 import cssc
@@ -17,6 +17,7 @@ from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.files import read_json
 from cssc.pipeline.folder import Choices, make_features, opened, plan_features
+from cssc.pipeline.targets import announce
 
 KINDS = {"a b.mp4": "ssssggggggsssssggg", "unlabelled/b.mp4": "gggggssssssggggsss"}
 LABELS = "path,start,end,label\na b.mp4,0,3,s\na b.mp4,0:05,0:00:08,g<-->\nb,0,2,g<-->\nb,6,8,s\n"
@@ -102,6 +103,13 @@ def test_a_window_that_is_no_length_is_refused(window, tmp_path):
 def test_the_default_sees_motion_unless_there_are_photos():
     clips, mixed = (choose_descriptors(["recommended"], own) for own in ({CLIP}, {CLIP, "photo"}))
     assert ([d.takes for d in clips], mixed) == (["encoder", *["motion"] * 3], clips[:1])
+
+
+def test_a_stray_photo_among_recordings_is_named(folder, tmp_path, caplog):
+    write_photo(folder / "cover.png", "down", 0)
+    with opened(folder, tmp_path / "out", Choices(window=1)) as dataset:
+        announce(dataset, needs_labels=True)
+    assert "motion is not used, since there are photos too, such as cover.png" in caplog.text
 
 
 def test_a_recording_is_shared_in_unbroken_runs():
