@@ -47,13 +47,10 @@ def stack(densities: Array, ridge: Array, likeness: Array, sizes: Array) -> Arra
     return np.stack([graph, ridge, likeness, np.broadcast_to(np.log(sizes), graph.shape)])
 
 
-def allow_for_twins(stacked: Array, rows: Indices, reaches: Array) -> None:
-    """The regression speaks for the graph, as far as these rows' neighbours are their twins.
-
-    The windows of a still scene list only each other, and hear only of what last moved in it.
-    """
-    graph, ridge = stacked[:2, rows]
-    stacked[0, rows] = ridge + (reaches**2 / (reaches**2 + TWINS**2))[:, None] * (graph - ridge)
+def twinned(reaches: Array, supervision: Supervision) -> Array:
+    """How far each softly linked row's neighbours in the graph are only its twins, as a column."""
+    is_linked = np.bincount(supervision.soft_links.ravel(), minlength=len(reaches)) > 0
+    return np.asarray(is_linked / (1 + (reaches / TWINS) ** 2), np.float32)[:, None]
 
 
 def expected_sizes(supervision: Supervision) -> Array:

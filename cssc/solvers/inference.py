@@ -81,6 +81,7 @@ class _Rounds:
         self.messages = PairMessages(supervision)
         self.links = LinkMessages(supervision, geometry.components[:, :-1], self.sizes)
 
+        self.twinned = evidence.twinned(geometry.reaches, supervision)
         votes = apart.one_hot(np.float32)
         self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
         self._hear(votes)
@@ -111,7 +112,7 @@ class _Rounds:
         strength = rate * certainty(self.beliefs)[:, None] ** 2
         strength[self.anchors] += self._told(self.anchors)
         strength += NEIGHBOURS_VOTE * self.links.told
-        self._hear(strength * self._named())
+        self._hear(strength * self._named(), is_labels=False)
         self._revise_trust()
         # How far later rounds revise the trust. A handful of pairs should change next to nothing.
         n_pairs = int(np.count_nonzero(~self.supervision.with_example))
@@ -151,7 +152,7 @@ class _Rounds:
             self.geometry.embedding.rows, examples, targets, self.geometry.effort.n_examples
         )
 
-    def _hear(self, votes: Array) -> None:
+    def _hear(self, votes: Array, is_labels: bool = True) -> None:
         self.densities, from_others = evidence.diffuse_votes(
             self.geometry.smoother, self.own_shares, votes
         )
@@ -159,8 +160,16 @@ class _Rounds:
             self.geometry.components, votes, self.sizes, self.anchors
         )
         self.evidence = evidence.stack(from_others, predictions, self.like, self.sizes)
-        if len(linked := np.unique(self.supervision.soft_links)):
-            evidence.allow_for_twins(self.evidence, linked, self.geometry.reaches[linked])
+        if len(self.supervision.soft_links):
+            self._allow_for_twins(predictions if is_labels else self.from_labels)
+
+    def _allow_for_twins(self, from_labels: Array) -> None:
+        """The windows of a still scene hear only each other, and of what last moved in it.
+
+        So for them the regression on the labels alone speaks for the graph and the later votes.
+        """
+        self.from_labels = from_labels
+        self.evidence[:2] += self.twinned * (from_labels - self.evidence[:2])
 
     def _weigh(self, weights: Array) -> None:
         self.weights, self.shares = weights, softmax(np.tensordot(weights, self.evidence, 1))
