@@ -1,9 +1,9 @@
-"""A floor under each figure in the README, on the nine Caltech-256 animals."""
+"""A floor under the README's figures for the nine Caltech-256 animals and for surveillance."""
 
 import numpy as np
 import pytest
 
-from benchmarks import everyday
+from benchmarks import clips, everyday, video_sets
 from benchmarks.data import clusters
 from benchmarks.everyday_cases import ANIMALS_5, NINE_ANIMALS, WITH_STRANGERS
 from cssc import BeliefCSSC
@@ -12,6 +12,7 @@ from cssc.experiments.learner import Learner
 from cssc.experiments.methods import METHODS
 from cssc.experiments.questions import chosen_scores
 from cssc.experiments.splits import Trial
+from cssc.features.space import FeatureSpace
 from cssc.pipeline.folder import make_features, usable_cores
 from cssc.pipeline.project import Project
 from cssc.pipeline.settings import with_defaults
@@ -25,9 +26,11 @@ def learners(name, shared, root):
     dataset = Project(with_defaults({"data_dir": str(shared / "data")}, "test"), root)[name]
     make_features(dataset, usable_cores(None))
     X, classes = labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
-    both = [
-        Learner.of(METHODS[m], X, dataset.n_neighbors, dataset.sigma) for m in ("cssc", "belief")
-    ]
+    graph, blocks = (
+        (dataset.n_neighbors, dataset.sigma),
+        FeatureSpace.load(dataset.files.space).blocks,
+    )
+    both = [Learner.of(METHODS[m], X, *graph, blocks=blocks) for m in ("cssc", "belief")]
     return both, [Trial(classes, 0, number) for number in range(20)]
 
 
@@ -38,7 +41,7 @@ def accuracy(learner, trials, split_of):
 
 def test_the_papers_descriptors(shared, tmp_path):
     both, trials = learners("caltech256", shared, tmp_path)
-    for n_pairs, stated in ((0, (0.27, 0.36)), (3000, (0.40, 0.87))):
+    for n_pairs, stated in ((0, (0.27, 0.37)), (3000, (0.40, 0.88))):
         for learner, figure in zip(both, stated, strict=True):
             found = accuracy(
                 learner, trials, lambda t, q=n_pairs: t.split(t.labelled(45), t.pairs(q))
@@ -60,6 +63,13 @@ def test_dinov2(shared, tmp_path, monkeypatch):
     assert (accuracy_and_f1 > WITH_STRANGERS[ANIMALS_5]).all()
     n_found, found = everyday.from_nothing(NINE_ANIMALS, shared / "data")
     assert (n_found, found > 0.96) == (9, True)
+
+
+def test_surveillance_clips(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    items, X, space = video_sets.extracted(video_sets.surveillance(shared / "data"))
+    classes = np.array([item.label == "fight" for item in items], int)
+    assert clips.accuracy(BeliefCSSC(True, space.blocks), X, classes, 20, True) > 0.69
 
 
 def test_seventy_thousand_rows_are_classified_well():
