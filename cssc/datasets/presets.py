@@ -21,7 +21,7 @@ DEMO = {
         "Demo: crops of six sample pictures",
         "photos",
         300,
-        {"labels": [18, 36, 72, 144], "pairs": [0, 200, 500], "questions": [0, 10, 25]},
+        {"labels": [6, 18, 36, 144], "pairs": [0, 200, 500], "questions": [0, 10, 25]},
     ),
     "demo_clips": Preset(
         "Demo: three synthetic motions",
