@@ -1,6 +1,7 @@
 """Recordings cut into windows, each an item, and which of them a span is about."""
 
 import bisect
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -13,6 +14,11 @@ from cssc.progress import track
 MIN_WINDOW, MAX_WINDOWS = 0.2, 500_000
 _ROUNDED_UP = 1
 """Players show whole seconds, so a span may end this much too late."""
+
+
+def is_window_setting(seconds: float) -> bool:
+    """0 leaves clips whole."""
+    return seconds == 0 or MIN_WINDOW <= seconds < math.inf
 
 
 def cut(items: Sequence[Item], seconds: float, lengths: Lengths) -> list[Item]:
@@ -69,7 +75,7 @@ class Windows:
             if not self._lengths:
                 return range(0)
             length = self._lengths.of(file)[0]
-            if length and (span.start >= length or length + _ROUNDED_UP < span.end < float("inf")):
+            if length and (span.start >= length or length + _ROUNDED_UP < span.end < math.inf):
                 raise ValueError(
                     f"the span is past the end of {file.path!r}, "
                     f"which is {decimal(length)} s long ({clock(length)[:-4]})"

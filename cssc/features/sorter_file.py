@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.datasets.statements import RELATIONS
-from cssc.datasets.windows import MIN_WINDOW
+from cssc.datasets.windows import is_window_setting
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
@@ -74,7 +73,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         rows.shape == (len(about["labels"]), width) == (len(about["keys"]), width)
         and any(about["labels"])
         and all(0 <= row < len(rows) for link in links for row in link)
-        and (window == 0 or MIN_WINDOW <= window < math.inf)
+        and is_window_setting(window)
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)

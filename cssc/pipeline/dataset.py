@@ -1,6 +1,5 @@
 """One data set of a run: its settings, where its files are, and what it holds."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +18,7 @@ from cssc.datasets.lengths import Lengths
 from cssc.datasets.lookup import as_it_looks, spelt_as
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
-from cssc.datasets.windows import MIN_WINDOW, Windows, cut
+from cssc.datasets.windows import MIN_WINDOW, Windows, cut, is_window_setting
 from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
 from cssc.experiments.methods import Method, methods_of
@@ -97,7 +96,7 @@ class Dataset:
             raise UserError(f"label_pattern is not a regular expression: {error}") from error
         if len(values["figure_size"]) == 1:
             raise UserError("figure_size needs a width and a height, such as [6.4, 3.7]")
-        if values["window"] and not MIN_WINDOW <= values["window"] < math.inf:
+        if not is_window_setting(values["window"]):
             raise UserError(
                 f"a window must be a number from {MIN_WINDOW} s on, not {values['window']}"
             )
