@@ -25,6 +25,7 @@ STRIDE = 2
 HARRIS_K = 0.0005
 THRESHOLD = 1e-9
 BORDER = 5
+_NEGLIGIBLE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,12 @@ def _axis(length: int, variance: float, stride: int) -> _Axis:
         return np.asarray(to_grid @ matrix * width**order)
 
     matrices = gaussian(sigma), gaussian(sigma, 1), gaussian(2**0.5 * sigma) @ from_grid
-    return _Axis(grid, *(np.asarray(m, np.float32) for m in (*matrices, from_grid[::stride])))
+    return _Axis(grid, *map(_without_tails, (*matrices, from_grid[::stride])))
+
+
+def _without_tails(weights: Floats) -> Floats:
+    """A spline's tails fade to subnormal floats, which Intel processors multiply very slowly."""
+    return np.where(np.abs(weights) < _NEGLIGIBLE, 0, weights).astype(np.float32)
 
 
 def _spline(known: NDArray[np.number], wanted: NDArray[np.number]) -> Floats:

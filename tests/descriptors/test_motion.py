@@ -92,6 +92,14 @@ def test_repeated_frames_give_the_mean_speed():
     assert [np.median(doubled.flow(t)[..., 0]) for t in (4, 5)] == pytest.approx([2, 2], abs=0.2)
 
 
+@pytest.mark.parametrize("length", [41, 64, 180])
+def test_harris3d_multiplies_no_subnormal_floats(length):
+    axis = harris3d._axis(length, 4, 2)
+    for weights in axis.smooth, axis.differentiate, axis.integrate, axis.interpolate:
+        assert np.abs(weights[weights != 0]).min() ** 4 > np.finfo(np.float32).tiny
+    assert axis.smooth.sum(axis=1) == pytest.approx(1, abs=1e-6)
+
+
 def test_maxima_are_those_of_a_maximum_filter():
     response = np.random.default_rng(0).normal(size=(9, 10, 11))
     expected = (response == maximum_filter(response, 3)) & (response > 0)
