@@ -95,9 +95,15 @@ def _response(dx: Floats, dy: Floats, dt: Floats, t: _Axis, y: _Axis, x: _Axis) 
     # The cube roots are as smooth as the moments. H itself would ring, and give false maxima.
     first, second = (
         _along_t(y.interpolate @ _along_x(root, x.interpolate), t.interpolate)
-        for root in (np.cbrt(determinant), np.float32(HARRIS_K ** (1 / 3)) * (xx + yy + tt))
+        for root in (_cube_root(determinant), np.float32(HARRIS_K ** (1 / 3)) * (xx + yy + tt))
     )
     return first * first * first - second * second * second
+
+
+def _cube_root(values: Floats) -> Floats:
+    """Without AVX-512, NumPy's takes several times as long."""
+    roots = cv2.pow(np.abs(values).reshape(len(values), -1), 1 / 3)
+    return np.asarray(np.copysign(roots.reshape(values.shape), values))
 
 
 def _maxima(response: Floats) -> NDArray[np.intp]:

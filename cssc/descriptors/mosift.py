@@ -13,6 +13,8 @@ from cssc.descriptors.inputs import Floats, Motion, to_polar
 FRAME_STEP = 4
 MIN_FLOW = 0.5
 """Pixels a frame."""
+FLOW_STRIDE = 3
+"""Pixels between the flow's samples. DIS's patches are 8 apart, and the smallest cell is 2.7."""
 ENOUGH_KEYPOINTS, MAX_STANDING_FOR = 60, 2
 """A frame with a multiple of so many keypoints stands for as many frames, up to this."""
 
@@ -35,9 +37,9 @@ def _describe_frame(sift: cv2.SIFT, frame: NDArray[np.uint8], flow: Floats) -> F
     if not keypoints:
         return np.empty((0, 256), np.float32)
     places = np.array([(*keypoint.pt, keypoint.size) for keypoint in keypoints], np.float32)
-    # DIS works at half the size, so every second pixel has all that it found.
-    votes = orientation_votes(*to_polar(flow[::2, ::2, 0], flow[::2, ::2, 1]))
-    movement = _flow_histograms(votes, places / 2)
+    samples = flow[::FLOW_STRIDE, ::FLOW_STRIDE]
+    votes = orientation_votes(*to_polar(samples[..., 0], samples[..., 1]))
+    movement = _flow_histograms(votes, places / FLOW_STRIDE)
     return np.hstack([sift_normalise(np.asarray(appearance)), sift_normalise(movement)])
 
 

@@ -32,15 +32,17 @@ def _describe_level(level: Level, motion: Motion) -> Floats:
     magnitude, turns = to_polar(*level.gradient)
     edges = _cell_edges(level, len(magnitude))
     orientation = (turns * 8 + 0.5).astype(np.uint8) & 3
-    hog = _cell_histograms(orientation, 4, edges, magnitude)
+    frames = np.arange(len(magnitude))
+    hog = _cell_histograms(orientation, 4, frames, edges, magnitude)
 
     y, x = (own.astype(np.intp) for own in level.grid)
     times = range(0, len(magnitude), FLOW_STEP)
     flow = np.stack([motion.flow(t).take(y, axis=0).take(x, axis=1) for t in times])
     speed, turns = to_polar(flow[..., 0], flow[..., 1])
     direction = np.where(speed < MIN_FLOW, 4, (turns * 4 + 0.5).astype(np.uint8) & 3)
-    nearest = (np.arange(len(magnitude)) + 1) // FLOW_STEP
-    hof = _cell_histograms(direction.take(nearest, axis=0, mode="clip"), 5, edges)
+    hof = _cell_histograms(
+        direction, 5, np.minimum((frames + 1) // FLOW_STEP, len(flow) - 1), edges
+    )
     return np.hstack([root_normalise(cells).reshape(len(cells), -1) for cells in (hog, hof)])
 
 
@@ -58,21 +60,25 @@ def _cell_edges(level: Level, n_frames: int) -> list[NDArray[np.intp]]:
 def _cell_histograms(
     bins: NDArray[np.integer],
     n_bins: int,
+    frames: NDArray[np.integer],
     edges: list[NDArray[np.intp]],
     weights: Floats | None = None,
 ) -> Floats:
-    """Shape (points, t cells, y cells, x cells, bins), read off one integral volume a bin."""
-    n_frames, height, width = bins.shape
+    """Shape (points, t cells, y cells, x cells, bins), read off one integral volume a bin.
+
+    `frames` says which of the pictures in `bins` stands for each frame of the clip.
+    """
+    _, height, width = bins.shape
     t, y, x = edges
     corners = (t[:, :, None, None] * (height + 1) + y[:, None, :, None]) * (width + 1) + x[
         :, None, None
     ]
-    integral = np.zeros((n_frames + 1, height + 1, width + 1), np.float32)
+    integral = np.zeros((len(frames) + 1, height + 1, width + 1), np.float32)
     sums = np.empty((*corners.shape, n_bins), np.float32)
     for number in range(n_bins):
         votes = (bins == number).view(np.uint8) if weights is None else (bins == number) * weights
-        for frame in range(n_frames):
-            area = cv2.integral(votes[frame], sdepth=cv2.CV_32F)
-            np.add(integral[frame], area, out=integral[frame + 1])
+        areas = [cv2.integral(picture, sdepth=cv2.CV_32F) for picture in votes]
+        for frame, picture in enumerate(frames.tolist()):
+            np.add(integral[frame], areas[picture], out=integral[frame + 1])
         sums[..., number] = integral.ravel()[corners]
     return np.maximum(np.diff(np.diff(np.diff(sums, axis=1), axis=2), axis=3), 0)
