@@ -21,7 +21,9 @@ SPACE_VARIANCES = (4, 8)
 TIME_VARIANCES = (2, 4)
 PYRAMID_LEVELS = 3
 STRIDE = 2
-"""Pixels between the places at which a maximum is looked for."""
+"""Pixels between the samples that are read, and at which a maximum is looked for."""
+_HALVING_VARIANCE = 1
+"""Of the blur in `cv2.pyrDown`."""
 HARRIS_K = 0.0005
 THRESHOLD = 1e-9
 BORDER = 5
@@ -47,11 +49,11 @@ class _Axis:
     grid: Floats
     smooth: Floats
     differentiate: Floats
-    """Scale-normalised. Like `smooth`, it leads from all samples to the grid."""
+    """Scale-normalised. Like `smooth`, it leads from the samples to the grid."""
     integrate: Floats
     """On the grid, over twice the variance."""
     interpolate: Floats
-    """From the grid to where maxima are looked for."""
+    """From the grid back to the samples."""
 
 
 def detect(frames: NDArray[np.uint8]) -> list[Level]:
@@ -60,13 +62,15 @@ def detect(frames: NDArray[np.uint8]) -> list[Level]:
     for level in range(PYRAMID_LEVELS):
         if min(frames.shape[1:]) <= 2 * BORDER:
             break
-        levels.append(_detect_level(np.multiply(frames, 1 / 255, dtype=np.float32), 2**level))
-        frames = np.stack([cv2.pyrDown(frame) for frame in frames])
+        shape, frames = frames.shape, np.stack([cv2.pyrDown(frame) for frame in frames])
+        volume = np.multiply(frames, 1 / 255, dtype=np.float32)
+        levels.append(_detect_level(volume, shape, 2**level))
     return levels
 
 
-def _detect_level(volume: Floats, zoom: int) -> Level:
-    n_frames, height, width = volume.shape
+def _detect_level(volume: Floats, shape: tuple[int, ...], zoom: int) -> Level:
+    """The volume is the level of that shape, halved: its finest scale smooths far more anyway."""
+    n_frames, height, width = shape
     found, gradients = [], []
     for space in SPACE_VARIANCES:
         y, x = _axis(height, space, STRIDE), _axis(width, space, STRIDE)
@@ -120,16 +124,17 @@ def _maxima(response: Floats) -> NDArray[np.intp]:
 
 @lru_cache(maxsize=256)
 def _axis(length: int, variance: float, stride: int) -> _Axis:
-    sigma, samples = variance**0.5, np.arange(length)
+    sigma, samples = variance**0.5, np.arange(0, length, stride)
     grid = np.linspace(0, length - 1, math.ceil((length - 1) / (2 * variance) ** 0.5) + 1)
     to_grid, from_grid = _spline(samples, grid), _spline(grid, samples)
 
     def gaussian(width: float, order: int = 0) -> Floats:
-        matrix = gaussian_filter1d(np.eye(length), width, axis=0, order=order, mode="nearest")
-        return np.asarray(to_grid @ matrix * width**order)
+        matrix = gaussian_filter1d(np.eye(len(samples)), width / stride, 0, order, mode="nearest")
+        return np.asarray(to_grid @ matrix * (sigma / stride) ** order)
 
-    matrices = gaussian(sigma), gaussian(sigma, 1), gaussian(2**0.5 * sigma) @ from_grid
-    return _Axis(grid, *map(_without_tails, (*matrices, from_grid[::stride])))
+    left = (variance - _HALVING_VARIANCE * (stride > 1)) ** 0.5
+    matrices = gaussian(left), gaussian(left, 1), gaussian(2**0.5 * sigma) @ from_grid, from_grid
+    return _Axis(grid, *map(_without_tails, matrices))
 
 
 def _without_tails(weights: Floats) -> Floats:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.ndimage import maximum_filter
+from scipy.ndimage import gaussian_filter, map_coordinates, maximum_filter
 from skimage import data
 
 from benchmarks.laptev import agreement
@@ -98,6 +98,27 @@ def test_harris3d_multiplies_no_subnormal_floats(length):
     for weights in axis.smooth, axis.differentiate, axis.integrate, axis.interpolate:
         assert np.abs(weights[weights != 0]).min() ** 4 > np.finfo(np.float32).tiny
     assert axis.smooth.sum(axis=1) == pytest.approx(1, abs=1e-6)
+
+
+def test_gradients_of_halved_frames_are_those_of_whole_ones():
+    frame = data.camera()[100:243, 150:330]
+    level = harris3d.detect(np.stack([frame] * 3))[0]
+    places = np.meshgrid(*level.grid, indexing="ij")
+    for ours, order in zip(level.gradient, ((0, 1), (1, 0)), strict=True):
+        exact = map_coordinates(2 * gaussian_filter(frame / 255, 2, order), places)[2:-2, 2:-2]
+        assert np.linalg.norm(ours[1, 2:-2, 2:-2] - exact) < 0.03 * np.linalg.norm(exact)
+
+
+def test_cell_histograms_count_each_frame_that_a_picture_stands_for():
+    bins, frames = (
+        np.random.default_rng(0).integers(5, size=(3, 8, 9)),
+        np.array([0, 0, 1, 1, 1, 2]),
+    )
+    edges = [np.array([own]) for own in ([1, 3, 6], [0, 2, 2, 7], [1, 4, 6, 9])]
+    (found,) = stip._cell_histograms(bins, 5, frames, edges)
+    for cell in np.ndindex(stip.CELLS):
+        box = tuple(slice(*own[0, n : n + 2]) for own, n in zip(edges, cell, strict=True))
+        assert found[cell].tolist() == np.bincount(bins[frames][box].ravel(), minlength=5).tolist()
 
 
 def test_maxima_are_those_of_a_maximum_filter():
