@@ -15,7 +15,7 @@ from benchmarks.decoding import (
     through_workflow,
 )
 from benchmarks.joined import hockey_clips, write_still_hour
-from benchmarks.measure import command, isolated, verdict
+from benchmarks.measure import command, in_turns, isolated, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import Array, Indices
@@ -75,7 +75,10 @@ def still_hour(data: Path) -> list[object]:
 
 
 def run(data: Path) -> str:
-    floor = isolated(decode_all, decode_clip, data / "hockeyfight")
-    ours = through_workflow(data, "hockeyfight", CORES)
+    floor, ours = in_turns(
+        3,
+        lambda: isolated(decode_all, decode_clip, data / "hockeyfight"),
+        lambda: through_workflow(data, "hockeyfight", CORES),
+    )
     speed = ratio_row("HockeyFight, STIP and MoSIFT, by the workflow", ours, floor, "decoding", 7)
     return f"{ratio_table([speed, still_hour(data)])}\n\n{accuracy_table(data)}"
