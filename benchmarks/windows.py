@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
+from scipy.stats import sem
 
 from benchmarks.joined import Part, hockey_clips, write_joined
 from benchmarks.measure import verdict
@@ -37,7 +38,7 @@ def overlaps(items: Sequence[Item], parts: Sequence[Part]) -> Array:
 def share_right(
     items: Sequence[Item], X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
 ) -> Array:
-    """Of the time in unlabelled windows; and the share of those that it expects to have right."""
+    """For each trial: of the time in unlabelled windows, and as the model expects of those."""
     shared, classes = overlaps(items, parts), np.array([part.label for part in parts])
     seconds = shared.T @ np.eye(2)[classes]
     model, results = BeliefCSSC(True, space.blocks), []
@@ -53,7 +54,7 @@ def share_right(
         right = seconds * (model.transduction_[:, None] == np.arange(2))
         hidden = labels == UNLABELLED
         results.append((right[hidden].sum() / seconds[hidden].sum(), 1 - model.expected_error_))
-    return np.asarray(np.mean(results, axis=0))
+    return np.array(results)
 
 
 def whole_runs(parts: Sequence[Part]) -> list[Part]:
@@ -77,9 +78,10 @@ def run(data: Path) -> str:
         alone, linked = Parallel(-1, max_nbytes=None)(
             delayed(share_right)(*case, own) for own in (False, True)
         )
-        gain, has_target = linked[0] - alone[0], case[0] is joined[0]
-        shown = [f"{own:.3f}" for own in (alone[0], linked[0], gain, linked[1])]
-        verdicts = verdict(linked[0] >= 0.9), verdict(gain >= 0.02)
+        (right, expected), gains = linked.mean(axis=0), (linked - alone)[:, 0]
+        gain, has_target = f"{gains.mean():.3f} ± {sem(gains):.3f}", case[0] is joined[0]
+        shown = f"{alone[:, 0].mean():.3f}", f"{right:.3f}", gain, f"{expected:.3f}"
+        verdicts = verdict(right >= 0.9), verdict(gains.mean() >= 0.02)
         rows.append([title, *shown, *(verdicts if has_target else ("", ""))])
     header = ["Case", "No links", "Soft links", "Gain", "It expects", "At least .90", "Gain of .02"]
     return markdown_table(header, rows)
