@@ -38,7 +38,7 @@ def overlaps(items: Sequence[Item], parts: Sequence[Part]) -> Array:
 def share_right(
     items: Sequence[Item], X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
 ) -> Array:
-    """For each trial: of the time in unlabelled windows, and as the model expects of those."""
+    """A row a trial: the share of the unlabelled time that is right, and what the model expects."""
     shared, classes = overlaps(items, parts), np.array([part.label for part in parts])
     seconds = shared.T @ np.eye(2)[classes]
     model, results = BeliefCSSC(True, space.blocks), []

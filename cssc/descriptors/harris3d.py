@@ -21,9 +21,7 @@ SPACE_VARIANCES = (4, 8)
 TIME_VARIANCES = (2, 4)
 PYRAMID_LEVELS = 3
 STRIDE = 2
-"""Pixels between the samples that are read, and at which a maximum is looked for."""
-_HALVING_VARIANCE = 1
-"""Of the blur in `cv2.pyrDown`."""
+"""Pixels between the samples that `cv2.pyrDown` leaves. Maxima are looked for at those."""
 HARRIS_K = 0.0005
 THRESHOLD = 1e-9
 BORDER = 5
@@ -129,10 +127,13 @@ def _axis(length: int, variance: float, stride: int) -> _Axis:
     to_grid, from_grid = _spline(samples, grid), _spline(grid, samples)
 
     def gaussian(width: float, order: int = 0) -> Floats:
-        matrix = gaussian_filter1d(np.eye(len(samples)), width / stride, 0, order, mode="nearest")
+        matrix = gaussian_filter1d(
+            np.eye(len(samples)), width / stride, axis=0, order=order, mode="nearest"
+        )
         return np.asarray(to_grid @ matrix * (sigma / stride) ** order)
 
-    left = (variance - _HALVING_VARIANCE * (stride > 1)) ** 0.5
+    blurred = (stride**2 - 1) / 3  # The variance that halving down to this stride has added.
+    left = (variance - blurred) ** 0.5
     matrices = gaussian(left), gaussian(left, 1), gaussian(2**0.5 * sigma) @ from_grid, from_grid
     return _Axis(grid, *map(_without_tails, matrices))
 

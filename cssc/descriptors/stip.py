@@ -40,9 +40,8 @@ def _describe_level(level: Level, motion: Motion) -> Floats:
     flow = np.stack([motion.flow(t).take(y, axis=0).take(x, axis=1) for t in times])
     speed, turns = to_polar(flow[..., 0], flow[..., 1])
     direction = np.where(speed < MIN_FLOW, 4, (turns * 4 + 0.5).astype(np.uint8) & 3)
-    hof = _cell_histograms(
-        direction, 5, np.minimum((frames + 1) // FLOW_STEP, len(flow) - 1), edges
-    )
+    nearest = np.minimum((frames + 1) // FLOW_STEP, len(flow) - 1)
+    hof = _cell_histograms(direction, 5, nearest, edges)
     return np.hstack([root_normalise(cells).reshape(len(cells), -1) for cells in (hog, hof)])
 
 
