@@ -2,9 +2,9 @@
 
 data_dir: data  # Each folder in it is a data set.
 
-# auto is the paper's descriptors. recommended is far more accurate: DINOv2, which is
-# downloaded once, and for clips their motion too.
-descriptors: [auto]
+# recommended is DINOv2, which is downloaded once, and for clips their motion too.
+# auto is the paper's descriptors, which need no download and are far less accurate.
+descriptors: [recommended]
 window: 0  # Seconds: each such stretch of a recording is an item, and events.csv gives times.
 
 closed: false  # true: every item is of a named class, so none is set apart.
@@ -23,4 +23,4 @@ seed: 0
 #     pairs: [0, 100, 200]  # The grid of q.
 #     title: Our pets
 #   archive:
-#     folder_labels: false  # Its subfolders are dates; only labels.csv gives labels.
+#     folder_labels: false  # Its subfolders are albums; only labels.csv gives labels.

@@ -13,6 +13,16 @@ class UnreadableError(UserError):
     """One file cannot be used. The run lists it in skipped.csv and goes on."""
 
 
+class GoneError(UserError):
+    """A folder that was there when the work began."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} is gone, or its files are. Was it moved or unmounted? "
+            "Put it back, or start again with its new place."
+        )
+
+
 class DamagedError(UserError):
     """A file of our own that no longer holds what we wrote."""
 

@@ -6,30 +6,35 @@ import io
 import json
 import os
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from cssc.errors import DamagedError, UserError
+from cssc.formulas import escaped, may_hold_formulas, unescaped
+from cssc.partials import partial_beside
 
 OWN_FOLDER = ".cssc"
 """A folder that holds this entry is our output, and is never read as input."""
+_REMEDIES: dict[type[OSError], str] = {
+    PermissionError: "Check that you may write there",
+    FileNotFoundError: "Its folder was moved or unmounted: put it back",
+}
 
 
 @contextmanager
-def scratch_for(path: Path) -> Iterator[Path]:
+def scratch_for(path: Path, makes_folders: bool = False) -> Iterator[Path]:
     """A hidden name beside `path`, gone after the block. Failing to write it names `path`."""
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    partial = partial_beside(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if makes_folders and _results_folder_exists(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
     except OSError as error:
         if error.filename and str(partial) not in (str(error.filename), str(error.filename2)):
             raise
-        denied = isinstance(error, PermissionError)
-        remedy = "Check that you may write there" if denied else "Check that the disk has room"
+        remedy = _REMEDIES.get(type(error), "Check that the disk has room")
         raise UserError(
             f"cannot write {path}: {error.strerror or error}. {remedy}, and run again."
         ) from error
@@ -39,9 +44,9 @@ def scratch_for(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
+def atomic(path: Path, durable: bool = False, makes_folders: bool = True) -> Iterator[Path]:
     """A hidden name to write to, which replaces `path` if the block succeeds."""
-    with scratch_for(path) as partial:
+    with scratch_for(path, makes_folders) as partial:
         yield partial
         if durable:
             with partial.open("rb+") as file:
@@ -56,7 +61,7 @@ def write_bytes(path: Path, content: bytes, durable: bool = False) -> None:
 
 def rewrite(path: Path, content: bytes, durable: bool = False) -> None:
     """A user's file, through a link and with its permissions, as an editor would save it."""
-    with atomic(path.resolve(), durable) as partial:
+    with atomic(path.resolve(), durable, makes_folders=False) as partial:
         partial.write_bytes(content)
         if path.exists():
             shutil.copymode(path, partial)
@@ -67,7 +72,11 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_text(path, json.dumps(value))
+    write_bytes(path, json_bytes(value))
+
+
+def json_bytes(value: Any) -> bytes:
+    return json.dumps(value).encode()
 
 
 def read_json(path: Path, default: Any = None) -> Any:
@@ -84,10 +93,15 @@ def read_json(path: Path, default: Any = None) -> Any:
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    text = io.StringIO(newline="")
-    writer = csv.writer(text)
-    writer.writerow(header)
-    writer.writerows(rows)
+    """No cell of it runs as a formula."""
+    table = [header, *rows]
+    if may_hold_formulas(text := csv_lines(table)):
+        text = csv_lines([escaped(c) if isinstance(c, str) else c for c in row] for row in table)
+    return text
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    csv.writer(text := io.StringIO(newline="")).writerows(rows)
     return text.getvalue()
 
 
@@ -98,13 +112,13 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
 def read_csv(path: Path) -> list[list[str]]:
     """The rows below the header of a file that we wrote."""
     try:
-        with path.open(encoding="utf-8", newline="") as file:
-            header, *rows = csv.reader(file)
+        text = path.read_bytes().decode()
+        header, *rows = csv.reader(io.StringIO(text, newline=""))
     except (ValueError, csv.Error) as error:
         raise DamagedError(path) from error
     if any(len(row) != len(header) for row in rows):
         raise DamagedError(path)
-    return rows
+    return [list(map(unescaped, row)) for row in rows] if may_hold_formulas(text) else rows
 
 
 def digest(*values: Any) -> str:
@@ -127,3 +141,9 @@ def signature(status: os.stat_result) -> str:
 
 def mark_as_own(folder: Path) -> None:
     (folder / OWN_FOLDER).mkdir(parents=True, exist_ok=True)
+
+
+def _results_folder_exists(path: Path) -> bool:
+    """It may be inside a data set that has gone, whose folder must not come back empty."""
+    hidden = [folder for folder in path.parents if folder.name == OWN_FOLDER]
+    return not hidden or hidden[-1].parent.is_dir()

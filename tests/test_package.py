@@ -8,7 +8,7 @@ from helpers import run
 import cssc
 
 LAYERS = [
-    {"arrays", "errors", "memory", "progress"},
+    {"arrays", "errors", "formulas", "memory", "partials", "progress"},
     {"files"},
     {"delivery", "lock", "workers"},
     {"constraints", "graph", "media", "descriptors", "encoders"},
@@ -17,6 +17,7 @@ LAYERS = [
     {"features", "experiments"},
     {"reports"},
     {"papers", "exports"},
+    {"corrections"},
     {"pipeline"},
     {"review"},
     {"cli"},

@@ -14,7 +14,7 @@ from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.pipeline.export import export_results
 from cssc.pipeline.folder import Choices, opened, usable_cores
 from cssc.pipeline.layout import Layout
-from cssc.pipeline.targets import announce
+from cssc.pipeline.targets import announce, require_last_sorter
 from cssc.progress import log, show_messages
 
 app = typer.Typer(
@@ -56,8 +56,13 @@ Model = Annotated[
 Cores = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="The most cores to use. [default: all]")
 ]
-NoFolderLabels = Annotated[
-    bool, typer.Option("--no-folder-labels", help="Subfolders are not classes.")
+FolderLabels = Annotated[
+    bool | None,
+    typer.Option(
+        "--folder-labels/--no-folder-labels",
+        help="Whether subfolders are classes. [default: go by their names and labels.csv]",
+        show_default=False,
+    ),
 ]
 Closed = Annotated[
     bool, typer.Option("--closed", help="Every item is of a named class: set none apart.")
@@ -69,7 +74,8 @@ Window = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="Make each such stretch of a recording an item."),
 ]
-Sort = Annotated[Sorting, typer.Option(help="Also make DIR/sorted, a folder a class.")]
+_SORT_HELP = "Also make DIR/sorted, a folder a class."
+Sort = Annotated[Sorting, typer.Option(help=_SORT_HELP)]
 
 
 def _print_version(wanted: bool) -> None:
@@ -96,7 +102,7 @@ def classify(
     features: Features = "",
     model: Model = "",
     cores: Cores = None,
-    no_folder_labels: NoFolderLabels = False,
+    folder_labels: FolderLabels = None,
     closed: Closed = False,
     names: Names = "",
     window: Window = None,
@@ -116,7 +122,7 @@ def classify(
         features=features,
         model=model,
         cores=cores,
-        no_folder_labels=no_folder_labels,
+        folder_labels=folder_labels,
         curves=curves,
         sort=sort.value,
         refit_vocabulary=refit_vocabulary,
@@ -141,7 +147,7 @@ def apply(
         str, typer.Option(metavar="FOLDER", help="Only if the sorter's model came from a folder.")
     ] = "",
     cores: Cores = None,
-    no_folder_labels: NoFolderLabels = False,
+    folder_labels: FolderLabels = None,
     closed: Closed = False,
     window: Annotated[
         float | None,
@@ -153,7 +159,7 @@ def apply(
 ) -> None:
     """Classify a folder with what an earlier run was taught."""
     collect_garbage_rarely()
-    choices = Choices(labels, pairs, features, model, no_folder_labels, closed, sorter, (), window)
+    choices = Choices(labels, pairs, features, model, folder_labels, closed, sorter, (), window)
     cssc.classify(folder, out, cores=cores, sort=sort.value, **vars(choices))
     log.info("done: open %s", Layout(out, out).report)
 
@@ -184,7 +190,7 @@ def review(
     features: Features = "",
     model: Model = "",
     cores: Cores = None,
-    no_folder_labels: NoFolderLabels = False,
+    folder_labels: FolderLabels = None,
     closed: Closed = False,
     names: Names = "",
     window: Window = None,
@@ -192,7 +198,7 @@ def review(
         Path | None,
         typer.Option(metavar="NPZ", help="Start from this sorter, as `cssc apply` does."),
     ] = None,
-    sort: Sort = Sorting.none,
+    sort: Annotated[Sorting | None, typer.Option(help=_SORT_HELP)] = None,
     port: Annotated[
         int,
         typer.Option(
@@ -203,13 +209,16 @@ def review(
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
 ) -> None:
-    """Sort a folder by checking groups of items, on a local page."""
+    """Sort a folder by checking groups of items, on a local page.
+
+    Options that you leave out are those of the last run with this --out.
+    """
     from cssc.review.server import serve  # The other commands start faster without the solver.
 
-    choices = Choices(
-        labels, pairs, features, model, no_folder_labels, closed, sorter, names, window
-    )
-    with opened(folder, out, choices, sort=sort.value, curves=False) as dataset:
+    choices = Choices(labels, pairs, features, model, folder_labels, closed, sorter, names, window)
+    sorting = {"sort": sort.value} if sort else {}
+    with opened(folder, out, choices, goes_on=True, curves=False, **sorting) as dataset:
+        require_last_sorter(dataset)
         announce(dataset, needs_labels=False)
     serve(dataset, usable_cores(cores), port, open_browser=not no_browser)
 

@@ -34,9 +34,6 @@ def create_project(folder: Path) -> None:
         if (folder / name).exists():
             raise UserError(f"{folder / name} exists already: choose a new folder")
     files = {name: (TEMPLATE / name).read_text(encoding="utf-8") for name in _COPIED}
-    files["config.yaml"] = files["config.yaml"].replace(
-        "descriptors: [auto]", "descriptors: [recommended]"
-    )
     for name, text in (files | {"Snakefile": _SNAKEFILE}).items():
         if not (folder / name).exists():
             write_text(folder / name, text)

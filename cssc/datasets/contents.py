@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.datasets.items import CLIP, PHOTO, Item, known_items
+from cssc.datasets.items import CLIP, PHOTO, Item, known_items, require_present
 from cssc.datasets.keys import content_key
 
 
@@ -33,6 +33,9 @@ class Contents:
     def earlier(self) -> dict[str, Item]:
         known = known_items(self.known_file) if self.known_file else []
         return {item.path: item for item in known if item.key}
+
+    def require_present(self) -> None:
+        require_present(self.folder, self.items)
 
     def seen(self, row: int) -> Seen:
         """With no key if no run has read the file yet."""

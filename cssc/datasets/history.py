@@ -24,6 +24,8 @@ class History:
     files: dict[Cells, list[Seen]] = field(default_factory=dict)
     """For each row that was ever read, the files that it is about."""
     snapshots: list[Snapshot] = field(default_factory=list)
+    corrected_folders: set[str] = field(default_factory=set)
+    """Subfolders that were shown as classes, and in which a file was then given another."""
 
     @classmethod
     def of(cls, results: Path, contents: Contents) -> "History":
@@ -39,12 +41,13 @@ class History:
         return history
 
     def save(self) -> None:
-        if self.files or self.snapshots:
+        if self.files or self.snapshots or self.corrected_folders:
             plain = {
-                "format": 1,
+                "format": 2,
                 "sources": self.sources,
                 "files": list(self.files.items()),
                 "snapshots": [(s.labels, list(s.pairs.items())) for s in self.snapshots],
+                "corrected_folders": sorted(self.corrected_folders),
             }
             write_json(self.path, plain)
 
@@ -58,7 +61,9 @@ class History:
             Snapshot(labels, {tuple(pair): tuple(classes) for pair, classes in pairs})
             for labels, pairs in plain["snapshots"]
         ]
-        return cls(path, plain["sources"], files, snapshots)
+        return cls(
+            path, plain["sources"], files, snapshots, set(plain.get("corrected_folders", ()))
+        )
 
     def _count_in(self, contents: Contents) -> int:
         everything = {seen for files in self.files.values() for seen in files}

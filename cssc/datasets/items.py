@@ -5,18 +5,26 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cssc.datasets.feature_table import find_table, read_table
-from cssc.datasets.places import folder_labels, is_clutter, without_ending
+from cssc.datasets.places import (
+    as_one_line,
+    folder_labels,
+    guessed_folder_labels,
+    is_clutter,
+    without_ending,
+)
 from cssc.datasets.spans import MARK, Span, split_span
-from cssc.errors import DamagedError, UserError
+from cssc.errors import DamagedError, GoneError, UserError
 from cssc.files import OWN_FOLDER, read_csv, signature, write_csv
 from cssc.progress import log
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 SKIPPED, EXCLUDED = "skipped", "excluded"
+MAX_DEPTH = 64
 
 _PHOTO_ENDINGS = (
     "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
@@ -63,14 +71,14 @@ class Item(NamedTuple):
 class Selection:
     """Where labels come from, and which of the labelled items to use."""
 
-    folder_labels: bool = True
+    folder_labels: bool | Literal["auto"] = "auto"
     label_pattern: str = ""
     classes: tuple[str, ...] = ()
     max_per_class: int = 0
 
 
 def list_items(source: Path, selection: Selection) -> list[Item]:
-    """Without their keys: no photo or clip is opened."""
+    """Without their keys: no photo or clip is opened. `select` leaves out the unwanted."""
     if not source.exists():
         raise UserError(f"{source} does not exist")
     items = list_folder(source) if source.is_dir() else []
@@ -79,13 +87,13 @@ def list_items(source: Path, selection: Selection) -> list[Item]:
         for warning in table.warnings:
             log.warning("%s: %s", table_path, warning)
         items = [
-            Item(name, ROW, version, label)
+            Item(name, ROW, version, as_one_line(label))
             for name, label in zip(table.names, table.labels, strict=True)
         ]
     else:
-        labels = _labels_of([item.path for item in items], selection)
+        labels = _labels_of(items, selection)
         items = [
-            item._replace(label=label) if label else item
+            item._replace(label=as_one_line(label)) if label else item
             for item, label in zip(items, labels, strict=True)
         ]
     if not any(item.usable for item in items):
@@ -93,7 +101,35 @@ def list_items(source: Path, selection: Selection) -> list[Item]:
         raise UserError(
             f"{source} holds no photos or clips{example}. Put some there, or a features.npy."
         )
-    return _select(items, selection) if selection.classes or selection.max_per_class else items
+    return items
+
+
+def select(items: list[Item], selection: Selection) -> list[Item]:
+    if not selection.classes and not selection.max_per_class:
+        return items
+    taken: Counter[str] = Counter()
+    selected = []
+    for item in items:
+        unwanted = selection.classes and item.label not in selection.classes
+        taken[item.label] += item.usable
+        surplus = selection.max_per_class and taken[item.label] > selection.max_per_class
+        selected.append(
+            item._replace(kind=EXCLUDED) if item.label and (unwanted or surplus) else item
+        )
+    return selected
+
+
+def require_present(source: Path, items: Iterable[Item]) -> None:
+    """A disk that is unmounted leaves its folder behind, so one of the files must be there too."""
+    listed = (item for item in items if item.signature)
+    if not (first := next(listed, None)):
+        return
+    if first.kind == ROW:
+        is_there = source.is_file() or any(source.glob("[!.]*"))
+    else:
+        is_there = any(os.path.lexists(source / item.file) for item in chain([first], listed))
+    if not is_there:
+        raise GoneError(source)
 
 
 def kind_of(path: str) -> str:
@@ -138,6 +174,9 @@ def list_folder(folder: Path) -> list[Item]:
 
 
 def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item]:
+    if prefix.count("/") > MAX_DEPTH:
+        top = Path(ancestors[0], prefix.partition("/")[0])
+        raise UserError(f"{top} nests folders deeper than the limit of {MAX_DEPTH}: move it out")
     try:
         entries = list(os.scandir(folder))
     except OSError as error:
@@ -173,21 +212,12 @@ def _file_item(entry: os.DirEntry[str], path: str, kind: str) -> Item:
     return Item(path, kind, signature(status))
 
 
-def _labels_of(paths: Sequence[str], selection: Selection) -> list[str]:
+def _labels_of(items: Sequence[Item], selection: Selection) -> list[str]:
+    paths = [item.path for item in items]
     if selection.label_pattern:
         matches = (re.search(selection.label_pattern, path.rpartition("/")[2]) for path in paths)
         return [(match[match.lastindex or 0] or "") if match else "" for match in matches]
+    if selection.folder_labels == "auto":
+        guessed = iter(guessed_folder_labels([item.path for item in items if item.usable]))
+        return [next(guessed) if item.usable else "" for item in items]
     return folder_labels(paths) if selection.folder_labels else [""] * len(paths)
-
-
-def _select(items: list[Item], selection: Selection) -> list[Item]:
-    taken: Counter[str] = Counter()
-    selected = []
-    for item in items:
-        unwanted = selection.classes and item.label not in selection.classes
-        taken[item.label] += item.usable
-        surplus = selection.max_per_class and taken[item.label] > selection.max_per_class
-        selected.append(
-            item._replace(kind=EXCLUDED) if item.label and (unwanted or surplus) else item
-        )
-    return selected

@@ -5,7 +5,15 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from cssc.datasets.items import CLIP, PHOTO, SKIPPED, Item, known_items, write_manifest
+from cssc.datasets.items import (
+    CLIP,
+    PHOTO,
+    SKIPPED,
+    Item,
+    known_items,
+    require_present,
+    write_manifest,
+)
 from cssc.datasets.spans import MARK
 from cssc.progress import track
 
@@ -55,6 +63,7 @@ def _keyed_files(items: list[Item], folder: Path, known_file: Path) -> list[Item
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:  # A large archive takes hours.
                 write_manifest(known_file, [*earlier, *keyed])
                 saved = time.monotonic()
+    require_present(folder, items)
     write_manifest(known_file, keyed)
     return keyed
 

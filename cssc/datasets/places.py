@@ -1,4 +1,4 @@
-"""What the names of files and folders mean: clutter, classes, splits, dates, and Live Photos."""
+"""What the names of files and folders mean: clutter, classes, splits, places, Live Photos."""
 
 import re
 from collections import defaultdict
@@ -19,6 +19,14 @@ _SPLIT = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
+_PLACE = re.compile(
+    r"""\d{3}(?!\d{5})[A-Z0-9_]{5}  # A camera's own, such as 100CANON.
+    | (?i: dcim | (cam(era)?|site|station|trap) ([ _-]?\d+[a-z]?|[ _-][a-z]\d*) )""",
+    re.VERBOSE,
+)
+_WRAPPER = re.compile(
+    r"(im(age|g)|photo|pic(ture)?|video|clip|file|frame)s|media|data|labell?ed", re.I
+)
 
 
 def is_clutter(name: str) -> bool:
@@ -26,8 +34,18 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.fullmatch(name))
 
 
-def are_dates(names: Collection[str]) -> bool:
-    return 2 * sum(bool(_DATE.fullmatch(name)) for name in names) > len(names)
+def as_one_line(label: str) -> str:
+    """A folder's name or a table's cell may hold line breaks, which a class name cannot."""
+    return label if label.isprintable() else " ".join(label.split())
+
+
+def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
+    """`folder_labels`, below any wrapper, and without dates, cameras and sites."""
+    while wrapper := _wrapper(paths):
+        paths = [path.removeprefix(wrapper) if path.startswith(wrapper) else "" for path in paths]
+    labels = folder_labels(paths)
+    places = _places(set(labels) - {""})
+    return ["" if label in places else label for label in labels]
 
 
 def folder_labels(paths: Sequence[str]) -> list[str]:
@@ -53,6 +71,22 @@ def without_ending(path: str) -> str:
     """A Live Photo's still and clip share it."""
     stem, dot, ending = path.rpartition(".")
     return stem if dot and "/" not in ending else path
+
+
+def _wrapper(paths: Sequence[str]) -> str:
+    """The only subfolder, with its slash, if it holds everything or its name says nothing."""
+    tops = {path.partition("/")[0] if "/" in path else "" for path in paths if path}
+    named = [top for top in tops if top and _is_class(top)]
+    is_wrapper = len(named) == 1 and (len(tops) == 1 or _WRAPPER.fullmatch(named[0]))
+    return f"{named[0]}/" if is_wrapper else ""
+
+
+def _places(names: Collection[str]) -> set[str]:
+    """Among other numbers, 2019 is a number too."""
+    dates = set(filter(_DATE.fullmatch, names))
+    if any(name.isdigit() and name not in dates for name in names):
+        dates = {name for name in dates if not name.isdigit()}
+    return dates | set(filter(_PLACE.fullmatch, names))
 
 
 def _is_class(name: str) -> bool:

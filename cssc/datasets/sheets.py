@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from cssc.errors import UserError
+from cssc.formulas import escaped, unescaped
 
 LABELS_FILE, PAIRS_FILE = "labels.csv", "pairs.csv"
 MAX_MEGABYTES = 500
@@ -63,7 +64,17 @@ class Sheet:
         """Each record with its cells under these headings, without the spaces around them."""
         columns = [column for column in map(self.column, names) if column is not None]
         for record in self.records:
-            yield record, [record.cells[column].strip() for column in columns]
+            yield record, [unescaped(record.cells[column].strip()) for column in columns]
+
+    def values(self, record: Record, *names: str) -> dict[str, str]:
+        """Likewise for one record, by heading."""
+        columns = ((name, self.column(name)) for name in names)
+        return {name: unescaped(record.cells[c].strip()) for name, c in columns if c is not None}
+
+    def record_of(self, text: str) -> Record:
+        """What that text would be as a row of this file."""
+        record = next(_records(self.path, io.StringIO(text, newline=""), self.delimiter))
+        return record._replace(cells=record.cells + [""] * len(self.header))
 
     def error(self, record: Record, message: str) -> UserError:
         return UserError(f"{self.path}, line {record.line}: {message}")
@@ -81,7 +92,7 @@ class Sheet:
 
     def text_for(self, values: Mapping[str, str], record: Record | None = None) -> str:
         """Of that record, or of a new one, with these values under their headings."""
-        changed = {self.column(name): value for name, value in values.items()}
+        changed = {self.column(name): escaped(value) for name, value in values.items()}
         cells, line = record.cells if record else [""] * len(self.header), io.StringIO()
         csv.writer(line, delimiter=self.delimiter).writerow(
             changed.get(column, cell) for column, cell in enumerate(cells)
@@ -139,10 +150,10 @@ def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:
     text = read_text(path) if path.exists() else ""
     if not text.strip("\ufeff \r\n"):
         text = ",".join(columns) + "\n"
-    if sheet := parse_sheet(path, text, lambda row: _has_columns(row, columns)):
+    if sheet := parse_sheet(path, text, lambda row: has_columns(row, columns)):
         return sheet
     if sheet := parse_sheet(
-        path, text, lambda row: _has_columns(_translated(row, columns), columns)
+        path, text, lambda row: has_columns(_translated(row, columns), columns)
     ):
         return replace(sheet, header=_translated(sheet.header, columns))
     first = text.lstrip("\ufeff \r\n").splitlines()[0][:100]
@@ -210,7 +221,7 @@ def _records(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Recor
         ) from error
 
 
-def _has_columns(header: list[str], columns: Sequence[str]) -> bool:
+def has_columns(header: list[str], columns: Sequence[str]) -> bool:
     return all(_find_columns(header, name) for name in columns)
 
 

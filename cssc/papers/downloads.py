@@ -3,7 +3,6 @@
 import re
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections import Counter
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from cssc.errors import UserError
+from cssc.partials import scratch_folder
 from cssc.progress import log
 
 CALTECH_CLASSES = (
@@ -78,16 +78,13 @@ def fetch_set(name: str, folder: Path, given: str = "") -> None:
     beside = folder.parent / archive.url.rpartition("/")[2]
     source = given or (str(beside) if beside.is_file() else archive.url)
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        with scratch_folder(folder.parent) as scratch:
             remote = source.startswith(("http://", "https://"))
             file = (
-                download(source, archive.checksum, Path(scratch), "archive")
-                if remote
-                else Path(source)
+                download(source, archive.checksum, scratch, "archive") if remote else Path(source)
             )
-            _unpack(file, archive, Path(scratch) / name)
-            (Path(scratch) / name).rename(folder)
+            _unpack(file, archive, scratch / name)
+            (scratch / name).rename(folder)
     except (
         UserError,
         OSError,

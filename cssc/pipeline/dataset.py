@@ -3,21 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from cssc.datasets.answer_book import AnswerBook
+from cssc.datasets.answer_files import COLUMNS, AnswerFiles
 from cssc.datasets.answers import Answers, find_file, is_other, read_answers
 from cssc.datasets.contents import Contents
 from cssc.datasets.following import Follower
 from cssc.datasets.history import History
-from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items
+from cssc.datasets.items import PHOTO, ROW, Item, Selection, list_items, select
 from cssc.datasets.keys import files_of
 from cssc.datasets.lengths import Lengths
 from cssc.datasets.lookup import as_it_looks, spelt_as
 from cssc.datasets.ownership import answers_folder
 from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.datasets.subfolders import are_classes, contradicted, refuse_rival_classes, stated_labels
 from cssc.datasets.windows import MIN_WINDOW, Windows, cut, is_window_setting
 from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor, find_descriptor
 from cssc.errors import UserError
@@ -133,8 +136,18 @@ class Dataset:
     @cached_property
     def items(self) -> list[Item]:
         """As the folder was when first asked."""
-        files = list_items(self.source, self.selection)
+        files = self._listed
+        if self.guesses_folder_labels and not self._subfolders_are_classes():
+            files = [file._replace(label="") for file in files]
+        files = select(files, self.selection)
         return cut(files, self.window_seconds, self.lengths) if self.window_seconds else files
+
+    @property
+    def guesses_folder_labels(self) -> bool:
+        """Asking for some of the classes says that there are classes."""
+        own = self.selection
+        is_settled = own.label_pattern or own.classes or own.max_per_class
+        return own.folder_labels == "auto" and not is_settled
 
     @property
     def window_seconds(self) -> float:
@@ -168,8 +181,11 @@ class Dataset:
     @cached_property
     def answers_folder(self) -> Path:
         """For the answers that cannot go into the data set itself, and for the undo list."""
-        contents = cache(lambda: self._contents([] if self.is_fetched_later else self.items))
+        contents = cache(lambda: self._contents([] if self.is_fetched_later else self._listed))
         return answers_folder(self.destination, contents)
+
+    def listed_anew(self) -> "Dataset":
+        return replace(self)
 
     def follow(self, items: Sequence[Item]) -> Follower:
         contents = self._contents(items)
@@ -177,7 +193,9 @@ class Dataset:
         return Follower(contents, windows, History.of(self.destination, contents), self._is_edit)
 
     def read_answers(self, follower: Follower) -> Answers:
-        return read_answers(follower, self.answer_files(LABELS_FILE), self.answer_files(PAIRS_FILE))
+        answers = read_answers(follower, *map(self.answer_files, (LABELS_FILE, PAIRS_FILE)))
+        follower.contents.require_present()  # Or a labels.csv that went with them passes for none.
+        return answers
 
     def answer_files(self, name: str) -> list[Path]:
         """The data set's own file, then the one that review writes when that one is read-only."""
@@ -188,6 +206,14 @@ class Dataset:
         if given:
             return [Path(given), reviewed]
         return [find_file(self.source, name), reviewed] if self.source.is_dir() else [reviewed]
+
+    def writable_answers(self) -> AnswerFiles:
+        return AnswerFiles({name: self.answer_files(name) for name in COLUMNS})
+
+    def answer_book(self, follower: Follower) -> AnswerBook:
+        if self.destination.is_dir():
+            self.answers_folder.mkdir(parents=True, exist_ok=True)
+        return AnswerBook(self.writable_answers(), follower)
 
     def class_counts(self, answers: Answers) -> dict[str, int]:
         """With the sorter's labels, and the names that have none."""
@@ -227,6 +253,22 @@ class Dataset:
         if any(item.kind in (PHOTO, ROW) for item in items):
             raise UserError(f"{self.name}: the method thumbnail is for clips only")
         return [*chosen, thumbnail]
+
+    @cached_property
+    def _listed(self) -> list[Item]:
+        return list_items(self.source, self.selection)
+
+    def _subfolders_are_classes(self) -> bool:
+        files = self._listed
+        if not any(file.label and file.kind != ROW for file in files):
+            return True
+        stated = stated_labels(files, self.source, self.answer_files(LABELS_FILE))
+        if foreign := contradicted(files, stated):
+            corrected = History.of(self.destination, self._contents(files)).corrected_folders
+            foreign = {folder: own for folder, own in foreign.items() if folder not in corrected}
+            return are_classes(files, stated, foreign)
+        refuse_rival_classes(files, [*self.names, *(self.taught.labels if self.taught else ())])
+        return True
 
     def _contents(self, items: Sequence[Item]) -> Contents:
         return Contents(files_of(items), self.source, self.files.known_keys)

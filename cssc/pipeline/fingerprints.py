@@ -30,7 +30,7 @@ def is_saved(path: Path, fingerprint: str) -> bool:
 
 def of_folder(items: Sequence[Item]) -> str:
     """It sees what a date cannot: a file that was added, or replaced by an older one."""
-    return digest([(item.path, item.signature, item.problem) for item in items])
+    return digest([(item.path, item.signature, item.label, item.problem) for item in items])
 
 
 def of_features(dataset: Dataset) -> str:

@@ -13,14 +13,16 @@ from threadpoolctl import threadpool_limits
 from cssc.datasets.items import list_folder
 from cssc.datasets.ownership import upgrade_owner
 from cssc.delivery import has_stand_in, withdraw_others
-from cssc.descriptors import RECOMMENDED
 from cssc.errors import UserError, one_line
 from cssc.exports.verdicts import VERDICTS
 from cssc.features.planning import Plan
-from cssc.files import OWN_FOLDER, digest, file_digest
+from cssc.files import OWN_FOLDER, digest, file_digest, mark_as_own
 from cssc.lock import locked
+from cssc.partials import sweep
 from cssc.pipeline import fingerprints, targets
+from cssc.pipeline.corrections import with_corrections
 from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.last_run import FILE_SETTINGS, inherited_settings
 from cssc.pipeline.settings import with_defaults
 from cssc.pipeline.steps.features import extract, feature_matrix, manifest
 from cssc.pipeline.steps.names import match_names
@@ -38,11 +40,28 @@ class Choices:
     pairs: Place | None = None
     features: str | Sequence[str] = ""
     model: Place = ""
-    no_folder_labels: bool = False
+    folder_labels: bool | None = None
     closed: bool = False
     sorter: Place | None = None
     names: str | Sequence[str] = ()
     window: float | None = None
+
+    def settings(self) -> dict[str, Any]:
+        """Those that were made, under their keys in config.yaml."""
+        places = {"labels_file": self.labels, "pairs_file": self.pairs, "sorter": self.sorter}
+        is_folder = self.model and Path(self.model).is_dir()
+        made = {
+            "descriptors": [n.lower() if n.isalnum() else n for n in _listed(self.features)],
+            "model": os.fspath(Path(self.model).resolve() if is_folder else self.model),
+            "closed": self.closed,
+            "names": _listed(self.names),
+            **{key: str(Path(place).resolve()) for key, place in places.items() if place},
+        }
+        # These two mean something even when they are false.
+        given = {"window": self.window, "folder_labels": self.folder_labels}
+        return {key: own for key, own in made.items() if own} | {
+            key: own for key, own in given.items() if own is not None
+        }
 
 
 def classify(
@@ -62,6 +81,7 @@ def classify(
     sorter: Place | None = None,
     names: str | Sequence[str] = (),
     window: float | None = None,
+    folder_labels: bool | None = None,
 ) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
@@ -69,44 +89,39 @@ def classify(
     result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
     `cssc.UserError`, and progress goes to the logger `cssc`.
     """
-    choices = Choices(
-        labels, pairs, features, model, no_folder_labels, closed, sorter, names, window
-    )
-    outputs = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
+    if folder_labels and no_folder_labels:
+        raise UserError("give folder_labels or no_folder_labels, not both")
+    by_folder = False if no_folder_labels else folder_labels
+    choices = Choices(labels, pairs, features, model, by_folder, closed, sorter, names, window)
+    outputs: dict[str, Any] = {"curves": curves, "sort": sort, "refit_vocabulary": refit_vocabulary}
     with opened(Path(folder), Path(out), choices, **outputs) as dataset:
         targets.announce(dataset, needs_labels=True)
         return run_steps(dataset, usable_cores(cores))
 
 
 @contextmanager
-def opened(folder: Path, out: Path, choices: Choices, **settings: Any) -> Iterator[Dataset]:
-    """The folder as a data set whose cache is in `out`, which no other run uses meanwhile."""
+def opened(
+    folder: Path, out: Path, choices: Choices, goes_on: bool = False, **settings: Any
+) -> Iterator[Dataset]:
+    """The folder as a data set whose cache is in `out`, which no other run uses meanwhile.
+
+    If it `goes_on` from the last run there, that one's options stand where none are given.
+    """
     try:
         _check_folders(folder, out)
-        model = choices.model
-        options = {
-            **settings,
-            "descriptors": _descriptors(choices.features),
-            "model": Path(model).resolve() if model and Path(model).is_dir() else os.fspath(model),
-            "folder_labels": not choices.no_folder_labels,
-            "closed": choices.closed,
-            "names": _listed(choices.names),
-            "window": choices.window,
-            "predictions": "always",
-        }
-        values = with_defaults(options, "options")
-        places = {
-            "labels_file": choices.labels,
-            "pairs_file": choices.pairs,
-            "sorter": choices.sorter,
-        }
-        values |= {key: str(Path(place).resolve()) for key, place in places.items() if place}
         source, hidden = folder.resolve(), out.absolute() / OWN_FOLDER
+        given = choices.settings() | settings
+        options = (inherited_settings(out, source, given) if goes_on else {}) | given
+        places = {key: options.pop(key) for key in FILE_SETTINGS if key in options}
+        values = with_defaults(options | {"predictions": "always"}, "options") | places
         name = source.name.encode(errors="replace").decode() or "items"
         dataset = Dataset.configured(name, source, values, hidden / "features", hidden.parent)
+        mark_as_own(out)
         with locked(hidden):
             upgrade_owner(out)
-            yield dataset
+            for place in (source, out, *(Path(inner) for inner, _, _ in os.walk(hidden))):
+                sweep(place)
+            yield with_corrections(dataset)
     except OSError as error:
         raise UserError(one_line(error)) from error
 
@@ -211,11 +226,6 @@ def _outputs(dataset: Dataset) -> list[str]:
     made = [dataset.files.listing, dataset.files.result, *targets.result_files(dataset)]
     made += targets.subtitles(dataset)
     return [file_digest(path) for path in (*made, dataset.destination / VERDICTS)]
-
-
-def _descriptors(features: str | Sequence[str]) -> list[str]:
-    names = [name.lower() if name.isalnum() else name for name in _listed(features)]
-    return names or [RECOMMENDED]
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:

@@ -39,6 +39,11 @@ class Project:
     def __getitem__(self, dataset_id: str) -> Dataset:
         return self._datasets[dataset_id]
 
+    def renew(self, dataset: Dataset) -> Dataset:
+        """Put it in the place of what was read of it before."""
+        self._datasets[dataset.id] = dataset
+        return dataset
+
     def own_datasets(self) -> list[Dataset]:
         """The user's, or the demo when there are none."""
         if not self.data_dir.is_dir() and self.settings["data_dir"] != "data":
@@ -88,7 +93,7 @@ class Project:
         else:
             preset, source = PRESETS[name], self.fetched_folder(origin, PRESETS[name].source)
             if origin == "demo" and values["descriptors"] in (["dinov2"], [RECOMMENDED]):
-                values["descriptors"] = [PAPERS]  # It stays offline in a project from `cssc init`.
+                values["descriptors"] = [PAPERS]  # It stays offline.
             methods = [*preset.methods, *values["methods"]]
             values |= preset.settings | {
                 "methods": methods,

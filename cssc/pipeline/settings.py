@@ -85,7 +85,7 @@ def _typed(value: Any, rule: Mapping[str, Any]) -> Any:
             _typed(item, rule.get("items", {}))
             for item in (value if isinstance(value, list | tuple) else [value])
         ]
-    if "string" in kind:
+    if "string" in kind and "boolean" not in kind:
         return str(value)
     return _scalar(value) if isinstance(value, str) else value
 

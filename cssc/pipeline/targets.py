@@ -8,12 +8,13 @@ from cssc.datasets.answers import Remark, is_other
 from cssc.datasets.items import CLIP, PHOTO, known_items
 from cssc.datasets.lengths import long_clips
 from cssc.datasets.ownership import has_answers
-from cssc.datasets.places import are_dates
+from cssc.datasets.places import folder_labels
 from cssc.descriptors import CHOICES
 from cssc.errors import UserError
 from cssc.features.encoder import require_deep
 from cssc.files import OWN_FOLDER, read_json
 from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.last_run import load_last_run
 from cssc.progress import log
 from cssc.reports.events import subtitle_files
 from cssc.reports.file_tree import refuse_own_tree
@@ -34,14 +35,14 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.destination, dataset.source),
         )
     _warn_of_long_clips(dataset)
+    _explain_subfolders(dataset)
     answers, counts = dataset.answers, dataset.class_counts(dataset.answers)
     n_items = sum(item.usable for item in dataset.items)
     if dataset.names:
         require_deep("sorting by names")
         if not dataset.matrix_descriptors(dataset.items):
             raise UserError(f"{dataset.name} is a feature table, and names need pictures")
-    last_space = read_json(dataset.files.plan, default={}).get("space", {})
-    if not dataset.sorter and (last_space.get("scalings") or last_space.get("columns")):
+    if _lacks_last_sorter(dataset):
         log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
     if needs_labels:
         dataset.require_classes(answers, n_items)
@@ -63,7 +64,6 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         len(counts),
         ", ".join(classes) or "none yet",
     )
-    _warn_of_folders_that_are_no_classes(dataset)
     _warn_of_stray_photos(dataset)
     apart = [name for name in counts if dataset.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
@@ -75,6 +75,15 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             "%s: no curves, since they need %d labelled items (%d a class) and there are %d",
             *(dataset.name, _labels_for_curves(dataset)),
             *(_LABELS_A_CLASS_FOR_CURVES, len(answers.labels)),
+        )
+
+
+def require_last_sorter(dataset: Dataset) -> None:
+    """For results from before the options of a run were kept."""
+    if _lacks_last_sorter(dataset) and not load_last_run(dataset.destination):
+        raise UserError(
+            f"the results in {dataset.destination} were made with a sorter: give it with --sorter, "
+            "or choose another --out"
         )
 
 
@@ -141,6 +150,11 @@ def subtitles(dataset: Dataset) -> list[Path]:
     return list(subtitle_files((i for i in items if i.usable), dataset.destination).values())
 
 
+def _lacks_last_sorter(dataset: Dataset) -> bool:
+    last_space = read_json(dataset.files.plan, default={}).get("space", {})
+    return not dataset.sorter and bool(last_space.get("scalings") or last_space.get("columns"))
+
+
 def _warn_of_long_clips(dataset: Dataset) -> None:
     if dataset.window_seconds or not (long := long_clips(dataset.items, dataset.source)):
         return
@@ -165,18 +179,23 @@ def _warn_of_stray_photos(dataset: Dataset) -> None:
         )
 
 
-def _warn_of_folders_that_are_no_classes(dataset: Dataset) -> None:
-    labels = [item.label for item in dataset.items if item.kind in (PHOTO, CLIP)]
-    if not labels or dataset.selection.label_pattern:
+def _explain_subfolders(dataset: Dataset) -> None:
+    media = [item for item in dataset.items if item.kind in (PHOTO, CLIP)]
+    if not media or not dataset.guesses_folder_labels:
         return
-    if are_dates(set(labels) - {""}):
-        cause = "the subfolders look like dates, and are taken for classes"
-    elif all(labels) and not dataset.curves:
-        cause = "every item is in a subfolder, so nothing is left to classify"
-    else:
-        return
-    remedy = "If they are not classes, use --no-folder-labels (`folder_labels: false`)"
-    log.warning("%s: %s. %s.", dataset.name, cause, remedy)
+    plain = zip(media, folder_labels([item.file for item in media]), strict=True)
+    if others := sorted({folder for item, folder in plain if folder and not item.label}):
+        log.info(
+            "%s: subfolders such as %r are not taken for classes. "
+            "If they are classes, use --folder-labels (`folder_labels: true`).",
+            *(dataset.name, others[0]),
+        )
+    elif all(item.label for item in media) and not dataset.curves:
+        log.warning(
+            "%s: every item is in a subfolder, so nothing is left to classify. "
+            "If they are not classes, use --no-folder-labels (`folder_labels: false`).",
+            dataset.name,
+        )
 
 
 def _labels_for_curves(dataset: Dataset) -> int:

@@ -16,6 +16,7 @@ from cssc.exports.verdicts import VERDICTS
 from cssc.files import file_digest
 from cssc.lock import lock_folder
 from cssc.pipeline import fingerprints, targets
+from cssc.pipeline.corrections import with_corrections
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.project import PRESETS, Project
 
@@ -36,6 +37,8 @@ class Workflow:
             datasets = (
                 self.project.paper_datasets() if goal == "paper" else self.project.own_datasets()
             )
+            if not self._is_dry_run():
+                datasets = [self.project.renew(with_corrections(own)) for own in datasets]
             self._goals[goal] = [file for own in datasets for file in _files_of(own, goal)]
         return self._goals[goal]
 
@@ -52,6 +55,7 @@ class Workflow:
 
     def _wait_for_other_runs(self) -> None:
         if not self._lock and not self._is_dry_run():
+            self.project.features.mkdir(exist_ok=True)
             self._lock = lock_folder(self.project.features)
 
     @cached_property

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cssc.datasets.items import CLIP, Item
-from cssc.datasets.places import without_ending
+from cssc.datasets.places import as_one_line, without_ending
 from cssc.datasets.spans import Span, clock, decimal
 from cssc.delivery import deliver, withdraw_others
 from cssc.files import OWN_FOLDER, csv_text
@@ -72,6 +72,7 @@ def deliver_subtitles(events: Iterable[Event], files: dict[str, Path], doubt_bel
     for event in events:
         by_file.get(event.path, []).append(event)
     for file, path in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
         deliver(path, webvtt(by_file[file], doubt_below))
 
 
@@ -86,4 +87,4 @@ def _caption(event: Event, doubt_below: float) -> str:
     if not event.label:
         return "(no named class)"
     doubt, percent = "?" * (event.confidence < doubt_below), round(1e4 * event.confidence) // 100
-    return f"{html.escape(event.label, quote=False)}{doubt} ({percent}%)"
+    return f"{html.escape(as_one_line(event.label), quote=False)}{doubt} ({percent}%)"

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.datasets.items import Item, kind_of
+from cssc.datasets.items import Item, kind_of, require_present
 from cssc.datasets.keys import content_key
 from cssc.delivery import set_aside
 from cssc.errors import UserError
@@ -58,6 +58,8 @@ def is_whole(tree: Tree) -> bool:
 
 def update_tree(tree: Tree, places: Mapping[str, Item], source: Path, copies: bool) -> None:
     root = tree.root
+    require_present(source, places.values())  # The tree may be inside it.
+    root.mkdir(parents=True, exist_ok=True)
     copies = copies or not _can_link(tree)
     wanted = {place: _entry_for(source, item, copies) for place, item in places.items()}
     originals = {entry.key: entry.original for entry in wanted.values()}
@@ -145,7 +147,7 @@ def _recognise(tree: Tree, source: Path, originals: Mapping[str, str]) -> dict[s
 
 
 def _can_link(tree: Tree) -> bool:
-    with scratch_for(tree.ledger) as trial:
+    with scratch_for(tree.ledger, makes_folders=True) as trial:
         try:
             trial.symlink_to(tree.root)
         except OSError as error:  # Windows without Developer Mode, or a FAT disk.

@@ -1,7 +1,5 @@
 """What a run finds besides the classes, as tables: probabilities, copies and suspect answers."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +8,8 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.constraints import describe_chain
+from cssc.files import csv_lines, csv_text
+from cssc.formulas import escaped
 from cssc.reports.result import Result
 
 _STEPS = 10_000
@@ -70,9 +70,9 @@ def probabilities_csv(
 ) -> Iterator[bytes]:
     """In parts, and with each number looked up, since there may be a hundred million."""
     texts = np.array([f"{step / _STEPS:g}" for step in range(_STEPS + 1)], object)
+    yield csv_text(["path", *classes], []).encode()
     for start in range(0, len(paths), _ROWS_AT_ONCE):
-        part, text = slice(start, start + _ROWS_AT_ONCE), io.StringIO(newline="")
+        part = slice(start, start + _ROWS_AT_ONCE)
+        names = np.array(list(map(escaped, paths[part])), object)
         cells = texts[np.rint(_STEPS * table[part]).astype(int)]
-        rows = np.column_stack([np.array(paths[part], object), cells]).tolist()
-        csv.writer(text).writerows(rows if start else [["path", *classes], *rows])
-        yield text.getvalue().encode()
+        yield csv_lines(np.column_stack([names, cells]).tolist()).encode()

@@ -51,6 +51,7 @@ class Measurement:
     date: str
     right: list[bool] = field(default_factory=list)
     """For those that are checked so far."""
+    is_given_up: bool = False
 
     @classmethod
     def draw(

@@ -43,6 +43,8 @@ class Result:
     """For each suspect label, the class that the model would give instead."""
     weights: list[float] = field(default_factory=list)
     """How far each descriptor was trusted. They sum to 1."""
+    made_from: dict[str, str] = field(default_factory=dict)
+    """The digest of each file of answers, by path."""
 
     @classmethod
     def of_model(

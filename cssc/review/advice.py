@@ -13,6 +13,7 @@ from cssc.pipeline.dataset import Dataset
 from cssc.reports.measurement import classes_by_content
 from cssc.reports.result import Result
 from cssc.review.feed import Stage
+from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.groups import NAMING_SIZE
 
 GROUP_SIZE = 24
@@ -46,16 +47,37 @@ class Advice:
 
 
 class Advisor:
-    def __init__(self, dataset: Dataset, stage: Stage, closed: bool) -> None:
-        self.stage, self.closed, self._doubt_below = stage, closed, dataset.doubt_below
-        self._classifier = Classifier(
-            stage.ready, stage.features, stage.blocks, dataset.taught, closed, stage.scores
-        )
+    def __init__(self, dataset: Dataset, stage: Stage) -> None:
+        self.stage, self._dataset = stage, dataset
         self._paths = [item.path for item in stage.ready]
+        self._classifiers: dict[bool, Classifier] = {}
 
-    def advise(self, answers: Answers, skipped: Set[str], on_screen: Set[str]) -> Advice:
-        result, paths = self._classifier.solve(answers.among(self._paths)), self._paths
-        model, groups = self._classifier.model, list[Group]()
+    def advise(
+        self, answers: Answers, skipped: Set[str], on_screen: Set[str], explores: bool
+    ) -> Advice:
+        """The result is the one that Finish writes.
+
+        Only an open set proposes classes that have no name yet, so one asks if it `explores`.
+        """
+        answers, dataset = answers.among(self._paths), self._dataset
+        is_closed = dataset.closed and dataset.can_solve(dataset.class_counts(answers))
+        asking = self._classifier(is_closed and not explores)
+        asked = asking.solve(answers)
+        result = self._classifier(True).solve(answers) if is_closed and explores else asked
+        questions = self._questions(asking.model, asked, skipped, on_screen)
+        return Advice(self.stage, result, *questions, len(result.doubtful(dataset.doubt_below)))
+
+    def _classifier(self, closed: bool) -> Classifier:
+        if closed not in self._classifiers:
+            rows = self.stage.ready, self.stage.features, self.stage.blocks
+            own = Classifier(*rows, self._dataset.taught, closed, self.stage.scores)
+            self._classifiers[closed] = own
+        return self._classifiers[closed]
+
+    def _questions(
+        self, model: BeliefCSSC, result: Result, skipped: Set[str], on_screen: Set[str]
+    ) -> tuple[list[Group], list[tuple[str, str]]]:
+        paths, groups = self._paths, list[Group]()
         askable = np.array([path not in skipped for path in paths])
         # An example from the sorter or the names cannot be shown, so an item stands in for it.
         examples = {result.predicted[row]: row for row, given in enumerate(result.given) if given}
@@ -80,4 +102,4 @@ class Advisor:
                 rows = surest[:NAMING_SIZE] if len(members) else rows
             groups.append(Group(label, tuple(paths[row] for row in rows)))
             askable[rows] = False
-        return Advice(self.stage, result, groups, pairs, len(result.doubtful(self._doubt_below)))
+        return groups, pairs

@@ -39,16 +39,6 @@ def api_routes(views: Views) -> Blueprint:
         with session.changed:
             return views.members(asked.get("name"), search, "doubtful" in asked, count)
 
-    @api.get("/galleries")
-    def galleries() -> list[dict[str, Any]]:
-        counts = {request.args.get("open"): request.args.get("count", 0, int)}
-        with session.changed:
-            solved = session.dataset.can_solve(session.classes)
-            names = [
-                own["name"] for own in views.class_list() if own["size"] and (own["name"] or solved)
-            ]
-            return [{"name": n} | views.members(n, "", False, counts.get(n, 10)) for n in names]
-
     @api.post("/<action>")
     def act(action: str) -> dict[str, Any]:
         if not isinstance(body := request.get_json(), dict):
@@ -69,7 +59,7 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
         session.relate(paths[0], paths[1], value)
     elif action == "label" and paths:
         session.label(paths, _checked_label(value))
-    elif action == "skip" and len(paths) in (1, 2):
+    elif action == "skip" and len(paths) == 2:
         session.skip(paths)
     elif action == "group" and paths:
         ticked = _paths(views, body.get("ticked", []))
@@ -80,6 +70,8 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
         session.rename(body["name"], _checked_label(value))
     elif action == "check" and paths:
         measuring.check(paths, set(unticked))
+    elif action == "abandon":
+        measuring.give_up()
     else:
         return _command(views, action, value)
     return f"Saved: {session.record.journal.steps[-1].summary}."
@@ -93,8 +85,6 @@ def _command(views: Views, action: str, value: Any) -> str:
         views.session.stop_naming()
     elif action == "measure" and isinstance(value, int) and value > 0:
         views.measuring.start(value)
-    elif action == "abandon":
-        views.measuring.abandon()
     elif action == "finish":
         views.jobs.start_writing(views.version())
     else:
@@ -109,21 +99,22 @@ def _undo(views: Views, number: Any) -> str:
         raise UserError("Another tab has answered since. Undo now takes that answer back.")
     if not steps:
         return ""
+    summary = views.session.record.journal.summary_of_undo()
     step, n_staying = views.session.undo()
     views.measuring.take_back(step)
     staying = (
         f" You have edited {n_staying} of its rows by hand, and those stay." if n_staying else ""
     )
-    return f"Undone: {step.summary}.{staying}"
+    return f"Undone: {summary}.{staying}"
 
 
 def _paths(views: Views, ids: Any) -> list[str]:
     if not isinstance(ids, list):
         abort(400, _NOT_UNDERSTOOD)
-    items = views.session.items
-    if not all(isinstance(own, str) and own in items for own in ids):
-        abort(404, "That item is not in the data set. Reload the page.")
-    return [items[own].path for own in ids]
+    session = views.session
+    if not all(isinstance(own, str) and own in session.present for own in ids):
+        abort(404, "That item has changed, or is not in the data set. Reload the page.")
+    return [session.items[own].path for own in ids]
 
 
 def _checked_label(value: Any) -> str:

@@ -19,6 +19,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -35,7 +36,8 @@ def create_app(views: Views) -> Flask:
     def refuse_other_sites() -> None:
         own = f"http://{request.host}"
         foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-        if foreign or request.headers.get("Origin", own) != own:
+        # The browser is led to the page itself by a file, which counts as another site.
+        if (foreign and request.endpoint != "page") or request.headers.get("Origin", own) != own:
             abort(403, "Requests from other sites are refused.")
 
     @app.after_request

@@ -23,7 +23,7 @@ from cssc.features.upgrade import upgrade_cache
 from cssc.files import OWN_FOLDER
 from cssc.lock import locked
 from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.folder import finish_features, plan_features
+from cssc.pipeline.folder import finish_features, make_features, plan_features
 from cssc.pipeline.layout import Layout
 from cssc.pipeline.steps.features import feature_space, load_rows, matrix_of
 
@@ -83,6 +83,19 @@ def feed(
         offer(Stage.complete(dataset))
 
 
+def complete_stage(dataset: Dataset, cores: int) -> Stage:
+    """At once, for a folder of which most is extracted already."""
+    with locked(dataset.destination / OWN_FOLDER):
+        make_features(dataset, cores)
+        stage = Stage.complete(dataset)
+        return _scored(stage, dataset, cores) if dataset.names else stage
+
+
+def _scored(stage: Stage, dataset: Dataset, cores: int, *limit: int) -> Stage:
+    rows = dataset.names, stage.ready, stage.features, dataset.source, dataset.cache, cores
+    return replace(stage, scores=score_names(*rows, *limit))
+
+
 def _with_names(
     dataset: Dataset, cores: int, offer: Callable[[Stage], None]
 ) -> Callable[[Stage], None]:
@@ -91,14 +104,13 @@ def _with_names(
 
     def offer_with_names(stage: Stage) -> None:
         nonlocal scores
-        rows = dataset.names, stage.ready, stage.features, dataset.source, dataset.cache, cores
         if not scores:
-            scores = score_names(*rows, _FIRST_JUDGED)
+            scores = _scored(stage, dataset, cores, _FIRST_JUDGED).scores
             offer(replace(stage, scores=scores, is_complete=False))
         elif not stage.is_complete:
             offer(replace(stage, scores=scores))
         if stage.is_complete:
-            offer(replace(stage, scores=score_names(*rows)))
+            offer(_scored(stage, dataset, cores))
 
     return offer_with_names
 

@@ -1,17 +1,20 @@
 """What the page remembers besides the answers: the steps that can be undone, and the skips."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from cssc.datasets.answer_files import Edit
 from cssc.files import read_json, write_json
 from cssc.progress import log
-from cssc.review.answer_book import Edit
+
+_N_UNDONE_KEPT = 100
 
 
 @dataclass(frozen=True)
 class Step:
-    action: Literal["pair", "label", "skip", "group", "skip group", "rename", "check"]
+    action: Literal["pair", "label", "skip", "group", "skip group", "rename", "check", "give up"]
     paths: list[str]
     previous: str = ""
     """In format 1, what the file said before. For a group, the class that was proposed."""
@@ -19,6 +22,7 @@ class Step:
     summary: str = "an answer"
     n_joined: int = 0
     """So many steps before it were made on the same page, and are undone with it."""
+    unticked: list[str] = field(default_factory=list)
 
 
 class Journal:
@@ -30,6 +34,7 @@ class Journal:
         self.steps = [Step(**step) for step in stored.get("steps", [])]
         # A row's text is enough to take it back, wherever its file has gone.
         self.steps = [s for s in self.steps if s.edits or known_paths.issuperset(s.paths)]
+        self._undone = [Step(**step) for step in stored.get("undone", [])]
         self.naming: bool = stored.get("naming", False)
         """Whether it began with too few classes, and has not been told that all are named."""
 
@@ -39,7 +44,35 @@ class Journal:
         ends = {"skip": 1, "skip group": None}
         return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
 
+    def add(self, step: Step) -> None:
+        self.steps.append(step)
+        self._undone = [own for own in self._undone if {*own.paths} != {*step.paths}]
+        self.save()
+
+    def next_to_undo(self) -> list[Step]:
+        """The last step, and those that were made on its page; the latest first."""
+        return self.steps[: -self.steps[-1].n_joined - 2 : -1]
+
+    def summary_of_undo(self) -> str:
+        return "; ".join(step.summary for step in self.next_to_undo())
+
+    def take_off(self) -> None:
+        """The last step. Its page will come back with the ticks that it was left with."""
+        if (step := self.steps.pop()).unticked:
+            self._undone = [*self._undone, replace(step, edits=None)][-_N_UNDONE_KEPT:]
+
+    def unticked_on(self, action: str, paths: Collection[str], proposed: str = "") -> set[str]:
+        """On a page whose answer was undone."""
+        page = action, set(paths), proposed
+        same = (own for own in self._undone if (own.action, set(own.paths), own.previous) == page)
+        return {path for step in same for path in step.unticked}
+
+    def forget_checks(self) -> None:
+        """Those of an earlier sample can no longer be undone."""
+        self.steps = [step for step in self.steps if step.action not in ("check", "give up")]
+        self._undone = [step for step in self._undone if step.action != "check"]
+        self.save()
+
     def save(self) -> None:
-        write_json(
-            self._path, {"steps": [vars(step) for step in self.steps], "naming": self.naming}
-        )
+        steps, undone = (list(map(vars, own)) for own in (self.steps, self._undone))
+        write_json(self._path, {"steps": steps, "undone": undone, "naming": self.naming})

@@ -19,7 +19,7 @@ class Measuring:
 
     @property
     def running(self) -> Measurement | None:
-        return next((own for own in self.measurements if not own.is_finished), None)
+        return next((m for m in self.measurements if not m.is_finished and not m.is_given_up), None)
 
     def obstacle(self) -> str:
         """Why no sample can be drawn now; empty if one can."""
@@ -45,15 +45,17 @@ class Measuring:
         if (obstacle := self.obstacle()) or not (advice := self._session.advice):
             raise UserError(obstacle)
         drawn = Measurement.draw(advice.result, advice.stage.ready, size, random.Random())
-        self.abandon(drawn)
-
-    def abandon(self, successor: Measurement | None = None) -> None:
-        """Checks of an earlier sample can no longer be undone."""
         finished = [own for own in self.measurements if own.is_finished][-1:]
-        self.measurements = [*finished, successor] if successor else finished
-        journal = self._session.record.journal
-        journal.steps = [step for step in journal.steps if step.action != "check"]
-        journal.save()
+        self.measurements = [*finished, drawn]
+        self._session.record.journal.forget_checks()
+        self._save()
+
+    def give_up(self) -> None:
+        """The sample stays until the next is drawn, for undo."""
+        if not (own := self.running):
+            raise UserError("No sample is being checked.")
+        self._session.record.add(Step("give up", [], summary="giving up the sample"), {})
+        own.is_given_up = True
         self._save()
 
     def check(self, paths: Sequence[str], wrong: Set[str]) -> None:
@@ -61,13 +63,18 @@ class Measuring:
             raise UserError("That page has been checked already.")
         verdicts = [path not in wrong for path, _ in self.page()]
         summary = f"a check of {len(paths)} with {len(wrong)} wrong"
-        self._session.record.add(Step("check", list(paths), summary=summary), {})
+        self._session.record.add(
+            Step("check", list(paths), summary=summary, unticked=sorted(wrong)), {}
+        )
         own.right += verdicts
         self._save()
 
     def take_back(self, step: Step) -> None:
         if step.action == "check" and self.measurements:
             del self.measurements[-1].right[-len(step.paths) :]
+            self._save()
+        elif step.action == "give up" and self.measurements:
+            self.measurements[-1].is_given_up = False
             self._save()
 
     def _save(self) -> None:

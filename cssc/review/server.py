@@ -2,16 +2,22 @@
 
 import gc
 import logging
+import secrets
 import sys
 import threading
-import webbrowser
+from contextlib import closing
 
 import waitress
 
 from cssc.errors import UserError
+from cssc.exports.verdicts import are_outdated
+from cssc.files import OWN_FOLDER
+from cssc.lock import only_holder
 from cssc.memory import collect_garbage_rarely
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
+from cssc.reports.measurement import MEASUREMENTS
+from cssc.review.access import Doorway, behind_secret
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
@@ -20,34 +26,60 @@ from cssc.review.views import Views
 
 
 def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
-    """Until Ctrl-C, which writes the results if this run's answers are not in them yet."""
-    session = Session(dataset)
-    jobs = Jobs(session, cores)
-    views = Views(session, Measuring(session), jobs)
+    """Until Ctrl-C, which writes the results if there are answers that they lack."""
+    refusal = (
+        f"another cssc review is using {dataset.destination}. Open the address that it has "
+        "printed, or stop it first."
+    )
+    with only_holder(dataset.destination / OWN_FOLDER / "review.lock", refusal):
+        session = Session(dataset)
+        views = Views(session, Measuring(session), Jobs(session, cores))
+        at_start = views.version()
+        _run_server(views, port, open_browser)
+        views.jobs.stop()
+        session.close()
+        is_new = views.version() not in (at_start, views.jobs.written)
+        if is_new or are_outdated(dataset.destination) or _lacks_measurement(dataset):
+            _write_at_the_end(views)
+
+
+def _run_server(views: Views, port: int, open_browser: bool) -> None:
+    app, secret = create_app(views), secrets.token_hex(16)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = waitress.create_server(create_app(views), host="127.0.0.1", port=port, threads=8)
+        server = waitress.create_server(
+            behind_secret(app, secret), host="127.0.0.1", port=port, threads=8
+        )
     except OSError as error:
         raise UserError(
             f"cannot listen on port {port}: {error.strerror}. Choose another --port."
         ) from error
-    at_start, address = views.version(), f"http://127.0.0.1:{server.effective_port}/"
-    threading.Thread(target=jobs.extract, daemon=True).start()
-    log.info("answers go to %s and %s", *session.record.book.files.values())
+    address = f"http://127.0.0.1:{server.effective_port}/{secret}/"
+    threading.Thread(target=views.jobs.extract, daemon=True).start()
+    log.info("answers go to %s and %s", *views.session.record.book.files.paths.values())
     log.info("open %s (Ctrl-C stops)", address)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    # An answer must wait neither for the garbage collector nor for the solver's thread.
-    gc.freeze()
-    collect_garbage_rarely()
-    sys.setswitchinterval(0.0005)
-    server.run()
-    jobs.stop()
-    session.close()
-    if views.version() in (at_start, jobs.written):
-        return
-    if session.stage and session.stage.is_complete and dataset.can_solve(session.classes):
+    with closing(Doorway(address)) as doorway:
+        app.before_request(doorway.close)
+        if open_browser:
+            doorway.open()
+        # An answer must wait neither for the garbage collector nor for the solver's thread.
+        gc.freeze()
+        collect_garbage_rarely()
+        sys.setswitchinterval(0.0005)
+        server.run()
+
+
+def _lacks_measurement(dataset: Dataset) -> bool:
+    measured, report = dataset.answers_folder / MEASUREMENTS, dataset.files.report
+    return (
+        measured.exists() and report.exists() and measured.stat().st_mtime > report.stat().st_mtime
+    )
+
+
+def _write_at_the_end(views: Views) -> None:
+    session = views.session
+    if session.stage and session.stage.is_complete and session.dataset.can_solve(session.classes):
         log.info("your answers are saved. Writing the results; Ctrl-C again leaves that out")
-        jobs.write_results(views.version())
+        views.jobs.write_results(views.version())
     else:
         log.info("your answers are saved. The same command goes on from here")

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -33,6 +33,8 @@ class Session:
         self.items: dict[str, Item] = {}
         """Those that are ready, by an id for path and content: an old tab cannot mean another."""
         self.ids: dict[str, str] = {}
+        self.present: set[str] = set()
+        """The ids whose files have neither changed nor gone since."""
         self.files: set[str] = set()
         self.n_changes = self.n_solves = 0
         self.failure = ""
@@ -57,12 +59,21 @@ class Session:
     def offer(self, stage: Stage) -> None:
         ids = {item.path: digest(item.path, item.key) for item in stage.ready}
         with self.changed:
+            lost = self.present - {*ids.values()} if stage.is_complete else set()
+            self.present = (self.present - lost) | {*ids.values()}
+            if self._group and not self.are_present(self._group.paths):
+                self._group = None
+            if self._pair and not self.are_present(self._pair):
+                self._pair = None
             self.ids |= ids
             self.files |= {item.file for item in stage.ready}
             self.items |= {ids[item.path]: item for item in stage.ready}
             self.record.follow(stage.items)
             self.stage = stage
-            self._note_change()
+            self._note_change(outdates_questions=bool(lost))
+
+    def are_present(self, paths: Iterable[str]) -> bool:
+        return all(self.ids.get(path) in self.present for path in paths)
 
     def close(self) -> None:
         with self.changed:
@@ -125,10 +136,9 @@ class Session:
                 break
             n_joined += 1
         summary = ", and ".join(parts) or "this page"
+        step = Step("group", [*group.paths], group.label, None, summary, n_joined, [*unticked])
         with self._step():
-            self.record.add(
-                Step("group", list(group.paths), group.label, None, summary, n_joined), answers
-            )
+            self.record.add(step, answers)
 
     def skip(self, paths: Sequence[str]) -> None:
         with self._step():
@@ -160,10 +170,10 @@ class Session:
     def undo(self) -> tuple[Step, int]:
         """The step's question comes back."""
         step, n_staying = self.record.undo()
-        if step.action != "check":
+        if step.action not in ("check", "give up"):
             self._note_change(outdates_questions=True)
             self._drop_group_without_class()
-        if self.ids.keys() >= set(step.paths):
+        if self.are_present(step.paths):
             if step.action in ("group", "skip group"):
                 self._group = Group(step.previous, tuple(step.paths))
             elif step.action in ("pair", "skip") and len(step.paths) == 2:
@@ -219,16 +229,16 @@ class Session:
                 n_changes, n_steps = self.n_changes, len(self._unsolved)
                 answers, journal = self.record.read_answers(), self.record.journal
                 journal.naming |= not self.dataset.can_solve(self.classes)
-                # Only an open set proposes classes that have no name yet.
-                closed = self.dataset.closed and not journal.naming and stage.is_complete
+                explores = journal.naming or not stage.is_complete
                 unasked = journal.skipped, set(self._group.paths if self._group else ())
             start, advice, failure = time.monotonic(), None, ""
             try:
-                if not advisor or advisor.stage is not stage or advisor.closed != closed:
-                    advisor = Advisor(self.dataset, stage, closed)
-                advice = advisor.advise(answers, *unasked)
+                if not advisor or advisor.stage is not stage:
+                    advisor = Advisor(self.dataset, stage)
+                advice = advisor.advise(answers, *unasked, explores)
                 with self.changed:
-                    self.record.remember(answers, advice.result)
+                    if stage is self.stage and not self.record.problem:
+                        self.record.remember(answers, advice.result)
             except Exception as error:
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
                 failure = str(error)

@@ -1,7 +1,7 @@
 """What the page is told, as plain values. All of it needs `with session.changed`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
 from cssc.review.session import Session
 
-_N_EXAMPLES, _N_TO_NAME = 4, 12
+_N_EXAMPLES = 4
 
 
 class _Verdict(NamedTuple):
@@ -35,21 +35,18 @@ class Views:
     def version(self) -> str:
         """Of all that the written results depend on."""
         checks = [(own.sample[:1], own.right) for own in self.measuring.measurements]
-        return digest(self.session.record.versions, checks)
+        return digest(self.session.record.versions, checks, self.jobs.n_listings)
 
     def state(self) -> dict[str, Any]:
         session, jobs = self.session, self.jobs
         dataset, steps, stage = session.dataset, session.record.journal.steps, session.stage
         pairs, classes = session.pairs(), session.classes
-        can_solve = dataset.can_solve(classes)
-        questions = self._questions(pairs, can_solve)
         n_ready = max(jobs.n_extracted, len(stage.ready) if stage else 0)
         is_complete = bool(stage and stage.is_complete)
         return {
             "title": dataset.title,
-            "doubtBelow": dataset.doubt_below,
             "classes": classes,
-            "canSolve": can_solve,
+            "canSolve": dataset.can_solve(classes),
             "closed": dataset.closed,
             "naming": session.record.journal.naming,
             "solving": session.is_solving,
@@ -57,13 +54,11 @@ class Views:
             "extraction": None if is_complete else [n_ready, sum(i.usable for i in dataset.items)],
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
-            "question": self.described(questions[0]),
-            "upcoming": self.described(questions[1]),
-            "answers": sum("skip" not in step.action for step in steps),
-            "canUndo": bool(steps),
+            "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
+            "answers": sum(step.action not in ("skip", "skip group", "give up") for step in steps),
             "lastStep": {
                 "number": len(steps),
-                "summary": steps[-1].summary,
+                "summary": session.record.journal.summary_of_undo(),
                 "action": steps[-1].action,
             }
             if steps
@@ -83,18 +78,20 @@ class Views:
         advice, running, page = session.advice, measuring.running, measuring.page()
         complete = advice if advice and advice.stage.is_complete else None
         latest = describe_latest(measuring.measurements, complete.classes) if complete else None
-        last = measuring.measurements[-1] if latest and not running else None
+        finished = [own for own in measuring.measurements if own.is_finished]
+        last = finished[-1] if latest and not running else None
         checked = zip(last.sample, last.right, strict=True) if last else ()
-        present = all(path in session.ids for path, _ in page)
+        paths = [path for path, _ in page]
+        items = self._as_left("check", paths) if session.are_present(paths) else []
         return {
             "obstacle": measuring.obstacle(),
             "sizes": {percent: checks_to_show(percent / 100) for percent in (90, 95, 99)},
             "predicted": complete.result.given.count(False) if complete else 0,
             "running": [len(running.right), len(running.sample)] if running and complete else None,
-            "page": [self.describe(p) | {"label": own} for p, own in page] if present else [],
+            "page": [item | {"label": own} for item, (_, own) in zip(items, page, strict=False)],
             "latest": latest,
             "wrong": self.described(
-                p for (p, _), right in checked if not right and p in session.ids
+                p for (p, _), right in checked if not right and session.are_present([p])
             ),
         }
 
@@ -131,6 +128,10 @@ class Views:
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
         return verdict._asdict() | more | {"doubtful": self._is_doubtful(verdict)}
 
+    def _as_left(self, action: str, paths: Sequence[str], label: str = "") -> list[dict[str, Any]]:
+        unticked = self.session.record.journal.unticked_on(action, paths, label)
+        return [self.describe(path) | {"unticked": path in unticked} for path in paths]
+
     def _verdict(self, path: str) -> _Verdict:
         """A label counts at once, before the solver has heard of it."""
         advice = self.session.advice
@@ -155,28 +156,16 @@ class Views:
         group, ids = groups[0], self.session.ids
         labels = self.session.record.answers.labels.items() if group.label else ()
         examples = (
-            p for p, own in labels if own == group.label and p in ids and p not in group.paths
+            p
+            for p, own in labels
+            if own == group.label and p not in group.paths and self.session.are_present([p])
         )
         return {
             "label": group.label,
-            "items": self.described(group.paths),
+            "items": self._as_left("group", group.paths, group.label),
             "examples": self.described(islice(examples, _N_EXAMPLES)),
             "upcoming": [ids[path] for later in groups[1:2] for path in later.paths],
         }
-
-    def _questions(self, pairs: list[tuple[str, str]], can_solve: bool) -> list[tuple[str, ...]]:
-        """For a client that takes one question at a time: single items to name, and then pairs."""
-        session, journal = self.session, self.session.record.journal
-        queue: list[tuple[str, ...]] = list(pairs)
-        n_named = sum(step.action == "label" for step in journal.steps)
-        if not can_solve or (journal.naming and n_named < _N_TO_NAME):
-            done = journal.skipped | session.record.answers.labels.keys()
-            paths = [
-                *(group.paths[0] for group in session.groups()),
-                *islice(session.ids, len(done) + 2),
-            ]
-            queue = [(path,) for path in dict.fromkeys(paths) if path not in done]
-        return [*queue, (), ()]
 
     def _estimates(self) -> dict[str, float] | None:
         """The model's own, over the unlabelled items."""

@@ -6,7 +6,7 @@ import pytest
 
 from cssc.datasets import keys as module
 from cssc.datasets.feature_table import read_table
-from cssc.datasets.items import Selection, list_folder, list_items
+from cssc.datasets.items import Selection, list_folder, list_items, select
 from cssc.errors import UserError
 
 
@@ -17,9 +17,8 @@ def make(folder, *paths):
 
 
 def labels(folder, **selection):
-    return {
-        item.path: item.label for item in list_items(folder, Selection(**selection)) if item.usable
-    }
+    items = select(list_items(folder, Selection(**selection)), Selection(**selection))
+    return {item.path: item.label for item in items if item.usable}
 
 
 def test_clutter_and_our_own_output_are_ignored(tmp_path):

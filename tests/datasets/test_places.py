@@ -1,6 +1,6 @@
 import pytest
 
-from cssc.datasets.places import are_dates, folder_labels, is_clutter
+from cssc.datasets.places import folder_labels, guessed_folder_labels, is_clutter
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,22 @@ def test_bins_and_previews_are_clutter_but_classes_like_them_are_not():
     assert not any(map(is_clutter, ("recycle", "recycling", "thumbs", "snapshot", "license plate")))
 
 
-def test_dates():
-    assert are_dates(["2023", "2024-05-01 Rome", "20240612", "misc"])
-    assert not are_dates(["007", "1", "cat", "2024"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"2023/a": "", "2024-05-01 Rome/b": "", "20240612/c": "", "cat/d": "cat"},
+        {"007/a": "007", "1/b": "1", "2024/c": "2024"},
+        {"DCIM/100CANON/a": "", "DCIM/101_PANA/b": ""},
+        {"DCIM/100CANON/a": "", "cat/b": "cat", "dog/c": "dog"},
+        {"cam1/a": "", "Site_B/b": "", "camera 03/c": "", "camera/d": "camera", "camel/e": "camel"},
+        {"export/images/cat/a": "cat", "export/images/dog/b": "dog", "export/images/c": ""},
+        {"images/2022/a": "", "images/2023/b": ""},
+        {"images/a": "", "cover": ""},
+        {"good/a": "good", "b": ""},
+        {"good/a": "good", "unlabelled/b": ""},
+        {"photos/a": "photos", "screenshots/b": "screenshots"},
+        {"data/train/cat/a": "cat", "data/train/dog/b": "dog", "data/test/c": ""},
+    ],
+)
+def test_dates_cameras_and_wrappers_are_no_classes(labels):
+    assert guessed_folder_labels(list(labels)) == list(labels.values())

@@ -45,8 +45,8 @@ def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, **change
     ]
     items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
     report = Report(HOSTILE[1], result, items, Copies.of(keys, []), 0.7, {"Data": HOSTILE[0]}, None)
-    html = report.whole(cache, folder / "my photos #1", folder / "out", [])
     (folder / "out").mkdir(exist_ok=True)
+    html = report.whole(cache, folder / "my photos #1", folder / "out", [])
     (folder / "out/report.html").write_text(html, encoding="utf-8")
     page.goto((folder / "out/report.html").as_uri())
     return SimpleNamespace(html=html, short=lambda: report.short(cache, folder))

@@ -20,7 +20,7 @@ def serving(folder, *options):
     command = [sys.executable, "-m", "cssc", "review", *places, *options, "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            found = (re.search(r"http://127.0.0.1:\d+/", line) for line in server.stderr)
+            found = (re.search(r"http://127.0.0.1:\d+/\S*", line) for line in server.stderr)
             yield server, next(match[0] for match in found if match)
         finally:
             server.kill()

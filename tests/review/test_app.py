@@ -36,6 +36,7 @@ def start(tmp_path):
         overrides = {
             "datasets": {"set": {"path": str(folder), "results_dir": str(tmp_path / "out")}}
         }
+        (tmp_path / "out").mkdir(exist_ok=True)
         dataset = Project(load_settings(tmp_path / "none.yaml", overrides), tmp_path)["set"]
         session = review_session(dataset, Stage(items, items, blobs(30, 2, spread=2)[0]))
         sessions.append(session)
@@ -55,13 +56,7 @@ def settled(client):
 
 def ids(client):
     settled(client)
-    galleries = [client.get(f"/api/galleries?open={name}&count=99").json for name in "ab"]
-    return {
-        item["path"]: item["id"]
-        for found in galleries
-        for gallery in found
-        for item in gallery["items"]
-    }
+    return {own["path"]: own["id"] for own in client.get("/api/members?count=99").json["items"]}
 
 
 def post(client, action, items=(), value=None, headers=None, **more):
@@ -83,16 +78,16 @@ def test_the_users_lines_are_kept_and_undo_outlasts_a_restart(start, tmp_path):
     known = ids(client)
     post(client, "label", [known["0.png"]], "=c;d")
     post(client, "label", [known["5.png"]], "a")
-    assert file.read_bytes().decode() == LABELS.replace(";a;", ';"=c;d";') + ";a;5.png\r\n"
+    assert file.read_bytes().decode() == LABELS.replace(";a;", ';"\'=c;d";') + ";a;5.png\r\n"
     client = start()
     post(client, "undo")
-    assert not post(client, "undo").json["canUndo"]
+    assert not post(client, "undo").json["lastStep"]
     assert file.read_bytes().decode() == LABELS
 
 
 def test_two_tabs_give_one_line_and_no_question_comes_twice(start, tmp_path):
     client, asked = start(), []
-    while question := [item["id"] for item in settled(client)["question"]]:
+    while question := [item["id"] for item in settled(client)["pair"]]:
         assert question not in asked
         asked.append(question)
         if len(asked) == 3:
@@ -116,7 +111,7 @@ def test_a_read_only_folder_is_left_alone(start, tmp_path):
 
 def test_a_file_broken_meanwhile_is_reported_and_not_overwritten(start, tmp_path):
     client = start()
-    question = [item["id"] for item in settled(client)["question"]]
+    question = [item["id"] for item in settled(client)["pair"]]
     (tmp_path / "in/pairs.csv").write_text("a,b,relation\nwho,what,same\n")
     assert "line 2" in post(client, "pair", question, "same").json["error"]
     assert (tmp_path / "in/pairs.csv").read_text() == "a,b,relation\nwho,what,same\n"
@@ -134,7 +129,7 @@ def test_a_file_broken_meanwhile_is_reported_and_not_overwritten(start, tmp_path
 )
 def test_other_sites_are_refused(start, headers, tmp_path):
     client = start()
-    question = [item["id"] for item in settled(client)["question"]]
+    question = [item["id"] for item in settled(client)["pair"]]
     assert post(client, "pair", question, "same", headers=headers).status_code in (400, 403)
     assert client.get("/api/state", headers=headers).status_code in (400, 403)
     assert not (tmp_path / "in/pairs.csv").exists()
@@ -169,7 +164,7 @@ def test_the_script_is_served_as_one_whatever_the_system_says(start):
 def test_a_damaged_undo_list_starts_anew(start, tmp_path, text, caplog):
     (tmp_path / "out/.cssc").mkdir(parents=True)
     (tmp_path / "out/.cssc/review.json").write_text(text)
-    assert not settled(start())["canUndo"]
+    assert not settled(start())["lastStep"]
     assert "review.json is damaged" in caplog.text
 
 
@@ -184,7 +179,7 @@ def test_undo_takes_back_a_page_with_its_single_classes(start, tmp_path):
     assert post(client, "undo", value=1).status_code == 409  # From a tab that is behind.
     state = post(start(), "undo", value=2).json
     assert [item["id"] for item in state["group"]["items"]] == [i["id"] for i in first["items"]]
-    assert not state["canUndo"]
+    assert not state["lastStep"]
     assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
     assert not read_rows(tmp_path / "in/pairs.csv")
 
@@ -198,16 +193,6 @@ def test_a_merge_can_be_undone(start, tmp_path):
     settled(client)
     assert post(client, "undo").json["classes"] == ["a", "b", "c"]
     assert post(client, "rename", value="x", name="absent").status_code == 409
-
-
-def test_a_client_of_single_questions_still_names_and_compares(start, tmp_path):
-    (tmp_path / "in/labels.csv").unlink()
-    client = start()
-    for name in "ab":
-        (item,) = settled(client)["question"]
-        post(client, "label", [item["id"]], name)
-    post(client, "named")
-    assert len(settled(client)["question"]) == 2
 
 
 def test_a_sample_is_of_predictions_and_counts_only_when_whole(start, tmp_path):

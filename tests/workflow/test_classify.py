@@ -199,13 +199,6 @@ def write_clip(path, photo):
         )
 
 
-def test_subfolders_that_are_dates_get_a_warning(photos, out, caplog):
-    (photos / "across").rename(photos / "2023-05")
-    (photos / "down").rename(photos / "2024-01")
-    classify(photos, out)
-    assert "--no-folder-labels" in caplog.text
-
-
 def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):
     extract = driver.extract
 

@@ -32,7 +32,7 @@ def test_classify_survives_a_kill_and_keeps_names_as_text(photos):
     output = classify(photos, out, "--sort", "copies")
     assert all(line.startswith("cssc: ") for line in output.splitlines())
     found = predictions(out)
-    assert (found["across5.png"]["label"], found["=1+1 {a}, 'b'.png"]["label"]) == ("007", "down")
+    assert (found["across5.png"]["label"], found["'=1+1 {a}, 'b'.png"]["label"]) == ("007", "down")
     assert found["down/down0.png"]["source"] == "given"
     cells = [
         cell

@@ -107,7 +107,7 @@ def test_the_motion_that_it_cached_is_used_beside_new_clips(release, tmp_path):
 def test_a_project_opens_whole(release, tmp_path):
     root = tmp_path / "project"
     cssc("init", root, env=release, cwd=tmp_path)
-    (root / "config.yaml").write_text("sort: links")
+    (root / "config.yaml").write_text("descriptors: [auto]\nsort: links")
     write_photos(root / "data/set")
     run(sys.executable, "-m", "snakemake", "--cores", "2", env=release, cwd=root)
     before = decisions(root / "results/set"), packs(root)

@@ -18,6 +18,7 @@ WITHOUT_ACCOUNTING = (
 
 def test_a_shard_on_a_cluster_does_not_list_the_folder(tmp_path):
     folder = write_photos(tmp_path / "data/set")
+    (tmp_path / "config.yaml").write_text("descriptors: [lbp]")
     snakemake(tmp_path, "features/sets/set/plan.json")
     shutil.rmtree(folder)
     folder.mkdir()  # A listing would now stop the job.

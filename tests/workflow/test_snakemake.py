@@ -11,7 +11,7 @@ from PIL import Image
 
 import cssc
 
-CONFIG = "trials: 2\nmethods: [belief, mine.Mine]\npairs: [0, {}]\n"
+CONFIG = "descriptors: [auto]\ntrials: 2\nmethods: [belief, mine.Mine]\npairs: [0, {}]\n"
 MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroid): pass\n"
 
 
@@ -133,7 +133,7 @@ def test_real_photos_and_clips_on_one_core_and_on_eight(shared, tmp_path, page):
     (tmp_path / "data/hockey").mkdir()
     for clip in (shared / "data/hockeyfight").glob("??[1-2]?0_*"):
         shutil.copy(clip, tmp_path / "data/hockey")
-    config = "data_dir: ../data\ntrials: 3\nmethods: [belief, cssc]\n"
+    config = "data_dir: ../data\ndescriptors: [auto]\ntrials: 3\nmethods: [belief, cssc]\n"
     config += "datasets: {hockey: {label_pattern: ^(fi|no)}}"
     for cores in (1, 8):
         (tmp_path / str(cores)).mkdir()

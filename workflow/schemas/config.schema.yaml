@@ -9,7 +9,7 @@ properties:
       type: array
       minItems: 1
       items: { type: string }
-      default: [auto]
+      default: [recommended]
     model:
       description: The model behind dinov2, as a Hugging Face name or a folder.
       type: string
@@ -24,9 +24,10 @@ properties:
       minimum: 0
       default: 0
     folder_labels:
-      description: Whether a subfolder is a class.
-      type: boolean
-      default: true
+      description: Whether a subfolder is a class. auto goes by its name, and by labels.csv.
+      enum: [auto, true, false]
+      type: [string, boolean]
+      default: auto
     label_pattern:
       description: A regular expression whose group, found in the file name, is the label.
       type: string

@@ -1,10 +1,10 @@
 """The step that makes a missing source: a download, or the demo."""
 
-import tempfile
 from pathlib import Path
 
 from cssc.datasets.items import list_folder
 from cssc.papers.downloads import fetch_set
+from cssc.partials import scratch_folder
 from cssc.pipeline import fingerprints
 from cssc.pipeline.project import Project
 from cssc.progress import log
@@ -25,8 +25,7 @@ def _make_demo(folder: Path) -> None:
     log.info(
         "there is no data set yet, so this is a demo: making its %s in %s", folder.name, folder
     )
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-        made = Path(scratch, folder.name)
+    with scratch_folder(folder.parent) as scratch:
+        made = scratch / folder.name
         {"photos": demo.make_photos, "clips": demo.make_clips}[folder.name](made)
         made.rename(folder)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cssc.arrays import Array
 from cssc.datasets.feature_table import find_table, read_table
-from cssc.datasets.items import SKIPPED, Item, read_manifest, write_manifest
+from cssc.datasets.items import SKIPPED, Item, read_manifest, require_present, write_manifest
 from cssc.datasets.keys import with_keys
 from cssc.delivery import deliver
 from cssc.errors import UserError
@@ -20,6 +20,8 @@ from cssc.features.vocabulary import choose_samples, provide_vocabularies
 from cssc.files import csv_text, read_json, write_json
 from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
+
+_SHARE_THAT_MAY_VANISH = 0.1
 
 
 def manifest(
@@ -38,7 +40,7 @@ def manifest(
     prepare_encoder(work, space, dataset.cache)
     parts = split_work(work, space, workers)
     shutil.rmtree(shards, ignore_errors=True)
-    shards.mkdir(parents=True, exist_ok=True)
+    shards.mkdir(exist_ok=True)
     for shard, part in parts:
         write_json(shards / f"{shard.name}.json", part)
     Plan(space, [shard for shard, _ in parts]).save(plan)
@@ -71,6 +73,7 @@ def feature_matrix(
     causes = {key: cause for file in failures for key, cause in read_json(file).items()}
     items = mark_failures(listed, planned, dataset.cache, unreadable | causes)
     usable, left_out = [i for i in items if i.usable], [i for i in items if i.kind == SKIPPED]
+    _require_most_files(dataset, listed, left_out)
     example = f"{left_out[0].path}: {left_out[0].problem}" if left_out else ""
     if len(usable) < (1 if dataset.taught else 2):
         cause = f" ({example})" if example else ""
@@ -85,6 +88,17 @@ def feature_matrix(
         log.warning(
             "%s: %d files skipped (%s), listed in %s",
             *(dataset.name, len(left_out), example, dataset.destination / skipped.name),
+        )
+
+
+def _require_most_files(dataset: Dataset, listed: list[Item], left_out: list[Item]) -> None:
+    """Results without those that vanished meanwhile would replace better ones."""
+    require_present(dataset.source, listed)
+    n_gone = sum(bool(i.signature) and not (dataset.source / i.file).exists() for i in left_out)
+    if n_gone > max(_SHARE_THAT_MAY_VANISH * len(listed), 1):
+        raise UserError(
+            f"{n_gone} items of {dataset.source} vanished during the run, so the results are left "
+            "as they were. Put them back, or run again to go on without them."
         )
 
 

@@ -5,6 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cssc import __version__
+from cssc.corrections.editions import save_edition
+from cssc.corrections.finding import mark_as_taken
 from cssc.datasets.items import read_manifest
 from cssc.delivery import deliver, withdraw, withdraw_others
 from cssc.encoders.hub import SIGLIP
@@ -12,6 +14,7 @@ from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
 from cssc.files import csv_text, read_json, write_text
 from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.last_run import save_last_run
 from cssc.progress import log
 from cssc.reports.events import (
     deliver_subtitles,
@@ -46,12 +49,15 @@ def findings(
     duplicates: Path,
     near_duplicates: Path,
 ) -> None:
-    """Also saves the record from which `cssc export` works, and removes outdated events."""
+    """Also saves the records from which later commands go on, and removes outdated events."""
     found, paths = Result.load(result), (suspects, duplicates, near_duplicates)
     for path, table in zip(paths, _findings(found, copies).values(), strict=True):
         deliver(path, csv_text(*table))
     items = [item for item in read_manifest(listing) if item.usable]
     Verdicts.of(found, items, dataset.source, dataset.doubt_below).save(dataset.destination)
+    save_edition(dataset.destination, found, items, dataset.source)
+    mark_as_taken(dataset.destination)
+    save_last_run(dataset)
     if not dataset.window_seconds:
         withdraw(dataset.files.events)
     withdraw_subtitles(dataset.destination, subtitle_files(items, dataset.destination).values())

@@ -6,6 +6,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from cssc.constraints import describe_chain
+from cssc.datasets.answer_files import COLUMNS
 from cssc.datasets.answers import Answers, is_other, remember
 from cssc.datasets.lookup import spelt_as
 from cssc.datasets.ownership import answered_files, claim
@@ -13,7 +14,7 @@ from cssc.delivery import deliver
 from cssc.features.names import NameScores
 from cssc.features.sorter_file import sorter_bytes
 from cssc.features.space import FeatureSpace
-from cssc.files import read_json
+from cssc.files import file_digest, read_json
 from cssc.pipeline.classifier import Classifier
 from cssc.pipeline.dataset import Dataset
 from cssc.pipeline.resources import solver_threads
@@ -39,6 +40,9 @@ def solve(
     items, features = load_rows(matrix, listing)
     usable = [item for item in items if item.usable]
     follower = dataset.follow(items)
+    # Before the reading, so that an answer that comes meanwhile is never taken for included.
+    files = (file for name in COLUMNS for file in dataset.answer_files(name))
+    made_from = {str(file.absolute()): file_digest(file) for file in files}
     answers = dataset.read_answers(follower)
     dataset.require_classes(answers, len(usable))
     folder = dataset.answers_folder
@@ -47,7 +51,7 @@ def solve(
     fitted = FeatureSpace.load(space)
     classifier = Classifier(usable, features, fitted.blocks, dataset.taught, dataset.closed, named)
     with threadpool_limits(min(threads, solver_threads(len(usable)))):
-        found = classifier.solve(answers)
+        found = replace(classifier.solve(answers), made_from=made_from)
     found.save(result)
     remember(answers, follower, found.labels())
     deliver(probabilities, probabilities_csv(found.paths, *classifier.probabilities(found)))

@@ -1,0 +1,124 @@
+"""Comparing the edited tables of a results folder with what was written into them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cssc.corrections.editions import EDITIONS, Edition, editions
+from cssc.corrections.reformatting import conversions, is_same, misread, number
+from cssc.corrections.tables import Line, read_lines
+from cssc.datasets.contents import Seen
+from cssc.datasets.lookup import spelt_as
+from cssc.datasets.places import as_one_line
+from cssc.delivery import stand_in, was_edited
+from cssc.errors import UserError
+from cssc.files import read_json, write_json
+
+_TAKEN = EDITIONS / "taken.json"
+"""For each table that is still edited, by edition, the corrections that are labels by now."""
+
+
+class Correction(NamedTuple):
+    table: Path
+    edition: Edition
+    path: str
+    before: str
+    label: str
+    """Empty where the person has cleared the cell."""
+
+    @property
+    def file(self) -> Seen:
+        return self.edition.rows[self.path].file
+
+
+def tables_in(results: Path) -> list[Path]:
+    own = [results / f"predictions{ending}" for ending in (".csv", ".xlsx")]
+    return [*own, *map(stand_in, own)]
+
+
+def find_corrections(results: Path) -> list[Correction]:
+    """Those that have not been taken yet."""
+    taken, found = read_json(results / _TAKEN, default={}), list[Correction]()
+    for table in filter(was_edited, tables_in(results)):
+        lines = read_lines(table)
+        if edition := max(editions(results), key=lambda e: _likeness(lines, e), default=None):
+            found += _differences(
+                table, lines, edition, taken.get(table.name, {}).get(edition.name, {})
+            )
+    first: dict[str, Correction] = {}
+    for own in found:
+        if (other := first.setdefault(own.path, own)).label != own.label:
+            raise UserError(
+                f"{own.path!r} is corrected to {other.label!r} in {other.table} and to "
+                f"{own.label!r} in {own.table.name}: make them agree"
+            )
+    return found
+
+
+def mark_as_taken(results: Path, corrections: Sequence[Correction] = ()) -> None:
+    """So that they do not undo later answers. It forgets those of a table that was written anew."""
+    stored = read_json(results / _TAKEN, default={})
+    taken = {name: own for name, own in stored.items() if was_edited(results / name)}
+    for own in corrections:
+        taken.setdefault(own.table.name, {}).setdefault(own.edition.name, {})[own.path] = own.label
+    if corrections or len(taken) < len(stored):
+        write_json(results / _TAKEN, taken)
+
+
+def _likeness(lines: Sequence[Line], edition: Edition) -> tuple[int, int]:
+    """By the columns that nobody corrects and, only if those are deleted, by the labels."""
+    pairs = [(line, row) for line in lines if (row := edition.rows.get(line.path))]
+    if not any(line.confidence for line in lines):
+        return sum(line.label == row.label for line, row in pairs), 0
+    gaps = [
+        abs((number(line.confidence) or 0) - row.confidence) + (line.source not in ("", row.source))
+        for line, row in pairs
+    ]
+    return sum(gap < 0.0051 for gap in gaps), sum(gap < 1e-9 for gap in gaps)
+
+
+def _differences(
+    table: Path, lines: Sequence[Line], edition: Edition, taken: Mapping[str, str]
+) -> Iterator[Correction]:
+    cells = list(_by_written_path(lines, edition.rows))
+    usual = conversions((edition.rows[path].label, saved) for path, saved in cells)
+    classes = sorted({row.label for row in edition.rows.values()} - {""})
+    for path, saved in cells:
+        written = edition.rows[path].label
+        if saved in (written, usual.get(written)) or is_same(written, saved):
+            label = written
+        elif len(meant := _meanings(saved, classes, usual)) > 1:
+            raise UserError(
+                f"{table}: {saved!r} for {path!r} could be the class {meant[0]!r} or {meant[1]!r}. "
+                "Give it in labels.csv instead."
+            )
+        else:
+            label = meant[0]
+        if label != (before := taken.get(path, written)):
+            yield Correction(table, edition, path, before, label)
+
+
+def _meanings(saved: str, classes: Sequence[str], usual: Mapping[str, str]) -> list[str]:
+    """The classes that a changed cell may stand for, or else a new one."""
+    if saved in classes:
+        return [saved]
+    known = [own for own in classes if usual.get(own) == saved or is_same(own, saved)]
+    return known or spelt_as(classes, [as_one_line(saved)])
+
+
+def _by_written_path(lines: Sequence[Line], paths: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each line's label. A table's rows may be called 007, too."""
+    spellings: dict[str | float | None, list[str]] = defaultdict(list)
+    if any(line.path not in paths for line in lines):
+        for path in paths:
+            for spelling in {misread(path).strip(), path.strip(), number(path)} - {None}:
+                spellings[spelling].append(path)
+    for line in lines:
+        meant = (
+            [line.path]
+            if line.path in paths
+            else spellings[line.path] or spellings[number(line.path)]
+        )
+        if len(meant) == 1:
+            yield meant[0], line.label
