@@ -22,6 +22,8 @@ _NOT_THE_FILES_FAULT = re.compile(
     "memory|Errno|Input/output|No such file|Stale file", re.IGNORECASE
 )
 _NEVER_ZERO = ("lbp", "covariance", "dinov2")
+# The decoder's last revisions that changed how clips look, and which files can be read.
+_CLIPS_REVISION, _FAILURES_REVISION = 2, 2
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,22 @@ class FeatureCache:
 
     @property
     def animations(self) -> PackFolder:
-        return PackFolder(self.root / f"animations-{DECODER_REVISION}")
+        return PackFolder(self.root / f"animations-{_CLIPS_REVISION}")
 
     @property
-    def earlier_previews(self) -> PackFolder:
-        return PackFolder(self.root / "previews-1")
+    def earlier_previews(self) -> dict[int, PackFolder]:
+        """By the decoder's revision."""
+        return {n: PackFolder(self.root / f"previews-{n}") for n in range(1, DECODER_REVISION)}
+
+    @property
+    def previews_of_any_revision(self) -> PackFolder:
+        """A content that left the folder before an upgrade has only an earlier one."""
+        earlier = tuple(own.folder for own in self.earlier_previews.values())
+        return PackFolder(self.previews.folder, also=earlier)
 
     @property
     def failures(self) -> PackFolder:
-        return PackFolder(self.root / f"failures-{DECODER_REVISION}")
+        return PackFolder(self.root / f"failures-{_FAILURES_REVISION}")
 
     def unreadable(self, keys: Set[str]) -> dict[str, str]:
         """The contents that no further try would decode, each with the cause."""

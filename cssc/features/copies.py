@@ -3,6 +3,7 @@
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from cssc.arrays import Array, Indices
 from cssc.constraints import pair_matrix
 from cssc.descriptors.copies import is_copy, sketch
 from cssc.features.packs import PackFolder
+from cssc.features.space import DECODER_REVISION
 from cssc.files import atomic
 from cssc.graph.neighbours import nearest
 from cssc.progress import track
@@ -36,11 +38,13 @@ class _Comparisons:
 
     @classmethod
     def load(cls, path: Path) -> "_Comparisons":
-        try:
-            with path.open("rb") as file:
-                return cls(**np.load(file))
-        except (OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile):
-            return cls(np.empty(0, "S32"), np.empty((0, 108), np.float16), np.empty((0, 2), int))
+        """Empty if they were made on another decoder's previews."""
+        damage = OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile
+        with suppress(*damage), path.open("rb") as file:
+            stored = dict(np.load(file))
+            if stored.pop("revision", None) == DECODER_REVISION:
+                return cls(**stored)
+        return cls(np.empty(0, "S32"), np.empty((0, 108), np.float16), np.empty((0, 2), int))
 
     def among(self, keys: Array) -> "_Comparisons":
         kept = np.isin(self.keys, keys)
@@ -55,7 +59,7 @@ def near_duplicates(keys: Iterable[str], previews: PackFolder, record: Path) -> 
     if len(new := wanted[~np.isin(wanted, known.keys)]):
         known = _extended(known, new, previews)
         with atomic(record) as partial:
-            np.savez(partial, **vars(known))
+            np.savez(partial, revision=DECODER_REVISION, **vars(known))
     numbers = connected_components(pair_matrix(known.links, len(wanted)), directed=False)[1]
     groups = defaultdict(list)
     for row in np.unique(known.links):

@@ -21,7 +21,7 @@ from cssc.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
-DECODER_REVISION = 2
+DECODER_REVISION = 3
 """For a change to only some files, which `cssc.media.changes` must know."""
 
 

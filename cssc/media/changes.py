@@ -1,4 +1,4 @@
-"""The files that an earlier cssc decoded to other pixels, known by their headers."""
+"""The files that an earlier cssc decoded to other pixels. `revision` is that decoder's."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,15 +6,25 @@ from pathlib import Path
 from PIL import Image
 
 from cssc.errors import UnreadableError
-from cssc.media.images import orientation
+from cssc.media.ground import WHITE, ground_for
+from cssc.media.images import SIDE, orientation, shrink_factor
 
 
-def photo_has_changed(path: Path) -> bool:
-    with Image.open(path) as image:
-        return image.mode.startswith("I;16") or (image.format == "TIFF" and orientation(image) != 1)
+def photo_has_changed(path: Path, revision: int) -> bool:
+    """Only a picture with transparency is decoded to find out."""
+    with path.open("rb") as file, Image.open(file) as image:
+        if revision < 2 and (
+            image.mode.startswith("I;16") or (image.format == "TIFF" and orientation(image) != 1)
+        ):
+            return True
+        if not image.has_transparency_data:
+            return False
+        return ground_for(image.convert("RGBA").reduce(shrink_factor(image, SIDE))) != WHITE
 
 
-def clip_has_changed(path: Path) -> bool:
+def clip_has_changed(path: Path, revision: int) -> bool:
+    if revision >= 2:
+        return False
     from cssc.media.video import decode_frames  # Folders of photos need no FFmpeg.
 
     try:

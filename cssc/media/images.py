@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
 from cssc.errors import UnreadableError
+from cssc.media.ground import ground_for
 
 Pixels = NDArray[np.uint8]
 
+SIDE = 256
 MAX_MEGAPIXELS = 500
 MAX_ASPECT = 8
 MAX_MISSING = 0.1
@@ -38,7 +40,7 @@ Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def read_image(path: Path, side: int = 256) -> Pixels:
+def read_image(path: Path, side: int = SIDE) -> Pixels:
     """The first frame as a viewer shows it, shape (height, width, 3).
 
     A large picture is shrunk by a whole factor that keeps its shorter side at least `side`
@@ -65,10 +67,10 @@ def read_image(path: Path, side: int = 256) -> Pixels:
 
 def _decode(file: BinaryIO, side: int) -> Pixels:
     with Image.open(file, formats=_FORMATS) as stored:
-        factor = _shrink_factor(stored, side)
+        factor = shrink_factor(stored, side)
         stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
         stored.load()
-        image = _to_rgb(stored, _shrink_factor(stored, side))
+        image = _to_rgb(stored, shrink_factor(stored, side))
         turn = _UPRIGHT.get(orientation(stored))
         return np.asarray(image if turn is None else image.transpose(turn))
 
@@ -95,7 +97,7 @@ def _why_unidentified(file: BinaryIO) -> str:
     return "not an image, or its header is damaged"
 
 
-def _shrink_factor(image: Image.Image, side: int) -> int:
+def shrink_factor(image: Image.Image, side: int) -> int:
     return max(min(image.size) // side, max(image.size) // (side * MAX_ASPECT), 1)
 
 
@@ -111,7 +113,8 @@ def _to_rgb(image: Image.Image, factor: int) -> Image.Image:
         return _deep_grey(image, factor).convert("RGB")
     if image.has_transparency_data:
         small = image.convert("RGBA").reduce(factor)
-        return Image.alpha_composite(Image.new("RGBA", small.size, "white"), small).convert("RGB")
+        ground = Image.new("RGBA", small.size, ground_for(small))
+        return Image.alpha_composite(ground, small).convert("RGB")
     if image.mode not in ("RGB", "L", "CMYK"):
         image = image.convert("RGB")
     small = image.reduce(factor) if factor > 1 else image

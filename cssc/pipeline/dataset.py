@@ -234,7 +234,7 @@ class Dataset:
     def _is_edit(self, old_key: str, new_key: str) -> bool:
         from cssc.features.copies import is_edit  # It loads OpenCV.
 
-        return is_edit(old_key, new_key, self.cache.previews)
+        return is_edit(old_key, new_key, self.cache.previews_of_any_revision)
 
 
 def id_of(name: str) -> str:

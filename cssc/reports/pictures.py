@@ -9,6 +9,7 @@ from PIL import Image
 
 from cssc.datasets.items import CLIP, Item
 from cssc.features.cache import FeatureCache
+from cssc.features.space import DECODER_REVISION
 from cssc.files import OWN_FOLDER, write_bytes
 from cssc.reports.result import Result
 
@@ -70,4 +71,6 @@ def shrunk(pictures: Mapping[str, bytes], max_bytes: int) -> dict[str, bytes]:
 
 
 def _name(item: Item) -> str:
-    return f"{item.key[:2]}/{item.key[2:16]}.{'webp' if item.kind == CLIP else 'jpg'}"
+    """With the decoder's revision, since a file that is there is not written again."""
+    ending = "webp" if item.kind == CLIP else "jpg"
+    return f"{item.key[:2]}/{item.key[2:16]}-{DECODER_REVISION}.{ending}"

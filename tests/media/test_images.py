@@ -4,7 +4,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
 from cssc.errors import UnreadableError
@@ -49,6 +49,42 @@ def test_modes_look_as_in_a_viewer(tmp_path):
     for name, (image, expected) in cases.items():
         image.save(tmp_path / name)
         assert difference(read_image(tmp_path / name), expected) < 4, name
+
+
+def ring(colour, side=64, width=8, fill=None):
+    picture = Image.new("RGBA", (side, side))
+    box = side // 8, side // 8, side * 7 // 8, side * 7 // 8
+    ImageDraw.Draw(picture).ellipse(box, fill, colour, width)
+    return picture
+
+
+@pytest.mark.parametrize("colour", ["white", "ivory", "black"])
+@pytest.mark.parametrize(
+    ("mode", "ending"), [("RGBA", "png"), ("LA", "png"), ("RGBA", "gif"), ("RGBA", "webp")]
+)
+def test_a_shape_on_a_transparent_ground_is_visible(colour, mode, ending, tmp_path):
+    ring(colour).convert(mode).save(tmp_path / f"a.{ending}")
+    pixels = read_image(tmp_path / f"a.{ending}")
+    assert difference(pixels[32, 11], pixels[32, 32]) > 100
+
+
+def test_white_beside_black_and_thin_white_lines_are_visible(tmp_path):
+    both = ring("white")
+    both.paste(ring("black").crop((32, 0, 64, 64)), (32, 0))
+    both.save(tmp_path / "both.png")
+    pixels = read_image(tmp_path / "both.png")
+    assert min(difference(pixels[32, x], pixels[32, 32]) for x in (11, 53)) > 100
+    ring("white", side=1024, width=2).save(tmp_path / "thin.png")
+    assert np.ptp(read_image(tmp_path / "thin.png")) > 50
+
+
+def test_cut_outs_and_outlined_drawings_stay_on_white(tmp_path):
+    cut_out = ring("white", width=1, fill="black")  # With the fringe of a careless cut.
+    cut_out.paste(CAT.resize((64, 64)), mask=ring((0, 0, 0, 0), width=1, fill="black"))
+    for picture in (cut_out, ring("black", width=2, fill="white")):
+        picture.save(tmp_path / "a.png")
+        on_white = Image.alpha_composite(Image.new("RGBA", (64, 64), "white"), picture)
+        assert difference(read_image(tmp_path / "a.png"), on_white.convert("RGB")) == 0
 
 
 @pytest.mark.parametrize(

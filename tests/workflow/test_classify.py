@@ -170,7 +170,7 @@ def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out
     Image.fromarray(np.arange(900, dtype=np.uint16).reshape(30, 30)).save(photos / "deep.png")
     first = classify(photos, out)
     store = out / ".cssc/features/store"
-    (store / "previews-2").rename(store / "previews-1")
+    (store / "previews-3").rename(store / "previews-1")
     (out / "report.html").unlink()
     caplog.clear()
     pd.testing.assert_frame_equal(classify(photos, out), first)
