@@ -2,12 +2,14 @@
 
 The originals are never touched. Of what is in the tree, only two things are ever removed: a link
 that we made, and a copy that we made whose bytes are, at that moment, also in a file outside it.
+A converted copy counts as the bytes that it was made from.
 """
 
 import contextlib
+import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +17,11 @@ from cssc.datasets.items import Item, kind_of
 from cssc.datasets.keys import content_key
 from cssc.delivery import set_aside
 from cssc.errors import UserError
-from cssc.files import atomic, read_json, scratch_for, write_json
-from cssc.progress import log
+from cssc.files import atomic, file_digest, read_json, scratch_for, write_bytes, write_json
+from cssc.progress import log, track
+
+_CONVERTED = "converted"
+_CONVERSIONS_AT_ONCE = 32
 
 
 class Tree(NamedTuple):
@@ -35,6 +40,8 @@ class _Entry(NamedTuple):
     """A link's target, or a copy's size and its time to the two seconds that every disk keeps."""
     original: str = ""
     """Format 1 did not have it."""
+    converted: str = ""
+    """A converted copy's own digest, since format 3. Its stamp is `_CONVERTED`."""
 
 
 def refuse_own_tree(source: Path, items: Iterable[Item], tree: Path) -> None:
@@ -56,10 +63,18 @@ def is_whole(tree: Tree) -> bool:
     return bool(ledger) and all((tree.root / place).exists() for place in ledger)
 
 
-def update_tree(tree: Tree, places: Mapping[str, Item], source: Path, copies: bool) -> None:
-    root = tree.root
+def update_tree(
+    tree: Tree,
+    places: Mapping[str, Item],
+    source: Path,
+    copies: bool,
+    converters: Mapping[str, Callable[[], bytes]] | None = None,
+) -> None:
+    """A place that has a converter gets what that returns, and not the item's own bytes."""
+    root, converters = tree.root, converters or {}
     copies = copies or not _can_link(tree)
     wanted = {place: _entry_for(source, item, copies) for place, item in places.items()}
+    wanted |= {place: wanted[place]._replace(stamp=_CONVERTED) for place in converters}
     originals = {entry.key: entry.original for entry in wanted.values()}
     ledger = _read_ledger(tree) or _recognise(tree, source, originals)
     staying = {}
@@ -67,9 +82,7 @@ def update_tree(tree: Tree, places: Mapping[str, Item], source: Path, copies: bo
         path, new = root / place, wanted.get(place)
         if not os.path.lexists(path):
             continue
-        edited = _stamp(path) != entry.stamp and (
-            path.is_symlink() or not _has_key(path, entry.key)
-        )
+        edited = _stamp(path) != entry.stamp and (path.is_symlink() or not _is_as_made(path, entry))
         if new and new.key == entry.key and (entry.stamp == new.stamp or edited):
             staying[place] = entry._replace(original=new.original)
         elif not edited and _is_spare(path, entry, originals.get(entry.key, ""), root):
@@ -84,11 +97,13 @@ def update_tree(tree: Tree, places: Mapping[str, Item], source: Path, copies: bo
     # The ledger comes first, so that a run that is killed leaves nothing that it does not list.
     write_json(tree.ledger, staying | missing)
     for place, entry in missing.items():
-        with atomic(root / place) as partial:
-            if copies:
-                shutil.copy2(entry.original, partial)
-            else:
-                partial.symlink_to(entry.original)
+        if place not in converters:
+            with atomic(root / place) as partial:
+                if copies:
+                    shutil.copy2(entry.original, partial)
+                else:
+                    partial.symlink_to(entry.original)
+    _convert(tree, staying | missing, {p: converters[p] for p in missing if p in converters})
     if left := sorted(staying.keys() - wanted.keys()):
         log.warning(
             "%d files in %s are from earlier runs, and stay since they were edited or their "
@@ -97,11 +112,29 @@ def update_tree(tree: Tree, places: Mapping[str, Item], source: Path, copies: bo
         )
 
 
+def _convert(
+    tree: Tree, ledger: dict[str, _Entry], converters: Mapping[str, Callable[[], bytes]]
+) -> None:
+    """A few at a time, since the ledger must have each one's digest before it is in the tree."""
+    places = list(converters)
+    for start in track(range(0, len(places), _CONVERSIONS_AT_ONCE), "converting, in batches"):
+        made = {p: converters[p]() for p in places[start : start + _CONVERSIONS_AT_ONCE]}
+        for place, content in made.items():
+            ledger[place] = ledger[place]._replace(converted=hashlib.sha256(content).hexdigest())
+        write_json(tree.ledger, ledger)
+        for place, content in made.items():
+            write_bytes(tree.root / place, content)
+
+
+def _is_as_made(path: Path, entry: _Entry) -> bool:
+    return file_digest(path) == entry.converted if entry.converted else _has_key(path, entry.key)
+
+
 def _is_spare(path: Path, entry: _Entry, present_original: str, tree: Path) -> bool:
     if path.is_symlink():
         return True
     others = [Path(other) for other in dict.fromkeys((present_original, entry.original)) if other]
-    return _has_key(path, entry.key) and any(
+    return _is_as_made(path, entry) and any(
         _has_key(other, entry.key) and not _is_within(other, tree) for other in others
     )
 
