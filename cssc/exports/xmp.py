@@ -1,116 +1,128 @@
-"""Each item's class as a keyword in an XMP sidecar. The media itself is never opened."""
+"""Each item's class as a keyword in an XMP sidecar. The media itself is only read."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import exiv2
 
-from cssc.datasets.items import list_folder
+from cssc.datasets.items import Item, list_folder, live_photos
 from cssc.datasets.places import without_ending
 from cssc.errors import UnreadableError, UserError
+from cssc.exports.embedded import embedded_in
+from cssc.exports.keywords import DIGIKAM, FLAT, KEYWORD_KEYS, LIGHTROOM, WRITTEN, as_one_level
+from cssc.exports.merging import take_out_ours, with_inherited, with_keywords
+from cssc.exports.note import FORMAT_1_KEYS, Note
+from cssc.exports.properties import by_property, read_sidecar, write_sidecar
 from cssc.exports.verdicts import Verdict, Verdicts
-from cssc.files import rewrite
 from cssc.progress import log, track
 
 _DOUBTFUL = "doubtful"
-_MAX_BYTES = 20_000_000
-_RDF = "22-rdf-syntax-ns#"
-_FIELDS = {
-    "Xmp.dc.subject": exiv2.TypeId.xmpBag,
-    "Xmp.lr.hierarchicalSubject": exiv2.TypeId.xmpBag,
-    "Xmp.digiKam.TagsList": exiv2.TypeId.xmpSeq,
-}
-# In a class's name they would make levels of a hierarchy.
-_SEPARATORS = str.maketrans("|/", "¦∕")
+
+
+class _Sidecar(NamedTuple):
+    path: Path
+    verdict: Verdict
+    media: list[Path]
+    """The files that it speaks for; a Live Photo's still comes first."""
+    shadowed: Path | None = None
+    """An IMG.xmp, which managers no longer read once there is this IMG.jpg.xmp."""
 
 
 def export_sidecars(verdicts: Verdicts) -> None:
-    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
-    exiv2.XmpProperties.registerNs("urn:cssc:1.0/", "cssc")
-    stems = Counter(without_ending(item.path) for item in list_folder(verdicts.source))
     n_written, problems = 0, []
-    for verdict in track(verdicts.files, "writing sidecars"):
-        is_alone = stems[without_ending(verdict.item.path)] == 1
-        sidecar = _sidecar_of(verdicts.source / verdict.item.path, is_alone)
+    for sidecar in track(list(_sidecars(verdicts)), "writing sidecars"):
         try:
-            n_written += _update(sidecar, _keywords(verdict))
+            n_written += _update(sidecar)
         except UnreadableError as error:
-            problems.append(f"{sidecar} {error}")
+            problems.append(str(error))
     n_doubtful = sum(bool(own.label) and not own.sure for own in verdicts.files)
     log.info(
         "%d sidecars written in %s. %d items have their class as a keyword, and %d are under %r",
         *(n_written, verdicts.source, sum(own.sure for own in verdicts.files), n_doubtful),
         _DOUBTFUL,
     )
-    if problems:
+    if problems := list(dict.fromkeys(problems)):
         raise UserError(
             f"{len(problems)} sidecars were left as they are: {'; '.join(problems[:3])}"
         )
 
 
-def _sidecar_of(original: Path, is_alone: bool) -> Path:
-    """IMG.jpg.xmp, unless there is an IMG.xmp that can only be this file's."""
-    stems = [original.name, *([original.stem] if is_alone else [])]
-    places = [original.with_name(stem + ending) for stem in stems for ending in (".xmp", ".XMP")]
-    return next((place for place in places if place.exists()), places[0])
+def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
+    """IMG.jpg.xmp, unless there is only an IMG.xmp, and that is one file's or one Live Photo's."""
+    by_path = {own.item.path: own for own in verdicts.files}
+    others = [item for item in list_folder(verdicts.source) if item.path not in by_path]
+    namesakes: dict[str, list[Item]] = defaultdict(list)
+    for item in (*(own.item for own in verdicts.files), *others):
+        namesakes[without_ending(item.path)].append(item)
+    for stem, items in namesakes.items():
+        if not (judged := [by_path[item.path] for item in items if item.path in by_path]):
+            continue
+        twins = live_photos(items)
+        together = [items[row] for row in twins[0]] if twins else items[:1]
+        is_one = len(together) == len(items) and len({(v.label, v.sure) for v in judged}) == 1
+        shared, uses_shared = _existing(verdicts.source / stem), False
+        for verdict in judged:
+            original = verdicts.source / verdict.item.path
+            if (own := _existing(original)) or not (shared and is_one):
+                yield _Sidecar(own or Path(f"{original}.xmp"), verdict, [original], shared)
+            else:
+                uses_shared = True
+        if shared and uses_shared:
+            yield _Sidecar(shared, judged[0], [verdicts.source / item.path for item in together])
 
 
-def _keywords(verdict: Verdict) -> list[str]:
-    """One for each field. A doubtful class must not turn up in a search for that class."""
+def _existing(name: Path) -> Path | None:
+    places = (Path(f"{name}{ending}") for ending in (".xmp", ".XMP"))
+    return next((place for place in places if place.exists()), None)
+
+
+def _class_keywords(verdict: Verdict) -> dict[str, str]:
+    """By field. A doubtful class must not turn up in a search for that class."""
     if not verdict.label:
-        return [""] * len(_FIELDS)
-    levels = [*([] if verdict.sure else [_DOUBTFUL]), verdict.label.translate(_SEPARATORS)]
-    return [verdict.label if verdict.sure else _DOUBTFUL, "|".join(levels), "/".join(levels)]
+        return {}
+    levels = (*([] if verdict.sure else [_DOUBTFUL]), as_one_level(verdict.label))
+    nested = {field.key: field.entry(levels) for field in (LIGHTROOM, DIGIKAM)}
+    return {FLAT.key: verdict.label if verdict.sure else _DOUBTFUL, **nested}
 
 
-def _update(sidecar: Path, keywords: list[str]) -> bool:
-    """Whether it had to change. `cssc:<field>` says which keyword is ours, if we added it."""
-    data, changed = _read(sidecar), False
-    for (field, kind), keyword in zip(_FIELDS.items(), keywords, strict=True):
-        note = f"Xmp.cssc.{field.rpartition('.')[2]}"
-        present, ours = _values(data, field), _values(data, note)
-        theirs = [own for own in present if own not in ours]
-        added = [keyword] if keyword and keyword not in theirs else []
-        if added != ours or not set(added) <= set(present):
-            _set(data, field, kind, theirs + added)
-            _set(data, note, exiv2.TypeId.xmpBag, added)
-            changed = True
-    if changed:
-        rewrite(sidecar, _encoded(data))
+def _update(sidecar: _Sidecar) -> bool:
+    """Whether it had to change."""
+    data = read_sidecar(sidecar.path)
+    before, earlier = by_property(data), _note_in(data, sidecar.path)
+    if not earlier and not sidecar.verdict.label:
+        return False
+    note = take_out_ours(data, earlier or Note())
+    hidden, inherited = [embedded_in(path) for path in sidecar.media], note.inherited
+    if not before or (note.format == 1 and _may_be_ours(data)):
+        inherited = {}
+    if inherited is not None:
+        shadowed = _users_part(sidecar.shadowed) if sidecar.shadowed else exiv2.XmpData()
+        inherited = with_inherited(data, inherited, shadowed, hidden[0])
+        hidden.insert(0, shadowed)
+    note = with_keywords(data, note, hidden, _class_keywords(sidecar.verdict))
+    replace(note, inherited=inherited).put_into(data)
+    if changed := by_property(data) != before:
+        write_sidecar(sidecar.path, data)
     return changed
 
 
-def _read(sidecar: Path) -> exiv2.XmpData:
-    if not sidecar.exists() or not (size := sidecar.stat().st_size):
-        return exiv2.XmpData()
-    if size > _MAX_BYTES:
-        raise UnreadableError(f"is over {_MAX_BYTES // 10**6} MB")
-    # Through the bare packet, since reading it as a file would rewrite its dates and places.
-    holder = exiv2.ImageFactory.create(exiv2.ImageType.xmp)
+def _note_in(data: exiv2.XmpData, sidecar: Path) -> Note | None:
     try:
-        holder.setXmpPacket(text := sidecar.read_text(encoding="utf-8-sig"))
-    except (exiv2.Exiv2Error, UnicodeError) as error:
-        raise UnreadableError("cannot be read as XMP") from error
-    if _RDF not in text:  # Exiv2 takes any other XML for an empty packet.
-        raise UnreadableError("is not XMP")
-    return holder.xmpData()
+        return Note.of(data)
+    except (ValueError, TypeError) as error:
+        raise UnreadableError(f"{sidecar} has a cssc:ExportNote that cannot be read") from error
 
 
-def _encoded(data: exiv2.XmpData) -> bytes:
-    holder = exiv2.ImageFactory.create(exiv2.ImageType.xmp)
-    holder.setXmpData(data)
-    holder.writeMetadata()
-    return bytes(holder.data())
+def _users_part(sidecar: Path) -> exiv2.XmpData:
+    data = read_sidecar(sidecar)
+    take_out_ours(data, _note_in(data, sidecar) or Note())
+    return data
 
 
-def _values(data: exiv2.XmpData, key: str) -> list[str]:
-    if key not in data:
-        return []
-    value = data[key].value()
-    return list(value if isinstance(value, exiv2.XmpArrayValue) else filter(None, [str(value)]))
-
-
-def _set(data: exiv2.XmpData, key: str, kind: exiv2.TypeId, values: list[str]) -> None:
-    if key in data:
-        del data[key]
-    data[key] = exiv2.XmpArrayValue(values, kind)
+def _may_be_ours(users_part: exiv2.XmpData) -> bool:
+    """Format 1 does not say who made a sidecar. One with keywords and more is the user's."""
+    names = by_property(users_part).keys() - FORMAT_1_KEYS.values()
+    return names <= KEYWORD_KEYS or names.isdisjoint(field.key for field in WRITTEN)

@@ -34,6 +34,7 @@ class Packets:
 
     def __init__(self, container: InputContainer) -> None:
         self._container, self.stream = container, container.streams.video[0]
+        self.tags = container.metadata
         self.stated_seconds = (container.duration or 0) / av.time_base
         self.frame_seconds = 1 / float(self.stream.guessed_rate or 25)
         self._origin = (container.start_time or 0) / av.time_base
@@ -128,9 +129,9 @@ class Packets:
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[Packets]:
+def open_video(path: Path, **options: str) -> Iterator[Packets]:
     # A playlist that is named like a clip must not make FFmpeg open other files or addresses.
-    options = {"protocol_whitelist": "none"}
+    options["protocol_whitelist"] = "none"
     try:
         with (
             path.open("rb") as file,
