@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import exiv2
 
-from cssc.datasets.items import Item, list_folder, live_photos
+from cssc.datasets.items import Item, list_folder, live_photos, require_present
 from cssc.datasets.places import without_ending
 from cssc.errors import UnreadableError, UserError
 from cssc.exports.embedded import embedded_in
@@ -37,6 +37,7 @@ def export_sidecars(verdicts: Verdicts) -> None:
         try:
             n_written += _update(sidecar)
         except UnreadableError as error:
+            require_present(verdicts.source, (own.item for own in verdicts.files))
             problems.append(str(error))
     n_doubtful = sum(bool(own.label) and not own.sure for own in verdicts.files)
     log.info(

@@ -1,11 +1,11 @@
 import io
 import mimetypes
-import time
 
 import numpy as np
 import pytest
 from helpers import blobs, read_rows, review_session, write_photo
 from PIL import Image
+from review.clients import answer_group, ids, post, settled
 
 from cssc.datasets.demo import write_clip
 from cssc.datasets.items import list_folder
@@ -46,31 +46,6 @@ def start(tmp_path):
     for session in sessions:
         session.close()
     folder.chmod(0o755)
-
-
-def settled(client):
-    while (state := client.get("/api/state").json)["solving"]:
-        time.sleep(0.01)
-    return state
-
-
-def ids(client):
-    settled(client)
-    return {own["path"]: own["id"] for own in client.get("/api/members?count=99").json["items"]}
-
-
-def post(client, action, items=(), value=None, headers=None, **more):
-    body = {"items": list(items), "value": value, **more}
-    return client.post(f"/api/{action}", json=body, headers=headers)
-
-
-def answer_group(client, n_unticked=1, value=None):
-    group = settled(client)["group"]
-    shown = [item["id"] for item in group["items"]]
-    unlabelled = [item["id"] for item in group["items"] if not item["given"]]
-    ticks = {"ticked": unlabelled[n_unticked:], "unticked": unlabelled[:n_unticked]}
-    post(client, "group", shown, value or group["label"] or "new", proposed=group["label"], **ticks)
-    return group
 
 
 def test_the_users_lines_are_kept_and_undo_outlasts_a_restart(start, tmp_path):
@@ -182,6 +157,60 @@ def test_undo_takes_back_a_page_with_its_single_classes(start, tmp_path):
     assert not state["lastStep"]
     assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
     assert not read_rows(tmp_path / "in/pairs.csv")
+
+
+@pytest.mark.parametrize(
+    ("resaved", "expected"),
+    [
+        (
+            "Seen,Path,Label\n,0.png,c\n,1.png,b\nyes,5.png,c\n,6.png,c\n",
+            "Seen,Path,Label\n,0.png,a\n,1.png,b\nyes,5.png,\n",
+        ),
+        (
+            "path;label;who\n6.png;c;\n5.png;d;me\n1.png;b;\n0.png;c;me\n",
+            "path;label;who\n5.png;d;me\n1.png;b;\n0.png;a;me\n",
+        ),
+    ],
+)
+def test_undo_outlasts_new_columns_and_keeps_the_notes(start, tmp_path, resaved, expected):
+    client, file = start(), tmp_path / "in/labels.csv"
+    post(client, "label", [ids(client)[f"{number}.png"] for number in (0, 5, 6)], "c")
+    file.write_text(resaved)
+    post(start(), "undo")
+    assert file.read_text() == expected
+
+
+def test_undo_says_all_that_it_undid_and_brings_the_ticks_back(start):
+    client = start()
+    post(client, "label", [settled(client)["group"]["items"][-1]["id"]], "odd")
+    first = answer_group(client, n_unticked=2)
+    state = post(start(), "undo").json
+    assert all(part in state["message"] for part in ("2 items as not", "1 item as “odd”"))
+    unticked = [item["id"] for item in state["group"]["items"] if item["unticked"]]
+    assert unticked == [item["id"] for item in first["items"][:2]]
+
+
+def test_undo_keeps_the_marks_of_wrong_items_and_takes_back_giving_up(start):
+    client, wrong = start(), []
+    settled(client)
+    post(client, "measure", value=26)
+
+    def page():
+        return client.get("/api/measurement").json["page"]
+
+    while shown := [item["id"] for item in page()]:
+        wrong.append(shown[1:2])
+        post(client, "check", shown, unticked=wrong[-1])
+    client = start()
+    for marks in reversed(wrong):
+        post(client, "undo")
+        assert [item["id"] for item in page() if item["unticked"]] == marks
+    post(client, "check", [item["id"] for item in page()], unticked=wrong[0])
+    post(client, "abandon")
+    assert not page()
+    client = start()
+    post(client, "undo")
+    assert [item["id"] for item in page() if item["unticked"]] == wrong[1]
 
 
 def test_a_merge_can_be_undone(start, tmp_path):

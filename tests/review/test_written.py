@@ -1,0 +1,126 @@
+"""What is written is what the page showed, and no answer is lost on the way."""
+
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import blobs, predictions, read_rows, run, write_photo, write_photos
+from review.clients import fetch, finish, ids, post, reviewing, settled, shown_classes, until
+from review.pages import serving
+
+import cssc
+from cssc.pipeline.export import export_results
+from cssc.review import watching
+
+KILLED = """import os, sys, pathlib
+from cssc.datasets import answer_files
+from cssc.pipeline.folder import Choices, opened
+save = answer_files._save
+answer_files._save = lambda *given: (save(*given), os._exit(0))
+with opened(*map(pathlib.Path, sys.argv[1:]), Choices()) as dataset:
+    answers = {("down5.png",): "down", ("across5.png", "down5.png"): "different"}
+    dataset.answer_book(dataset.follower).write(answers)
+"""
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def written_classes(out):
+    return {path: row["label"] for path, row in predictions(out).items()}
+
+
+def table_of(tmp_path, X):
+    (tmp_path / "in").mkdir()
+    np.save(tmp_path / "in/features.npy", X)
+    return tmp_path / "in"
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_finish_writes_the_pages_classes_while_some_are_unnamed(tmp_path, out, closed):
+    X, classes, _ = blobs(90, 5, spread=1.5)
+    with reviewing(table_of(tmp_path, X), out, closed=closed) as client:
+        for number in range(2):
+            rows = np.flatnonzero(classes == number)[:3]
+            post(client, "label", [ids(client)[str(row)] for row in rows], f"class {number}")
+        shown = shown_classes(client)
+        assert not settled(client)["group"]["label"]  # It still proposes new classes.
+        finish(client)
+    assert written_classes(out) == shown
+    assert all(shown.values()) == closed
+
+
+def test_a_later_review_keeps_the_sorter_and_the_other_options(photos, out, tmp_path):
+    cssc.classify(photos, tmp_path / "taught", features="lbp", cores=1)
+    batch = write_photos(tmp_path / "batch", 0, 12)
+    cssc.classify(batch, out, sorter=tmp_path / "taught/sorter.npz", closed=True, cores=1)
+    with reviewing(batch, out) as client:
+        post(client, "label", [ids(client)["down11.png"]], "down")
+        assert finish(client)["closed"]
+    assert all(path.startswith(label) for path, label in written_classes(out).items())
+
+
+def test_export_and_ctrl_c_have_the_answers_of_a_review_that_was_killed(photos, out, tmp_path):
+    def answer(label):
+        with reviewing(photos, out, features="phog,lbp") as client:
+            post(client, "label", [ids(client)["down5.png"]], label)
+
+    for label in ("first", "second"):
+        answer(label)
+        export_results(out, tmp_path / "set", xmp=False)
+        assert (tmp_path / "set" / label / "down5.png").exists()
+    answer("third")
+    with serving(photos) as (server, address):
+        until(lambda: fetch(address + "api/state")["group"])
+        server.send_signal(signal.SIGINT)
+        server.wait(120)
+    assert written_classes(out)["down5.png"] == "third"
+
+
+def test_two_reviews_of_one_data_set_lose_no_answer(tmp_path):
+    folder = table_of(tmp_path, blobs(60)[0])
+    with reviewing(folder, tmp_path / "a") as first, reviewing(folder, tmp_path / "b") as second:
+
+        def answer(client, rows):
+            known = ids(client)
+            return [post(client, "label", [known[str(row)]], "x").status_code for row in rows]
+
+        with ThreadPoolExecutor(2) as pool:
+            codes = list(pool.map(answer, (first, second), (range(20), range(20, 40))))
+    assert codes == [[200] * 20] * 2
+    assert sorted(int(row["path"]) for row in read_rows(folder / "labels.csv")) == [*range(40)]
+    assert sorted(os.listdir(folder)) == ["features.npy", "labels.csv"]
+
+
+def test_a_kill_between_the_two_files_leaves_none_of_the_answer(photos, out, tmp_path):
+    (photos / "labels.csv").write_text(before := "path,label\ndown6.png,down\n")
+    run(sys.executable, "-c", KILLED, photos, out)
+    assert "down5.png" in (photos / "labels.csv").read_text()
+    cssc.classify(photos, tmp_path / "elsewhere", features="lbp", cores=1)
+    assert (photos / "labels.csv").read_text() == before
+    assert not list(photos.glob(".*"))
+
+
+def test_added_changed_and_removed_files_reach_the_page(photos, out, monkeypatch):
+    monkeypatch.setattr(watching, "_SHORTEST_PAUSE", 0.05)
+    with reviewing(photos, out, features="phog,lbp") as client:
+        old = ids(client)
+        write_photo(photos / "down6.png", "across", 90)
+        (photos / "down7.png").unlink()
+        write_photo(photos / "new.png", "down", 91)
+        until(lambda: "new.png" in shown_classes(client))
+        shown = shown_classes(client)
+        assert (shown["new.png"], shown["down6.png"], "down7.png" in shown) == (
+            "down",
+            "across",
+            False,
+        )
+        assert post(client, "label", [old["down6.png"]], "down").status_code == 404
+        assert post(client, "label", [ids(client)["new.png"]], "down").status_code == 200
+        finish(client)
+        assert written_classes(out) == shown_classes(client)
