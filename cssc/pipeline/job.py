@@ -1,10 +1,9 @@
 """Runs one step for the Snakefile: `python -m cssc.pipeline.job RULE LOG CALL`.
 
-CALL is JSON: the settings, the job's wildcards and threads, and its inputs and outputs by name.
+CALL packs the settings, the job's wildcards and threads, and its inputs and outputs by name.
 """
 
 import inspect
-import json
 import logging
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 from cssc.errors import UserError, one_line
 from cssc.files import mark_as_own
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
+from cssc.pipeline.call import unpack_call
 from cssc.pipeline.project import Project
 from cssc.pipeline.steps import find_step
 from cssc.progress import log, show_messages
@@ -47,7 +47,7 @@ def main(rule: str, log_file: str, call: str) -> int:
     for logger in (log, details):
         logger.addHandler(handler)
     try:
-        run_step(rule, json.loads(call))
+        run_step(rule, unpack_call(call))
     except (UserError, OSError) as error:
         log.error("error: %s", one_line(error))
     except Exception as error:

@@ -1,4 +1,3 @@
-import json
 import sys
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ from cssc.memory import collect_garbage_rarely
 from cssc.papers.studies import STUDIES
 from cssc.pipeline import fingerprints, targets
 from cssc.pipeline import workflow as driver
+from cssc.pipeline.call import pack_call
 from cssc.pipeline.dataset import RESERVED, id_of
 from cssc.pipeline.layout import Layout, figure_files, table_files
 from cssc.pipeline.project import Project
@@ -62,7 +62,7 @@ def call(wildcards, input, output, threads, resources):
     # Without the other data sets' settings, since Windows allows only short commands.
     own = {k: v for k, v in project.settings["datasets"].items() if id_of(k) == values.get("id")}
     settings = project.settings | {"datasets": own}
-    return json.dumps({"settings": settings, "values": values, "files": files})
+    return pack_call({"settings": settings, "values": values, "files": files})
 
 
 def of_dataset(function):
