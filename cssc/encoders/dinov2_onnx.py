@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.encoders.hub import DINOV2, model_file, own_cache
+from cssc.encoders.hub import CONFIG, DINOV2, SHA256, WEIGHTS, model_file, own_cache
 from cssc.encoders.pixels import squeezed
-from cssc.errors import DamagedError
 from cssc.files import file_digest, write_bytes
 
 PRECISION = "int8.1"
 """The number is the graph's version: raise it when the vectors change."""
-_STEM = f"dinov2-{DINOV2.revision[:12]}-{PRECISION}"
+# By the weights' checksum, so that only a graph that was built from checked ones is found.
+_STEM = f"dinov2-{SHA256[DINOV2][WEIGHTS][:12]}-{PRECISION}"
 
 
 def built_graph() -> Path | None:
@@ -30,17 +30,12 @@ def graph_file() -> Path:
     """Built on first use. It appears by a rename, so jobs that start together need no lock."""
     if built := built_graph():
         return built
-    from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
     from cssc.encoders.dinov2_graph import build_graph
 
-    config = json.loads(model_file(*DINOV2, "config.json").read_bytes())
-    try:
-        weights = load_file(stored := model_file(*DINOV2, "model.safetensors"))
-    except SafetensorError as error:
-        raise DamagedError(stored.resolve()) from error
-    graph = build_graph(weights, config, int8=True)
+    config = json.loads(model_file(*DINOV2, CONFIG).read_bytes())
+    graph = build_graph(load_file(model_file(*DINOV2, WEIGHTS)), config, int8=True)
     path = own_cache() / f"{_STEM}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx"
     write_bytes(path, graph, durable=True)
     return path
@@ -50,7 +45,7 @@ def open_session(graph: Path | bytes) -> Any:
     """On one thread: each core has a process of its own."""
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -6,7 +6,7 @@ import tokenizers
 import torch
 
 from cssc.arrays import Array
-from cssc.encoders.hub import SIGLIP, model_file
+from cssc.encoders.hub import SIGLIP, TOKENIZER, model_file
 from cssc.encoders.torch_models import load_network
 
 _LENGTH, _END = 64, 1
@@ -14,7 +14,7 @@ _LENGTH, _END = 64, 1
 
 def embed_text(texts: Sequence[str]) -> Array:
     """A row of unit length each. It was trained on texts that are padded to one length."""
-    tokenizer = tokenizers.Tokenizer.from_file(str(model_file(*SIGLIP, "tokenizer.json")))
+    tokenizer = tokenizers.Tokenizer.from_file(str(model_file(*SIGLIP, TOKENIZER)))
     tokenizer.enable_truncation(_LENGTH)
     tokenizer.enable_padding(length=_LENGTH, pad_id=_END)
     ids = torch.tensor([own.ids for own in tokenizer.encode_batch(list(texts))])

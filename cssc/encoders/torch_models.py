@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,15 @@ import torch
 import transformers
 
 from cssc.arrays import Array
+from cssc.encoders.download_errors import explain_download
+from cssc.encoders.hub import (
+    PROCESSOR,
+    SHA256,
+    WEIGHTS,
+    checked_folder,
+    fetch_error,
+    refuse_failed_download,
+)
 from cssc.encoders.pixels import IMAGENET_DEVIATION, IMAGENET_MEAN, SIDE, squeezed
 from cssc.errors import UserError
 from cssc.progress import log
@@ -21,7 +31,6 @@ _UNUSED = (
     "logit_",
     "embeddings.mask_token",
 )
-_LOAD_ERRORS = OSError, ValueError, RuntimeError, ImportError, TypeError, KeyError, AttributeError
 
 
 def choose_hardware() -> tuple[str, torch.dtype]:
@@ -43,15 +52,22 @@ class Network:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.device, self.dtype = choose_hardware()
+        source = str(checked_folder(model, revision)) if (model, revision) in SHA256 else model
         try:
-            self.module = _load(model, revision, self.dtype)
-            self._scale, self._shift = _normalisation(model, revision, self.module.config)
+            self.module = _load(source, revision, self.dtype)
+            self._scale, self._shift = _normalisation(source, revision, self.module.config)
             self._side = self._find_side()
-        except _LOAD_ERRORS as error:
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:  # Each library below transformers has errors of its own.
+            if not Path(source).is_dir() and (failure := explain_download(error)):
+                raise fetch_error(model, failure) from error
+            if isinstance(error, OSError):
+                refuse_failed_download(source, revision, WEIGHTS)
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise UserError(
-                f"cannot load the model {model!r}: {cause}. Check the name and the network, or "
-                "give a folder that holds an image model."
+                f"cannot load the model {model!r}: {cause}. Name an image model, or "
+                "a folder that holds all of one."
             ) from error
 
     @property
@@ -135,6 +151,7 @@ def _normalisation(model: str, revision: str | None, config: Any) -> tuple[Array
             model, revision=revision
         )[0]
     except OSError:
+        refuse_failed_download(model, revision, PROCESSOR)
         saved = {}
     processors: Any = transformers.IMAGE_PROCESSOR_MAPPING.get(type(config), {})
     family = processors.get("pil")

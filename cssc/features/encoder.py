@@ -12,7 +12,7 @@ from typing import Any
 
 from cssc.arrays import Array
 from cssc.encoders import dinov2_onnx
-from cssc.encoders.hub import DINOV2, model_file
+from cssc.encoders.hub import CONFIG, DINOV2, PROCESSOR, model_file
 from cssc.errors import UserError
 from cssc.files import digest, file_digest, read_json
 
@@ -41,7 +41,7 @@ class Encoder:
                 [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]
             )
         else:
-            folder = model_file(model, None, "config.json").parent
+            folder = model_file(model, None, CONFIG).parent
             revision, earlier = folder.name, model
         return cls(model, revision, earlier if _was_scaled_rightly(folder) else "")
 
@@ -129,6 +129,6 @@ def _was_scaled_rightly(folder: Path) -> bool:
     """cssc 0.1 took the scaling from preprocessor_config.json, or else ImageNet's."""
     if read_json(folder / "processor_config.json", default={}).get("image_processor"):
         return False
-    if saved := read_json(folder / "preprocessor_config.json", default={}):
+    if saved := read_json(folder / PROCESSOR, default={}):
         return "image_mean" in saved and saved.get("do_normalize") is not False
-    return bool(read_json(folder / "config.json", default={}).get("model_type") == "dinov2")
+    return bool(read_json(folder / CONFIG, default={}).get("model_type") == "dinov2")

@@ -46,7 +46,7 @@ def test_jobs_that_start_together_share_one_graph_and_mend_a_damaged_one(tmp_pat
     code = "from cssc.encoders.dinov2_onnx import default_session; default_session()"
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: run(sys.executable, "-c", code, env=env), range(3)))
-    (graph,) = (tmp_path / "cssc").iterdir()
+    (graph,) = (tmp_path / "cssc").glob("*.onnx")
     graph.write_bytes(graph.read_bytes()[:-9])
     run(sys.executable, "-c", code, env=env)
     assert graph.read_bytes() == dinov2_onnx.graph_file().read_bytes()

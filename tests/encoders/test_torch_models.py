@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from cssc.encoders.hub import DINOV2, SIGLIP, model_file
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 
@@ -63,8 +64,6 @@ def test_the_onnx_graph_gives_what_transformers_does(dinov2, tmp_path, int8, tol
 
 @pytest.mark.slow
 def test_so_does_the_real_model_in_float32():
-    from cssc.encoders.hub import DINOV2, model_file
-
     module = transformers.AutoModel.from_pretrained(DINOV2.model, revision=DINOV2.revision)
     weights = load_file(model_file(*DINOV2, "model.safetensors"))
     session = dinov2_onnx.open_session(build_graph(weights, module.config.to_dict(), int8=False))
@@ -117,3 +116,33 @@ def test_a_gpu_that_fails_gives_way(dinov2, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.float32))
     np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=1e-5)
     assert caplog.text.count("so the processor does") == 1
+
+
+@pytest.mark.parametrize("pinned", [DINOV2, SIGLIP])
+def test_other_weights_do_not_pass_for_a_pinned_models(dinov2, tmp_path, hub, pinned):
+    hub.files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(UserError, match="wrong checksum"):
+        torch_models.Network(*pinned)
+
+
+@pytest.mark.parametrize("served", [["config.json"], ["config.json", "model.safetensors"]])
+def test_a_refused_download_of_another_models_weights_or_scaling_is_named(
+    dinov2, tmp_path, hub, served
+):
+    hub.files, hub.failure = {name: (tmp_path / name).read_bytes() for name in served}, (403, {})
+    with pytest.raises(UserError, match=r"refused \(HTTP 403\)"):
+        Encoder.named("some/model").prepare()
+
+
+def test_a_model_by_name_needs_no_processor_even_offline(dinov2, tmp_path, hub, monkeypatch):
+    hub.files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    revision = Encoder.named("some/plain").revision
+    online = torch_models.Network("some/plain", revision).embed(IMAGES)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert np.array_equal(torch_models.Network("some/plain", revision).embed(IMAGES), online)
+
+
+def test_damaged_weights_in_a_folder_are_refused(dinov2, tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"cut off")
+    with pytest.raises(UserError, match="cannot load the model"):
+        ours(tmp_path)
