@@ -184,7 +184,7 @@ def _make_results(dataset: Dataset, cores: int) -> None:
     outputs = result, files.probabilities, files.sorter
     solve(dataset, files.matrix, listing, space, scores, *outputs, cores)
     find_copies(dataset, listing, copies)
-    predictions(result, copies, files.predictions_csv, files.predictions_xlsx)
+    predictions(dataset, result, listing, copies, files.predictions_csv, files.predictions_xlsx)
     findings(dataset, result, listing, copies, *files.findings)
     if dataset.window_seconds:
         events(dataset, result, listing, files.events)

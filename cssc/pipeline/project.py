@@ -39,10 +39,9 @@ class Project:
     def __getitem__(self, dataset_id: str) -> Dataset:
         return self._datasets[dataset_id]
 
-    def renew(self, dataset: Dataset) -> Dataset:
+    def renew(self, dataset: Dataset) -> None:
         """Put it in the place of what was read of it before."""
         self._datasets[dataset.id] = dataset
-        return dataset
 
     def own_datasets(self) -> list[Dataset]:
         """The user's, or the demo when there are none."""

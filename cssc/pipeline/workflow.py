@@ -28,6 +28,7 @@ class Workflow:
         self.project, self._is_dry_run = project, is_dry_run
         self._goals: dict[str, list[Path]] = {}
         self._watched: dict[Path, Path] = {}
+        self._corrected: set[str] = set()
         self._lock: BaseFileLock | None = None
 
     def files_of(self, goal: str) -> list[Path]:
@@ -37,10 +38,18 @@ class Workflow:
             datasets = (
                 self.project.paper_datasets() if goal == "paper" else self.project.own_datasets()
             )
-            if not self._is_dry_run():
-                datasets = [self.project.renew(with_corrections(own)) for own in datasets]
-            self._goals[goal] = [file for own in datasets for file in _files_of(own, goal)]
+            self._goals[goal] = [
+                file for own in datasets for file in _files_of(self.dataset(own.id), goal)
+            ]
         return self._goals[goal]
+
+    def dataset(self, dataset_id: str) -> Dataset:
+        """With its corrected predictions as labels, before any job depends on those."""
+        if dataset_id not in self._corrected and not self._is_dry_run():
+            self._wait_for_other_runs()
+            self.project.renew(with_corrections(self.project[dataset_id]))
+            self._corrected.add(dataset_id)
+        return self.project[dataset_id]
 
     def watch(self, path: Path, fingerprint: Callable[[], str], due: Callable[[], bool]) -> Path:
         """The file to depend on. A dry run changes nothing, and gets a new file somewhere else."""

@@ -70,7 +70,8 @@ def of_dataset(function):
 
     def of_wildcards(wildcards):
         with one_line_errors():
-            return function(project[wildcards.id])
+            name, decides = wildcards.id, workflow.is_main_process
+            return function(this_run.dataset(name) if decides else project[name])
 
     return of_wildcards
 

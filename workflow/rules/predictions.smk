@@ -85,6 +85,7 @@ use rule step as events with:
 use rule step as predictions with:
     input:
         result=FILES.result,
+        listing=FILES.listing,
         copies=FILES.copies,
         fingerprint=watch(
             "predictions/{id}",

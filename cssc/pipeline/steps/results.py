@@ -33,11 +33,16 @@ from cssc.reports.workbook import workbook
 _PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
 
 
-def predictions(result: Path, copies: Path, csv: Path, xlsx: Path) -> None:
-    found = Result.load(result)
+def predictions(
+    dataset: Dataset, result: Path, listing: Path, copies: Path, csv: Path, xlsx: Path
+) -> None:
+    """And the record against which a person's corrections to them are found."""
+    found, items = Result.load(result), [item for item in read_manifest(listing) if item.usable]
+    save_edition(dataset.destination, found, items, dataset.source)
     table = Table(COLUMNS, found.rows())
     deliver(csv, csv_text(*table))
     deliver(xlsx, workbook({"predictions": table} | _findings(found, copies)))
+    mark_as_taken(dataset.destination)
 
 
 def findings(
@@ -55,8 +60,6 @@ def findings(
         deliver(path, csv_text(*table))
     items = [item for item in read_manifest(listing) if item.usable]
     Verdicts.of(found, items, dataset.source, dataset.doubt_below).save(dataset.destination)
-    save_edition(dataset.destination, found, items, dataset.source)
-    mark_as_taken(dataset.destination)
     save_last_run(dataset)
     if not dataset.window_seconds:
         withdraw(dataset.files.events)
