@@ -135,6 +135,13 @@ def result_files(dataset: Dataset) -> list[Path]:
     return wanted
 
 
+def main_tables(dataset: Dataset) -> list[Path]:
+    """Those that the report links to."""
+    files, made = dataset.files, result_files(dataset)
+    tables = files.predictions_csv, files.predictions_xlsx, files.events
+    return [table for table in tables if table in made]
+
+
 def subtitles(dataset: Dataset) -> list[Path]:
     """Those of the last run's listing."""
     items = known_items(dataset.files.listing) if dataset.window_seconds else []

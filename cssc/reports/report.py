@@ -15,7 +15,7 @@ import jinja2
 from cssc.arrays import UNLABELLED
 from cssc.datasets.items import CLIP, SKIPPED, Item
 from cssc.features.cache import FeatureCache
-from cssc.reports.events import find_events
+from cssc.reports.events import find_events, subtitle_files
 from cssc.reports.findings import Copies
 from cssc.reports.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
 from cssc.reports.result import MAX_CONTRADICTIONS, Result
@@ -36,17 +36,29 @@ class Report:
     measured: Mapping[str, str] | None
 
     def whole(
-        self, cache: FeatureCache, source: Path, results: Path, figures: Sequence[Path]
+        self,
+        cache: FeatureCache,
+        source: Path,
+        results: Path,
+        figures: Sequence[Path],
+        tables: Sequence[Path] = (),
     ) -> str:
-        """It needs no other file, but for the originals and the pictures of a large folder."""
+        """It needs no other file, but for the originals and the pictures of a large folder.
+
+        It links to the subtitles and to the `tables`, which lie beside it.
+        """
         embedded, filed = embed_and_file(self.result, self._usable, cache, results)
         data = self._data(range(len(self._usable)), embedded, None) | {
             "files": [filed.get(item.key, "") for item in self._usable] if filed else [],
             "filesAt": f"{PICTURES.as_posix()}/",
             "originalsAt": _link(source, results) if self._usable[0].key else "",
+            "subtitles": [
+                (file, quote(os.fsencode(path.as_posix())))
+                for file, path in subtitle_files(self._usable, Path()).items()
+            ],
         }
         curves = {figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures}
-        return self._render(data, figures=curves)
+        return self._render(data, figures=curves, tables=[table.name for table in tables])
 
     def short(self, cache: FeatureCache, whole: Path) -> str:
         rows = even_sample(self.result, _SHORT_ITEMS)

@@ -1,10 +1,12 @@
 import io
+import re
 from types import SimpleNamespace
 
 import pytest
 from helpers import write_photo
 from PIL import Image
 from playwright.sync_api import expect
+from review.hands import expect_no_overflow, is_cut_off, retype
 
 from cssc.datasets.items import CLIP, PHOTO, SKIPPED, Item
 from cssc.features.cache import FeatureCache
@@ -80,7 +82,7 @@ def test_tiles_agree_with_the_csv_and_back_keeps_the_choices(page, tmp_path):
     page.locator("#table").get_by_role("link", name="2", exact=True).click()
     expect(page.locator(".tile")).to_have_count(2)
     for pasted in ('"C:\\Photos\\2024\\A B#.png"', "/home/x/2024/a\\ b#.png", " a b#"):
-        page.fill("#search", pasted)
+        retype(page, "#search", pasted)
         expect(page.locator(".tile")).to_have_count(1)
     page.locator(".tile").click()
     expect(page.locator("#path")).to_have_text(paths[2])
@@ -93,8 +95,28 @@ def test_tiles_agree_with_the_csv_and_back_keeps_the_choices(page, tmp_path):
     page.go_back()
     expect(page.locator("#search")).to_have_value("")
     expect(page.locator(".tile")).to_have_count(6)
-    page.fill("#search", "alert(1)")
+    retype(page, "#search", "alert(1)")
     expect(page.locator("#galleries td")).to_have_text(HOSTILE[:2])
+
+
+def test_the_exact_match_comes_first_and_names_can_be_read_at_320_px(page, tmp_path):
+    long = "site_7/camera_2/" + "a_very_long_name_" * 5 + "0042.jpg"
+    paths = [f"{n}1.jpg" for n in range(1, 60)] + ["2024/1.jpg", "1.jpg", long, "z.jpg"]
+    page.set_viewport_size({"width": 320, "height": 640})
+    open_report(page, tmp_path, paths, ("a", "Unbroken" * 8), 2)
+    tiles = page.locator("#galleries .tile")
+    for typed, first in (("1.jpg", "1.jpg"), ("/home/x/2024/1.jpg", "2024/1.jpg"), ("0042", long)):
+        retype(page, "#search", typed)
+        expect(tiles.first).to_have_attribute("title", first)
+    expect(tiles.first).to_contain_text(re.compile(r"site_7/camera_2/a_very.*_0042\.jpg$"))
+    assert not is_cut_off(tiles.first.locator("span"))
+    expect_no_overflow(page)
+    page.get_by_label("Only the doubtful").check()
+    retype(page, "#search", "z.jpg")
+    expect(tiles).to_have_count(1)
+    expect(page.locator("#galleries")).to_contain_text("Outside the class or the doubt")
+    tiles.first.click()
+    expect_no_overflow(page)
 
 
 @pytest.mark.parametrize("n_items", [3500, pytest.param(50_000, marks=pytest.mark.slow)])
@@ -104,7 +126,7 @@ def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_item
     assert made.html.count('"/9j/') < 1.01 * pictures.MAX_EMBEDDED
     assert len(made.short()) < 1_500_000
     row = page.evaluate("data.files.findIndex(Boolean)")
-    page.fill("#search", f"photo{row}.")
+    retype(page, "#search", f"photo{row}.")
     page.locator(".tile").click()
     page.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth === 8")
     open_report(page, tmp_path, ["0.jpg", "1.jpg", "2.jpg"])

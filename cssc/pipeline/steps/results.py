@@ -12,6 +12,7 @@ from cssc.exports.verdicts import Verdicts
 from cssc.features.space import FeatureSpace
 from cssc.files import csv_text, read_json, write_text
 from cssc.pipeline.dataset import Dataset
+from cssc.pipeline.targets import main_tables
 from cssc.progress import log
 from cssc.reports.events import (
     deliver_subtitles,
@@ -91,7 +92,8 @@ def html_report(
     classes = classes_by_content(found, [i for i in items if i.usable]) if measurements else {}
     shown = found, items, Copies(*read_json(copies)), dataset.doubt_below, facts
     report = Report(dataset.title, *shown, describe_latest(measurements, classes))
-    deliver(page, report.whole(dataset.cache, dataset.source, folder, figures))
+    tables = main_tables(dataset)
+    deliver(page, report.whole(dataset.cache, dataset.source, folder, figures, tables))
     if short_page:
         write_text(short_page, report.short(dataset.cache, folder / page.name))
 

@@ -4,9 +4,13 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const clips = new Set(data.clips);
 const CONTROLS = ["search", "class", "order", "doubtful"];
+const MAX_NAME = 44;
+let enlarged = null;
 
-function element(tag, properties = {}, ...children) {
+// Always listeners: a handler property such as `onkeydown` cancels its event by returning false.
+function element(tag, { on = {}, ...properties } = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
+  for (const [kind, listener] of Object.entries(on)) node.addEventListener(kind, listener);
   node.append(...children);
   return node;
 }
@@ -41,8 +45,8 @@ function preview(row) {
 function image(row, ...sources) {
   const left = sources.filter(Boolean);
   if (!left.length) return "";
-  const onerror = (event) => left.length && (event.target.src = left.shift());
-  return element("img", { loading: "lazy", alt: data.paths[row], onerror, src: left.shift() });
+  const error = (event) => left.length && (event.target.src = left.shift());
+  return element("img", { loading: "lazy", alt: data.paths[row], on: { error }, src: left.shift() });
 }
 
 function enlarge(rows, place) {
@@ -50,25 +54,42 @@ function enlarge(rows, place) {
   let picture = image(row, original(row), preview(row));
   if (clips.has(row) && original(row)) {
     const giveUp = () => picture.replaceWith(image(row, preview(row)));
-    const onloadedmetadata = () => picture.videoWidth || giveUp();
-    picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], onerror: giveUp, onloadedmetadata, src: original(row) });
+    const loadedmetadata = () => picture.videoWidth || giveUp();
+    picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], on: { error: giveUp, loadedmetadata }, src: original(row) });
   }
   const link = original(row) ? element("a", { href: original(row) }, "Open the original") : "";
   const about = element("p", {}, element("b", {}, className(row)), data.predicted[row] < 0 ? " " : `, ${verdict(row)} `, link);
   byId("enlarged").replaceChildren(picture, element("p", { id: "path" }, data.paths[row]), about);
-  for (const [id, step] of [["previous", -1], ["next", 1]]) byId(id).onclick = () => enlarge(rows, (place + step + rows.length) % rows.length);
+  enlarged = { rows, place };
   if (!byId("viewer").open) byId("viewer").showModal();
+}
+
+function turn(step) {
+  const { rows, place } = enlarged;
+  enlarge(rows, (place + step + rows.length) % rows.length);
+}
+
+// A long name wraps after its underscores and slashes, rather than inside a word.
+const wrappable = (text) => text.split(/(?<=[_/])/).flatMap((part) => [element("wbr"), part]).slice(1);
+
+// Names that look alike mostly differ at their ends.
+function shortened(name) {
+  const letters = [...name];
+  return letters.length > MAX_NAME ? `${letters.slice(0, 10).join("")}…${letters.slice(11 - MAX_NAME).join("")}` : name;
 }
 
 function tile(rows, place, withClass) {
   const row = rows[place];
   const look = data.given[row] ? "given" : isDoubtful(row) ? "doubtful" : "";
+  const folders = fileOf(row).split("/");
+  const name = folders.pop();
   return element(
     "button",
-    { className: `tile ${look}`, title: data.paths[row], onclick: () => enlarge(rows, place) },
+    { className: `tile ${look}`, title: data.paths[row], on: { click: () => enlarge(rows, place) } },
     image(row, preview(row), original(row)),
     element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
-    element("span", { className: "faint" }, data.spans[row] ? `${clock(data.spans[row][0])} ` : "", fileOf(row).split("/").pop()),
+    folders.length ? element("span", { className: "folder faint" }, ...wrappable(`${shortened(folders.join("/"))}/`)) : "",
+    element("span", { className: "name" }, ...wrappable(shortened(name)), data.spans[row] ? ` ${clock(data.spans[row][0])}` : ""),
   );
 }
 
@@ -82,7 +103,12 @@ function paged(holder, entries, make, first, step) {
     more.textContent = `Show more (${left.toLocaleString()} left)`;
     more.hidden = left === 0;
   };
-  more.onclick = () => show(step);
+  more.addEventListener("click", (event) => {
+    const from = holder.children.length;
+    show(step);
+    // From the keyboard, the next Tab would otherwise skip all that has come.
+    if (!event.detail) holder.children[from].focus();
+  });
   show(first);
   return element("div", {}, holder, more);
 }
@@ -96,33 +122,53 @@ function showList(id, { total, entries }, make) {
   byId(id).append(make(entries));
 }
 
+const [UNLIKE, PART, SAME_NAME, SAME_PATH] = [0, 1, 2, Number.MAX_SAFE_INTEGER];
+const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").replaceAll("\\", "/");
+
+// Of paths that end as the wanted one does, the one that shares most with it comes first.
+function likeness(wanted, path) {
+  if (wanted === path) return SAME_PATH;
+  if (wanted.endsWith(`/${path}`)) return SAME_NAME + path.length;
+  if (!path.includes(wanted)) return UNLIKE;
+  return [path, path.replace(/\.[^./]*$/, "")].some((own) => `/${own}`.endsWith(`/${wanted}`)) ? SAME_NAME + wanted.length : PART;
+}
+
 // A pasted path may have quotes, backslashes, escaped spaces, or any root in front.
 function matcher(typed) {
-  const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").replaceAll("\\", "/");
   const bare = typed.trim().replace(/^["']|["']$/g, "");
   const forms = [...new Set([bare, bare.replace(/\\([ ()&'])/g, "$1").replaceAll("%20", " ")].map(plain))];
-  return (path) => !bare || forms.some((form) => plain(path).includes(form) || form.endsWith(`/${plain(path)}`));
+  return (path) => (bare ? Math.max(...forms.map((form) => likeness(form, plain(path)))) : PART);
+}
+
+const heading = (title, count) => element("h3", {}, title, element("span", { className: "faint" }, ` ${count}`));
+
+// They are shown even where the other choices would leave none of them.
+function exactMatches(rows, isChosen) {
+  const chosen = rows.filter(isChosen);
+  const shown = chosen.length ? chosen : rows;
+  const title = heading(shown.length === 1 ? "Exact match" : "Exact matches", shown.length.toLocaleString());
+  return element("section", {}, title, chosen.length ? "" : note("Outside the class or the doubt that you chose."), gallery(shown, 20, true));
 }
 
 function showItems(wanted) {
-  const matches = matcher(wanted.get("search") ?? "");
+  const match = matcher(wanted.get("search") ?? "");
   const [only, doubtful, direction] = [wanted.get("class"), wanted.has("doubtful"), wanted.has("order") ? 1 : -1];
-  const found = [...members]
-    .filter(([number]) => !only || String(number) === only)
-    .map(([, rows]) => [rows, rows.filter((row) => (!doubtful || isDoubtful(row)) && matches(data.paths[row]))])
-    .filter(([, shown]) => shown.length);
+  const isChosen = (row) => (!only || String(data.predicted[row]) === only) && (!doubtful || isDoubtful(row));
+  const matches = data.paths.map((path, row) => Math.max(match(path), data.spans[row] ? match(fileOf(row)) : UNLIKE));
+  const exact = [...matches.keys()].filter((row) => matches[row] > PART).sort((a, b) => matches[b] - matches[a] || a - b);
+  const found = [...members.values()].map((rows) => [rows, rows.filter((row) => matches[row] === PART && isChosen(row))]).filter(([, shown]) => shown.length);
   const section = ([rows, shown]) => {
     // Predictions come before given labels: they are what the user has not seen yet.
     shown.sort((a, b) => data.given[a] - data.given[b] || direction * (data.confidence[a] - data.confidence[b]));
     const count = `${shown.length < rows.length ? `${shown.length.toLocaleString()} of ` : ""}${rows.length.toLocaleString()}`;
-    const heading = element("h3", {}, className(rows[0]), element("span", { className: "faint" }, ` ${count}`));
-    return element("section", {}, heading, gallery(shown, only ? 200 : 20));
+    return element("section", {}, heading(className(rows[0]), count), gallery(shown, only ? 200 : 20));
   };
-  const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => matches(path)) : [];
+  const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => match(path)).sort(([a], [b]) => match(b) - match(a)) : [];
   byId("galleries").replaceChildren(
+    exact.length ? exactMatches(exact, isChosen) : "",
     skipped.length ? element("section", {}, element("h3", {}, "Skipped"), table(skipped)) : "",
     found.length ? paged(element("div"), found, section, 200, 200) : "",
-    found.length || skipped.length ? "" : note("No item fits these choices."),
+    exact.length || found.length || skipped.length ? "" : note("No item fits these choices."),
   );
 }
 
@@ -139,15 +185,22 @@ function followControls() {
   const values = CONTROLS.map((id) => [id, id === "doubtful" ? byId(id).checked && "1" : byId(id).value]);
   const wanted = new URLSearchParams(values.filter(([, value]) => value));
   showItems(wanted);
+  // The controls stay in view while the page scrolls, so the first match may lie above it.
+  if (byId("items").getBoundingClientRect().top < 0) byId("items").scrollIntoView();
   if (location.protocol !== "data:") history.replaceState(null, "", `#${wanted}`);
 }
 
 const members = new Map([-1, ...data.classes.keys()].map((number) => [number, []]));
 data.predicted.forEach((number, row) => members.get(number).push(row));
-byId("controls").oninput = followControls;
-byId("controls").onsubmit = (event) => event.preventDefault();
-byId("viewer").onclose = () => byId("enlarged").replaceChildren();
-byId("viewer").onkeydown = (event) => byId({ ArrowLeft: "previous", ArrowRight: "next" }[event.key])?.click();
+byId("controls").addEventListener("input", followControls);
+byId("controls").addEventListener("submit", (event) => event.preventDefault());
+byId("previous").addEventListener("click", () => turn(-1));
+byId("next").addEventListener("click", () => turn(1));
+byId("viewer").addEventListener("close", () => byId("viewer").open || byId("enlarged").replaceChildren());
+byId("viewer").addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step && !event.target.matches("video")) turn(step);
+});
 addEventListener("hashchange", followAddress);
 addEventListener("pageshow", (event) => event.persisted || followAddress());
 showList("suspects", data.suspects, groups);

@@ -3,6 +3,7 @@ const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00
 const colour = (number) => (number < 0 ? "#8a8f96" : (PALETTE[number] ?? `hsl(${number * 137.5} 55% 50%)`));
 const nameOf = (number) => data.classes[number] ?? "No named class";
 const windows = Map.groupBy(Object.keys(data.spans).map(Number), fileOf);
+const subtitles = new Map(data.subtitles);
 
 function play(file, seconds) {
   const rows = windows.get(file) ?? [];
@@ -13,8 +14,8 @@ function play(file, seconds) {
 function stretch(file, length, [start, end, number, confidence]) {
   const title = `${clock(start)} to ${clock(end)}: ${nameOf(number)}${number < 0 ? "" : `, ${percent(confidence)}`}`;
   // From the keyboard there is no place, and it starts at the beginning.
-  const onclick = ({ detail, offsetX, target }) => play(file, start + (detail && Math.min(Math.max(offsetX / target.offsetWidth, 0), 0.999)) * (end - start));
-  const button = element("button", { title, ariaLabel: title, onclick, className: number >= 0 && confidence < data.doubtBelow ? "hatched" : "" });
+  const click = ({ detail, offsetX, target }) => play(file, start + (detail && Math.min(Math.max(offsetX / target.offsetWidth, 0), 0.999)) * (end - start));
+  const button = element("button", { title, ariaLabel: title, on: { click }, className: number >= 0 && confidence < data.doubtBelow ? "hatched" : "" });
   // A short event is drawn wider than it is, and above its neighbours.
   const share = (end - start) / length;
   Object.assign(button.style, { left: `${(100 * start) / length}%`, width: `${100 * share}%`, backgroundColor: colour(number), zIndex: share < 0.01 ? 1 : "" });
@@ -35,7 +36,7 @@ function timeline([file, events]) {
   return element(
     "div",
     {},
-    element("h3", {}, file),
+    element("h3", {}, file, " ", subtitles.has(file) ? element("a", { href: subtitles.get(file), download: "" }, "Subtitles") : ""),
     element("div", { className: "timeline" }, ...events.map((event) => stretch(file, length, event))),
     element("div", { className: "axis faint" }, ...[0, 1, 2, 3, 4].map((quarter) => element("span", {}, clock(Math.round((quarter * length) / 4))))),
     element("details", {}, element("summary", {}, ...legend(events)), table(lines)),
