@@ -5,6 +5,8 @@ import os
 import threading
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, send_file
 from PIL import Image
@@ -14,6 +16,8 @@ from cssc.datasets.spans import Span
 from cssc.features.packs import Location
 from cssc.media import playback
 from cssc.media.images import read_image
+from cssc.pipeline import targets
+from cssc.reports.events import SUBTITLES
 from cssc.reports.pictures import PICTURES
 from cssc.review.session import Session
 
@@ -62,25 +66,52 @@ def preview_routes(session: Session) -> Blueprint:
     def original(item_id: str) -> Response:
         return send_file((dataset.source / item_of(item_id).file).absolute())
 
+    results, files = Path(os.path.abspath(dataset.destination)), dataset.files
+    report, *tables = (
+        results / own.name
+        for own in (files.report, files.predictions_csv, files.predictions_xlsx, files.events)
+    )
+
+    @routes.get("/api/results")
+    def written() -> dict[str, Any]:
+        return {
+            "report": _address(report),
+            "tables": _downloads(tables, results),
+            "subtitles": _downloads(targets.subtitles(dataset), dataset.destination / SUBTITLES),
+        }
+
     @routes.get("/files/<path:place>")
     def by_place(place: str) -> Response:
         """By their places on the disk, so that the report's links lead where they do from there."""
         path = Path(os.path.abspath(Path("/", place)))
-        results, source = Path(os.path.abspath(dataset.destination)), dataset.source.resolve()
+        source = dataset.source.resolve()
         inside = path.relative_to(source).as_posix() if path.is_relative_to(source) else ""
-        files = dataset.files
-        names = {own.name for own in (files.report, files.predictions_csv, files.predictions_xlsx)}
         is_result = (
-            path.parent == results and path.name in names
-        ) or path.parent.parent == results / PICTURES
+            path in (report, *tables)
+            or (path.is_relative_to(results / SUBTITLES) and path.suffix == ".vtt")
+            or path.parent.parent == results / PICTURES
+        )
         if not (is_result or inside in session.files) or not path.is_file():
             abort(404, "There is no such file.")
         response = send_file(path)
-        if path == results / files.report.name:
+        if path == report:
             response.headers["Content-Security-Policy"] = _REPORT_POLICY
         return response
 
     return routes
+
+
+def _address(path: Path) -> str:
+    """Relative to the page."""
+    return "files/" + quote(os.fsencode(Path(os.path.abspath(path)).as_posix().lstrip("/")))
+
+
+def _downloads(paths: list[Path], folder: Path) -> list[dict[str, str]]:
+    return [
+        {"name": path.relative_to(folder).as_posix(), "href": _address(path)}
+        for path in paths
+        if path.is_file()
+    ]
 
 
 def _photo(path: Path, side: int) -> bytes:

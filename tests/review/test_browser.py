@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from helpers import cssc, predictions, read_rows, write_photos
 from playwright.sync_api import expect
+from review.hands import retype
 from review.pages import expect_answers, kind, pause_typing, review, seen, with_strangers
 
 NAMES = {"across": "<img src=x onerror=alert(1)>", "down": "007", "stranger": "other"}
@@ -28,7 +29,7 @@ class Mouse:
     def choose(self, name):
         option = self.page.get_by_role("option").filter(has_text=name)
         if not option.count():
-            self.page.fill("#typed", name)
+            retype(self.page, "#typed", name)
         option.first.click()
 
 
@@ -98,7 +99,7 @@ def test_a_hundred_classes_on_a_phone_and_ctrl_c_writes_the_results(page, tmp_pa
     page.set_viewport_size({"width": 360, "height": 700})
 
     def choose(typed, n_options, option):
-        page.fill("#typed", typed)
+        retype(page, "#typed", typed)
         expect(page.get_by_role("option")).to_have_count(n_options)
         page.get_by_role("option").get_by_text(option, exact=True).click()
 
@@ -108,7 +109,7 @@ def test_a_hundred_classes_on_a_phone_and_ctrl_c_writes_the_results(page, tmp_pa
             page.click(f"nav [href='#{view}']")
             expect(page.locator(f"[data-view={view}]")).to_be_visible()
             assert page.locator("main").evaluate("main => main.scrollWidth") <= 360
-        page.fill("#file-search", "across5")
+        retype(page, "#file-search", "across5")
         expect(page.locator("#class-grid .tile")).to_have_count(11)
         page.click("#class-all")
         page.click("#move")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from helpers import read_rows, write_photos
 from playwright.sync_api import expect
+from review.hands import retype
 from review.pages import expect_answers, pause_typing, review, seen
 
 from cssc.datasets.demo import write_clip
@@ -26,7 +27,7 @@ def labels(folder):
 
 def give_class(page, path, name):
     page.click("nav [href='#classes']")
-    page.fill("#file-search", path)
+    retype(page, "#file-search", path)
     tile = page.locator(f"#class-grid .tile[title='{path}']:only-child")
     tile.hover()
     tile.get_by_label("Give a class").click()
@@ -60,7 +61,7 @@ def test_keys_and_clicks_that_were_not_meant_as_answers(page, folder):
         page.keyboard.press("c")
         page.keyboard.type("1")
         expect(page.get_by_role("option", selected=True)).to_contain_text("new class")
-        page.fill("#typed", "Dog")
+        retype(page, "#typed", "Dog")
         expect(page.get_by_role("option")).to_have_text(
             ["dogexists already", "Doga second class, beside “dog”"]
         )
@@ -141,7 +142,7 @@ def test_a_clip_plays_to_its_end_with_controls(page, folder):
     write_clip(folder / "late.avi", frames)
     with review(page, folder):
         page.click("nav [href='#classes']")
-        page.fill("#file-search", "late")
+        retype(page, "#file-search", "late")
         tile = page.locator("#class-grid .tile[title='late.avi']:only-child")
         tile.hover()
         tile.get_by_label("Enlarge").click()

@@ -165,8 +165,16 @@ def test_the_pages_play_the_window_that_they_show(page, folder, tmp_path):
         page.wait_for_function("() => document.querySelector('#stage video')?.duration")
         assert page.locator("#stage video").first.evaluate("v => v.duration") < 1.2
         assert "#t=" in page.locator("#stage figcaption").first.inner_text()
-    cssc.classify(folder, folder.parent / "out", **OPTIONS)
+        page.keyboard.press("5")
+        page.click("#write")
+        for link, start in (("events.csv", "path,start"), ("unlabelled/b.vtt", "WEBVTT")):
+            with page.expect_download() as download:
+                page.get_by_role("link", name=link).click()
+            assert download.value.path().read_text("utf-8-sig").startswith(start)
     page.goto((folder.parent / "out/report.html").as_uri())
+    links = page.locator("a[download]").evaluate_all("all => all.map(link => link.href)")
+    offered = "events.csv", "subtitles/a b.vtt", "subtitles/unlabelled/b.vtt"
+    assert links[2:] == [(folder.parent / "out" / name).as_uri() for name in offered]
     stretches = page.locator(".timeline").first.locator("button")
     assert [own.get_attribute("title").split(",")[0] for own in stretches.all()][1:3] == [
         "0:04 to 0:10: g<-->",

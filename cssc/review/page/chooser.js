@@ -1,6 +1,5 @@
 // Choosing a class. Enter takes what was typed, never a mere completion of it.
-import { byId, element, faint, folded } from "./dom.js";
-import { noteTyping } from "./guard.js";
+import { ask, byId, element, faint, folded, listen } from "./dom.js";
 import { small } from "./pictures.js";
 import { state } from "./server.js";
 
@@ -9,7 +8,6 @@ let names = [];
 let mayBeNew = true;
 let options = [];
 let place = -1;
-let chosen = null;
 
 function optionsFor(typed) {
   const matching = names.filter((name) => folded(name).includes(folded(typed)));
@@ -24,25 +22,20 @@ function optionsFor(typed) {
 function show() {
   list.replaceChildren(
     ...options.map(({ name, note }, index) =>
-      element("div", { id: `choice-${index}`, role: "option", ariaSelected: String(index === place), onclick: () => finish(name) }, element("span", {}, name), faint(note)),
+      element("div", { id: `choice-${index}`, role: "option", ariaSelected: String(index === place), on: { click: () => dialog.close(name) } }, element("span", {}, name), faint(note)),
     ),
   );
   input.setAttribute("aria-activedescendant", place < 0 ? "" : `choice-${place}`);
   list.children[place]?.scrollIntoView({ block: "nearest" });
 }
 
-function finish(name) {
-  chosen = name;
-  dialog.close();
-}
-
-input.oninput = () => {
+function offer() {
   options = optionsFor(input.value.trim());
   place = input.value.trim() && options.length ? 0 : -1;
   show();
-};
+}
 
-input.onkeydown = (event) => {
+function onKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.isComposing || (!step && event.key !== "Enter")) return;
   event.preventDefault();
@@ -50,19 +43,21 @@ input.onkeydown = (event) => {
     place = Math.max(Math.min(place + step, options.length - 1), Math.min(place, 0));
     show();
   } else if (place >= 0 && !event.repeat) {
-    noteTyping();
-    finish(options[place].name);
+    dialog.close(options[place].name);
   }
-};
+}
 
-// The name, or null if the person cancels.
+listen(input, { input: offer, keydown: onKey });
+
+export const whichClass = (count) => `Which class ${count === 1 ? "is this" : `are these ${count.toLocaleString()} items`}?`;
+
+// The name, which is empty if the person cancels.
 export function chooseClass(title, items = [], { among, withNew = true } = {}) {
   const hasOther = state.closed || state.classes.some((name) => folded(name) === "other");
   names = among ?? [...state.classes.toSorted((a, b) => a.localeCompare(b)), ...(hasOther ? [] : ["other"])];
-  [mayBeNew, chosen, input.value] = [withNew, null, ""];
+  [mayBeNew, input.value] = [withNew, ""];
   byId("chooser-title").textContent = title;
   byId("chooser-items").replaceChildren(...items.filter((item) => item.picture).slice(0, 6).map(small));
-  input.oninput();
-  dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(chosen)));
+  offer();
+  return ask(dialog);
 }

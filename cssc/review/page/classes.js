@@ -1,16 +1,20 @@
 // One class at a time: search it, correct it in bulk, rename it or merge it.
-import { chooseClass } from "./chooser.js";
-import { byId, counted, element, faint, folded, ids, setText } from "./dom.js";
+import { chooseClass, whichClass } from "./chooser.js";
+import { byId, counted, element, faint, folded, ids, listen, onClick, setText } from "./dom.js";
 import { Grid } from "./grid.js";
 import { onAnswer } from "./guard.js";
-import { act, call, state } from "./server.js";
+import { recall, remember } from "./memory.js";
+import { act, call, say, state } from "./server.js";
+import { ticksFor } from "./ticks.js";
 
 const PAGE = 120;
 const [ALL, UNNAMED] = ["All items", "Of no named class"];
 let classes = [];
-let opened = null; // Null for all items, and empty for those of no named class.
+let opened = recall("opened class"); // Null for all items, and empty for those of no named class.
 let count = PAGE;
 let nRequests = 0;
+let mayRearrange = true;
+let ticks = ticksFor("class", opened); // With those that a search hides.
 
 const titleOf = (name) => (name === null ? ALL : name || UNNAMED);
 
@@ -24,20 +28,28 @@ export const grid = new Grid(byId("class-grid"), {
   ticked: false,
   caption,
   onChange() {
-    const n = grid.ticked.length;
+    const n = ticks.tickedIds.length;
     byId("move").disabled = !n;
-    setText(byId("move").firstChild, n ? `Give ${counted(n, "item")} a class…` : "Tick items to give them a class");
+    setText(byId("move").firstChild, n ? `Give ${counted(n, "item")} a class${notShown()}…` : "Tick items to give them a class");
   },
 });
 
+function notShown() {
+  const n = ticks.tickedIds.length - grid.ticked.length;
+  return n ? ` (${n.toLocaleString()} not shown)` : "";
+}
+
 function showList() {
+  const wanted = folded(byId("class-search").value);
+  const isExact = ({ name }) => folded(titleOf(name)) === wanted;
   const all = { name: null, size: classes.reduce((sum, own) => sum + own.size, 0), doubtful: 0 };
   const buttons = [all, ...classes]
-    .filter(({ name }) => folded(titleOf(name)).includes(folded(byId("class-search").value)))
+    .filter(({ name }) => folded(titleOf(name)).includes(wanted))
+    .sort((a, b) => isExact(b) - isExact(a))
     .map(({ name, size, doubtful }) =>
       element(
         "button",
-        { ariaCurrent: String(name === opened), title: doubtful ? `${doubtful} doubtful` : "", onclick: () => open(name) },
+        { ariaCurrent: String(name === opened), title: doubtful ? `${doubtful} doubtful` : "", on: { click: () => open(name) } },
         element(name ? "span" : "i", {}, titleOf(name)),
         faint(`${doubtful ? `${doubtful.toLocaleString()}? · ` : ""}${size.toLocaleString()}`),
       ),
@@ -48,57 +60,80 @@ function showList() {
   buttons[focused]?.focus();
 }
 
-// Tiles are not rearranged under a person who is ticking them, unless they ask for it.
-async function load(isAsked) {
+async function load() {
   const number = ++nRequests;
   const found = await call("classes");
-  if (!found.some(({ name }) => name === opened)) opened = null;
+  if (number !== nRequests) return;
+  // Just after a start, the server has no items yet.
+  if (!found.some(({ name }) => name === opened) && state.solves) opened = null;
   const query = { count, search: byId("file-search").value, ...(opened !== null && { name: opened }), ...(byId("only-doubtful").checked && { doubtful: 1 }) };
   const { size, items } = await call(`members?${new URLSearchParams(query)}`);
   if (number !== nRequests) return;
   classes = found;
   showList();
-  if (!isAsked && grid.ticked.length) return;
+  if (!mayRearrange && grid.ticked.length) return;
+  mayRearrange = false;
+  ticks = ticksFor("class", opened);
   setText(byId("class-name"), titleOf(opened));
   setText(byId("class-hint"), size ? `${counted(size, "item")}, the least sure first.` : "No item fits these choices.");
   byId("rename").hidden = !opened;
-  grid.show(items);
-  Object.assign(byId("more"), { hidden: items.length === size, textContent: `Show more (${(size - items.length).toLocaleString()} left)` });
+  grid.show(items, ticks);
+  byId("more").hidden = items.length === size;
+  setText(byId("more").firstChild, `Show more (${(size - items.length).toLocaleString()} left)`);
 }
 
-// The banner of the next poll says why it failed.
-const reload = (isAsked = true) => load(isAsked).catch(() => {});
+// Tiles are not rearranged under a person who is ticking them, unless they ask for it.
+function reload(isAsked = true) {
+  mayRearrange ||= isAsked;
+  load().catch(() => {}); // The banner of the next poll says why it failed.
+}
 
 function open(name) {
   [opened, count] = [name, PAGE];
-  grid.flipped.clear();
+  remember("opened class", name);
+  remember("file search", byId("file-search").value);
   document.querySelector("main").scrollTop = 0;
   reload();
 }
 
+// A ticked file may have changed or gone, and the server then refuses the whole answer.
+async function untickTheGone() {
+  const present = new Set(ids((await call(`members?count=${Number.MAX_SAFE_INTEGER}`)).items));
+  const gone = ticks.tickedIds.filter((id) => !present.has(id));
+  ticks.forget(gone);
+  if (gone.length) say(`That was not saved: ${counted(gone.length, "ticked file")} changed or went. The other ticks are kept.`, true);
+}
+
 onAnswer(byId("move"), async () => {
-  const items = grid.ticked;
-  const value = await chooseClass(`Which class are these ${counted(items.length, "item")}?`, items);
-  if (!value || !(await act("label", { items: ids(items), value }))) return;
-  grid.flipped.clear();
+  const items = ticks.tickedIds;
+  const value = await chooseClass(whichClass(items.length) + notShown(), grid.ticked);
+  if (!value) return;
+  if (await act("label", { items, value })) ticks.forget();
+  else await untickTheGone().catch(() => {});
   reload();
 });
-byId("rename").onclick = async () => {
+onClick("rename", async () => {
   const name = opened;
   const value = await chooseClass(`Type a new name for “${name}”, or choose a class to merge it into`, [], { among: state.classes.filter((own) => own !== name) });
   if (value && value !== name && (await act("rename", { name, value }))) open(value);
-};
-byId("open-class").onclick = async () => {
+});
+onClick("open-class", async () => {
   const names = [null, ...classes.map(({ name }) => name)];
   const title = await chooseClass("Open a class", [], { among: names.map(titleOf), withNew: false });
   if (title) open(names.findLast((name) => titleOf(name) === title));
-};
-byId("more").onclick = () => ((count += PAGE), reload());
-byId("class-all").onclick = () => grid.setAll(true);
-byId("class-none").onclick = () => grid.setAll(false);
-byId("class-search").oninput = showList;
-byId("class-search").onkeydown = (event) => event.key === "Enter" && byId("class-list").firstChild?.click();
-for (const id of ["file-search", "only-doubtful"]) byId(id).oninput = () => open(opened);
+});
+onClick("more", () => {
+  count += PAGE;
+  reload();
+});
+onClick("class-all", () => grid.setAll(true));
+onClick("class-none", () => {
+  ticks.forget();
+  grid.setAll(false);
+});
+listen(byId("class-search"), { input: showList, keydown: (event) => event.key === "Enter" && byId("class-list").firstChild?.click() });
+for (const id of ["file-search", "only-doubtful"]) listen(byId(id), { input: () => open(opened) });
+byId("file-search").value = recall("file search") ?? "";
 
 export function show(before) {
   const step = (own) => own?.lastStep?.number;

@@ -1,17 +1,20 @@
 // Tiles that are ticked by click, drag or keyboard.
-import { chooseClass } from "./chooser.js";
-import { element } from "./dom.js";
-import { enlarge, sharpened } from "./pictures.js";
+import { chooseClass, whichClass } from "./chooser.js";
+import { element, ids, listen, setText } from "./dom.js";
+import { sharpened } from "./pictures.js";
 import { act } from "./server.js";
+import { enlarge } from "./viewer.js";
+
+const KEYS = ["arrowleft", "arrowright", "arrowup", "arrowdown", "space", "e", "c"];
 
 export async function giveClass(item) {
-  const value = await chooseClass("Which class is this?", [item]);
+  const value = await chooseClass(whichClass(1), [item]);
   if (value) await act("label", { items: [item.id], value });
 }
 
 export class Grid {
   items = [];
-  flipped = new Set();
+  #ticks = null;
   #place = 0;
   #sweep = null;
   #tiles = new Map();
@@ -21,48 +24,51 @@ export class Grid {
     Object.assign(this, { tickedFirst: ticked, caption, isFixed, onFixed, canRelabel, onChange });
     this.node = element("div", { className: `gallery ${ticked ? "ticked-first" : ""}`, role: "group" });
     holder.append(this.node);
-    this.node.onpointerover = (event) => {
+    this.node.addEventListener("mouseover", (event) => {
       if (!event.buttons) this.#sweep = null;
       if (this.#sweep !== null) this.#set(this.#itemAt(event), this.#sweep);
-    };
-    addEventListener("pointerup", () => (this.#sweep = null));
+    });
+    addEventListener("mouseup", () => (this.#sweep = null));
   }
 
-  isTicked = (item) => this.tickedFirst !== this.flipped.has(item.id);
+  // After an undo, the server tells which items had been unticked.
+  isTicked = (item) => this.#ticks.get(item.id) ?? (this.tickedFirst && !item.unticked);
   get ticked() { return this.items.filter((item) => !this.isFixed(item) && this.isTicked(item)); }
   get unticked() { return this.items.filter((item) => !this.isFixed(item) && !this.isTicked(item)); }
 
   // Tiles that stay keep their pictures, their ticks and the focus.
-  show(items, flipped = this.flipped) {
+  show(items, ticks) {
     const hadFocus = this.node.contains(document.activeElement);
-    if (flipped !== this.flipped) this.#place = 0;
-    [this.items, this.flipped] = [items, flipped];
+    const isSamePage = ticks === this.#ticks && items.some((item) => this.#tiles.has(item.id));
+    const movedTo = ids(items).indexOf(this.items[this.#place]?.id);
+    if (!isSamePage) this.#place = 0;
+    else this.#place = hadFocus && movedTo >= 0 ? movedTo : Math.min(this.#place, items.length - 1);
+    [this.items, this.#ticks] = [items, ticks];
     this.#tiles = new Map(items.map((item) => [item.id, this.#tiles.get(item.id) ?? this.#tile(item)]));
     const tiles = [...this.#tiles.values()];
     const changed = tiles.length !== this.node.children.length || tiles.some((tile, index) => tile !== this.node.children[index]);
     if (changed) this.node.replaceChildren(...tiles);
-    this.#place = Math.max(Math.min(this.#place, items.length - 1), 0);
     this.#paint();
     if (changed && hadFocus) tiles[this.#place]?.focus({ preventScroll: true });
   }
 
   setAll(ticked) {
-    for (const item of this.items) this.flipped[ticked === this.tickedFirst ? "delete" : "add"](item.id);
+    this.#ticks?.set(ids(this.items), ticked);
     this.#paint();
   }
 
-  // Whether the key was the grid's. The first key only shows where the focus is.
-  handleKey(key, isShifted) {
+  hasKey = (key) => this.items.length > 0 && KEYS.includes(key);
+
+  // The first arrow only shows where the focus is.
+  press(key, isShifted) {
     const item = this.items[this.#place];
     const columns = getComputedStyle(this.node).gridTemplateColumns.split(" ").length;
     const step = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns }[key];
-    if (!item || !(step || [" ", "e", "c"].includes(key))) return false;
     if (!this.node.contains(document.activeElement)) this.#focus(this.#place);
     else if (step) this.#focus(this.#place + step, isShifted && !this.isFixed(item) ? this.isTicked(item) : null);
-    if (key === " ") this.#press(item);
+    if (key === "space") this.#toggle(item);
     if (key === "e") enlarge(item);
     if (key === "c" && this.canRelabel) giveClass(item);
-    return true;
   }
 
   #focus(place, sweep = null) {
@@ -71,14 +77,14 @@ export class Grid {
     if (sweep !== null) this.#set(this.items[place], sweep);
   }
 
-  #press(item) {
+  #toggle(item) {
     if (this.isFixed(item)) this.onFixed(item);
     else this.#set(item, !this.isTicked(item));
   }
 
   #set(item, ticked) {
     if (!item || this.isFixed(item)) return;
-    this.flipped[ticked === this.tickedFirst ? "delete" : "add"](item.id);
+    this.#ticks.set([item.id], ticked);
     this.#paint();
   }
 
@@ -87,27 +93,34 @@ export class Grid {
   }
 
   #tile(item) {
-    const tool = (text, title, use) => element("button", { title, ariaLabel: title, tabIndex: -1, onclick: (event) => use(this.#itemAt(event)) }, text);
+    const tool = (text, title, use) => {
+      const click = (event) => {
+        tile.focus(); // The keys go on from here when the dialog has closed.
+        use(this.#itemAt(event));
+      };
+      return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
+    };
     const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "");
     const picture = item.picture ? sharpened(item) : element("span", { className: "name" }, item.path);
     const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
     tile.dataset.id = item.id;
-    tile.onfocus = () => {
-      this.#place = [...this.node.children].indexOf(tile);
-      this.#paint();
-    };
-    // A mouse ticks as it goes down, and sweeps on. A finger must be free to scroll.
+    // A mouse ticks as it goes down, and sweeps on. A finger that scrolls sends no mouse events.
     let isSweeping = false;
-    tile.onpointerdown = (event) => {
-      const own = this.#itemAt(event);
-      isSweeping = event.pointerType === "mouse" && !event.button && !event.target.closest("button") && !this.isFixed(own);
-      if (isSweeping) this.#set(own, (this.#sweep = !this.isTicked(own)));
-    };
-    tile.onclick = (event) => {
-      if (!isSweeping && !event.target.closest("button")) this.#press(this.#itemAt(event));
-      isSweeping = false;
-    };
-    return tile;
+    return listen(tile, {
+      focus: () => {
+        this.#place = [...this.node.children].indexOf(tile);
+        this.#paint();
+      },
+      mousedown: (event) => {
+        const own = this.#itemAt(event);
+        isSweeping = !event.button && !event.target.closest("button") && !this.isFixed(own);
+        if (isSweeping) this.#set(own, (this.#sweep = !this.isTicked(own)));
+      },
+      click: (event) => {
+        if (!isSweeping && !event.target.closest("button")) this.#toggle(this.#itemAt(event));
+        isSweeping = false;
+      },
+    });
   }
 
   #paint() {
@@ -115,7 +128,7 @@ export class Grid {
       const [tile, { text, look = "" }] = [this.#tiles.get(item.id), this.caption(item)];
       Object.assign(tile, { className: `tile ${look}`, tabIndex: place === this.#place ? 0 : -1 });
       Object.assign(tile, this.isFixed(item) ? { role: "button", ariaChecked: null } : { role: "checkbox", ariaChecked: String(this.isTicked(item)) });
-      Object.assign(tile.querySelector(".verdict"), { textContent: text, hidden: !text });
+      setText(Object.assign(tile.querySelector(".verdict"), { hidden: !text }), text);
     });
     this.onChange();
   }

@@ -1,14 +1,18 @@
 // The main view: are these all of one class?
-import { chooseClass } from "./chooser.js";
-import { byId, counted, element, faint, folded, ids, setText } from "./dom.js";
+import { chooseClass, whichClass } from "./chooser.js";
+import { byId, element, faint, folded, ids, onClick, setText } from "./dom.js";
 import { Grid } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
-import { enlarge, small } from "./pictures.js";
+import { small } from "./pictures.js";
 import { act, say, state } from "./server.js";
+import { ticksFor } from "./ticks.js";
+import { enlarge } from "./viewer.js";
 
-const ticksByPage = new Map(); // Undo brings a page back as it was left.
 let group = null;
 let page = "";
+let examplesShown = "";
+
+const ticksOf = (asked) => ticksFor("group", asked?.label);
 
 export const grid = new Grid(byId("group-grid"), {
   ticked: true,
@@ -16,8 +20,8 @@ export const grid = new Grid(byId("group-grid"), {
   isFixed: (item) => item.given,
   onChange() {
     const [yes, no] = [grid.ticked.length, grid.unticked.length];
-    const verdict = !yes ? `None is “${group?.label}”` : no ? `${yes} are “${group?.label}”, ${no} not` : `Yes, all ${yes}`;
-    setText(byId("confirm").firstChild, group?.label ? verdict : `Name these ${yes}…`);
+    const verdict = !yes ? `None is “${group?.label}”` : no ? `${yes} ${yes === 1 ? "is" : "are"} “${group?.label}”, ${no} not` : `Yes, all ${yes}`;
+    setText(byId("confirm").firstChild, group?.label ? verdict : yes === 1 ? "Name this one…" : `Name these ${yes}…`);
   },
 });
 
@@ -26,19 +30,21 @@ async function answer(nameOf) {
   const [asked, ticked, unticked] = [group, grid.ticked, grid.unticked];
   const value = await nameOf(ticked);
   if (!value) return;
-  await act("group", { items: ids(asked.items), proposed: asked.label, ticked: ids(ticked), unticked: ids(unticked), value });
+  if (!(await act("group", { items: ids(asked.items), proposed: asked.label, ticked: ids(ticked), unticked: ids(unticked), value }))) return;
+  ticksOf(asked).forget(ids(asked.items));
+  show();
 }
 
 const ifAnyTicked = (nameOf) => (ticked) => (ticked.length ? nameOf(ticked) : say("Tick at least one item, or skip the page."));
-const askName = ifAnyTicked((ticked) => chooseClass(`Which class are these ${counted(ticked.length, "item")}?`, ticked));
+const askName = ifAnyTicked((ticked) => chooseClass(whichClass(ticked.length), ticked));
 
 onAnswer(byId("confirm"), () => answer(group.label ? () => group.label : askName));
 onAnswer(byId("rename-group"), () => answer(askName));
 onAnswer(byId("other"), () => answer(ifAnyTicked(() => state.classes.find((name) => folded(name) === "other") ?? "other")));
 onAnswer(byId("skip-group"), () => act("skip-group", { items: ids(group.items), proposed: group.label }));
-byId("group-all").onclick = () => grid.setAll(true);
-byId("group-none").onclick = () => grid.setAll(false);
-byId("named").onclick = () => act("named");
+onClick("group-all", () => grid.setAll(true));
+onClick("group-none", () => grid.setAll(false));
+onClick("named", () => act("named"));
 
 function words() {
   if (!group && state.extraction) return ["Looking at the files…", "The first group comes as soon as a sample of them is ready."];
@@ -48,12 +54,18 @@ function words() {
   return ["What are these?", `Untick what does not belong, then name the rest${state.closed ? "" : ", or call them other if they do not matter"}.${settled}`];
 }
 
+function showExamples(examples) {
+  if (examplesShown === (examplesShown = ids(examples).join())) return;
+  const buttons = examples.map((item) => element("button", { title: "Enlarge", on: { click: () => enlarge(item, examples) } }, small(item)));
+  byId("examples").replaceChildren(examples.length ? faint("Examples") : "", ...buttons);
+}
+
 export function show() {
   group = state.group;
   const [before, items] = [page, group?.items ?? []];
   page = JSON.stringify([group?.label, ids(items)]);
-  if (!ticksByPage.has(page)) ticksByPage.set(page, new Set());
-  grid.show(items, ticksByPage.get(page));
+  grid.show(items, ticksOf(group));
+  showExamples((group?.examples ?? []).filter((item) => item.picture));
   const [prompt, hint] = words();
   setText(byId("group-prompt"), prompt);
   setText(byId("group-hint"), hint);
@@ -62,9 +74,7 @@ export function show() {
   byId("other").hidden = state.closed;
   byId("named").hidden = !(state.closed && state.naming && state.canSolve);
   if (page === before) return;
-  const examples = (group?.examples ?? []).filter((item) => item.picture);
-  byId("examples").replaceChildren(examples.length ? faint("Examples") : "", ...examples.map((item) => Object.assign(small(item), { onclick: () => enlarge(item) })));
   document.querySelector("main").scrollTop = 0;
   newQuestion(grid.node);
-  if (items[0]?.picture) for (const id of group.upcoming) element("img", { src: `/small/${id}` });
+  if (items[0]?.picture) for (const id of group.upcoming) element("img", { src: `small/${id}` });
 }

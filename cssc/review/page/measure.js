@@ -1,11 +1,12 @@
 // Checking a random sample, for an accuracy that is measured.
-import { byId, element, faint, ids, setText } from "./dom.js";
+import { ask, byId, element, faint, ids, onClick, setText } from "./dom.js";
 import { Grid, giveClass } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
 import { act, call, state } from "./server.js";
+import { ticksFor } from "./ticks.js";
 
 const SECONDS_A_CHECK = 1;
-const ticksByPage = new Map();
+const ticks = ticksFor("check");
 let page = "";
 let start = "";
 let nRequests = 0;
@@ -27,10 +28,21 @@ const mistakes = new Grid(byId("mistake-grid"), {
 });
 export let grid = checks;
 
-onAnswer(byId("check"), () => act("check", { items: ids(checks.items), unticked: ids(checks.unticked) }));
-byId("check-all").onclick = () => checks.setAll(true);
-byId("check-none").onclick = () => checks.setAll(false);
-byId("abandon").onclick = () => act("abandon").then(load);
+onAnswer(byId("check"), async () => {
+  const items = ids(checks.items);
+  if (await act("check", { items, unticked: ids(checks.unticked) })) ticks.forget(items);
+});
+onClick("check-all", () => checks.setAll(true));
+onClick("check-none", () => checks.setAll(false));
+onClick("abandon", async () => {
+  if ((await ask(byId("giving-up"))) && (await act("abandon"))) load();
+});
+
+// The ticks of a sample that was given up are kept until now, for undo.
+async function draw(size) {
+  if (await act("measure", { value: size })) ticks.forget();
+  load();
+}
 
 function showStart({ obstacle, sizes, predicted, latest }) {
   byId("measured").hidden = !latest;
@@ -42,7 +54,7 @@ function showStart({ obstacle, sizes, predicted, latest }) {
     ...offers.map(([value, title, gain]) =>
       element(
         "button",
-        { disabled: Boolean(obstacle), onclick: () => act("measure", { value }).then(load) },
+        { disabled: Boolean(obstacle), on: { click: (event) => event.detail < 2 && draw(value) } },
         element("b", {}, title),
         gain,
         faint(`, in about ${Math.ceil((value * SECONDS_A_CHECK) / 60)} min`),
@@ -58,16 +70,15 @@ async function load() {
   const { running, page: items, wrong } = measurement;
   [byId("measure-start").hidden, byId("checking").hidden, byId("mistakes").hidden] = [Boolean(running), !running, !wrong.length];
   grid = running ? checks : mistakes;
-  mistakes.show(wrong);
+  mistakes.show(wrong, ticks);
   if (start !== (start = JSON.stringify(measurement))) showStart(measurement);
   const before = page;
   page = JSON.stringify([running, ids(items)]);
-  if (!ticksByPage.has(page)) ticksByPage.set(page, new Set());
-  checks.show(items, ticksByPage.get(page));
+  checks.show(items, ticks);
   byId("check").disabled = !items.length;
   if (!running || page === before) return;
   const place = `Check ${running[0] + 1} to ${running[0] + items.length} of ${running[1]}`;
-  setText(byId("check-prompt"), items.length ? place : "A file of this sample is gone, so give it up.");
+  setText(byId("check-prompt"), items.length ? place : "A file of this sample has changed or is gone. Put it back, or give the sample up.");
   document.querySelector("main").scrollTop = 0;
   newQuestion(checks.node);
 }

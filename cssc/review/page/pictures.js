@@ -1,15 +1,15 @@
-// An item's picture: small, sharper when there is time, and enlarged.
-import { byId, element } from "./dom.js";
+// An item's picture: small, sharper when there is time, and large.
+import { element, listen } from "./dom.js";
 
 const AT_ONCE = 2; // The browser's other connections stay free for answers.
 const waiting = [];
 let loading = 0;
 
-export const small = (item) => element("img", { src: `/small/${item.id}`, alt: item.path });
+export const small = (item) => element("img", { src: `small/${item.id}`, alt: item.path });
 
 export function sharpened(item) {
   const image = small(item);
-  waiting.push([image, `/medium/${item.id}`]);
+  waiting.push([image, `medium/${item.id}`]);
   setTimeout(sharpenNext);
   return image;
 }
@@ -26,20 +26,11 @@ async function sharpenNext() {
 
 export function large(item) {
   if (!item.picture) return "";
-  if (item.kind !== "clip") return element("img", { src: `/large/${item.id}`, alt: item.path });
-  const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: `/small/${item.id}` });
-  const convert = () => video.src.includes("/original/") && (video.src = `/video/${item.id}`);
+  if (item.kind !== "clip") return element("img", { src: `large/${item.id}`, alt: item.path });
+  const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: `small/${item.id}` });
+  const convert = () => video.src.endsWith(`/original/${item.id}`) && (video.src = `video/${item.id}`);
   // With a video codec that it lacks, a browser plays the sound and reports no error.
-  Object.assign(video, { onerror: convert, onloadedmetadata: () => video.videoWidth || convert() });
+  listen(video, { error: convert, loadedmetadata: () => video.videoWidth || convert() });
   // A window is always converted: a player would loop the whole recording.
-  return Object.assign(video, { src: `/${item.span ? "video" : "original"}/${item.id}` });
+  return Object.assign(video, { src: `${item.span ? "video" : "original"}/${item.id}` });
 }
-
-export function enlarge(item) {
-  byId("enlarged").replaceChildren(large(item), element("p", {}, item.path));
-  byId("viewer").showModal();
-}
-
-byId("viewer").onclose = () => byId("enlarged").replaceChildren();
-byId("viewer").onclick = (event) => event.target.matches("img, dialog") && byId("viewer").close();
-byId("viewer").onkeydown = (event) => event.key === "e" && !event.repeat && byId("viewer").close();

@@ -1,15 +1,15 @@
-// The frame around the views: the header, undo, and the keys.
+// The frame around the views: the header, and undo.
 import * as classes from "./classes.js";
-import { byId, counted, setText } from "./dom.js";
+import { byId, counted, onClick, setText } from "./dom.js";
 import * as finish from "./finish.js";
 import * as groups from "./groups.js";
-import { isTyping, noteTyping } from "./guard.js";
+import { followKeys } from "./keys.js";
 import * as measure from "./measure.js";
 import * as pairs from "./pairs.js";
 import { act, onState, poll, state } from "./server.js";
 
 const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish }));
-const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure" };
+const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure" };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 
 function showHeader() {
@@ -37,34 +37,12 @@ function showView() {
 }
 
 // What is taken back comes on the screen.
-byId("undo").onclick = async (event) => {
+onClick("undo", async (event) => {
   const { number, action } = state.lastStep;
   if (event.detail < 2 && (await act("undo", { value: number })) && VIEW_OF_STEP[action]) location.hash = VIEW_OF_STEP[action];
-};
-
-// After a click, Space and Enter must not press that button again.
-addEventListener("click", (event) => event.detail && event.target.closest("body > :not(dialog) :is(button, a)")?.blur());
-
-addEventListener("keydown", (event) => {
-  const [key, target] = [event.key.toLowerCase(), event.target];
-  if (event.altKey || event.ctrlKey || event.metaKey || target.closest("dialog") || ["tab", "shift"].includes(key)) return;
-  if (target.matches("input[type=search]")) return void (["escape", "enter"].includes(key) && (noteTyping(), target.blur()));
-  if (target.matches("button, a, input, video") && [" ", "enter"].includes(key)) return void ((event.repeat || isTyping()) && event.preventDefault());
-  const isMove = key.startsWith("arrow");
-  if (!isMove && (event.repeat || isTyping())) {
-    if (!event.repeat) noteTyping();
-    return event.preventDefault();
-  }
-  if (VIEWS.get(viewName()).grid?.handleKey(key, event.shiftKey)) return event.preventDefault();
-  const name = key === " " ? "space" : key;
-  const control = [...document.querySelectorAll("[data-key]")].find((own) => own.dataset.key.split(" ").includes(name) && own.checkVisibility());
-  if (control) {
-    event.preventDefault();
-    if (control.matches("input")) control.focus();
-    else control.click();
-  } else if (key.length === 1) noteTyping();
 });
 
+followKeys(() => VIEWS.get(viewName()).grid);
 addEventListener("hashchange", showView);
 onState((before) => {
   showHeader();
