@@ -80,7 +80,7 @@ def test_a_stray_letter_locks_nothing_and_a_word_answers_nothing(page):
 
 def test_a_double_click_stays_in_the_chooser_and_ticks_outlast_a_reload(page):
     press(page, "c")
-    page.get_by_role("option", name="other").dblclick(delay=50)
+    page.get_by_role("option", name="other").dblclick(position={"x": 30, "y": 9})
     expect_answers(page, 1)
     expect(page.locator(UNTICKED)).to_have_count(0)
     expect(page.locator("#viewer")).to_be_hidden()
@@ -138,3 +138,7 @@ def test_measure_shows_whole_names_keeps_its_marks_and_asks_before_giving_up(pag
     page.click("#abandon")
     page.get_by_role("button", name="Give up", exact=True).click()
     expect(page.locator("#sizes")).to_be_visible()
+    press(page, "1", "u")
+    seen(page, "#check-grid")
+    expect(page.locator("#checking")).to_be_visible()
+    assert titles(page.locator(UNTICKED)) == wrong

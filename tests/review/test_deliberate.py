@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from helpers import read_rows, write_photos
 from playwright.sync_api import expect
-from review.hands import retype
-from review.pages import expect_answers, pause_typing, review, seen
+from review.hands import press, retype
+from review.pages import expect_answers, pause_typing, review, seen, serving
 
 from cssc.datasets.demo import write_clip
 
@@ -118,8 +118,11 @@ def test_the_users_rows_and_edits_are_kept_and_shown(page, folder):
         expect(page.locator("#problem")).to_be_hidden()
     expect(page.locator("#problem")).to_contain_text("not running")
     file.write_text(LABELS)
-    with review(page, folder, *port):
-        expect(page.locator("#problem")).to_be_hidden()
+    with serving(folder, *port) as (_, address):
+        expect(page.locator("#problem")).to_contain_text(
+            "Open the one that cssc review has printed"
+        )
+        page.goto(f"{address}#classes")
         expect(page.locator("#class-list")).to_contain_text("cat")
         expect(page.locator("#class-list")).not_to_contain_text("lynx")
 
@@ -156,3 +159,32 @@ def test_a_clip_plays_to_its_end_with_controls(page, folder):
             return canvas.getImageData(0, 0, 1, 1).data[1];
         }""")
         assert brightness > 150
+
+
+def test_undo_after_a_reload_brings_the_marks_and_ticks_outlast_a_renamed_file(page, folder):
+    unticked = page.locator("[aria-checked=false]:visible")
+    with review(page, folder):
+        seen(page)
+        press(page, "4")
+        page.get_by_role("button", name="Check 36").click()
+        wrong = seen(page, "#check-grid")[1]
+        press(page, "ArrowRight", "ArrowRight", "Space", "Enter")
+        expect_answers(page, 1)
+        page.reload()
+        page.click("#undo")
+        expect(unticked).to_have_attribute("title", wrong)
+
+        press(page, "3")
+        for name in ("across7.png", "down7.png"):
+            page.click(f"#class-grid .tile[title='{name}']")
+        (folder / "down7.png").rename(folder / "renamed.png")
+        retype(page, "#file-search", "renamed")
+        expect(page.locator("#class-grid .tile:only-child")).to_have_attribute(
+            "title", "renamed.png"
+        )
+        for said in ("1 ticked file changed or went", "Saved: 1 item as “cat”"):
+            page.click("#move")
+            page.get_by_role("option", name="cat").click()
+            expect(page.locator("#saved")).to_contain_text(said)
+            expect(page.locator("#move")).not_to_contain_text("2 items")
+    assert labels(folder)["across7.png"] == "cat"
