@@ -11,6 +11,7 @@ import { act, onState, poll, state } from "./server.js";
 const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish }));
 const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure" };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
+let shown = null;
 
 function showHeader() {
   const { title, extraction, progress, answers, lastStep } = state;
@@ -29,6 +30,8 @@ function showHeader() {
 
 function showView() {
   const name = viewName();
+  if (name === shown) return;
+  shown = name;
   for (const section of document.querySelectorAll("[data-view]")) section.hidden = section.dataset.view !== name;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   byId("keys").hidden = !VIEWS.get(name).grid;
@@ -36,10 +39,24 @@ function showView() {
   if (state) VIEWS.get(name).show(null);
 }
 
+// At once: the address tells of its change later, when the next key may have gone to the old view.
+function goTo(name) {
+  location.hash = name;
+  showView();
+}
+
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goTo(link.hash);
+  });
+}
+
 // What is taken back comes on the screen.
 onClick("undo", async (event) => {
   const { number, action } = state.lastStep;
-  if (event.detail < 2 && (await act("undo", { value: number })) && VIEW_OF_STEP[action]) location.hash = VIEW_OF_STEP[action];
+  if (event.detail < 2 && (await act("undo", { value: number })) && VIEW_OF_STEP[action]) goTo(VIEW_OF_STEP[action]);
 });
 
 followKeys(() => VIEWS.get(viewName()).grid);
