@@ -45,6 +45,7 @@ def through_workflow(data: Path, name: str, cores: int) -> Measured:
             f"features/sets/{name}/features.npy",
             "--config",
             f"data_dir={data}",
+            "descriptors=auto",
         )
 
 

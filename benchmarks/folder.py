@@ -40,7 +40,9 @@ def fashion_folder(scratch: Path) -> list[list[object]]:
     right = [int(label or -1) == classes[int(Path(path).stem)] for path, label, *_ in predicted]
     project = scratch / "project"
     shutil.copytree(scratch / "fashion.out/.cssc/features", project / "features")
-    write_text(project / "config.yaml", "datasets: {fashion: {path: ../fashion}}")
+    write_text(
+        project / "config.yaml", "datasets: {fashion: {path: ../fashion, descriptors: [auto]}}"
+    )
     snakemake(project, CORES)
     idle, idle_snakemake = in_turns(
         5, lambda: classify(scratch, "fashion"), lambda: snakemake(project, CORES)

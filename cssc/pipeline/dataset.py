@@ -23,7 +23,7 @@ from cssc.datasets.sheets import LABELS_FILE, PAIRS_FILE
 from cssc.datasets.subfolders import are_classes, contradicted, refuse_rival_classes, stated_labels
 from cssc.datasets.windows import MIN_WINDOW, Windows, cut, is_window_setting
 from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor, find_descriptor
-from cssc.errors import UserError
+from cssc.errors import GoneError, UserError
 from cssc.experiments.methods import Method, methods_of
 from cssc.features.cache import FeatureCache
 from cssc.features.encoder import Encoder
@@ -184,6 +184,11 @@ class Dataset:
         contents = cache(lambda: self._contents([] if self.is_fetched_later else self._listed))
         return answers_folder(self.destination, contents)
 
+    def make_results_folder(self) -> None:
+        if not self.source.exists():  # It may be inside the data set.
+            raise GoneError(self.source)
+        self.destination.mkdir(parents=True, exist_ok=True)
+
     def listed_anew(self) -> "Dataset":
         return replace(self)
 
@@ -211,8 +216,8 @@ class Dataset:
         return AnswerFiles({name: self.answer_files(name) for name in COLUMNS})
 
     def answer_book(self, follower: Follower) -> AnswerBook:
-        if self.destination.is_dir():
-            self.answers_folder.mkdir(parents=True, exist_ok=True)
+        self.make_results_folder()
+        self.answers_folder.mkdir(parents=True, exist_ok=True)
         return AnswerBook(self.writable_answers(), follower)
 
     def class_counts(self, answers: Answers) -> dict[str, int]:

@@ -157,6 +157,7 @@ def make_features(dataset: Dataset, cores: int) -> None:
 
 def plan_features(dataset: Dataset, cores: int) -> None:
     files = dataset.files
+    dataset.make_results_folder()
     manifest(dataset, files.manifest, files.plan, files.shards, cores, cores)
 
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cssc.errors import GoneError, UserError, one_line
+from cssc.errors import UserError, one_line
 from cssc.files import mark_as_own
 from cssc.memory import collect_garbage_rarely, reuse_freed_memory
 from cssc.pipeline.call import unpack_call
@@ -26,9 +26,7 @@ def run_step(rule: str, call: dict[str, Any]) -> None:
     offered = call["values"] | {"project": project, "studies": project.studies}
     if "id" in offered:
         offered["dataset"] = dataset = project[offered["id"]]
-        if not dataset.source.exists():  # Its results_dir may be inside it.
-            raise GoneError(dataset.source)
-        dataset.destination.mkdir(parents=True, exist_ok=True)
+        dataset.make_results_folder()
     files = {
         name: list(map(Path, given)) if isinstance(given, list) else Path(given)
         for name, given in call["files"].items()

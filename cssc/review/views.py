@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cssc.datasets.items import ROW
 from cssc.datasets.lookup import as_it_looks
+from cssc.datasets.places import without_ending
 from cssc.files import digest
 from cssc.reports.measurement import checks_to_show, describe_latest
 from cssc.review.jobs import Jobs
@@ -15,6 +16,7 @@ from cssc.review.measuring import Measuring
 from cssc.review.session import Session
 
 _N_EXAMPLES = 4
+_NO_MATCH = 3
 
 
 class _Verdict(NamedTuple):
@@ -104,19 +106,14 @@ class Views:
         return [{"name": name, "size": sizes[name], "doubtful": doubtful[name]} for name in names]
 
     def members(self, name: str | None, search: str, doubtful: bool, count: int) -> dict[str, Any]:
-        """Of one class or, without a name, of all. A pasted path may have any root in front."""
+        """Of one class or, without a name, of all. An exact match comes first."""
         wanted = as_it_looks(search).strip("\"'").replace("\\", "/").casefold()
-        found = sorted(
-            own
+        ranked = (
+            (_distance(wanted, own.path), own)
             for own in self._verdicts()
-            if name in (None, own.label)
-            and (not doubtful or self._is_doubtful(own))
-            and (
-                not wanted
-                or wanted in (path := as_it_looks(own.path).casefold())
-                or wanted.endswith(f"/{path}")
-            )
+            if name in (None, own.label) and (not doubtful or self._is_doubtful(own))
         )
+        found = [own for distance, own in sorted(r for r in ranked if r[0] < _NO_MATCH)]
         return {"size": len(found), "items": self.described(own.path for own in found[:count])}
 
     def described(self, paths: Iterable[str]) -> list[dict[str, Any]]:
@@ -179,3 +176,12 @@ class Views:
             "doubtful": advice.n_doubtful,
             "unnamed": advice.result.predicted.count(-1),
         }
+
+
+def _distance(wanted: str, path: str) -> int:
+    """A pasted path may have any root in front."""
+    if not wanted or f"/{wanted}".endswith(f"/{(path := as_it_looks(path).casefold())}"):
+        return 0
+    if any(f"/{own}".endswith(f"/{wanted}") for own in (path, without_ending(path))):
+        return 1
+    return 2 if wanted in path else _NO_MATCH

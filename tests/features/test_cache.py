@@ -28,7 +28,7 @@ def update(photos, tmp_path):
     def update(meanwhile=lambda: None, **settings):
         own = {"datasets": {"set": {"path": str(photos), "descriptors": ["auto"], **settings}}}
         update.dataset = dataset = Project(with_defaults(own, "test"), tmp_path)["set"]
-        dataset.destination.mkdir(parents=True, exist_ok=True)
+        dataset.make_results_folder()
         files, vocabularies = dataset.files, set(tmp_path.glob("features/store/vocabularies/*"))
         steps.manifest(dataset, files.manifest, files.plan, files.shards, workers=2, threads=2)
         fitted = set(tmp_path.glob("features/store/vocabularies/*")) != vocabularies

@@ -36,7 +36,6 @@ def start(tmp_path):
         overrides = {
             "datasets": {"set": {"path": str(folder), "results_dir": str(tmp_path / "out")}}
         }
-        (tmp_path / "out").mkdir(exist_ok=True)
         dataset = Project(load_settings(tmp_path / "none.yaml", overrides), tmp_path)["set"]
         session = review_session(dataset, Stage(items, items, blobs(30, 2, spread=2)[0]))
         sessions.append(session)
@@ -211,6 +210,13 @@ def test_undo_keeps_the_marks_of_wrong_items_and_takes_back_giving_up(start):
     client = start()
     post(client, "undo")
     assert [item["id"] for item in page() if item["unticked"]] == wrong[1]
+
+
+@pytest.mark.parametrize("search", ["1.png", "1", "C:\\photos\\1.png"])
+def test_a_search_puts_the_exact_match_first(start, search):
+    settled(client := start())
+    found = client.get("/api/members", query_string={"search": search, "count": 9}).json
+    assert found["items"][0]["path"] == "1.png"
 
 
 def test_a_merge_can_be_undone(start, tmp_path):

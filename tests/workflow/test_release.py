@@ -1,4 +1,4 @@
-"""What the release 49e71c2 stored, made by that very code."""
+"""What earlier releases stored, made by that very code."""
 
 import os
 import subprocess
@@ -17,6 +17,7 @@ from helpers import (
     write_photos,
     write_recording,
 )
+from review.clients import finish, post, reviewing
 
 from cssc.pipeline import TEMPLATE
 from cssc.pipeline.folder import Choices, make_features, opened
@@ -33,12 +34,29 @@ session = Session(dataset, load_items(dataset), load_features(dataset))
 session.label([item.path for item in session.items].index("down5.png"), "third")
 session.close()
 """
+LATER_REVIEW = """import sys
+from pathlib import Path
+from cssc.pipeline.folder import Choices, opened
+from cssc.review.feed import Stage
+from cssc.review.measuring import Measuring
+from cssc.review.session import Session
+with opened(*map(Path, sys.argv[1:]), Choices(features="lbp")) as dataset:
+    session = Session(dataset)
+session.offer(Stage.complete(dataset))
+with session.changed:
+    session.label(["down6.png"], "-x")
+    session.changed.wait_for(lambda: not session.is_solving)
+    (measuring := Measuring(session)).start(5)
+    measuring.check([path for path, _ in measuring.page()], set())
+session.close()
+"""
 
 
 @pytest.fixture
-def release(tmp_path):
-    """The environment in which `cssc` is the release."""
-    archive = subprocess.run(["git", "archive", "49e71c2"], cwd=TEMPLATE, capture_output=True)
+def release(tmp_path, request):
+    """The environment in which `cssc` is the release: the first, unless a test names another."""
+    commit = getattr(request, "param", "49e71c2")
+    archive = subprocess.run(["git", "archive", commit], cwd=TEMPLATE, capture_output=True)
     if archive.returncode or " " in sys.executable:
         pytest.skip("needs the git history, and a path without spaces, on which the release fails")
     (tmp_path / "release").mkdir()
@@ -114,3 +132,27 @@ def test_a_project_opens_whole(release, tmp_path):
     run(sys.executable, "-m", "snakemake", "--cores", "2", cwd=root)
     assert (decisions(root / "results/set"), packs(root)) == before
     assert "Nothing to be done" in snakemake(root)
+
+
+@pytest.mark.parametrize("release", ["01b5fdd"], indirect=True)
+def test_a_review_and_a_corrected_table_open_whole(release, photos, tmp_path):
+    out, old = tmp_path / "out", {"env": release, "cwd": tmp_path}
+    cssc("classify", photos, "--out", out, "--features", "lbp", **old)
+    table, before = out / "predictions.csv", packs(out)
+    table.write_text(table.read_text().replace("down5.png,down", "down5.png,third"))
+    cssc("export", out, "--folders", tmp_path / "set")
+    assert (tmp_path / "set/third/down5.png").exists()
+
+    run(sys.executable, "-c", LATER_REVIEW, photos, out, **old)
+    assert "older than your answers" in cssc("export", out, "--xmp", ok=False)
+    with reviewing(photos, out, features="lbp") as client:
+        assert "random 5" in client.get("/api/measurement").json["latest"]["method"]
+        assert not finish(client)["problem"]
+        assert [predictions(out)[f"down{n}.png"]["label"] for n in (5, 6)] == ["third", "'-x"]
+        assert "a check of 5" in post(client, "undo").json["message"]
+        assert post(client, "undo").json["classes"] == ["across", "down", "third"]
+    assert packs(out) == before
+
+    batch = write_photos(tmp_path / "batch", 0, 5)
+    cssc("apply", out / "sorter.npz", batch, "--out", tmp_path / "applied", **old)
+    assert "--sorter" in cssc("review", batch, "--out", tmp_path / "applied", ok=False)
