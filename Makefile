@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL ?= $(BIN)/pip install --quiet
+# Or pip compiles the newest OpenCV on a Mac for which only an earlier one has wheels.
+INSTALL ?= $(BIN)/pip install --quiet --prefer-binary
 DATA ?= $(if $(CSSC_TEST_DATA),$(CSSC_TEST_DATA)/data,data)
 
 .PHONY: all paper install test lint bench

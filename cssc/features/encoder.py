@@ -107,7 +107,8 @@ def deep_is_installed() -> bool:
 def require_deep(what: str) -> None:
     if not deep_is_installed():
         raise UserError(
-            f'{what} needs the extra `deep`: run pip install ".[deep]" in the cssc folder'
+            f"{what} needs the extra `deep`: "
+            'run pip install ".[deep]" --prefer-binary in the cssc folder'
         )
 
 
