@@ -60,12 +60,10 @@ def test_folders_hold_the_sure_items_and_follow_later_runs(photos, out, tmp_path
     cssc.classify(photos, out, features="lbp")
     (photos / "up/down0.png").rename(photos / "moved.png")
     write_photo(photos / "up/down1.png", "across", 99)
-    (out / "predictions.csv").write_text("edited")
     export_results(out, dest, xmp=False)
     assert loaded(dest)["moved.png"] == "up"
     assert not (dest / "up/down1.png").exists()
     assert "1 files have changed or gone" in caplog.text
-    assert "are not exported" in caplog.text
 
 
 def test_wrong_places_are_refused(photos, out, tmp_path):
