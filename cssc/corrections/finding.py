@@ -14,6 +14,7 @@ from cssc.datasets.places import as_one_line
 from cssc.delivery import stand_in, was_edited
 from cssc.errors import UserError
 from cssc.files import read_json, write_json
+from cssc.formulas import escaped
 
 _TAKEN = EDITIONS / "taken.json"
 """For each table that is still edited, by edition, the corrections that are labels by now."""
@@ -42,6 +43,8 @@ def find_corrections(results: Path) -> list[Correction]:
     taken, found = read_json(results / _TAKEN, default={}), list[Correction]()
     for table in filter(was_edited, tables_in(results)):
         lines = read_lines(table)
+        if len(lines) > 1 and not any(line.label for line in lines):  # As if it were deleted.
+            continue
         if edition := max(editions(results), key=lambda e: _likeness(lines, e), default=None):
             found += _differences(
                 table, lines, edition, taken.get(table.name, {}).get(edition.name, {})
@@ -112,7 +115,9 @@ def _by_written_path(lines: Sequence[Line], paths: Collection[str]) -> Iterator[
     spellings: dict[str | float | None, list[str]] = defaultdict(list)
     if any(line.path not in paths for line in lines):
         for path in paths:
-            for spelling in {misread(path).strip(), path.strip(), number(path)} - {None}:
+            for spelling in {misread(path).strip(), path.strip(), escaped(path), number(path)} - {
+                None
+            }:
                 spellings[spelling].append(path)
     for line in lines:
         meant = (

@@ -32,7 +32,7 @@ def number(text: str) -> float | None:
 
 def is_same(written: str, saved: str) -> bool:
     """Whether the second is the first, spelt another way."""
-    if as_it_looks(saved) in (as_it_looks(written), as_it_looks(misread(written))):
+    if as_it_looks(saved) in map(as_it_looks, (written, misread(written), escaped(written))):
         return True
     if (before := number(written)) is None or (after := number(saved)) is None:
         return False

@@ -158,6 +158,17 @@ def test_a_spreadsheets_reformatting_is_no_correction(tmp_path, written, saved):
     assert corrections_of(tmp_path, [written, "cat"], cells) == {2: "cat", 5: written}
 
 
+def test_an_emptied_column_says_nothing(tmp_path):
+    assert not corrections_of(tmp_path, ["cat", "dog"], [""] * 6)
+
+
+def test_a_table_saved_as_a_workbook_keeps_its_apostrophes(photos, out):
+    (photos / "labels.csv").write_text("path,label\ndown5.png,=x\n")
+    classify(photos, out)
+    correct_workbook(out / "predictions.xlsx", {"down5.png": "'=x", "down6.png": "'=x"})
+    assert [(own.path, own.label) for own in find_corrections(out)] == [("down6.png", "=x")]
+
+
 def test_a_whole_class_may_be_changed(tmp_path):
     cells = [*"333", *["lynx"] * 3, *["late"] * 3]
     found = corrections_of(tmp_path, ["1", "cat", "12:30"], cells)
