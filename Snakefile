@@ -8,8 +8,9 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/features.smk"
-include: "workflow/rules/predictions.smk"
+include: "workflow/rules/plan.smk"
+include: "workflow/rules/extract.smk"
+include: "workflow/rules/finish.smk"
 include: "workflow/rules/curves.smk"
 include: "workflow/rules/papers.smk"
 

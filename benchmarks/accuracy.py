@@ -22,13 +22,13 @@ from benchmarks.measure import snakemake, verdict
 from cssc.arrays import Array, Mask
 from cssc.baselines import PoissonLearning
 from cssc.constraints import ContradictionWarning
-from cssc.experiments.accuracy import score
-from cssc.experiments.learner import Learner
-from cssc.experiments.methods import METHODS
-from cssc.experiments.questions import chosen_scores
-from cssc.experiments.splits import Trial
-from cssc.papers.presets import PAPER, PAPER_DEEP
-from cssc.reports.tables import markdown_table
+from cssc.research.experiments.accuracy import score
+from cssc.research.experiments.learner import Learner
+from cssc.research.experiments.methods import METHODS
+from cssc.research.experiments.questions import chosen_scores
+from cssc.research.experiments.splits import Trial
+from cssc.research.papers.presets import PAPER, PAPER_DEEP
+from cssc.research.tables import markdown_table
 
 N_TRIALS = 20
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cssc.papers.presets import PAPER, PAPER_DEEP
+from cssc.research.papers.presets import PAPER, PAPER_DEEP
 
 CALTECH, HOCKEY = PAPER
 CALTECH_DEEP, HOCKEY_DEEP = PAPER_DEEP

@@ -19,9 +19,9 @@ from benchmarks.measure import command, in_turns, isolated, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import Array, Indices
-from cssc.experiments.learner import Learner
-from cssc.experiments.splits import Trial
-from cssc.reports.tables import markdown_table
+from cssc.research.experiments.learner import Learner
+from cssc.research.experiments.splits import Trial
+from cssc.research.tables import markdown_table
 
 _LABELS = "path,start,end,label\n" + "".join(
     f"hour.mp4,{minute}:00,{minute}:06,play\nhour.mp4,{minute}:20,{minute}:40,still\n"
@@ -45,7 +45,7 @@ def accuracy_table(data: Path) -> str:
         ("HockeyFight, l=40", data / "hockeyfight", 40, False, 0.93),
     ):
         items, X, space = extracted(folder)
-        classes = np.unique([item.label or item.path[:2] for item in items], return_inverse=True)[1]
+        classes = np.unique([item.label or item.id[:2] for item in items], return_inverse=True)[1]
         singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])
         cases = [(BeliefCSSC(True), own) for own in (*singles, X)]
         cases += [(BeliefCSSC(is_open, space.blocks), X) for is_open in (True, False)]

@@ -13,15 +13,15 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from cssc.arrays import Array, Indices, Matrix
-from cssc.datasets.items import list_folder
+from cssc.catalog.listing import list_folder
+from cssc.drivers.config import load_config
+from cssc.drivers.project import TABLES, Project
 from cssc.errors import UserError
 from cssc.features.space import FeatureSpace
-from cssc.papers.presets import PAPER, PAPER_DEEP
-from cssc.papers.tables import load_table
-from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.project import TABLES, Project
-from cssc.pipeline.settings import load_settings
-from cssc.pipeline.steps.trials import labelled_rows
+from cssc.research.papers.presets import PAPER, PAPER_DEEP
+from cssc.research.papers.tables import load_table
+from cssc.research.trials import labelled_rows
+from cssc.run.dataset import Dataset
 
 FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 
@@ -29,8 +29,7 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 def load(name: str, data: Path) -> tuple[Matrix, Indices]:
     """A table, or the features that the workflow has made of one of the paper's sets."""
     if name in PAPER | PAPER_DEEP:
-        dataset = _paper_set(name, data)
-        return labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
+        return labelled_rows(_paper_set(name, data))
     if name in ("digits", "breast-cancer"):
         X, classes = (load_digits if name == "digits" else load_breast_cancer)(return_X_y=True)
         return X if name == "digits" else scale(X), classes
@@ -40,11 +39,11 @@ def load(name: str, data: Path) -> tuple[Matrix, Indices]:
 
 def blocks_of(name: str, data: Path) -> list[int] | None:
     is_extracted = name in PAPER | PAPER_DEEP
-    return FeatureSpace.load(_paper_set(name, data).files.space).blocks if is_extracted else None
+    return FeatureSpace.load(_paper_set(name, data).work.space).blocks if is_extracted else None
 
 
 def _paper_set(name: str, data: Path) -> Dataset:
-    return Project(load_settings(Path("config.yaml"), {"data_dir": str(data)}), Path())[name]
+    return Project(load_config(Path("config.yaml"), {"data_dir": str(data)}), Path())[name]
 
 
 def fashion_images() -> tuple[Array, Indices]:
@@ -82,7 +81,7 @@ def clusters(n_items: int, n_classes: int) -> tuple[Array, Indices]:
 def write_many_photos(folder: Path, sources: Sequence[Path], count: int) -> dict[str, str]:
     """Random crops of real photos, under numbers. Returns each one's class."""
     rng, classes = np.random.default_rng(0), {}
-    files = [own / item.path for own in sources for item in list_folder(own) if item.usable]
+    files = [own / item.id for own in sources for item in list_folder(own) if item.usable]
     folder.mkdir()
     for number in range(count):
         picture = Image.open(file := files[number % len(files)]).convert("RGB")

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.measure import Measured, snakemake, timed, verdict
-from cssc.datasets.items import Selection, list_items
-from cssc.reports.tables import markdown_table
+from cssc.catalog.listing import list_items
+from cssc.research.tables import markdown_table
 
 CORES = os.cpu_count() or 1
 
@@ -30,7 +30,7 @@ def decode_clip(path: Path) -> None:
 
 
 def decode_all(decode: Callable[[Path], None], folder: Path) -> Measured:
-    files = [folder / item.path for item in list_items(folder, Selection()) if item.usable]
+    files = [folder / item.id for item in list_items(folder) if item.usable]
     for file in files:
         file.read_bytes()  # A cold disk would raise the floor, and so flatter the ratio.
     with get_context("fork").Pool(CORES) as pool:

@@ -12,10 +12,10 @@ from benchmarks.decoding import CORES, through_workflow
 from benchmarks.measure import Measured, command, in_turns, verdict
 from cssc import BeliefCSSC
 from cssc.arrays import Array
+from cssc.drivers.folder import make_features
 from cssc.encoders.dinov2_onnx import graph_file
 from cssc.features.planning import Plan
-from cssc.pipeline.folder import make_features
-from cssc.reports.tables import markdown_table
+from cssc.research.tables import markdown_table
 
 _ROOT = Path(__file__).parent.parent
 _N_TRIALS = 20
@@ -57,8 +57,8 @@ def accuracy(folder: cases.Folder, data: Path, vectors: Path) -> list[object]:
     dataset, stored = cases.dataset(folder.source, data), dict(np.load(vectors))
     row_of = {str(name): row for row, name in enumerate(stored["files"])}
     items = folder.items(data)
-    plain = stored["vectors"][[row_of[item.path] for item in items]]
-    packs = dataset.cache.vectors(Plan.load(dataset.files.plan).space, "dinov2")
+    plain = stored["vectors"][[row_of[item.id] for item in items]]
+    packs = dataset.cache.vectors(Plan.load(dataset.work.plan).space, "dinov2")
     cached = dict(packs.read({item.key for item in items}))
     ours = np.array([np.frombuffer(cached[item.key], "<f4") for item in items])
     mixed = np.where(np.random.default_rng(0).random((len(ours), 1)) < 0.5, ours, plain)

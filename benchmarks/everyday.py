@@ -16,9 +16,9 @@ from benchmarks.measure import verdict
 from cssc import BeliefCSSC
 from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.baselines import Logistic
-from cssc.experiments.person import PAIR_SECONDS, Person
-from cssc.pipeline.folder import make_features, usable_cores
-from cssc.reports.tables import markdown_table
+from cssc.drivers.folder import make_features, usable_cores
+from cssc.research.experiments.person import PAIR_SECONDS, Person
+from cssc.research.tables import markdown_table
 
 N_TRIALS = 20
 N_LONG_TRIALS = 5

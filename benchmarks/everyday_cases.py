@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
-from cssc.datasets.encoding import encode
-from cssc.datasets.items import Item
+from cssc.catalog.table import Catalog
+from cssc.drivers.config import Config
+from cssc.drivers.project import Project
 from cssc.errors import UserError
-from cssc.experiments.splits import Trial
-from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import with_defaults
-from cssc.pipeline.steps.features import load_rows
+from cssc.features.matrix import Features
+from cssc.research.experiments.splits import Trial
+from cssc.run.dataset import Dataset
 
 ANIMALS = "caltech256_dinov2"
 EVERYDAY = ("caltech101", "groceries", "surveillance")
@@ -35,9 +34,9 @@ class Folder:
         _, X, classes = _load(self.source, data)
         return X[self._kept(classes)], classes[self._kept(classes)]
 
-    def items(self, data: Path) -> list[Item]:
+    def items(self, data: Path) -> Catalog:
         items, _, classes = _load(self.source, data)
-        return [items[row] for row in np.flatnonzero(self._kept(classes))]
+        return items.take(np.flatnonzero(self._kept(classes)).tolist())
 
     def _kept(self, classes: Indices) -> Mask:
         return np.asarray(self.has_strangers | (classes < self.n_largest))
@@ -78,7 +77,7 @@ def dataset(source: str, data: Path) -> Dataset:
         if not (folder := data.parent / "everyday" / source).is_dir():
             raise UserError(f"{folder} is missing; docs/benchmarks.md says what it holds")
         own[source] = {"path": str(folder), "descriptors": ["dinov2"]}
-    settings = with_defaults({"data_dir": str(data), "datasets": own}, "the benchmark")
+    settings = Config.of({"data_dir": str(data), "datasets": own}, "the benchmark")
     return Project(settings, Path())[source]
 
 
@@ -94,11 +93,14 @@ def score(predicted: Indices, truth: Indices, scored: Mask) -> tuple[float, floa
 
 
 @cache
-def _load(source: str, data: Path) -> tuple[list[Item], Array, Indices]:
+def _load(source: str, data: Path) -> tuple[Catalog, Array, Indices]:
     own = dataset(source, data)
-    items, X = load_rows(own.files.matrix, own.files.listing)
-    usable = [item for item in items if item.usable]
-    paths = [item.path for item in usable]
-    names, classes, _ = encode(own.read_answers(own.follow(items)), paths)
+    features = Features.load(*own.work.features)
+    evidence = own.answer_book(features.listed).read().renumbered(features.places)
+    names, classes, _ = evidence.encoded(len(features.rows))
     sizes = np.where(np.array(names) == CLUTTER, 0, np.bincount(classes))
-    return usable, np.array(X), np.argsort(np.argsort(-sizes, kind="stable"))[classes]
+    return (
+        features.catalog,
+        np.array(features.values),
+        np.argsort(np.argsort(-sizes, kind="stable"))[classes],
+    )

@@ -13,9 +13,9 @@ from benchmarks.data import fashion_images, write_large_photos
 from benchmarks.decoding import CORES
 from benchmarks.measure import Measured, command, in_turns, snakemake, verdict
 from cssc.arrays import Array, Indices
-from cssc.experiments.splits import Trial
-from cssc.files import read_csv, write_csv, write_text
-from cssc.reports.tables import markdown_table
+from cssc.files import read_columns, write_csv, write_text
+from cssc.research.experiments.splits import Trial
+from cssc.research.tables import markdown_table
 
 
 def classify(scratch: Path, folder: str) -> Measured:
@@ -36,8 +36,8 @@ def fashion_folder(scratch: Path) -> list[list[object]]:
     images, classes = fashion_images()
     write_fashion(scratch / "fashion", images, classes)
     cold = classify(scratch, "fashion")
-    predicted = read_csv(scratch / "fashion.out/predictions.csv")
-    right = [int(label or -1) == classes[int(Path(path).stem)] for path, label, *_ in predicted]
+    predicted = read_columns(scratch / "fashion.out/predictions.csv", ("path", "label"))
+    right = [int(label or -1) == classes[int(Path(path).stem)] for path, label in predicted]
     project = scratch / "project"
     shutil.copytree(scratch / "fashion.out/.cssc/features", project / "features")
     write_text(

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from cssc.arrays import Array, Indices
-from cssc.datasets.spans import Span
+from cssc.catalog.spans import Span
 
 RATE = 25
 

@@ -12,16 +12,16 @@ from PIL import Image
 import cssc
 from benchmarks.everyday_cases import CLUTTER, dataset
 from benchmarks.measure import verdict
-from cssc.datasets.items import list_folder
-from cssc.files import read_csv, write_csv
-from cssc.reports.result import Result
-from cssc.reports.tables import markdown_table
+from cssc.catalog.listing import list_folder
+from cssc.files import read_columns, write_csv
+from cssc.outputs.predictions import Predictions
+from cssc.research.tables import markdown_table
 
 N_TRIALS, N_PLANTED = 3, 30
 _STORE = Path("features/store")
 
 
-def classify(folder: Path, sorter: Path | None = None) -> Result:
+def classify(folder: Path, sorter: Path | None = None) -> Predictions:
     """Into a folder beside it, with the project's cache."""
     store = folder.with_suffix(".out") / ".cssc/features/store"
     if not store.exists():
@@ -33,7 +33,7 @@ def classify(folder: Path, sorter: Path | None = None) -> Result:
 
 def shuffled_photos(source: Path, rng: np.random.Generator) -> dict[str, Path]:
     """By a new name that says nothing of the class."""
-    files = [source / item.path for item in list_folder(source) if item.usable]
+    files = [source / item.id for item in list_folder(source) if item.usable]
     return {
         f"{n}{files[row].suffix}": files[row] for n, row in enumerate(rng.permutation(len(files)))
     }
@@ -54,7 +54,7 @@ def examples(photos: dict[str, Path], count: int) -> list[tuple[str, str]]:
     return [(name, label) for label, own in names.items() for name in own[:count]]
 
 
-def accuracy(result: Result, photos: dict[str, Path]) -> float:
+def accuracy(result: Predictions, photos: dict[str, Path]) -> float:
     """A photo of no named class is right when it gets none."""
     labels, named = result.labels(), set(result.classes)
     truth = {name: file.parent.name * (file.parent.name in named) for name, file in photos.items()}
@@ -102,7 +102,7 @@ def planted_copies(scratch: Path, source: Path) -> list[object]:
         picture.save(folder / copy, quality=30 if number % 3 == 2 else 85)
     classify(folder)
     groups = defaultdict(set)
-    for group, path, _ in read_csv(scratch / "planted.out/near_duplicates.csv"):
+    for group, path in read_columns(scratch / "planted.out/near_duplicates.csv", ("group", "path")):
         groups[group].add(path)
     n_found = sum({*pair} <= group for pair in planted.items() for group in groups.values())
     n_other = sum(len({planted.get(p, p) for p in group}) > 1 for group in groups.values())

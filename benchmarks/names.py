@@ -9,11 +9,13 @@ import numpy as np
 from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES
 from benchmarks.measure import verdict
-from cssc.datasets.answers import Answers
+from cssc.answers.evidence import Evidence, Label, Origin
+from cssc.drivers.folder import make_features
+from cssc.features.matrix import Features
 from cssc.features.names import representatives, score_names
-from cssc.pipeline.classifier import Classifier
-from cssc.pipeline.folder import make_features
-from cssc.reports.tables import markdown_table
+from cssc.features.space import FeatureSpace
+from cssc.research.tables import markdown_table
+from cssc.run.classifier import Classifier
 
 _N_TRIALS = 10
 _FLOORS = {cases.NINE_ANIMALS: 0.96, cases.CALTECH_12: None, cases.GROCERIES: None}
@@ -25,19 +27,19 @@ def compare(folder: cases.Folder, data: Path) -> list[object]:
     make_features(dataset, CORES)
     (X, classes), items = folder.rows(data), folder.items(data)
     folder_names = np.array([re.sub(r"^\d+\.|-101$", "", item.label) for item in items])
-    keys, found = {item.key for item in items}, []
-    chosen = {item.key for item in representatives(items, X, keys)}
+    features, found = Features(items, range(len(items)), X, FeatureSpace({}, {}, None)), []
+    chosen = {items.keys[row] for row in representatives(features, set(items.keys))}
     for number in range(_N_TRIALS):
         truth, labels, _ = folder.trial(classes, number)
         right = np.where(truth < 0, "", folder_names)
         names = sorted(set(right.tolist()) - {""})
-        every = score_names(names, items, X, dataset.source, dataset.cache, CORES, len(items))
+        every = score_names(names, features, dataset.source, dataset.cache, CORES, len(items))
         by_key = dict(zip(every.keys, every.log_odds, strict=True))
         few = replace(every, keys=sorted(chosen), log_odds=[by_key[key] for key in sorted(chosen)])
-        given = {items[row].path: str(right[row]) for row in np.flatnonzero(labels >= 0)}
+        given = {int(r): Label(str(right[r]), Origin("table")) for r in np.flatnonzero(labels >= 0)}
         predictions = [[names[np.argmax(by_key[item.key])] for item in items]]
         for scores, answers in ((few, {}), (None, given), (few, given)):
-            result = Classifier(items, X, None, None, False, scores).solve(Answers(answers, []))
+            result = Classifier(dataset, features, scores).solve(Evidence(answers))
             predictions.append(list(result.labels().values()))
         found.append((np.array(predictions) == right)[:, labels < 0].mean(axis=1))
     siglip, alone, labelled, both = means = np.mean(found, axis=0)

@@ -18,7 +18,7 @@ import psutil
 from benchmarks.data import write_many_photos
 from benchmarks.everyday_cases import dataset
 from benchmarks.measure import command, verdict
-from cssc.reports.tables import markdown_table
+from cssc.research.tables import markdown_table
 
 N_PHOTOS, N_ANSWERS, N_PAGES = 10_000, 3000, 40
 SECONDS_A_PAGE = 2

@@ -12,8 +12,8 @@ from benchmarks.data import clusters, fashion_features
 from benchmarks.measure import Measured, isolated, timed, verdict
 from cssc import CSSC, BeliefCSSC
 from cssc.arrays import Array, Indices
-from cssc.experiments.splits import Split, Trial
-from cssc.reports.tables import markdown_table
+from cssc.research.experiments.splits import Split, Trial
+from cssc.research.tables import markdown_table
 
 N_SPLITS = 3
 FASHION_SIGMA = 3.0

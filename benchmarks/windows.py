@@ -14,17 +14,17 @@ from benchmarks.measure import verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import UNLABELLED, Array
-from cssc.datasets.items import Item
-from cssc.datasets.spans import Span
-from cssc.datasets.windows import neighbours
-from cssc.experiments.splits import Trial
+from cssc.catalog.spans import Span
+from cssc.catalog.table import Catalog
+from cssc.catalog.windows import neighbours
 from cssc.features.space import FeatureSpace
-from cssc.reports.tables import markdown_table
+from cssc.research.experiments.splits import Trial
+from cssc.research.tables import markdown_table
 
 N_SPANS = 10
 
 
-def overlaps(items: Sequence[Item], parts: Sequence[Part]) -> Array:
+def overlaps(items: Catalog, parts: Sequence[Part]) -> Array:
     """In seconds, shape (parts, windows)."""
     starts, ends = np.array([item.span for item in items]).T
     files = np.array([item.file for item in items])
@@ -36,7 +36,7 @@ def overlaps(items: Sequence[Item], parts: Sequence[Part]) -> Array:
 
 
 def share_right(
-    items: Sequence[Item], X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
+    items: Catalog, X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
 ) -> Array:
     """A row a trial: the share of the unlabelled time that is right, and what the model expects."""
     shared, classes = overlaps(items, parts), np.array([part.label for part in parts])

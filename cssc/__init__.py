@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cssc.errors import UserError
 
 if TYPE_CHECKING:
-    from cssc.pipeline.folder import classify
+    from cssc.drivers.folder import classify
     from cssc.solvers.belief import BeliefCSSC
     from cssc.solvers.paper import CSSC
 
@@ -17,7 +17,7 @@ __version__ = "0.4.0"
 _MODULES = {
     "CSSC": "cssc.solvers.paper",
     "BeliefCSSC": "cssc.solvers.belief",
-    "classify": "cssc.pipeline.folder",
+    "classify": "cssc.drivers.folder",
 }
 
 

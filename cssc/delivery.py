@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from cssc.files import OWN_FOLDER, file_digest, read_json, scratch_for, signature, write_json
+from cssc.files import OWN_FOLDER, file_digest, read_json, scratch_for, write_json
 from cssc.progress import log
 
 KEPT = "kept"
@@ -62,7 +62,7 @@ def set_aside(path: Path, wanted: Path) -> Path:
 def withdraw_others(folder: Path, results: Collection[Path]) -> None:
     """Remove what earlier runs delivered and this one does not, unless it was edited."""
     names = {record.name for record in (folder / OWN_FOLDER / "written").glob("[!.]*")}
-    for path in {folder / name for name in names | _published(folder).keys()}:
+    for path in {folder / name for name in names}:
         if path not in results and path not in map(stand_in, results):
             withdraw(path)
 
@@ -80,14 +80,4 @@ def _record(path: Path) -> Path:
 
 
 def _is_ours(path: Path, content_digest: str) -> bool:
-    if not content_digest:
-        return False
-    if content_digest in read_json(_record(path), default=[]):
-        return True
-    size_and_time = signature(path.stat()).split(":")[:2]
-    return str(_published(path.parent).get(path.name)).split(":")[:2] == size_and_time
-
-
-def _published(folder: Path) -> dict[str, str]:
-    """Format 1 of the record: each result's signature."""
-    return dict(read_json(folder / OWN_FOLDER / "published.json", default={}).get("files", {}))
+    return bool(content_digest) and content_digest in read_json(_record(path), default=[])

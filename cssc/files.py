@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from cssc.partials import partial_beside
 
 OWN_FOLDER = ".cssc"
 """A folder that holds this entry is our output, and is never read as input."""
+_ROWS_AT_ONCE = 10_000
 _REMEDIES: dict[type[OSError], str] = {
     PermissionError: "Check that you may write there",
     FileNotFoundError: "Its folder was moved or unmounted: put it back",
@@ -106,19 +108,21 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    write_text(path, csv_text(header, rows))
+    """In parts, since there may be millions of rows."""
+    left = chain([header], rows)
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        while part := list(islice(left, _ROWS_AT_ONCE)):
+            file.write(csv_text(part[0], part[1:]))
 
 
-def read_csv(path: Path) -> list[list[str]]:
-    """The rows below the header of a file that we wrote."""
+def read_columns(path: Path, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """The cells under these headings, for each row of a file that we wrote."""
     try:
-        text = path.read_bytes().decode()
-        header, *rows = csv.reader(io.StringIO(text, newline=""))
-    except (ValueError, csv.Error) as error:
+        with path.open(encoding="utf-8", newline="") as file:
+            columns = list(map(next(rows := csv.reader(file), []).index, names))
+            yield from (tuple([unescaped(row[column]) for column in columns]) for row in rows)
+    except (ValueError, IndexError, csv.Error) as error:
         raise DamagedError(path) from error
-    if any(len(row) != len(header) for row in rows):
-        raise DamagedError(path)
-    return [list(map(unescaped, row)) for row in rows] if may_hold_formulas(text) else rows
 
 
 def digest(*values: Any) -> str:
@@ -137,6 +141,11 @@ def file_digest(path: Path) -> str:
 def signature(status: os.stat_result) -> str:
     """Changes whenever a file does: a copy can keep the size and mtime, but not the ctime."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def version_of(path: Path) -> str:
+    """Its signature; empty if there is no such file."""
+    return signature(path.stat()) if path.exists() else ""
 
 
 def mark_as_own(folder: Path) -> None:

@@ -1,13 +1,19 @@
 import csv
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 from PIL import Image
 from sklearn.datasets import make_blobs
 
+from cssc.answers.book import AnswerBook
+from cssc.answers.places import AnswerPlaces
 from cssc.cli import SNAKEFILE
-from cssc.datasets.demo import write_clip
+from cssc.drivers.config import Config
+from cssc.drivers.project import Project
+from cssc.features.matrix import Features
+from cssc.research.demo import write_clip
 from cssc.review.feed import Stage
 from cssc.review.session import Session
 
@@ -72,10 +78,30 @@ def write_recording(path, kinds, seed=0):
     return path
 
 
+def dataset_at(source, root, **options):
+    """As a project in `root` has it."""
+    own = {"datasets": {"set": {"path": str(source), **options}}}
+    return Project(Config.of(own, "test"), root)["set"]
+
+
+def said_in(folder, catalog):
+    """What the folder's tables say of a made-up catalog, with ids for rows."""
+    for file in filter(lambda own: own.signature, catalog.files()):
+        (folder / file.file).touch()
+    places = AnswerPlaces(folder, folder / "out", folder / "known.csv", {}, catalog.files)
+    found, ids = AnswerBook(catalog, places, None).read(), catalog.ids
+    return SimpleNamespace(
+        labels={ids[row]: label.name for row, label in found.labels.items()},
+        pairs=[(ids[a], ids[b], relation) for a, b, relation, _ in found.pairs],
+        remarks=found.remarks,
+        class_counts=found.class_counts,
+    )
+
+
 def review_session(dataset, stage=None):
     """With its first result."""
     session = Session(dataset)
-    session.offer(stage or Stage.complete(dataset))
+    session.offer(stage or Stage(Features.load(*dataset.work.features)))
     with session.changed:
         session.changed.wait_for(lambda: not session.is_solving)
     return session

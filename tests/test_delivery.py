@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from cssc import migrate
 from cssc.delivery import deliver, withdraw_others
 from cssc.files import signature, write_json
 
@@ -55,6 +56,7 @@ def test_format_1_of_the_record_still_counts(tmp_path):
     files = {path.name: signature(path.stat()) for path in tmp_path.iterdir()}
     write_json(tmp_path / ".cssc/published.json", {"id": "set", "files": files})
     (tmp_path / "b.txt").write_text("edited")
+    migrate.results_folder(tmp_path)
     for name in "ab":
         deliver(tmp_path / f"{name}.txt", "new")
     assert contents(tmp_path) == {"a.txt": "new", "b.txt": "new", "kept/b.txt": "edited"}

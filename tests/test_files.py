@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cssc.errors import UserError
-from cssc.files import csv_text, read_csv, rewrite, write_csv, write_json
+from cssc.files import csv_text, read_columns, rewrite, write_csv, write_json
 from cssc.formulas import escaped, unescaped
 from cssc.lock import locked
 from cssc.partials import partial_beside, sweep
@@ -33,7 +33,7 @@ def test_other_cells_stay_as_they_are(cell):
 @given(st.lists(st.tuples(TEXTS, TEXTS), max_size=3))
 def test_cells_are_read_back_as_they_were(tmp_path_factory, rows):
     write_csv(file := tmp_path_factory.getbasetemp() / "cells.csv", ("a", "b"), rows)
-    assert read_csv(file) == list(map(list, rows))
+    assert list(read_columns(file, "ab")) == rows
 
 
 def test_only_the_partial_files_of_dead_runs_are_swept(tmp_path):

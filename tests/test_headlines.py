@@ -7,28 +7,28 @@ from benchmarks import clips, everyday, video_sets
 from benchmarks.data import clusters
 from benchmarks.everyday_cases import ANIMALS_5, NINE_ANIMALS, WITH_STRANGERS
 from cssc import BeliefCSSC
-from cssc.experiments.accuracy import score
-from cssc.experiments.learner import Learner
-from cssc.experiments.methods import METHODS
-from cssc.experiments.questions import chosen_scores
-from cssc.experiments.splits import Trial
+from cssc.drivers.config import Config
+from cssc.drivers.folder import make_features, usable_cores
+from cssc.drivers.project import Project
 from cssc.features.space import FeatureSpace
-from cssc.pipeline.folder import make_features, usable_cores
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import with_defaults
-from cssc.pipeline.steps.trials import labelled_rows
+from cssc.research.experiments.accuracy import score
+from cssc.research.experiments.learner import Learner
+from cssc.research.experiments.methods import METHODS
+from cssc.research.experiments.questions import chosen_scores
+from cssc.research.experiments.splits import Trial
+from cssc.research.trials import labelled_rows
 
 pytestmark = pytest.mark.slow
 MARGIN = 0.015
 
 
 def learners(name, shared, root):
-    dataset = Project(with_defaults({"data_dir": str(shared / "data")}, "test"), root)[name]
+    dataset = Project(Config.of({"data_dir": str(shared / "data")}, "test"), root)[name]
     make_features(dataset, usable_cores(None))
-    X, classes = labelled_rows(dataset, dataset.files.matrix, dataset.files.listing)
+    X, classes = labelled_rows(dataset)
     graph, blocks = (
-        (dataset.n_neighbors, dataset.sigma),
-        FeatureSpace.load(dataset.files.space).blocks,
+        (dataset.options.n_neighbors, dataset.options.sigma),
+        FeatureSpace.load(dataset.work.space).blocks,
     )
     both = [Learner.of(METHODS[m], X, *graph, blocks=blocks) for m in ("cssc", "belief")]
     return both, [Trial(classes, 0, number) for number in range(20)]

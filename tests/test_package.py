@@ -7,31 +7,47 @@ from helpers import run
 
 import cssc
 
+ROOT = Path(cssc.__file__).parent
 LAYERS = [
     {"arrays", "errors", "formulas", "memory", "partials", "progress"},
     {"files"},
-    {"delivery", "lock", "workers"},
+    {"delivery", "lock", "packs", "sheets", "workers"},
     {"constraints", "graph", "media", "descriptors", "encoders"},
     {"solvers"},
-    {"baselines", "datasets"},
-    {"features", "experiments"},
-    {"reports"},
-    {"papers", "exports"},
-    {"corrections"},
-    {"pipeline"},
+    {"baselines", "catalog"},
+    {"answers", "migrate", "options"},
+    {"features"},
+    {"outputs"},
+    {"run"},
+    {"research"},
+    {"drivers"},
     {"review"},
     {"cli"},
 ]
 ON_ARRAYS_ALONE = {"arrays", "constraints", "graph", "solvers", "baselines"}
 
 
+def parts_imported_by(code):
+    """In any spelling. A name of the package itself, such as `__version__`, is no part."""
+    names = []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level
+            names += [f"{node.module}.{own.name}" for own in node.names]
+        elif isinstance(node, ast.Import):
+            names += [own.name for own in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("cssc.")} - {"__version__"}
+
+
 def imported_parts(part):
-    root = Path(cssc.__file__).parent
-    files = [*root.glob(f"{part}.py"), *root.glob(f"{part}/**/*.py")]
-    assert files
-    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_bytes())))
-    modules = (node.module for node in nodes if isinstance(node, ast.ImportFrom))
-    return {module.split(".")[1] for module in modules if module.startswith("cssc.")}
+    files = [*ROOT.glob(f"{part}.py"), *ROOT.glob(f"{part}/**/*.py")]
+    return set().union(*(parts_imported_by(file.read_bytes()) for file in files))
+
+
+def test_every_part_has_a_layer_and_every_spelling_of_an_import_counts():
+    assert {path.stem for path in ROOT.glob("[!_]*")} == set().union(*LAYERS)
+    code = "from cssc import a\nimport cssc.b.x\ndef f():\n    from cssc.c import y"
+    assert parts_imported_by(code) == {"a", "b", "c"}
 
 
 @pytest.mark.parametrize("level", range(len(LAYERS)))

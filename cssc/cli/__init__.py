@@ -1,6 +1,6 @@
 """The `cssc` command."""
 
-from cssc.pipeline import TEMPLATE
+from cssc.drivers import TEMPLATE
 
 SNAKEFILE = str(TEMPLATE / "Snakefile")
 """The installed workflow. The Snakefile that `cssc init` writes includes it."""

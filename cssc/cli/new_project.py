@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from cssc.drivers import TEMPLATE
 from cssc.errors import UserError
 from cssc.files import write_text
-from cssc.pipeline import TEMPLATE
 from cssc.progress import log
 
 _COPIED = (

@@ -29,6 +29,8 @@ class Descriptor:
     """Raise it whenever the numbers change: it is part of the cache key."""
     like_version: int | None = None
     """An earlier one whose values are so close that its vectors and words are still used."""
+    says_how_much_moves: bool = False
+    """Beside it, words of motion are left to say what does."""
 
     @property
     def versions(self) -> list[int | str]:
@@ -58,7 +60,7 @@ DESCRIPTORS = {
         Descriptor("lbp", "picture", 1),
         Descriptor("stip", "motion", 70, words=100, version=2, like_version=1),
         Descriptor("mosift", "motion", 50, words=100, version=2, like_version=1),
-        Descriptor("flow", "motion", 10),
+        Descriptor("flow", "motion", 10, says_how_much_moves=True),
         Descriptor("thumbnail", "motion", 1, version=2, like_version=1),
         Descriptor("dinov2", "encoder", 80),
     )

@@ -4,24 +4,21 @@ import io
 import re
 from collections.abc import Set
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.descriptors import Descriptor
 from cssc.errors import DamagedError
-from cssc.features.packs import Pack, PackFolder, checksum
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION, FeatureSpace
 from cssc.files import digest, write_bytes
+from cssc.packs import PackFolder, checksum
 from cssc.progress import log
 
-# Decoders report a lack of memory as they do a damaged file, and format 1 kept the disk's faults.
+# Decoders report a lack of memory, or a fault of the disk, as they do a damaged file.
 _NOT_THE_FILES_FAULT = re.compile(
     "memory|Errno|Input/output|No such file|Stale file", re.IGNORECASE
 )
-_NEVER_ZERO = ("lbp", "covariance", "dinov2")
 # The decoder's last revisions that changed how clips look, and which files can be read.
 _CLIPS_REVISION, _FAILURES_REVISION = 2, 2
 
@@ -37,11 +34,7 @@ class FeatureCache:
             for version in descriptor.versions
             for setting in space.settings(name)
         )
-        return PackFolder(own, partial(_holds_vectors, descriptor), tuple(others))
-
-    def all_vectors(self) -> list[PackFolder]:
-        """Of every descriptor and setting that was ever used."""
-        return [PackFolder(folder) for folder in self.root.glob(f"*-{DECODING_VERSION}.*")]
+        return PackFolder(own, tuple(others))
 
     @property
     def previews(self) -> PackFolder:
@@ -50,17 +43,6 @@ class FeatureCache:
     @property
     def animations(self) -> PackFolder:
         return PackFolder(self.root / f"animations-{_CLIPS_REVISION}")
-
-    @property
-    def earlier_previews(self) -> dict[int, PackFolder]:
-        """By the decoder's revision."""
-        return {n: PackFolder(self.root / f"previews-{n}") for n in range(1, DECODER_REVISION)}
-
-    @property
-    def previews_of_any_revision(self) -> PackFolder:
-        """A content that left the folder before an upgrade has only an earlier one."""
-        earlier = tuple(own.folder for own in self.earlier_previews.values())
-        return PackFolder(self.previews.folder, also=earlier)
 
     @property
     def failures(self) -> PackFolder:
@@ -98,26 +80,9 @@ class FeatureCache:
             centres = np.load(io.BytesIO(content))
         except Exception as error:  # NumPy's parser of the header fails in many ways.
             raise DamagedError(path, "run again, which fits it anew") from error
-        stated = name.split("-")[2:]
-        if not (stated == [checksum(content)] if stated else _are_centres(centres)):
+        if not name.endswith(checksum(content)):
             raise DamagedError(path, "run again, which fits it anew")
         return centres
 
     def _vocabulary_file(self, name: str) -> Path:
         return self.root / "vocabularies" / f"{name}.npy"
-
-
-def _plausible(values: Array) -> bool:
-    """Format 1 has no checksums. Of random bytes, half are huge or not numbers."""
-    return bool((np.abs(values) < 1e4).all())
-
-
-def _holds_vectors(descriptor: Descriptor, pack: Pack) -> bool:
-    rows = np.frombuffer(pack.values, "<f4").reshape(len(pack.keys), -1)
-    return _plausible(rows) and (descriptor.name not in _NEVER_ZERO or bool(rows.any(axis=1).all()))
-
-
-def _are_centres(centres: Array) -> bool:
-    """Zero rows only pad the end of a vocabulary that had too few samples."""
-    filled = np.asarray(centres.any(axis=1))
-    return _plausible(centres) and bool((filled[:-1] >= filled[1:]).all())

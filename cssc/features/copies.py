@@ -14,10 +14,10 @@ from scipy.sparse.csgraph import connected_components
 from cssc.arrays import Array, Indices
 from cssc.constraints import pair_matrix
 from cssc.descriptors.copies import is_copy, sketch
-from cssc.features.packs import PackFolder
 from cssc.features.space import DECODER_REVISION
 from cssc.files import atomic
 from cssc.graph.neighbours import nearest
+from cssc.packs import PackFolder
 from cssc.progress import track
 
 _MIN_SIDE = 40

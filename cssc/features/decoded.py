@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from cssc.datasets.items import CLIP, Item
+from cssc.catalog.table import CLIP, Item
 from cssc.descriptors import Descriptor
 from cssc.descriptors.inputs import Floats, Motion, Picture, is_still
 from cssc.descriptors.words import count_words
@@ -29,7 +29,7 @@ class Decoded:
             self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
             self._glimpses = clip.glimpses
         else:
-            self.stills, self.motions, self._glimpses = [read_image(folder / item.path)], [], []
+            self.stills, self.motions, self._glimpses = [read_image(folder / item.file)], [], []
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -82,7 +82,7 @@ def _clip(folder: Path, item: Item, motion: bool) -> "Clip":
     from cssc.media import video  # Jobs on photos start faster without FFmpeg.
 
     if not item.span:
-        return video.read_clip(folder / item.path, motion)
+        return video.read_clip(folder / item.file, motion)
     return video.clip_of(_recording(folder / item.file, item.signature).frames(*item.span), motion)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.items import Item
+from cssc.catalog.table import Item
 from cssc.descriptors import DESCRIPTORS
 from cssc.errors import UnreadableError
 from cssc.features.cache import FeatureCache

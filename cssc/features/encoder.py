@@ -12,9 +12,9 @@ from typing import Any
 
 from cssc.arrays import Array
 from cssc.encoders import dinov2_onnx
-from cssc.encoders.hub import CONFIG, DINOV2, PROCESSOR, model_file
+from cssc.encoders.hub import CONFIG, DINOV2, model_file
 from cssc.errors import UserError
-from cssc.files import digest, file_digest, read_json
+from cssc.files import digest, file_digest
 
 _PRECISIONS = (dinov2_onnx.PRECISION, "bfloat16", "float32")
 
@@ -25,25 +25,18 @@ class Encoder:
     """A name on the Hugging Face hub, or a folder."""
     revision: str
     """Its commit there, or a digest of the folder's files."""
-    earlier_identity: str = ""
-    """What cssc 0.1 cached its vectors under, if that gave the model the right pixels."""
     precision: str = _PRECISIONS[0]
     """Known only where it runs: see `loaded`."""
 
     @classmethod
     def named(cls, model: str) -> "Encoder":
         if model == DINOV2.model:
-            return cls(*DINOV2, earlier_identity=model)
+            return cls(*DINOV2)
         require_deep(f"the model {model}")
-        if (folder := Path(model)).is_dir():
-            files = sorted(path for path in folder.iterdir() if path.is_file())
-            revision = earlier = digest(
-                [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]
-            )
-        else:
-            folder = model_file(model, None, CONFIG).parent
-            revision, earlier = folder.name, model
-        return cls(model, revision, earlier if _was_scaled_rightly(folder) else "")
+        if not Path(model).is_dir():
+            return cls(model, model_file(model, None, CONFIG).parent.name)
+        files = sorted(path for path in Path(model).iterdir() if path.is_file())
+        return cls(model, digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]))
 
     @property
     def is_default(self) -> bool:
@@ -53,10 +46,7 @@ class Encoder:
         """Its own, and then those whose vectors are so close that they can share a folder."""
         name = "" if Path(self.model).is_dir() else self.model
         precisions = dict.fromkeys([self.precision, *_PRECISIONS])
-        return [
-            *(f"{name}@{self.revision}:{own}" for own in precisions),
-            *filter(None, [self.earlier_identity]),
-        ]
+        return [f"{name}@{self.revision}:{own}" for own in precisions]
 
     def for_other_machines(self) -> "Encoder":
         """A folder's model has no name there, and is known by its weights."""
@@ -124,12 +114,3 @@ def _has_accelerator() -> bool:
     from cssc.encoders.torch_models import choose_hardware
 
     return choose_hardware()[0] != "cpu"
-
-
-def _was_scaled_rightly(folder: Path) -> bool:
-    """cssc 0.1 took the scaling from preprocessor_config.json, or else ImageNet's."""
-    if read_json(folder / "processor_config.json", default={}).get("image_processor"):
-        return False
-    if saved := read_json(folder / PROCESSOR, default={}):
-        return "image_mean" in saved and saved.get("do_normalize") is not False
-    return bool(read_json(folder / CONFIG, default={}).get("model_type") == "dinov2")

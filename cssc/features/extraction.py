@@ -8,9 +8,9 @@ from pathlib import Path
 
 from cssc.features.cache import FeatureCache
 from cssc.features.description import describe_batch
-from cssc.features.packs import PackFolder
 from cssc.features.shards import Work, in_batches, needs_encoder, split_work
 from cssc.features.space import FeatureSpace
+from cssc.packs import PackFolder
 from cssc.progress import log, track
 from cssc.workers import Worker
 
@@ -36,7 +36,7 @@ def extract_shard(
         for (item, _), (_, found, crash) in zip(track(work, title), outcomes, strict=True):
             if found is None:
                 causes[item.key] = crash
-                log.warning("skipping %s: %s", folder / item.path, crash)
+                log.warning("skipping %s: %s", folder / item.id, crash)
             elif found.missed:
                 causes[item.key] = found.missed
             elif found.unreadable:

@@ -1,63 +1,90 @@
-"""From the cache to one matrix, a row an item, and its file."""
+"""The features of a catalog: from the cache to one matrix, and its files."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.items import SKIPPED, Item
+from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
-from cssc.features.packs import PackFolder, checksum
 from cssc.features.space import FeatureSpace, Scaling
-from cssc.files import atomic
+from cssc.files import atomic, write_json
+from cssc.packs import PackFolder, checksum
+
+
+@dataclass(frozen=True)
+class Features:
+    listed: Catalog
+    """All that the data set holds."""
+    rows: Sequence[int]
+    """Those of it that have features, in the order of the values."""
+    values: Array
+    space: FeatureSpace
+
+    @classmethod
+    def load(cls, catalog: Path, matrix: Path, space: Path) -> "Features":
+        listed = Catalog.load(catalog)
+        values = _load_matrix(matrix, len(listed.usable_rows))
+        return cls(listed, listed.usable_rows, values, FeatureSpace.load(space))
+
+    def save(self, catalog: Path, matrix: Path, space: Path) -> None:
+        _save_matrix(matrix, self.values)
+        write_json(space, asdict(self.space))
+        self.listed.save(catalog)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """An item for each row of the values."""
+        return self.listed if len(self.rows) == len(self.listed) else self.listed.take(self.rows)
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """From a listed row to its row of the values."""
+        return {row: place for place, row in enumerate(self.rows)}
 
 
 def mark_failures(
-    items: Sequence[Item], space: FeatureSpace, cache: FeatureCache, causes: Mapping[str, str]
-) -> list[Item]:
+    catalog: Catalog, space: FeatureSpace, cache: FeatureCache, causes: Mapping[str, str]
+) -> Catalog:
     """The same items, with those that have no features marked as skipped."""
-    keys = {item.key for item in items if item.usable}
+    keys = set(catalog.usable().keys)
     lacking = set().union(*(cache.vectors(space, name).lacking(keys) for name in space.descriptors))
-    return [
-        item._replace(kind=SKIPPED, problem=causes.get(item.key, "its features were lost"))
-        if item.key in lacking
-        else item
-        for item in items
-    ]
+    failed = (row for row, key in enumerate(catalog.keys) if key in lacking)
+    return catalog.with_problems(
+        {row: causes.get(catalog.keys[row], "its features were lost") for row in failed}
+    )
 
 
 def assemble(
-    items: Sequence[Item], space: FeatureSpace, cache: FeatureCache, names: Sequence[str]
+    keys: Sequence[str], space: FeatureSpace, cache: FeatureCache, names: Sequence[str]
 ) -> tuple[Array, dict[str, Scaling]]:
     """Each descriptor's block is centred and scaled to a mean squared length of one.
 
     So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one. A
     scaling that the space already has is used, and not fitted again.
     """
-    row_of = {item.key: row for row, item in enumerate(items)}
-    originals = np.array([row_of[item.key] for item in items])
-    copies = np.flatnonzero(originals != np.arange(len(items)))
+    row_of = {key: row for row, key in enumerate(keys)}
+    originals = np.array([row_of[key] for key in keys])
+    copies = np.flatnonzero(originals != np.arange(len(keys)))
     sources = [cache.vectors(space, name) for name in names]
     widths = [len(next(packs.read(row_of.keys()))[1]) // 4 for packs in sources]
-    matrix = np.empty((len(items), sum(widths)), np.float32)
+    matrix = np.empty((len(keys), sum(widths)), np.float32)
     blocks = np.split(matrix, np.cumsum(widths)[:-1], axis=1)
-    scalings = {}
+    scalings, has_amounts = {}, any(space.descriptors[own].says_how_much_moves for own in names)
     for name, packs, block in zip(names, sources, blocks, strict=True):
         _fill(block, packs, row_of, name)
         block[copies] = block[originals[copies]]
-        if (
-            "flow" in names
-            and space.descriptors[name].takes == "motion"
-            and name in space.vocabularies
-        ):
-            np.sqrt(block, out=block)  # It says how much moves, so the words can say what does.
+        if has_amounts and space.descriptors[name].takes == "motion" and name in space.vocabularies:
+            np.sqrt(block, out=block)
         scalings[name] = _scale(block, space, name)
     return matrix, scalings
 
 
-def save_matrix(path: Path, matrix: Array) -> None:
+def _save_matrix(path: Path, matrix: Array) -> None:
     """A .npy file, followed by a checksum that NumPy ignores."""
     matrix = np.ascontiguousarray(matrix)
     with atomic(path) as partial, partial.open("wb") as file:
@@ -65,7 +92,7 @@ def save_matrix(path: Path, matrix: Array) -> None:
         file.write(checksum(matrix.data).encode())
 
 
-def load_matrix(path: Path, n_rows: int) -> Array:
+def _load_matrix(path: Path, n_rows: int) -> Array:
     try:
         matrix = np.load(path, mmap_mode="r")
     except Exception as error:  # NumPy's parser of the header fails in many ways.

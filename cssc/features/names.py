@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.items import Item
 from cssc.descriptors import DESCRIPTORS
 from cssc.encoders.hub import SIGLIP
 from cssc.features.cache import FeatureCache
 from cssc.features.encoder import Encoder
 from cssc.features.extraction import extract_here
-from cssc.features.packs import PackFolder
+from cssc.features.matrix import Features
 from cssc.features.planning import missing_work
 from cssc.features.space import FeatureSpace
+from cssc.packs import PackFolder
 from cssc.progress import log
 from cssc.workers import Worker
 
@@ -40,20 +40,19 @@ class NameScores:
 
 def score_names(
     names: Sequence[str],
-    items: Sequence[Item],
-    features: Array,
+    features: Features,
     folder: Path,
     cache: FeatureCache,
     cores: int,
     n_judged: int = N_JUDGED,
 ) -> NameScores:
     texts, vectors = _text_vectors(names, cache), cache.vectors(_SPACE, _PICTURES)
-    unjudged = vectors.lacking({item.key for item in items})
-    chosen = representatives(items, features, unjudged, n_judged)
+    unjudged = vectors.lacking(set(features.catalog.keys))
+    chosen = features.catalog.take(representatives(features, unjudged, n_judged))
     if work := missing_work(chosen, _SPACE, cache):
         log.info("%s: matching the names with %d items", folder.name, len(work))
         extract_here(work, folder, _SPACE, cache, cores, "matching the names")
-    found = dict(sorted(vectors.read({item.key for item in chosen})))
+    found = dict(sorted(vectors.read(set(chosen.keys))))
     rows = np.array([np.frombuffer(own, "<f4") for own in found.values()]).reshape(
         -1, texts.shape[1]
     )
@@ -61,23 +60,23 @@ def score_names(
     return NameScores(list(names), list(found), (_SCALE * rows @ texts.T + _BIAS).tolist())
 
 
-def representatives(
-    items: Sequence[Item], features: Array, unjudged: set[str], count: int = N_JUDGED
-) -> list[Item]:
+def representatives(features: Features, unjudged: set[str], count: int = N_JUDGED) -> list[int]:
     """The middle item of each of so many clusters or, to save time, one that was judged before."""
     from sklearn.cluster import KMeans  # Slow to import.
     from sklearn.exceptions import ConvergenceWarning
 
-    rows = [row for _, row in sorted({item.key: row for row, item in enumerate(items)}.items())]
-    rows = rows[:_N_CLUSTERED]
+    keys = features.catalog.keys
+    rows = [
+        row for _, row in sorted({key: row for row, key in enumerate(keys)}.items())[:_N_CLUSTERED]
+    ]
     if len(rows) <= count:
-        return [items[row] for row in rows]
+        return rows
     clusters = KMeans(count, n_init=1, max_iter=15, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Identical rows.
-        distances = clusters.fit_transform(features[rows]).min(axis=1)
-    order = np.lexsort([distances, [items[row].key in unjudged for row in rows]])
+        distances = clusters.fit_transform(features.values[rows]).min(axis=1)
+    order = np.lexsort([distances, [keys[row] in unjudged for row in rows]])
     firsts = np.unique(clusters.labels_[order], return_index=True)[1]
-    return [items[rows[place]] for place in order[firsts]]
+    return [rows[place] for place in order[firsts]]
 
 
 def _text_vectors(names: Sequence[str], cache: FeatureCache) -> Array:

@@ -1,10 +1,9 @@
 """What is still to be extracted, and in which shards."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from cssc.datasets.items import CLIP, Item
+from cssc.catalog.table import CLIP, Catalog
 from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
@@ -28,27 +27,29 @@ class Plan:
         return cls(FeatureSpace.from_plain(plain["space"]), [Shard(**s) for s in plain["shards"]])
 
 
-def missing_work(items: Sequence[Item], space: FeatureSpace, cache: FeatureCache) -> Work:
+def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> Work:
     """One item for each content that the cache lacks something of, with those descriptors.
 
     They come in the order of their keys, so that whatever is done first is a random sample.
     """
-    keys = {item.key for item in items if item.key}
+    keys = set(catalog.keys) - {""}
     keys -= cache.unreadable(keys).keys()
     lacking = {name: cache.vectors(space, name).lacking(keys) for name in space.descriptors}
-    clips = keys & {item.key for item in items if item.kind == CLIP}
-    incomplete = cache.previews.lacking(keys).union(
-        cache.animations.lacking(clips), *lacking.values()
-    )
-    chosen = {item.key: item for item in items if item.key in incomplete}
-    return [
-        (item, [name for name in lacking if key in lacking[name]])
-        for key, item in sorted(chosen.items())
-    ]
+    kinds = zip(catalog.keys, catalog.columns["kind"], strict=True)
+    clips = {key for key, kind in kinds if kind == CLIP and key in keys}
+    incomplete = cache.previews.lacking(keys)
+    incomplete.update(cache.animations.lacking(clips), *lacking.values())
+    rows = {key: row for row, key in enumerate(catalog.keys) if key in incomplete}
+    needs: dict[tuple[str, ...], list[str]] = {}  # A million items share a few lists.
+    work = []
+    for key in sorted(rows):
+        names = [name for name in lacking if key in lacking[name]]
+        work.append((catalog[rows[key]], needs.setdefault(tuple(names), names)))
+    return work
 
 
 def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> None:
-    """Another model is checked once even with nothing to do: cssc 0.1 cached what any gave."""
+    """Another model is checked once even with nothing to do, before its vectors are trusted."""
     if not (encoder := space.encoder):
         return
     checked = cache.root / "models" / digest(encoder.identities()[0])

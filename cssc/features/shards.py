@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from cssc.datasets.items import CLIP, Item
+from cssc.catalog.table import CLIP, Item
 from cssc.descriptors import Descriptor
 from cssc.features.encoder import deep_is_installed
 from cssc.features.space import FeatureSpace

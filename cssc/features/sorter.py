@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices
-from cssc.datasets.feature_table import FeatureTable
-from cssc.datasets.items import PHOTO, ROW
+from cssc.catalog.feature_table import FeatureTable
+from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor
 from cssc.encoders.hub import DINOV2
 from cssc.errors import UserError
@@ -29,11 +30,7 @@ class Sorter:
     rows: Array
     keys: list[str]
     """Of the rows' contents; empty for a table's."""
-    labels: list[str]
-    """Empty for a row that has none."""
-    pairs: list[tuple[int, int, str]]
-    strangers: list[int] = field(default_factory=list)
-    """The rows that class names took for examples of no named class."""
+    evidence: Evidence
     links: list[tuple[int, int]] = field(default_factory=list)
     """The rows that were neighbouring windows."""
     window: float = 0
@@ -49,23 +46,18 @@ class Sorter:
             int(limit * min(share, 1)) for limit in (_MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED)
         )
         order = np.random.default_rng(0).permutation(len(self.rows))
-        is_labelled = np.array(list(map(bool, self.labels)))[order]
-        labelled = _in_turns(order[is_labelled], self.labels)[:n_labelled]
-        paired = list(dict.fromkeys(row for pair in self.pairs for row in pair[:2]))[:n_paired]
-        kept = sorted({*labelled, *paired, *self.strangers, *order[~is_labelled][:n_rest].tolist()})
+        said = self.evidence
+        is_labelled = np.isin(order, list(said.labels))
+        labelled = _in_turns(order[is_labelled], said.labels)[:n_labelled]
+        paired = list(dict.fromkeys(row for pair in said.pairs for row in pair[:2]))[:n_paired]
+        kept = sorted({*labelled, *paired, *said.strangers, *order[~is_labelled][:n_rest].tolist()})
         places = {row: place for place, row in enumerate(kept)}
         return replace(
             self,
             rows=self.rows[kept],
-            strangers=[places[row] for row in self.strangers],
+            evidence=said.renumbered(places),
             links=[(places[a], places[b]) for a, b in self.links if {a, b} <= places.keys()],
             keys=[self.keys[row] for row in kept],
-            labels=[self.labels[row] for row in kept],
-            pairs=[
-                (places[a], places[b], said)
-                for a, b, said in self.pairs
-                if a in places and b in places
-            ],
         )
 
     def descriptors_for(self, asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
@@ -125,11 +117,11 @@ class Sorter:
         )
 
 
-def _in_turns(rows: Indices, labels: Sequence[str]) -> list[int]:
+def _in_turns(rows: Indices, labels: Mapping[int, Label]) -> list[int]:
     """One of each class, then another, so that a cut takes from the largest classes."""
     seen: Counter[str] = Counter()
     turns = {}
     for row in rows.tolist():
-        seen[labels[row]] += 1
-        turns[row] = seen[labels[row]]
+        seen[labels[row].name] += 1
+        turns[row] = seen[labels[row].name]
     return sorted(turns, key=turns.__getitem__)

@@ -9,26 +9,28 @@ from typing import Any
 
 import numpy as np
 
+from cssc import migrate
+from cssc.answers.evidence import RELATIONS, Evidence, Label, Origin, Pair
 from cssc.arrays import Array
-from cssc.datasets.statements import RELATIONS
-from cssc.datasets.windows import is_window_setting
+from cssc.catalog.windows import is_window_setting
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
 
-FORMAT = 2
+SORTER_FILE, FORMAT = "sorter.npz", 3
 _MAX_BYTES = 10 * MAX_VALUES
-_WORDS = "vocabulary_"
+_WORDS, _ORIGIN = "vocabulary_", Origin("sorter")
 
 
 def sorter_bytes(sorter: Sorter) -> bytes:
+    said = sorter.evidence
     about = {
         "format": FORMAT,
         "space": asdict(sorter.space),
         "keys": sorter.keys,
-        "labels": sorter.labels,
-        "pairs": sorter.pairs,
-        "strangers": sorter.strangers,
+        "labels": [said.labels.get(row, ("",))[0] for row in range(len(sorter.keys))],
+        "pairs": list(dict.fromkeys(pair[:3] for pair in said.pairs)),
+        "strangers": said.strangers,
         "links": sorter.links,
         "window": sorter.window,
     }
@@ -42,7 +44,7 @@ def sorter_bytes(sorter: Sorter) -> bytes:
 
 def read_sorter(path: Path) -> Sorter:
     if not path.is_file():
-        inside = path / "sorter.npz"
+        inside = path / SORTER_FILE
         advice = f"give {inside}" if inside.is_file() else "give the sorter.npz of an earlier run"
         raise UserError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}: {advice}")
     with path.open("rb") as file:
@@ -54,7 +56,7 @@ def read_sorter(path: Path) -> Sorter:
             about = json.loads(arrays["about"].tobytes())
             if about["format"] > FORMAT:
                 raise UserError(f"{path} was written by a newer cssc: upgrade this one")
-            return _checked(about, arrays)
+            return _checked(migrate.sorter(about), arrays)
         except UserError:
             raise
         except Exception as error:  # NumPy's parser of the header fails in many ways.
@@ -65,8 +67,8 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     space, rows = FeatureSpace.from_plain(about["space"]), arrays["rows"]
     vocabularies = {name: arrays[_WORDS + name].astype(np.float32) for name in space.vocabularies}
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
-    strangers, window = list(map(int, about["strangers"])), float(about.get("window", 0))
-    links = [(int(a), int(b)) for a, b in about.get("links", [])]
+    strangers, window = list(map(int, about["strangers"])), float(about["window"])
+    links = [(int(a), int(b)) for a, b in about["links"]]
     width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
     numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
     consistent = (
@@ -86,5 +88,6 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     )
     if not consistent:
         raise ValueError
-    keys, labels = about["keys"], about["labels"]
-    return Sorter(space, vocabularies, rows, keys, labels, pairs, strangers, links, window)
+    labels = {row: Label(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
+    evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
+    return Sorter(space, vocabularies, rows, about["keys"], evidence, links, window)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cssc.datasets.items import CLIP, PHOTO, ROW
+from cssc.catalog.table import CLIP, PHOTO, ROW
 from cssc.descriptors import (
     CHOICES,
     CLIP_DESCRIPTORS,

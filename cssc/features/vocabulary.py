@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.datasets.items import Item
+from cssc.catalog.table import Catalog, Item
 from cssc.descriptors import DESCRIPTORS, Descriptor
 from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
@@ -27,7 +27,7 @@ _ITEMS_A_WORKER = 24
 
 
 def choose_samples(
-    items: Sequence[Item],
+    catalog: Catalog,
     descriptors: Sequence[Descriptor],
     cache: FeatureCache,
     history: Path,
@@ -39,11 +39,10 @@ def choose_samples(
     the overlap of two samples estimates the overlap of their sets: a vocabulary is kept until
     half of the set is new.
     """
-    keys = {item.key for item in items if item.key}
     earlier, samples = read_json(history, default={}), {}
     for name in (descriptor.name for descriptor in descriptors if descriptor.words):
         size = SAMPLE_CLIPS if DESCRIPTORS[name].takes == "motion" else SAMPLE_PHOTOS
-        current, kept = heapq.nsmallest(size, keys), earlier.get(name, [])
+        current, kept = heapq.nsmallest(size, set(catalog.keys) - {""}), earlier.get(name, [])
         new_share = len(set(current) - set(kept)) / max(len(current), 1)
         keep = (
             not refit
@@ -58,7 +57,7 @@ def choose_samples(
 
 def provide_vocabularies(
     samples: Mapping[str, list[str]],
-    items: Sequence[Item],
+    catalog: Catalog,
     folder: Path,
     cache: FeatureCache,
     n_workers: int,
@@ -69,7 +68,7 @@ def provide_vocabularies(
     if not lacking:
         return names
     log.info("%s: fitting visual words", folder.name)
-    by_key = {item.key: item for item in items if item.key}
+    by_key = {item.key: item for item in catalog if item.key}
     sample = partial(sample_batch, folder, {name: len(keys) for name, keys in lacking.items()})
     work = [
         (by_key[key], [name for name in lacking if key in lacking[name]])
@@ -84,7 +83,7 @@ def provide_vocabularies(
     with Worker() as worker:
         for name, keys in lacking.items():
             if not (parts := _parts(name, found)):
-                example = f", such as {work[0][0].path}: {found[work[0][0]]}" if work else ""
+                example = f", such as {work[0][0].id}: {found[work[0][0]]}" if work else ""
                 raise UserError(f"none of the files in {folder} can be read{example}")
             centres = worker.call(fit_words, np.concatenate(parts), DESCRIPTORS[name].words)
             # With most of its sample out of reach, it serves for this run only.

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from cssc.answers.evidence import Evidence
 from cssc.arrays import UNLABELLED
-from cssc.datasets.answers import Answers
-from cssc.pipeline.classifier import Classifier
-from cssc.pipeline.dataset import Dataset
-from cssc.reports.measurement import classes_by_content
-from cssc.reports.result import Result
+from cssc.outputs.measurement import classes_by_content
+from cssc.outputs.predictions import Predictions
 from cssc.review.feed import Stage
+from cssc.run.classes import can_solve, class_counts
+from cssc.run.classifier import Classifier
+from cssc.run.dataset import Dataset
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.groups import NAMING_SIZE
 
@@ -32,50 +33,47 @@ class Advice:
     """It has several questions of each kind, since a person may be quicker than the solver."""
 
     stage: Stage
-    result: Result
+    result: Predictions
     groups: list[Group]
     pairs: list[tuple[str, str]]
-    n_doubtful: int
-
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        return {path: row for row, path in enumerate(self.result.paths)}
 
     @cached_property
     def classes(self) -> dict[str, str]:
-        return classes_by_content(self.result, self.stage.ready)
+        return classes_by_content(self.result, self.stage.features.catalog)
 
 
 class Advisor:
     def __init__(self, dataset: Dataset, stage: Stage) -> None:
         self.stage, self._dataset = stage, dataset
-        self._paths = [item.path for item in stage.ready]
+        self._paths = stage.features.catalog.ids
         self._classifiers: dict[bool, Classifier] = {}
 
     def advise(
-        self, answers: Answers, skipped: Set[str], on_screen: Set[str], explores: bool
+        self, evidence: Evidence, skipped: Set[str], on_screen: Set[str], explores: bool
     ) -> Advice:
         """The result is the one that Finish writes.
 
         Only an open set proposes classes that have no name yet, so one asks if it `explores`.
         """
-        answers, dataset = answers.among(self._paths), self._dataset
-        is_closed = dataset.closed and dataset.can_solve(dataset.class_counts(answers))
+        dataset = self._dataset
+        given = {
+            own.name: 1 for row, own in evidence.labels.items() if row in self.stage.features.places
+        }
+        is_closed = dataset.options.closed and can_solve(dataset, class_counts(dataset, given))
         asking = self._classifier(is_closed and not explores)
-        asked = asking.solve(answers)
-        result = self._classifier(True).solve(answers) if is_closed and explores else asked
+        asked = asking.solve(evidence)
+        result = self._classifier(True).solve(evidence) if is_closed and explores else asked
         questions = self._questions(asking.model, asked, skipped, on_screen)
-        return Advice(self.stage, result, *questions, len(result.doubtful(dataset.doubt_below)))
+        return Advice(self.stage, result, *questions)
 
     def _classifier(self, closed: bool) -> Classifier:
         if closed not in self._classifiers:
-            rows = self.stage.ready, self.stage.features, self.stage.blocks
-            own = Classifier(*rows, self._dataset.taught, closed, self.stage.scores)
+            own = Classifier(self._dataset, self.stage.features, self.stage.scores, not closed)
             self._classifiers[closed] = own
         return self._classifiers[closed]
 
     def _questions(
-        self, model: BeliefCSSC, result: Result, skipped: Set[str], on_screen: Set[str]
+        self, model: BeliefCSSC, result: Predictions, skipped: Set[str], on_screen: Set[str]
     ) -> tuple[list[Group], list[tuple[str, str]]]:
         paths, groups = self._paths, list[Group]()
         askable = np.array([path not in skipped for path in paths])

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
-from cssc.datasets.statements import RELATIONS
+from cssc.answers.evidence import RELATIONS
 from cssc.errors import UserError
 from cssc.review.advice import Group
 from cssc.review.views import Views
@@ -114,7 +114,7 @@ def _paths(views: Views, ids: Any) -> list[str]:
     session = views.session
     if not all(isinstance(own, str) and own in session.present for own in ids):
         abort(404, "That item has changed, or is not in the data set. Reload the page.")
-    return [session.items[own].path for own in ids]
+    return [session.items[own].id for own in ids]
 
 
 def _checked_label(value: Any) -> str:

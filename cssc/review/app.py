@@ -7,7 +7,7 @@ from typing import Any
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 
-from cssc import reports
+from cssc import outputs
 from cssc.errors import UserError
 from cssc.review.api import api_routes
 from cssc.review.previews import preview_routes
@@ -60,7 +60,7 @@ def create_app(views: Views) -> Flask:
 
     @app.get("/base.css")
     def shared_style() -> Response:
-        return send_file(Path(reports.__file__).with_name("page") / "base.css")
+        return send_file(Path(outputs.__file__).with_name("page") / "base.css")
 
     @app.get("/favicon.ico")
     def no_icon() -> Response:

@@ -4,14 +4,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cssc.drivers.folder import run
 from cssc.errors import UserError, one_line
 from cssc.files import OWN_FOLDER
 from cssc.lock import locked
-from cssc.pipeline.folder import run_steps
 from cssc.progress import log
 from cssc.review.feed import complete_stage, feed
 from cssc.review.session import Session
 from cssc.review.watching import later_listings
+from cssc.run.results import REPORT
 
 
 class Jobs:
@@ -49,9 +50,9 @@ class Jobs:
                 session.notice_edits()
                 if session.record.problem:
                     raise UserError(session.record.problem)
-            with locked(dataset.destination / OWN_FOLDER):
-                run_steps(dataset, self._cores)
-            log.info("done: open %s", dataset.files.report)
+            with locked(dataset.results / OWN_FOLDER):
+                run(dataset, self._cores)
+            log.info("done: open %s", dataset.results / REPORT)
             self.written, self.problem = version, ""
         except Exception as error:
             self._fail(error)

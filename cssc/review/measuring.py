@@ -3,10 +3,10 @@
 import random
 from collections.abc import Sequence, Set
 
+from cssc.answers.journal import Step
 from cssc.errors import UserError
-from cssc.reports.measurement import Measurement, load_measurements, save_measurements
+from cssc.outputs.measurement import Measurement, load_measurements, save_measurements
 from cssc.review.advice import GROUP_SIZE
-from cssc.review.journal import Step
 from cssc.review.session import Session
 
 
@@ -14,7 +14,7 @@ class Measuring:
     """The checks teach the solver nothing, so the result stays the one that was measured."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._folder = session, session.dataset.answers_folder
+        self._session, self._folder = session, session.dataset.places.folder
         self.measurements = load_measurements(self._folder)
 
     @property
@@ -24,11 +24,11 @@ class Measuring:
     def obstacle(self) -> str:
         """Why no sample can be drawn now; empty if one can."""
         session, advice = self._session, self._session.advice
-        if not session.dataset.can_solve(session.classes):
+        if not session.can_solve:
             return "Name your classes first."
         if not advice or not advice.stage.is_complete:
             return "Measuring can start when all features are extracted."
-        if session.dataset.closed and session.record.journal.naming:
+        if session.dataset.options.closed and session.record.journal.naming:
             return "Press “All classes are named” under Groups first."
         if session.is_solving or session.record.problem or session.failure:
             return "The last answers are being taken in."
@@ -44,7 +44,9 @@ class Measuring:
     def start(self, size: int) -> None:
         if (obstacle := self.obstacle()) or not (advice := self._session.advice):
             raise UserError(obstacle)
-        drawn = Measurement.draw(advice.result, advice.stage.ready, size, random.Random())
+        drawn = Measurement.draw(
+            advice.result, advice.stage.features.catalog, size, random.Random()
+        )
         finished = [own for own in self.measurements if own.is_finished][-1:]
         self.measurements = [*finished, drawn]
         self._session.record.journal.forget_checks()

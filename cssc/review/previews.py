@@ -11,15 +11,15 @@ from urllib.parse import quote
 from flask import Blueprint, Response, abort, send_file
 from PIL import Image
 
-from cssc.datasets.items import CLIP, Item
-from cssc.datasets.spans import Span
-from cssc.features.packs import Location
+from cssc.catalog.spans import Span
+from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.media import playback
 from cssc.media.images import read_image
-from cssc.pipeline import targets
-from cssc.reports.events import SUBTITLES
-from cssc.reports.pictures import PICTURES
+from cssc.outputs.events import SUBTITLES, subtitle_files
+from cssc.outputs.pictures import PICTURES
+from cssc.packs import Location
 from cssc.review.session import Session
+from cssc.run.results import REPORT, RESULT_FILES
 
 _PHOTO_SIDES = {"medium": 400, "large": 1400}
 _CLIP_SIDES_AND_SECONDS = {"medium": (240, 8), "large": (420, 12), "video": (640, 60)}
@@ -66,18 +66,21 @@ def preview_routes(session: Session) -> Blueprint:
     def original(item_id: str) -> Response:
         return send_file((dataset.source / item_of(item_id).file).absolute())
 
-    results, files = Path(os.path.abspath(dataset.destination)), dataset.files
-    report, *tables = (
-        results / own.name
-        for own in (files.report, files.predictions_csv, files.predictions_xlsx, files.events)
+    results = Path(os.path.abspath(dataset.results))
+    report, tables = (
+        results / REPORT,
+        [results / own.name for own in RESULT_FILES if own.is_offered],
     )
 
     @routes.get("/api/results")
     def written() -> dict[str, Any]:
+        ready = session.stage.features.catalog if session.stage else Catalog.of([])
         return {
             "report": _address(report),
             "tables": _downloads(tables, results),
-            "subtitles": _downloads(targets.subtitles(dataset), dataset.destination / SUBTITLES),
+            "subtitles": _downloads(
+                [*subtitle_files(ready, results).values()], results / SUBTITLES
+            ),
         }
 
     @routes.get("/files/<path:place>")

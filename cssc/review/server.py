@@ -10,28 +10,29 @@ from contextlib import closing
 import waitress
 
 from cssc.errors import UserError
-from cssc.exports.verdicts import are_outdated
 from cssc.files import OWN_FOLDER
 from cssc.lock import only_holder
 from cssc.memory import collect_garbage_rarely
-from cssc.pipeline.dataset import Dataset
+from cssc.outputs.measurement import MEASUREMENTS
 from cssc.progress import log
-from cssc.reports.measurement import MEASUREMENTS
 from cssc.review.access import Doorway, behind_secret
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
 from cssc.review.session import Session
 from cssc.review.views import Views
+from cssc.run.dataset import Dataset
+from cssc.run.last_run import are_outdated
+from cssc.run.results import REPORT
 
 
 def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
     """Until Ctrl-C, which writes the results if there are answers that they lack."""
     refusal = (
-        f"another cssc review is using {dataset.destination}. Open the address that it has "
+        f"another cssc review is using {dataset.results}. Open the address that it has "
         "printed, or stop it first."
     )
-    with only_holder(dataset.destination / OWN_FOLDER / "review.lock", refusal):
+    with only_holder(dataset.results / OWN_FOLDER / "review.lock", refusal):
         session = Session(dataset)
         views = Views(session, Measuring(session), Jobs(session, cores))
         at_start = views.version()
@@ -39,7 +40,7 @@ def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
         views.jobs.stop()
         session.close()
         is_new = views.version() not in (at_start, views.jobs.written)
-        if is_new or are_outdated(dataset.destination) or _lacks_measurement(dataset):
+        if is_new or are_outdated(dataset.results) or _lacks_measurement(dataset):
             _write_at_the_end(views)
 
 
@@ -56,7 +57,7 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
         ) from error
     address = f"http://127.0.0.1:{server.effective_port}/{secret}/"
     threading.Thread(target=views.jobs.extract, daemon=True).start()
-    log.info("answers go to %s and %s", *views.session.record.book.files.paths.values())
+    log.info("answers go to %s and %s", *views.session.dataset.places.writable.paths.values())
     log.info("open %s (Ctrl-C stops)", address)
     with closing(Doorway(address)) as doorway:
         app.before_request(doorway.close)
@@ -70,7 +71,7 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
 
 
 def _lacks_measurement(dataset: Dataset) -> bool:
-    measured, report = dataset.answers_folder / MEASUREMENTS, dataset.files.report
+    measured, report = dataset.places.folder / MEASUREMENTS, dataset.results / REPORT
     return (
         measured.exists() and report.exists() and measured.stat().st_mtime > report.stat().st_mtime
     )
@@ -78,7 +79,7 @@ def _lacks_measurement(dataset: Dataset) -> bool:
 
 def _write_at_the_end(views: Views) -> None:
     session = views.session
-    if session.stage and session.stage.is_complete and session.dataset.can_solve(session.classes):
+    if session.stage and session.stage.is_complete and session.can_solve:
         log.info("your answers are saved. Writing the results; Ctrl-C again leaves that out")
         views.jobs.write_results(views.version())
     else:

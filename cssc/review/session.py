@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from cssc.datasets.answers import is_other
-from cssc.datasets.items import Item
-from cssc.datasets.lookup import spelt_as
+from cssc.answers.journal import Step
+from cssc.catalog.lookup import spelt_as
+from cssc.catalog.names import is_other
+from cssc.catalog.table import Item
 from cssc.errors import UserError
 from cssc.files import digest
-from cssc.pipeline.dataset import Dataset
 from cssc.progress import log
 from cssc.review.advice import Advice, Advisor, Group
 from cssc.review.feed import Stage
-from cssc.review.journal import Step
 from cssc.review.record import AnswerRecord
+from cssc.run.classes import can_solve, class_counts
+from cssc.run.dataset import Dataset
 
 _WORTH_WAITING = 0.1
 """The seconds within which a solve is awaited, for a question that knows the last answer."""
@@ -54,10 +55,15 @@ class Session:
 
     @property
     def classes(self) -> list[str]:
-        return list(self.dataset.class_counts(self.record.answers))
+        return list(class_counts(self.dataset, self.record.class_counts))
+
+    @property
+    def can_solve(self) -> bool:
+        return can_solve(self.dataset, self.classes)
 
     def offer(self, stage: Stage) -> None:
-        ids = {item.path: digest(item.path, item.key) for item in stage.ready}
+        ready = stage.features.catalog
+        ids = dict(zip(ready.ids, map(digest, ready.ids, ready.keys), strict=True))
         with self.changed:
             lost = self.present - {*ids.values()} if stage.is_complete else set()
             self.present = (self.present - lost) | {*ids.values()}
@@ -66,9 +72,9 @@ class Session:
             if self._pair and not self.are_present(self._pair):
                 self._pair = None
             self.ids |= ids
-            self.files |= {item.file for item in stage.ready}
-            self.items |= {ids[item.path]: item for item in stage.ready}
-            self.record.follow(stage.items)
+            self.files |= set(ready.columns["file"])
+            self.items |= dict(zip(ids.values(), ready, strict=True))
+            self.record.follow(stage.features.listed)
             self.stage = stage
             self._note_change(outdates_questions=bool(lost))
 
@@ -121,13 +127,13 @@ class Session:
     ) -> None:
         """An unticked item differs from an example. Without one, it is only not asked again."""
         answers: dict[tuple[str, ...], str] = {(path,): label for path in ticked}
-        labelled = (path for path, own in self.record.answers.labels.items() if own == label)
+        labelled = (path for path, own in self.record.labels.items() if own == label)
         example = next(iter(ticked), None) or next(labelled, None)
         parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
         if unticked and not example:
             self.skip_group(group)
             return
-        if unticked and example and (self.dataset.closed or not is_other(label)):
+        if unticked and example and (self.dataset.options.closed or not is_other(label)):
             answers |= {(path, example): "different" for path in unticked if path != example}
             parts.append(f"{_items(len(unticked))} as not “{label}”")
         n_joined, paths = 0, set(group.paths)
@@ -136,7 +142,7 @@ class Session:
                 break
             n_joined += 1
         summary = ", and ".join(parts) or "this page"
-        step = Step("group", [*group.paths], group.label, None, summary, n_joined, [*unticked])
+        step = Step("group", [*group.paths], group.label, [], summary, n_joined, [*unticked])
         with self._step():
             self.record.add(step, answers)
 
@@ -151,11 +157,11 @@ class Session:
 
     def rename(self, old: str, new: str) -> None:
         """Onto a name that exists, it is a merge."""
-        if self.dataset.taught and old in self.dataset.taught.labels:
+        if self.dataset.sorter and old in self.dataset.sorter.evidence.class_counts:
             raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
-        if old in spelt_as([old], self.dataset.names):
+        if old in spelt_as([old], self.dataset.options.names):
             raise UserError(f"“{old}” is one of the --names: take it out of those first.")
-        paths = [path for path, own in self.record.answers.labels.items() if own == old]
+        paths = [path for path, own in self.record.labels.items() if own == old]
         if not paths or old == new:
             raise UserError(f"There is no class “{old}” to call “{new}”.")
         summary = f"“{old}” {'merged into' if new in self.classes else 'renamed to'} “{new}”"
@@ -175,7 +181,7 @@ class Session:
             self._drop_group_without_class()
         if self.are_present(step.paths):
             if step.action in ("group", "skip group"):
-                self._group = Group(step.previous, tuple(step.paths))
+                self._group = Group(step.proposed, tuple(step.paths))
             elif step.action in ("pair", "skip") and len(step.paths) == 2:
                 self._pair = step.paths[0], step.paths[1]
         return step, n_staying
@@ -187,7 +193,7 @@ class Session:
         yield
         step = self.record.journal.steps[-1]
         self._unsolved.append(step)
-        labels = self.record.answers.labels
+        labels = self.record.labels
         if self._pair and self._pair[0] in step.paths:
             self._pair = None
         if self._group and (
@@ -227,18 +233,18 @@ class Session:
                 if self._is_closed or not (stage := self.stage):
                     return
                 n_changes, n_steps = self.n_changes, len(self._unsolved)
-                answers, journal = self.record.read_answers(), self.record.journal
-                journal.naming |= not self.dataset.can_solve(self.classes)
+                evidence, journal = self.record.evidence(), self.record.journal
+                journal.naming |= not self.can_solve
                 explores = journal.naming or not stage.is_complete
                 unasked = journal.skipped, set(self._group.paths if self._group else ())
             start, advice, failure = time.monotonic(), None, ""
             try:
                 if not advisor or advisor.stage is not stage:
                     advisor = Advisor(self.dataset, stage)
-                advice = advisor.advise(answers, *unasked, explores)
+                advice = advisor.advise(evidence, *unasked, explores)
                 with self.changed:
-                    if stage is self.stage and not self.record.problem:
-                        self.record.remember(answers, advice.result)
+                    if stage is self.stage:
+                        self.record.remember(evidence, advice.result)
             except Exception as error:
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
                 failure = str(error)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cssc.datasets.items import ROW
-from cssc.datasets.lookup import as_it_looks
-from cssc.datasets.places import without_ending
+from cssc.catalog.lookup import as_it_looks
+from cssc.catalog.names import without_ending
+from cssc.catalog.table import ROW
 from cssc.files import digest
-from cssc.reports.measurement import checks_to_show, describe_latest
+from cssc.outputs.measurement import checks_to_show, describe_latest
 from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
 from cssc.review.session import Session
+from cssc.run.classes import can_solve
 
 _N_EXAMPLES = 4
 _NO_MATCH = 3
@@ -43,17 +44,17 @@ class Views:
         session, jobs = self.session, self.jobs
         dataset, steps, stage = session.dataset, session.record.journal.steps, session.stage
         pairs, classes = session.pairs(), session.classes
-        n_ready = max(jobs.n_extracted, len(stage.ready) if stage else 0)
+        n_ready = max(jobs.n_extracted, len(stage.features.rows) if stage else 0)
         is_complete = bool(stage and stage.is_complete)
         return {
             "title": dataset.title,
             "classes": classes,
-            "canSolve": dataset.can_solve(classes),
-            "closed": dataset.closed,
+            "canSolve": session.can_solve,
+            "closed": dataset.options.closed,
             "naming": session.record.journal.naming,
             "solving": session.is_solving,
             "solves": session.n_solves,
-            "extraction": None if is_complete else [n_ready, sum(i.usable for i in dataset.items)],
+            "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
             "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
@@ -70,7 +71,7 @@ class Views:
                 "writing": jobs.is_writing,
                 "written": jobs.written is not None,
                 "current": jobs.written == self.version(),
-                "folder": dataset.destination.as_posix(),
+                "folder": dataset.results.as_posix(),
             },
             "problem": session.record.problem or session.failure or jobs.problem,
         }
@@ -132,9 +133,9 @@ class Views:
     def _verdict(self, path: str) -> _Verdict:
         """A label counts at once, before the solver has heard of it."""
         advice = self.session.advice
-        if label := self.session.record.answers.labels.get(path):
+        if label := self.session.record.labels.get(path):
             return _Verdict(True, 1.0, path, label)
-        if not advice or (row := advice.rows.get(path)) is None:
+        if not advice or (row := advice.result.row_of.get(path)) is None:
             return _Verdict(False, 0.0, path, "")
         result = advice.result
         label = result.class_name(result.predicted[row])
@@ -145,13 +146,13 @@ class Views:
         return map(self._verdict, advice.result.paths if advice else ())
 
     def _is_doubtful(self, verdict: _Verdict) -> bool:
-        return bool(verdict.label) and verdict.confidence < self.session.dataset.doubt_below
+        return bool(verdict.label) and verdict.confidence < self.session.dataset.options.doubt_below
 
     def _group(self) -> dict[str, Any] | None:
         if not (groups := self.session.groups()):
             return None
         group, ids = groups[0], self.session.ids
-        labels = self.session.record.answers.labels.items() if group.label else ()
+        labels = self.session.record.labels.items() if group.label else ()
         examples = (
             p
             for p, own in labels
@@ -167,13 +168,13 @@ class Views:
     def _estimates(self) -> dict[str, float] | None:
         """The model's own, over the unlabelled items."""
         advice, dataset = self.session.advice, self.session.dataset
-        if not advice or not dataset.can_solve(advice.result.classes):
+        if not advice or not can_solve(dataset, advice.result.classes):
             return None
         if (wrong := advice.result.expected_error) is None:
             return None
         return {
             "wrong": wrong,
-            "doubtful": advice.n_doubtful,
+            "doubtful": len(advice.result.doubtful),
             "unnamed": advice.result.predicted.count(-1),
         }
 

@@ -4,12 +4,12 @@ import threading
 import time
 from collections.abc import Iterator
 
-from cssc.datasets.feature_table import find_table
-from cssc.datasets.items import ROW
+from cssc.catalog.feature_table import find_table
+from cssc.catalog.table import ROW
 from cssc.errors import UserError
 from cssc.files import signature
-from cssc.pipeline.dataset import Dataset
-from cssc.pipeline.fingerprints import of_folder
+from cssc.run.dataset import Dataset
+from cssc.run.fingerprints import of_folder
 
 _SHORTEST_PAUSE = 1.0
 _PAUSE_A_SECOND_OF_LISTING = 20
@@ -17,14 +17,14 @@ _PAUSE_A_SECOND_OF_LISTING = 20
 
 def later_listings(dataset: Dataset, stop: threading.Event) -> Iterator[Dataset]:
     """Each once it has stayed the same for a pause, so that a copy in progress is not read."""
-    shown = last = of_folder(dataset.items)
+    shown = last = of_folder(dataset.catalog)
     pause = _SHORTEST_PAUSE
     while not stop.wait(pause):
         start, before = time.monotonic(), last
         try:
             if _has_same_table(dataset):
                 continue
-            last = of_folder((fresh := dataset.listed_anew()).items)
+            last = of_folder((fresh := dataset.listed_anew()).catalog)
         except (UserError, OSError):  # The reading of the answers, or Finish, names the cause.
             continue
         finally:
@@ -36,6 +36,6 @@ def later_listings(dataset: Dataset, stop: threading.Event) -> Iterator[Dataset]
 
 def _has_same_table(dataset: Dataset) -> bool:
     """To list a table is to read it all."""
-    first = dataset.items[0]
+    first = dataset.catalog[0]
     table = find_table(dataset.source, has_media=False) if first.kind == ROW else None
     return bool(table and signature(table.stat()) == first.signature)

@@ -8,10 +8,10 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
 from cssc import BeliefCSSC
-from cssc.experiments.accuracy import Grid, curve_scores, kept_out_scores, score
-from cssc.experiments.learner import Learner
-from cssc.experiments.questions import chosen_scores, random_scores
-from cssc.experiments.splits import Split, Trial
+from cssc.research.experiments.accuracy import Grid, curve_scores, kept_out_scores, score
+from cssc.research.experiments.learner import Learner
+from cssc.research.experiments.questions import chosen_scores, random_scores
+from cssc.research.experiments.splits import Split, Trial
 
 CLASSES = np.repeat([0, 1, 2], [30, 8, 2])
 

@@ -4,21 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import read_rows, write_photo
+from helpers import dataset_at, read_rows, write_photo
 
-from cssc.datasets.demo import write_clip
+from cssc import migrate
 from cssc.descriptors import DESCRIPTORS, lbp, phog
 from cssc.descriptors.inputs import Picture
 from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
-from cssc.features.packs import PackFolder
-from cssc.features.planning import Plan
+from cssc.features.matrix import Features
 from cssc.features.space import FeatureSpace
 from cssc.files import read_json
 from cssc.media.images import read_image
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import with_defaults
-from cssc.pipeline.steps import features as steps
+from cssc.packs import PackFolder
+from cssc.research.demo import write_clip
+from cssc.run.extract import extract_all, gather
+from cssc.run.plan import plan
 
 
 @pytest.fixture
@@ -26,21 +26,17 @@ def update(photos, tmp_path):
     """Runs the feature steps; returns the paths extracted and whether words were fitted."""
 
     def update(meanwhile=lambda: None, **settings):
-        own = {"datasets": {"set": {"path": str(photos), "descriptors": ["auto"], **settings}}}
-        update.dataset = dataset = Project(with_defaults(own, "test"), tmp_path)["set"]
-        dataset.make_results_folder()
-        files, vocabularies = dataset.files, set(tmp_path.glob("features/store/vocabularies/*"))
-        steps.manifest(dataset, files.manifest, files.plan, files.shards, workers=2, threads=2)
+        update.dataset = dataset = dataset_at(
+            photos, tmp_path, **{"descriptors": "auto"} | settings
+        )
+        files, vocabularies = dataset.work, set(tmp_path.glob("features/store/vocabularies/*"))
+        plan(dataset, workers=2, threads=2)
         fitted = set(tmp_path.glob("features/store/vocabularies/*")) != vocabularies
         meanwhile()
-        names = [shard.name for shard in Plan.load(files.plan).shards]
-        for name in names:
-            steps.extract(dataset, name, files.plan, files.shards, files.failures(name))
-        outputs = files.matrix, files.listing, files.space, files.retry, files.skipped
-        failures = list(map(files.failures, names))
-        steps.feature_matrix(dataset, files.manifest, files.plan, failures, *outputs)
-        update.items, matrix = steps.load_rows(files.matrix, files.listing)
-        update.matrix = matrix.copy()
+        extract_all(dataset, 1)
+        gather(dataset)
+        features = Features.load(*files.features)
+        update.items, update.matrix = features.listed, features.values.copy()
         work = [entry for path in files.shards.iterdir() for entry in read_json(path)]
         return sorted(item[0] for item, _ in work), fitted
 
@@ -74,7 +70,7 @@ def test_each_row_is_its_own_photo_whatever_the_packs_hold(update, photos):
     write_photo(photos / "added.png", "across", 99)
     update(descriptors=["lbp", "phog"])
     items = update.items
-    pictures = [Picture(read_image(photos / item.path)) for item in items]
+    pictures = [Picture(read_image(photos / item.id)) for item in items]
     blocks = [np.array([module.describe(p) for p in pictures]) for module in (lbp, phog)]
     expected = [(block - block.mean(axis=0)) / block.var(axis=0).sum() ** 0.5 for block in blocks]
     features = update.matrix
@@ -121,13 +117,14 @@ def test_format_1_has_no_checksums_and_is_judged_by_its_values(tmp_path, filler)
     packs = cache.vectors(FeatureSpace(DESCRIPTORS, {}, None), "lbp")
     values = {f"{n:032}": rng.random(295, np.float32).tobytes() for n in range(9)}
     packs.add(values)
-    cache.add_vocabulary("sift-a", rng.random((30, 128), np.float32))
+    whole = cache.add_vocabulary("sift-a", rng.random((30, 128), np.float32))
     for path in tmp_path.glob("*/*"):
         path = path.rename(path.with_stem(path.stem.rpartition("-")[0]))
         if filler:
             overwrite(path, filler)
+    migrate.feature_cache(tmp_path)
     assert len(packs.lacking(values.keys())) == (9 if filler else 0)
-    assert cache.find_vocabulary("sift-a") == ("" if filler else "sift-a")
+    assert cache.find_vocabulary("sift-a") == ("" if filler else whole)
 
 
 def test_a_cut_pack_is_lacking(tmp_path):
@@ -141,10 +138,10 @@ def test_a_cut_pack_is_lacking(tmp_path):
 
 def test_a_damaged_matrix_is_refused(update):
     update(descriptors=["lbp"])
-    files = update.dataset.files
+    files = update.dataset.work
     overwrite(files.matrix, "zeros")
     with pytest.raises(UserError, match=r"features\.npy is damaged: delete it"):
-        steps.load_rows(files.matrix, files.listing)
+        Features.load(*files.features)
 
 
 def test_only_the_files_own_faults_are_remembered(tmp_path):
@@ -155,7 +152,7 @@ def test_only_the_files_own_faults_are_remembered(tmp_path):
 
 def test_a_file_that_changes_during_the_run_does_not_poison_the_cache(update, photos):
     update(meanwhile=lambda: write_photo(photos / "down5.png", "across", 77))
-    assert read_rows(update.dataset.files.skipped) == [
+    assert read_rows(update.dataset.results / "skipped.csv") == [
         {"path": "down5.png", "reason": "changed while it was being read"}
     ]
     write_photo(photos / "down5.png", "down", 5)
@@ -189,4 +186,5 @@ def test_format_1_still_opens(tmp_path):
     (tmp_path / "a/x.pack").write_bytes(
         b"CSSCPK01" + numbers[0] + numbers[1] + b"k" * 32 + numbers[2] + b"abc"
     )
+    migrate.feature_cache(tmp_path)
     assert dict(PackFolder(tmp_path / "a").read({"k" * 32})) == {"k" * 32: b"abc"}

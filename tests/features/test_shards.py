@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cssc.datasets.items import CLIP, PHOTO, Item
+from cssc.catalog.table import CLIP, PHOTO, Item
 from cssc.descriptors import DESCRIPTORS
 from cssc.features import shards
 from cssc.features.space import FeatureSpace
@@ -20,7 +20,7 @@ def photos(count, descriptor):
 def test_every_item_is_in_one_shard_and_no_shard_is_long(count, n_workers, descriptor):
     work = photos(count, descriptor)
     parts = split_work(work, n_workers)
-    assert sorted(entry for _, part in parts for entry in part) == sorted(work)
+    assert sorted(item.id for _, part in parts for item, _ in part) == sorted(i.id for i, _ in work)
     assert all(part and shard.seconds < 601 for shard, part in parts)
 
 

@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw, PngImagePlugin
 from skimage import data
 
 import cssc
-from cssc.datasets.demo import write_clip
-from cssc.datasets.keys import content_key
-from cssc.features.packs import PackFolder
-from cssc.reports import pictures
+from cssc.catalog.digests import content_key
+from cssc.outputs import pictures
+from cssc.packs import PackFolder
+from cssc.research.demo import write_clip
 
 
 def draw(path, colour, box):

@@ -6,7 +6,7 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
-from cssc.pipeline.folder import Choices, opened
+from cssc.drivers.folder import opened
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
@@ -17,7 +17,7 @@ from cssc.review.views import Views
 @contextmanager
 def reviewing(folder, out, **choices):
     """A client of a whole review in this process, which ends without writing results."""
-    with opened(folder, out, Choices(**choices), goes_on=True, curves=False) as dataset:
+    with opened(folder, out, goes_on=True, **choices) as dataset:
         session = Session(dataset)
     jobs = Jobs(session, 1)
     (thread := threading.Thread(target=jobs.extract, daemon=True)).start()

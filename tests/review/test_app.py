@@ -3,15 +3,16 @@ import mimetypes
 
 import numpy as np
 import pytest
-from helpers import blobs, read_rows, review_session, write_photo
+from helpers import blobs, dataset_at, read_rows, review_session, write_photo
 from PIL import Image
 from review.clients import answer_group, ids, post, settled
 
-from cssc.datasets.demo import write_clip
-from cssc.datasets.items import list_folder
-from cssc.datasets.keys import with_keys
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import load_settings
+from cssc.catalog.digests import with_digests
+from cssc.catalog.listing import list_folder
+from cssc.catalog.table import Catalog
+from cssc.features.matrix import Features
+from cssc.features.space import FeatureSpace
+from cssc.research.demo import write_clip
 from cssc.review.app import create_app
 from cssc.review.feed import Stage
 from cssc.review.jobs import Jobs
@@ -29,15 +30,13 @@ def start(tmp_path):
     (folder / "labels.csv").write_bytes(LABELS.encode())
     for number in {*range(30)} - {0, 2}:
         write_photo(folder / f"{number}.png", "down", number)
-    listed = sorted(list_folder(folder), key=lambda item: int(item.path.split(".")[0]))
-    items = with_keys(listed, folder, tmp_path / "known.csv")
+    listed = sorted(list_folder(folder), key=lambda item: int(item.id.split(".")[0]))
+    items = with_digests(Catalog.of(listed), folder, tmp_path / "known.csv")
 
     def start():
-        overrides = {
-            "datasets": {"set": {"path": str(folder), "results_dir": str(tmp_path / "out")}}
-        }
-        dataset = Project(load_settings(tmp_path / "none.yaml", overrides), tmp_path)["set"]
-        session = review_session(dataset, Stage(items, items, blobs(30, 2, spread=2)[0]))
+        dataset = dataset_at(folder, tmp_path, results_dir=str(tmp_path / "out"))
+        features = Features(items, range(30), blobs(30, 2, spread=2)[0], FeatureSpace({}, {}, None))
+        session = review_session(dataset, Stage(features))
         sessions.append(session)
         return create_app(Views(session, Measuring(session), Jobs(session, 1))).test_client()
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from review.hands import press, retype
 from review.pages import expect_answers, pause_typing, review, seen, serving
 
-from cssc.datasets.demo import write_clip
+from cssc.research.demo import write_clip
 
 LABELS = 'path,label,note\n"across0.png" , dog ,\ndown0.png,cat,\ndown1.png,,to do\n'
 

@@ -12,17 +12,17 @@ from review.clients import fetch, finish, ids, post, reviewing, settled, shown_c
 from review.pages import serving
 
 import cssc
-from cssc.pipeline.export import export_results
+from cssc.drivers.export import export_results
 from cssc.review import watching
 
 KILLED = """import os, sys, pathlib
-from cssc.datasets import answer_files
-from cssc.pipeline.folder import Choices, opened
-save = answer_files._save
-answer_files._save = lambda *given: (save(*given), os._exit(0))
-with opened(*map(pathlib.Path, sys.argv[1:]), Choices()) as dataset:
+from cssc.answers import saving
+from cssc.drivers.folder import opened
+save = saving._save
+saving._save = lambda *given: (save(*given), os._exit(0))
+with opened(*map(pathlib.Path, sys.argv[1:])) as dataset:
     answers = {("down5.png",): "down", ("across5.png", "down5.png"): "different"}
-    dataset.answer_book(dataset.follower).write(answers)
+    dataset.book.write(answers)
 """
 
 

@@ -8,8 +8,8 @@ from sklearn.datasets import load_digits, load_wine, make_blobs, make_moons
 from threadpoolctl import threadpool_limits
 
 from cssc import BeliefCSSC
-from cssc.experiments.splits import Trial
 from cssc.graph.threads import usable_threads
+from cssc.research.experiments.splits import Trial
 from cssc.solvers import belief
 from cssc.solvers.inference import infer
 

@@ -1,31 +1,41 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from helpers import blobs
 
-from cssc.datasets.answers import Answers
-from cssc.datasets.items import PHOTO, Item
+from cssc.answers.evidence import Evidence, Label, Origin, Pair
+from cssc.catalog.table import PHOTO, Catalog, Item
+from cssc.features.matrix import Features
 from cssc.features.names import NameScores
 from cssc.features.space import FeatureSpace
-from cssc.pipeline.classifier import Classifier
+from cssc.options import Options
+from cssc.run.classifier import Classifier
 
 NAMES = ["a", "b", "absent"]
+
+
+def classifier_of(items, X, sorter, scores=None):
+    dataset = SimpleNamespace(options=Options(), sorter=sorter, cache=None, window=0)
+    rows = Catalog.of(items), range(len(items)), X - X.mean(axis=0)
+    return Classifier(dataset, Features(*rows, FeatureSpace({}, {}, None)), scores)
 
 
 @pytest.fixture
 def named():
     """A third of the rows are judged, a tenth of those wrongly, and one cluster has no name."""
     X, classes, _ = blobs(300, 3)
-    items = [Item(str(row), PHOTO, key=f"key {row}") for row in range(300)]
+    items = [Item(str(row), PHOTO, content=f"key {row}") for row in range(300)]
     rng = np.random.default_rng(0)
     seen = np.where((rng.random(100) < 0.1) & (classes[:100] < 2), 1 - classes[:100], classes[:100])
     log_odds = np.where(seen[:, None] == [0, 1, 9], -2, -14) + rng.normal(size=(100, 3))
     scores = NameScores(NAMES, [item.key for item in items[:100]], log_odds.tolist())
-    return Classifier(items, X - X.mean(axis=0), None, None, False, scores), classes
+    return classifier_of(items, X, None, scores), classes
 
 
 def test_names_sort_all_rows_find_strangers_and_are_never_given(named):
     classifier, classes = named
-    result = classifier.solve(Answers({}, []))
+    result = classifier.solve(Evidence())
     assert np.mean(np.array(["a", "b", ""])[classes] == list(result.labels().values())) > 0.98
     assert result.classes == ["a", "b"]
     assert not any(result.given)
@@ -35,23 +45,25 @@ def test_labels_and_pairs_override_names(named):
     classifier, classes = named
     first, second = (list(map(str, np.flatnonzero(classes == number))) for number in (0, 1))
     labels = dict.fromkeys(first[-4:], "mine") | {second[0]: "B"}
-    found = classifier.solve(Answers(labels, [(second[1], second[0], "different")])).labels()
+    said = {int(path): Label(name, Origin("table")) for path, name in labels.items()}
+    pair = Pair(int(second[1]), int(second[0]), "different", Origin("table"))
+    found = classifier.solve(Evidence(said, [pair])).labels()
     assert np.mean([found[path] == "mine" for path in first]) > 0.9
     assert found[second[1]] != found[second[2]] == "B"
 
 
 def test_a_sorter_keeps_the_names_strangers(named):
-    sorter = named[0].sorter(Answers({}, []), FeatureSpace({}, {}, None), {})
+    sorter = named[0].sorter(Evidence())
     assert set(
         named[1][
             [
                 np.abs(sorter.rows[:300] - sorter.rows[row]).sum(axis=1).argmin()
-                for row in sorter.strangers
+                for row in sorter.evidence.strangers
             ]
         ]
     ) == {2}
     X, classes, _ = blobs(60, 3, seed=1)
     items = [Item(str(row), PHOTO) for row in range(60)]
-    later = Classifier(items, X - X.mean(axis=0), None, sorter, False)
-    assert (np.array(later.solve(Answers({}, [])).predicted) == -1).tolist() == list(classes == 2)
-    assert len(later.sorter(Answers({}, []), sorter.space, {}).strangers) == len(sorter.strangers)
+    later = classifier_of(items, X, sorter)
+    assert (np.array(later.solve(Evidence()).predicted) == -1).tolist() == list(classes == 2)
+    assert len(later.sorter(Evidence()).evidence.strangers) == len(sorter.evidence.strangers)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from cssc import BeliefCSSC
 from cssc.constraints import ContradictionWarning
-from cssc.experiments.person import Person
+from cssc.research.experiments.person import Person
 
 
 def folder(n_named=3, n_kinds=6, spread=1.0, per_class=3, seed=0):

@@ -9,6 +9,7 @@ from helpers import cssc as command
 from helpers import predictions, read_rows, snakemake, write_photo, write_photos
 
 import cssc
+from cssc.answers.evidence import Evidence, Label, Pair
 from cssc.features import sorter as sorters
 from cssc.features.sorter_file import read_sorter
 
@@ -42,7 +43,7 @@ def test_a_sorter_holds_no_path_picture_or_pickle(sorter):
     assert not any(part in content for part in (b"private", b".png", b"\xff\xd8\xff\xe0"))
     arrays = np.load(sorter, allow_pickle=False)
     assert all(arrays[name].dtype.kind in "fu" for name in arrays)
-    assert len(read_sorter(sorter).pairs) == 1
+    assert len(read_sorter(sorter).evidence.pairs) == 1
 
 
 def test_another_folder_is_sorted_and_passes_the_teaching_on(sorter, tmp_path):
@@ -54,7 +55,7 @@ def test_another_folder_is_sorted_and_passes_the_teaching_on(sorter, tmp_path):
     assert [path for path, row in rows.items() if row["source"] == "given"] == ["down0.png"]
     assert len(read_rows(tmp_path / "out/probabilities.csv")) == len(rows) == 8
     second = tmp_path / "out/sorter.npz"
-    assert sum(map(bool, read_sorter(second).labels)) == 7
+    assert len(read_sorter(second).evidence.labels) == 7
     alone = write_photo(tmp_path / "one/across.png", "across", 500).parent
     assert are_right(cssc.classify(alone, tmp_path / "out2", sorter=second).labels())
     with pytest.raises(cssc.UserError, match="would replace"):
@@ -127,7 +128,7 @@ def name_a_function(about, _):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda about, _: about.update(format=3), "newer cssc"),
+        (lambda about, _: about.update(format=99), "newer cssc"),
         (lambda about, _: about["labels"].pop(), "damaged"),
         (lambda about, _: about["pairs"].append([0, 999, "same"]), "damaged"),
         (lambda _, arrays: arrays.update(rows=arrays["rows"].astype(object)), "damaged"),
@@ -174,7 +175,9 @@ def test_a_large_sorter_is_cut_from_its_largest_class(monkeypatch):
     monkeypatch.setattr(sorters, "MAX_VALUES", 250)
     labels = ["many"] * 500 + ["few"] * 3 + [""] * 500
     rows = np.arange(len(labels))[:, None]
-    cut = sorters.Sorter(None, {}, rows, [""] * len(rows), labels, [(1000, 501, "same")]).trimmed()
-    assert (cut.labels.count("many"), cut.labels.count("few")) == (97, 3)
+    said = {row: Label(name, None) for row, name in enumerate(labels) if name}
+    evidence = Evidence(said, [Pair(1000, 501, "same", None)])
+    cut = sorters.Sorter(None, {}, rows, [""] * len(rows), evidence).trimmed()
+    assert cut.evidence.class_counts == {"many": 97, "few": 3}
     assert len(cut.rows) <= 250
-    assert [cut.rows[[a, b], 0].tolist() for a, b, _ in cut.pairs] == [[1000, 501]]
+    assert [cut.rows[[a, b], 0].tolist() for a, b, *_ in cut.evidence.pairs] == [[1000, 501]]

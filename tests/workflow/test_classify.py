@@ -13,8 +13,9 @@ from helpers import predictions, read_rows, review_session, write_photo, write_p
 from PIL import Image
 
 import cssc
-from cssc.features.packs import PackFolder
-from cssc.pipeline import folder as driver
+from cssc.catalog.table import Catalog
+from cssc.drivers import folder as driver
+from cssc.packs import PackFolder
 
 OWN = """import os, signal
 def colour(rgb):
@@ -51,7 +52,7 @@ def classify(folder, out, features="lbp", **options):
 
 
 def review(folder, out):
-    with driver.opened(folder, out, driver.Choices(features="lbp")) as dataset:
+    with driver.opened(folder, out, features="lbp") as dataset:
         driver.make_features(dataset, 1)
         session = review_session(dataset)
     session.close()
@@ -68,7 +69,7 @@ def test_the_table_is_that_of_the_file_and_a_repeat_does_nothing(photos, out, ca
     pd.testing.assert_frame_equal(classify(photos, out).reset_index(), found)
     assert "classified" not in caplog.text
     assert Path.cwd() == place
-    with pytest.raises(cssc.UserError, match="'moves' is not one of"):
+    with pytest.raises(cssc.UserError, match=r"sort: .* not 'moves'"):
         classify(photos, out, sort="moves")
 
 
@@ -176,7 +177,7 @@ def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out
     pd.testing.assert_frame_equal(classify(photos, out), first)
     assert "photos: 1 items to extract" in caplog.text
     (vectors,) = map(PackFolder, store.glob("lbp-*"))
-    keys = {row["key"] for row in read_rows(out / ".cssc/features/sets/photos/items.csv")}
+    keys = set(Catalog.load(out / ".cssc/features/sets/photos/catalog.json").keys)
     assert len(list(vectors.read(keys))) == 23
     assert not list((store / "previews-1").glob("*.pack"))
 
@@ -200,7 +201,7 @@ def write_clip(path, photo):
 
 
 def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):
-    extract = driver.extract
+    extract = driver.extract_all
 
     def while_away(*arguments):
         (photos / "later").rename(photos.parent / "away")
@@ -209,7 +210,7 @@ def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):
 
     write_photo(photos / "later/a.png", "down", 50)
     with monkeypatch.context() as patch:
-        patch.setattr(driver, "extract", while_away)
+        patch.setattr(driver, "extract_all", while_away)
         assert "later/a.png" not in classify(photos, out, cores=1).index
     assert "later/a.png" in classify(photos, out).index
 

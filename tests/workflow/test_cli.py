@@ -10,8 +10,8 @@ from helpers import cssc, predictions, run, write_photo, write_photos
 
 from cssc import __version__
 from cssc.cli import new_project
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import load_settings
+from cssc.drivers.config import load_config
+from cssc.drivers.project import Project
 
 
 def classify(folder, out, *options, **more):
@@ -77,7 +77,7 @@ def test_version_and_help():
 def test_init_chooses_the_features_and_overwrites_nothing(tmp_path):
     new_project.create_project(tmp_path)
     assert "\ndescriptors: [recommended]" in (tmp_path / "config.yaml").read_text()
-    demos = Project(load_settings(tmp_path / "config.yaml"), tmp_path).own_datasets()
-    assert [demo.descriptors for demo in demos] == [["auto"], ["auto"]]
+    project = Project(load_config(tmp_path / "config.yaml"), tmp_path)
+    assert [project[demo].options.descriptors for demo in project.own_ids()] == [["auto"], ["auto"]]
     with pytest.raises(Exception, match="exists already"):
         new_project.create_project(tmp_path)

@@ -10,13 +10,13 @@ from helpers import predictions, read_rows, snakemake
 from review.clients import finish, ids, post, reviewing, settled, shown_classes
 
 import cssc
-from cssc.corrections.editions import save_edition
-from cssc.corrections.finding import find_corrections
-from cssc.datasets.items import ROW, Item
+from cssc.catalog.table import ROW, Catalog, Item
 from cssc.delivery import deliver
+from cssc.drivers.export import export_results
 from cssc.files import csv_text
-from cssc.pipeline.export import export_results
-from cssc.reports.result import COLUMNS, Result
+from cssc.outputs.corrections.finding import find_corrections
+from cssc.outputs.editions import Edition
+from cssc.outputs.predictions import COLUMNS, Predictions
 
 
 @pytest.fixture
@@ -125,9 +125,9 @@ def corrections_of(tmp_path, written, saved):
     """Each written class has three rows, and `saved` has the cells of all of them in turn."""
     paths = [f"é{row}" for row in range(3 * len(written))]
     numbers = [row // 3 for row in range(len(paths))]
-    result = Result(paths, written, numbers, [0.9] * len(paths), [False] * len(paths))
+    result = Predictions(paths, written, numbers, [0.9] * len(paths), [False] * len(paths))
     deliver(tmp_path / "predictions.csv", csv_text(COLUMNS, result.rows()))
-    save_edition(tmp_path, result, [Item(path, ROW, "1") for path in paths], tmp_path)
+    Edition(tmp_path, {}, Catalog.of(Item(path, ROW, "1") for path in paths), result).save(tmp_path)
     with (tmp_path / "predictions.csv").open("w", encoding="utf-8", newline="") as file:
         garbled = (path.encode().decode("cp1252") for path in paths)
         csv.writer(file).writerows([("path", "label"), *zip(garbled, saved, strict=True)])

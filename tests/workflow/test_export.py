@@ -11,8 +11,8 @@ from skimage import data
 from sklearn.datasets import load_files
 
 import cssc
-from cssc.exports.verdicts import Verdicts
-from cssc.pipeline.export import export_results
+from cssc.drivers.export import export_results
+from cssc.outputs.editions import latest_edition
 
 SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -31,9 +31,9 @@ def out(photos, tmp_path):
 
 
 def make_doubtful(out, path):
-    old = Verdicts.load(out)
-    files = [own._replace(sure=own.sure and own.item.path != path) for own in old.files]
-    Verdicts(old.source, files).save(out)
+    edition = latest_edition(out)
+    edition.predictions.confidence[edition.predictions.row_of[path]] = 0.1
+    edition.save(out)
 
 
 def loaded(folder):

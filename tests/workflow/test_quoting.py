@@ -3,7 +3,7 @@ import shlex
 
 from helpers import snakemake, write_photos
 
-from cssc.pipeline.call import pack_call, unpack_call
+from cssc.drivers.call import pack_call, unpack_call
 
 
 def test_no_shell_can_misread_a_jobs_command(tmp_path):
@@ -12,10 +12,10 @@ def test_no_shell_can_misread_a_jobs_command(tmp_path):
     write_photos(tmp_path / "data/R&D 100%")
     (tmp_path / "config.yaml").write_text(f"descriptors: [lbp]\nlabel_pattern: '{pattern}'")
     said = snakemake(tmp_path, "--dry-run", "--printshellcmds", "features")
-    commands = [shlex.split(own) for own in re.findall(r"-m cssc\.pipeline\.job (.*)", said)]
+    commands = [shlex.split(own) for own in re.findall(r"-m cssc\.drivers\.job (.*)", said)]
     assert commands
     assert not set('&|<>^%!"') & {sign for command in commands for sign in "".join(command)}
-    assert unpack_call(commands[0][-1])["settings"]["label_pattern"] == pattern
+    assert unpack_call(commands[0][-1])["config"]["label_pattern"] == pattern
 
 
 def test_the_names_of_a_thousand_shards_fit_into_a_command_on_windows():

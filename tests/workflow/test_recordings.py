@@ -6,9 +6,9 @@ from helpers import predictions, read_rows, review_session, snakemake, write_pho
 from review.pages import review
 
 import cssc
-from cssc.datasets.items import CLIP, Item
-from cssc.datasets.spans import Span
+from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.descriptors import DESCRIPTORS
+from cssc.drivers.folder import make_features, opened
 from cssc.features import vocabulary
 from cssc.features.cache import FeatureCache
 from cssc.features.extraction import extract_shard
@@ -16,8 +16,8 @@ from cssc.features.planning import Plan
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.files import read_json
-from cssc.pipeline.folder import Choices, make_features, opened, plan_features
-from cssc.pipeline.targets import announce
+from cssc.run.checks import announce
+from cssc.run.plan import plan
 
 KINDS = {"a b.mp4": "ssssggggggsssssggg", "unlabelled/b.mp4": "gggggssssssggggsss"}
 LABELS = "path,start,end,label\na b.mp4,0,3,s\na b.mp4,0:05,0:00:08,g<-->\nb,0,2,g<-->\nb,6,8,s\n"
@@ -107,13 +107,13 @@ def test_the_default_sees_motion_unless_there_are_photos():
 
 def test_a_stray_photo_among_recordings_is_named(folder, tmp_path, caplog):
     write_photo(folder / "cover.png", "down", 0)
-    with opened(folder, tmp_path / "out", Choices(window=1)) as dataset:
+    with opened(folder, tmp_path / "out", window=1) as dataset:
         announce(dataset, needs_labels=True)
     assert "motion is not used, since there are photos too, such as cover.png" in caplog.text
 
 
 def test_a_recording_is_shared_in_unbroken_runs():
-    windows = [Item(Span(t, t + 2).on("a.mp4"), CLIP, "9") for t in range(0, 400, 2)]
+    windows = [Item("a.mp4", CLIP, "9", start=t, end=t + 2) for t in range(0, 400, 2)]
     work = [(windows[n], ["flow"]) for n in np.random.default_rng(0).permutation(200)]
     parts = split_work(work, FeatureSpace({"flow": DESCRIPTORS["flow"]}, {}, None), 4)
     runs = sorted(([item for item, _ in part] for _, part in parts), key=lambda run: run[0].span)
@@ -121,28 +121,28 @@ def test_a_recording_is_shared_in_unbroken_runs():
 
 
 def test_an_interrupted_run_goes_on_with_the_same_features(folder, tmp_path):
-    choices = Choices(features="flow,lbp", window=1)
-    with opened(folder, tmp_path / "whole", choices) as whole:
+    choices = {"features": "flow,lbp", "window": 1}
+    with opened(folder, tmp_path / "whole", **choices) as whole:
         make_features(whole, 1)
-    with opened(folder, tmp_path / "resumed", choices) as resumed:
-        plan_features(resumed, 1)
-        work = [(Item(*item), own) for item, own in read_json(resumed.files.shards / "0.json")]
-        extract_shard(work[:7], folder, Plan.load(resumed.files.plan).space, resumed.cache, "")
+    with opened(folder, tmp_path / "resumed", **choices) as resumed:
+        plan(resumed, 1, 1)
+        work = [(Item(*item), own) for item, own in read_json(resumed.work.shards / "0.json")]
+        extract_shard(work[:7], folder, Plan.load(resumed.work.plan).space, resumed.cache, "")
         make_features(resumed, 1)
-    assert len(read_json(resumed.files.shards / "0.json")) == 36 - 7
-    assert resumed.files.matrix.read_bytes() == whole.files.matrix.read_bytes()
+    assert len(read_json(resumed.work.shards / "0.json")) == 36 - 7
+    assert resumed.work.matrix.read_bytes() == whole.work.matrix.read_bytes()
 
 
 def test_words_are_fitted_on_motion_even_if_the_sample_is_still(tmp_path):
     write_recording(tmp_path / "a.mp4", "rrrrss")
-    items = [Item(Span(t, t + 1).on("a.mp4"), CLIP, "9", key=f"{t:032}") for t in range(6)]
-    cache, still = FeatureCache(tmp_path / "store"), {"stip": [item.key for item in items[:4]]}
+    items = Catalog.of(Item("a.mp4", CLIP, "9", "", "", "1", t, t + 1) for t in range(6))
+    cache, still = FeatureCache(tmp_path / "store"), {"stip": items.keys[:4]}
     names = vocabulary.provide_vocabularies(still, items, tmp_path, cache, 1)
     assert cache.vocabulary(names["stip"]).any()
 
 
 def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, tmp_path):
-    with opened(folder, tmp_path / "out", Choices(features="flow,lbp", window=1)) as dataset:
+    with opened(folder, tmp_path / "out", features="flow,lbp", window=1) as dataset:
         make_features(dataset, 1)
     session, file = review_session(dataset), folder / "labels.csv"
     session.close()
@@ -151,9 +151,10 @@ def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, t
         session.relate("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")
         session.rename("s", "shake")
         assert file.read_text() == LABELS.replace(",s\n", ",shake\n") + "a b.mp4,1,2,g<-->\n"
-        answers = session.record.read_answers()
-        assert [answers.labels[f"a b.mp4#t={t},{t + 1}"][0] for t in range(3)] == list("sgs")
-        assert answers.pairs == [("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")]
+        ids, (pair,) = dataset.catalog.ids, session.record.evidence().pairs
+        assert [session.record.labels[f"a b.mp4#t={t},{t + 1}"][0] for t in range(3)] == list("sgs")
+        assert (ids[pair.a], ids[pair.b]) == ("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4")
+        assert (pair.relation, pair.origin.kind, pair.origin.line) == ("different", "question", 2)
         for _ in range(3):
             session.undo()
     assert file.read_text() == LABELS

@@ -19,8 +19,8 @@ from helpers import (
 )
 from review.clients import finish, post, reviewing
 
-from cssc.pipeline import TEMPLATE
-from cssc.pipeline.folder import Choices, make_features, opened
+from cssc.drivers import TEMPLATE
+from cssc.drivers.folder import make_features, opened
 
 pytestmark = pytest.mark.slow
 REVIEW = """import os
@@ -65,9 +65,13 @@ def release(tmp_path, request):
 
 
 def packs(folder):
-    """Those of vectors. Previews and failures move on to the present decoder's folders."""
+    """Those of vectors, without their checksums. Previews and failures move on to the present decoder's folders."""
     found = folder.rglob("*.pack")
-    return {pack for pack in found if not pack.parent.name.startswith(("previews", "failures"))}
+    return {
+        pack.stem.partition("-")[0]
+        for pack in found
+        if not pack.parent.name.startswith(("previews", "failures"))
+    }
 
 
 def decisions(folder):
@@ -99,7 +103,7 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     cssc("classify", other, "--out", out, *options)
     assert predictions(out)["down5.png"]["source"] == "predicted"
 
-    with opened(photos, out, Choices(features="auto")) as dataset:
+    with opened(photos, out, features="auto") as dataset:
         make_features(dataset, 1)
         session = review_session(dataset)
     session.close()

@@ -8,7 +8,7 @@ import pytest
 from helpers import read_rows, run, snakemake, write_photos
 
 from cssc.cli import SNAKEFILE
-from cssc.pipeline import TEMPLATE
+from cssc.drivers import TEMPLATE
 
 WITHOUT_ACCOUNTING = (
     *("--slurm-no-account", "--slurm-status-command", "squeue"),

@@ -49,7 +49,13 @@ def test_a_project_redoes_only_what_changed(tmp_path):
 
     before = snapshot(tmp_path)
     (tmp_path / "config.yaml").write_text(CONFIG.format(9))
-    assert jobs(snakemake(tmp_path, "--dry-run")) == {"trials", "curves", "html_report", "all"}
+    assert jobs(snakemake(tmp_path, "--dry-run")) == {
+        "trials",
+        "curves",
+        "finish",
+        "result_file",
+        "all",
+    }
     assert {path for path, _ in snapshot(tmp_path) ^ before} == {tmp_path / "config.yaml"}
     (tmp_path / "config.yaml").write_text(CONFIG.format(5))
 

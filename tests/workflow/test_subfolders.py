@@ -8,10 +8,10 @@ from helpers import predictions, write_photo, write_photos
 from review.clients import finish, ids, post, reviewing
 
 import cssc
-from cssc.datasets.items import MAX_DEPTH, list_folder
-from cssc.pipeline.folder import Choices, opened
-from cssc.pipeline.project import Project
-from cssc.pipeline.settings import load_settings
+from cssc.catalog.listing import MAX_DEPTH, list_folder
+from cssc.drivers.config import load_config
+from cssc.drivers.folder import opened
+from cssc.drivers.project import Project
 
 ALBUMS = [f"{album}/{number}.jpg" for album in ("north", "south") for number in range(4)]
 LOOSE = [f"{number}.jpg" for number in range(10, 20)]
@@ -23,8 +23,8 @@ def labels_of(tmp_path, paths, rows, **choices):
         (tmp_path / "in" / path).write_text(path)
     lines = (f"{path},{label}\n" for path, label in rows.items())
     (tmp_path / "in/labels.csv").write_text("path,label\n" + "".join(lines))
-    with opened(tmp_path / "in", tmp_path / "out", Choices(**choices)) as dataset:
-        return dataset.answers.class_counts
+    with opened(tmp_path / "in", tmp_path / "out", **choices) as dataset:
+        return dataset.evidence.class_counts
 
 
 def test_albums_are_no_classes_beside_a_table_that_says_otherwise(tmp_path):
@@ -98,11 +98,15 @@ def test_folders_nested_past_the_limit_are_refused(tmp_path):
 
 
 def test_a_new_folder_in_a_checkout_gets_the_commands_descriptors(tmp_path):
-    shutil.copy(cssc.pipeline.TEMPLATE / "config.yaml", tmp_path)
+    shutil.copy(cssc.drivers.TEMPLATE / "config.yaml", tmp_path)
     folder = write_photos(tmp_path / "data/mine", 1, 1)
-    with opened(folder, tmp_path / "out", Choices()) as by_command:
+    with opened(folder, tmp_path / "out") as by_command:
         for config in ("config.yaml", "absent.yaml"):
-            project = Project(load_settings(tmp_path / config), tmp_path)
-            assert project["mine"].descriptors == by_command.descriptors == ["recommended"]
-            assert project["demo_photos"].descriptors == ["auto"]
-            assert project["hockeyfight"].descriptors == ["stip", "mosift"]
+            project = Project(load_config(tmp_path / config), tmp_path)
+            assert (
+                project["mine"].options.descriptors
+                == by_command.options.descriptors
+                == ["recommended"]
+            )
+            assert project["demo_photos"].options.descriptors == ["auto"]
+            assert project["hockeyfight"].options.descriptors == ["stip", "mosift"]

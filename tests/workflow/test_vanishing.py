@@ -6,9 +6,9 @@ import pytest
 from review.clients import answer_group, finish, ids, post, reviewing, settled
 
 import cssc
-from cssc.exports import xmp
-from cssc.pipeline import folder as driver
-from cssc.pipeline.export import export_results
+from cssc.drivers import folder as driver
+from cssc.drivers.export import export_results
+from cssc.outputs.exports import xmp
 
 
 def classify(folder, out):
@@ -45,7 +45,7 @@ def test_no_answer_is_called_saved(photos, tmp_path, is_mount, out):
 
 
 @pytest.mark.parametrize("is_mount", [False, True])
-@pytest.mark.parametrize("step", ["manifest", "extract", "_make_results"])
+@pytest.mark.parametrize("step", ["plan", "extract_all", "finish"])
 def test_the_last_results_stay(photos, tmp_path, monkeypatch, is_mount, step):
     (photos / "labels.csv").write_text("path,label\ndown5.png,x\n")
     classify(photos, out := tmp_path / "out")
@@ -59,12 +59,12 @@ def test_the_last_results_stay(photos, tmp_path, monkeypatch, is_mount, step):
 
 
 def test_a_run_stops_when_many_files_go(photos, tmp_path, monkeypatch):
-    def extract(*given, work=driver.extract):
+    def extract(*given, work=driver.extract_all):
         for photo in photos.glob("down*.png"):
             photo.unlink()
         work(*given)
 
-    monkeypatch.setattr(driver, "extract", extract)
+    monkeypatch.setattr(driver, "extract_all", extract)
     with pytest.raises(cssc.UserError, match=r"8 items .* vanished"):
         classify(photos, tmp_path / "out")
 

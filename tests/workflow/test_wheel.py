@@ -4,7 +4,7 @@ import sys
 import pytest
 from helpers import predictions, run, write_photos
 
-from cssc.pipeline import TEMPLATE
+from cssc.drivers import TEMPLATE
 
 
 @pytest.mark.slow

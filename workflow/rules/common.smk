@@ -1,26 +1,28 @@
+import re
 import sys
 from contextlib import contextmanager
 
 from snakemake.utils import available_cpu_count
 
 from cssc import __version__
+from cssc.drivers import workflow as driver
+from cssc.drivers.call import pack_call
+from cssc.drivers.config import load_config
+from cssc.drivers.project import RESERVED, Project, id_of
+from cssc.drivers.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
 from cssc.errors import UserError, one_line
 from cssc.features.planning import Plan
 from cssc.files import digest
 from cssc.memory import collect_garbage_rarely
-from cssc.papers.studies import STUDIES
-from cssc.pipeline import fingerprints, targets
-from cssc.pipeline import workflow as driver
-from cssc.pipeline.call import pack_call
-from cssc.pipeline.dataset import RESERVED, id_of
-from cssc.pipeline.layout import Layout, figure_files, table_files
-from cssc.pipeline.project import Project
-from cssc.pipeline.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
-from cssc.pipeline.settings import load_settings
 from cssc.progress import log as messages
 from cssc.progress import show_messages
-from cssc.reports.file_tree import is_whole
-from cssc.reports.sorted_tree import sorted_tree_at
+from cssc.research import curve_files
+from cssc.research.curve_files import CurveFiles, figure_files, table_files
+from cssc.research.papers.studies import STUDIES
+from cssc.run import fingerprints
+from cssc.run.extract import has_files_to_retry
+from cssc.run.layout import Layout
+from cssc.run.results import RESULT_FILES
 
 
 @contextmanager
@@ -36,14 +38,15 @@ collect_garbage_rarely()
 show_messages()
 sys.path.append(str(Path.cwd()))  # For an estimator or a descriptor in the project's folder.
 with one_line_errors():
-    project = Project(load_settings(Path("config.yaml"), config), Path())
-config.update(project.settings)
+    project = Project(load_config(Path("config.yaml"), config), Path())
+config.update(project.config.model_dump(exclude={"datasets"}) | project.config.given())
 this_run = driver.Workflow(project, lambda: workflow.dryrun)
 
-FILES = Layout(Path("features/sets/{id}"), Path("results/{id}"))
+WORK = Layout(Path("features/sets/{id}"))
+CURVES = CurveFiles(WORK.folder, Path("results/{id}"))
 PYTHON = sys.executable
 # Not `script:`, which fails when Python's path has a space.
-COMMAND = "{PYTHON:q} -m cssc.pipeline.job {rule} {log:q} {params.call:q}"
+COMMAND = "{PYTHON:q} -m cssc.drivers.job {rule} {log:q} {params.call:q}"
 
 
 wildcard_constraints:
@@ -56,13 +59,19 @@ wildcard_constraints:
 
 def call(wildcards, input, output, threads, resources):
     files = {**input, **output}
-    for name in ("fingerprint", "folder", "done"):  # They only decide when the job runs.
+    for name in (
+        "fingerprint",
+        "folder",
+        "digests",
+        "failures",
+        "done",
+    ):  # They only decide when the job runs.
         files.pop(name, None)
     values = {**wildcards, "threads": threads, "workers": resources.get("workers")}
     # Without the other data sets' settings, since Windows allows only short commands.
-    own = {k: v for k, v in project.settings["datasets"].items() if id_of(k) == values.get("id")}
-    settings = project.settings | {"datasets": own}
-    return pack_call({"settings": settings, "values": values, "files": files})
+    given = project.config.given()
+    own = {k: v for k, v in given.get("datasets", {}).items() if id_of(k) == values.get("id")}
+    return pack_call({"config": given | {"datasets": own}, "values": values, "files": files})
 
 
 def of_dataset(function):
@@ -122,9 +131,11 @@ def size(wildcards):
 
 
 def cost(kind):
+    """`kind` is a key of COSTS, or a function from the wildcards to one."""
+    of = (lambda w: COSTS[kind(w)]) if callable(kind) else (lambda w: COSTS[kind])
     return {
-        "mem_mb": lambda wildcards, attempt: COSTS[kind].memory(size(wildcards), attempt),
-        "runtime": lambda wildcards, attempt: COSTS[kind].minutes(size(wildcards), attempt),
+        "mem_mb": lambda wildcards, attempt: of(wildcards).memory(size(wildcards), attempt),
+        "runtime": lambda wildcards, attempt: of(wildcards).minutes(size(wildcards), attempt),
     }
 
 

@@ -1,22 +1,23 @@
 def trials_fingerprint(wildcards):
-    dataset = project[wildcards.id]
-    method = fingerprints.of_method(dataset.methods[wildcards.method])
-    return digest(fingerprints.of_trials(dataset), method)
+    dataset = of_dataset(lambda own: own)(wildcards)
+    method = curve_files.of_method(curve_files.methods(dataset)[wildcards.method])
+    return digest(curve_files.of_trials(dataset), method)
 
 
-all_scores = of_dataset(lambda own: list(map(own.files.scores, own.methods)))
+def of_methods(file):
+    return of_dataset(lambda own: [file(CurveFiles.of(own), m) for m in curve_files.methods(own)])
+
+
+all_scores = of_methods(CurveFiles.scores)
 
 
 use rule step as trials with:
     input:
-        matrix=FILES.matrix,
-        listing=FILES.listing,
-        plan=FILES.plan,
-        space=FILES.space,
+        features=WORK.features,
         fingerprint=watch("trials/{id}/{method}", trials_fingerprint),
     output:
-        scores=FILES.scores("{method}"),
-        kept_out=FILES.kept_out_scores("{method}"),
+        scores=CURVES.scores("{method}"),
+        kept_out=CURVES.kept_out_scores("{method}"),
         done=done("trials/{id}/{method}"),
     log:
         "logs/{id}/trials/{method}.log",
@@ -27,15 +28,15 @@ use rule step as trials with:
 use rule step as curves with:
     input:
         scores=all_scores,
-        kept_out=of_dataset(lambda own: list(map(own.files.kept_out_scores, own.methods))),
-        fingerprint=watch("curves/{id}", of_dataset(fingerprints.of_look)),
+        kept_out=of_methods(CurveFiles.kept_out_scores),
+        fingerprint=watch("curves/{id}", of_dataset(curve_files.of_look)),
     output:
-        accuracy=result(FILES.accuracy, category="{id}"),
-        accuracy_kept_out=result(FILES.accuracy_kept_out),
-        means=result(*FILES.means, category="{id}"),
-        labels_figure=result(*FILES.labels_figure, category="{id}"),
-        pairs_figure=result(*FILES.pairs_figure, category="{id}"),
-        kept_out_figure=result(*FILES.kept_out_figure, category="{id}"),
+        accuracy=result(CURVES.accuracy, category="{id}"),
+        accuracy_kept_out=result(CURVES.accuracy_kept_out),
+        means=result(*CURVES.means, category="{id}"),
+        labels_figure=result(*CURVES.labels_figure, category="{id}"),
+        pairs_figure=result(*CURVES.pairs_figure, category="{id}"),
+        kept_out_figure=result(*CURVES.kept_out_figure, category="{id}"),
         done=done("curves/{id}"),
     log:
         "logs/{id}/curves.log",
@@ -43,13 +44,11 @@ use rule step as curves with:
 
 use rule step as questions with:
     input:
-        matrix=FILES.matrix,
-        listing=FILES.listing,
-        space=FILES.space,
-        fingerprint=watch("questions/{id}", of_dataset(fingerprints.of_questions)),
+        features=WORK.features,
+        fingerprint=watch("questions/{id}", of_dataset(curve_files.of_questions)),
     output:
-        scores=FILES.question_scores,
-        timed=FILES.timed_scores,
+        scores=CURVES.question_scores,
+        timed=CURVES.timed_scores,
         done=done("questions/{id}"),
     log:
         "logs/{id}/questions.log",
@@ -59,14 +58,14 @@ use rule step as questions with:
 
 use rule step as questions_curve with:
     input:
-        scores=FILES.question_scores,
-        timed=FILES.timed_scores,
-        fingerprint=watch("questions_curve/{id}", of_dataset(fingerprints.of_look)),
+        scores=CURVES.question_scores,
+        timed=CURVES.timed_scores,
+        fingerprint=watch("questions_curve/{id}", of_dataset(curve_files.of_look)),
     output:
-        accuracy=result(FILES.accuracy_questions),
-        accuracy_seconds=result(FILES.accuracy_seconds),
-        figure=result(*FILES.questions_figure, category="{id}"),
-        seconds_figure=result(*FILES.seconds_figure, category="{id}"),
+        accuracy=result(CURVES.accuracy_questions),
+        accuracy_seconds=result(CURVES.accuracy_seconds),
+        figure=result(*CURVES.questions_figure, category="{id}"),
+        seconds_figure=result(*CURVES.seconds_figure, category="{id}"),
         done=done("questions_curve/{id}"),
     log:
         "logs/{id}/questions_curve.log",
@@ -74,13 +73,17 @@ use rule step as questions_curve with:
 
 use rule step as samples with:
     input:
-        listing=FILES.listing,
+        catalog=WORK.catalog,
         fingerprint=watch(
             "samples/{id}",
-            of_dataset(lambda own: digest(fingerprints.of_look(own), fingerprints.of_labels(own))),
+            of_dataset(
+                lambda own: digest(
+                    curve_files.of_look(own), fingerprints.of_answers(own, "labels.csv")
+                )
+            ),
         ),
     output:
-        figure=result(*FILES.samples, category="{id}"),
+        figure=result(*CURVES.samples, category="{id}"),
         done=done("samples/{id}"),
     log:
         "logs/{id}/samples.log",

@@ -9,7 +9,7 @@ def is_missing(wildcards):
 
 def table_fingerprint(wildcards):
     studies, study = project.studies, wildcards.study
-    method = fingerprints.of_method(studies.methods[study][wildcards.method])
+    method = curve_files.of_method(studies.methods[study][wildcards.method])
     return digest(STUDIES[study].tables[wildcards.table], studies.trials, studies.seed, method)
 
 
@@ -21,10 +21,10 @@ def study_scores(study):
 use rule step as figure2 with:
     input:
         scores=all_scores,
-        listing=FILES.listing,
-        fingerprint=watch("figure2/{id}", of_dataset(fingerprints.of_look)),
+        catalog=WORK.catalog,
+        fingerprint=watch("figure2/{id}", of_dataset(curve_files.of_look)),
     output:
-        figure=result(*FILES.figure2, category="Papers"),
+        figure=result(*CURVES.figure2, category="Papers"),
         done=done("figure2/{id}"),
     log:
         "logs/{id}/figure2.log",

@@ -1,0 +1,1 @@
+"""Reading and writing what people said, and keeping it with its files."""

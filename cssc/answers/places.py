@@ -1,0 +1,146 @@
+"""Where a data set's answers are: in the data set itself, and in the results folder.
+
+One results folder may serve several folders in turn, and each of them may have an IMG_1.jpg. So
+`.cssc/owner.json` records the content of the files that were answered for. The first data set's
+answers are in the results folder itself, and each other's in `answers/<number>/`.
+"""
+
+import itertools
+import os
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from cssc.answers.journal import JOURNAL
+from cssc.answers.saving import COLUMNS, AnswerFiles
+from cssc.catalog.contents import Contents, Seen
+from cssc.catalog.feature_table import find_table
+from cssc.catalog.table import Catalog
+from cssc.errors import DamagedError, GoneError, UserError
+from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
+
+_OWNER = Path(OWN_FOLDER, "owner.json")
+
+
+@dataclass(frozen=True)
+class AnswerPlaces:
+    source: Path
+    results: Path
+    known_digests: Path
+    given: Mapping[str, str]
+    """By its usual name, the table that is read instead of the data set's own."""
+    listing: Callable[[], Catalog]
+
+    @cached_property
+    def folder(self) -> Path:
+        """For the answers that cannot go into the data set itself, and for the undo list.
+
+        It is the one that has this data set's answers, or else the first that has nobody's.
+        """
+        further = (self.results / "answers" / str(number) for number in itertools.count(2))
+        free, owned, contents = [], [], cache(lambda: self.contents_of(self.listing()))
+        for folder in itertools.chain([self.results], further):
+            is_used = has_answers(folder) or (folder / JOURNAL).exists()
+            if not (owner := _read_owner(folder) if is_used else None):
+                free.append(folder)
+            elif owner.is_at(contents()):
+                if any(path in contents().files.rows for path in owner.files):
+                    return folder
+                owned.append(folder)
+            if folder != self.results and not folder.exists():
+                break
+        return [*owned, *free][0]
+
+    @cached_property
+    def writable(self) -> AnswerFiles:
+        return AnswerFiles({name: self.tables(name) for name in COLUMNS})
+
+    def contents_of(self, catalog: Catalog) -> Contents:
+        return Contents(catalog, self.source, self.known_digests)
+
+    def kept_table(self, name: str) -> Path:
+        """The one that review writes when the data set's own is read-only."""
+        return _find_file(self.folder, name)
+
+    def tables(self, name: str) -> list[Path]:
+        """In the order in which they are read."""
+        if given := self.given.get(name):
+            if not Path(given).is_file():
+                raise UserError(f"{given} does not exist")
+            return [Path(given), self.kept_table(name)]
+        own = [_find_file(self.source, name)] if self.source.is_dir() else []
+        return [*own, self.kept_table(name)]
+
+    def digests(self, *names: str) -> dict[str, str]:
+        """Of these tables or else of all, by path."""
+        paths = (path for name in names or COLUMNS for path in self.tables(name))
+        return {str(path.absolute()): file_digest(path) for path in paths}
+
+    def make_folder(self) -> None:
+        if not self.source.exists():  # The results may be inside it.
+            raise GoneError(self.source)
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def claim(self, answered: Set[Seen]) -> None:
+        """Record that the answers in `folder` are about these files. With none, it is nobody's."""
+        if not answered:
+            (self.folder / _OWNER).unlink(missing_ok=True)
+            return
+        files = {seen.path: (seen.size, seen.key) for seen in answered if seen.key}
+        table = _table_digest(self.source) if not files else ""
+        write_json(self.folder / _OWNER, vars(_Owner(str(self.source.resolve()), files, table)))
+
+
+@dataclass(frozen=True)
+class _Owner:
+    source: str
+    files: Mapping[str, tuple[str, str]]
+    """The size, or the signature, and the key of each file that was answered for, by path."""
+    table: str = ""
+    """For a feature table, the digest of its file."""
+
+    def is_at(self, contents: Contents) -> bool:
+        """In the same place, files may be gone. Anywhere else, most must be there."""
+        same_place = self.source == str(contents.folder.resolve())
+        if not self.files:
+            return same_place or (bool(self.table) and self.table == _table_digest(contents.folder))
+        files = (
+            Seen(path, size.partition(":")[0], key) for path, (size, key) in self.files.items()
+        )
+        lost = [seen.path for seen in files if contents.find(seen) is None]
+        against = sum(path in contents.files.rows for path in lost) if same_place else len(lost)
+        return not against or against < len(self.files) - len(lost)
+
+
+def has_answers(folder: Path) -> bool:
+    return any(_find_file(folder, name).exists() for name in COLUMNS)
+
+
+def _find_file(folder: Path, name: str) -> Path:
+    """The file of that name in any letter case; as given if there is none."""
+    entries = os.listdir(folder) if folder.is_dir() else []
+    if len(found := sorted(entry for entry in entries if entry.lower() == name)) > 1:
+        raise UserError(f"{folder} holds both {found[0]} and {found[1]}: keep one")
+    return folder / (found[0] if found else name)
+
+
+def _table_digest(source: Path) -> str:
+    table = find_table(source, has_media=False) if source.exists() else None
+    return _digest_of_version(table, signature(table.stat())) if table else ""
+
+
+@cache
+def _digest_of_version(table: Path, _signature: str) -> str:
+    """The review page asks after every answer."""
+    return file_digest(table)
+
+
+def _read_owner(folder: Path) -> _Owner | None:
+    if not (folder / _OWNER).exists():
+        return None
+    try:
+        return _Owner(**read_json(folder / _OWNER, default={}))
+    except TypeError as error:
+        remedy = f"delete it if the answers in {folder} are about this data set"
+        raise DamagedError(folder / _OWNER, remedy) from error

@@ -1,0 +1,92 @@
+"""One labels.csv or pairs.csv: what its rows say, and which of them an answer must change."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from cssc.answers.moved_files import Follower
+from cssc.answers.rows import (
+    LABEL_COLUMNS,
+    TIME_COLUMNS,
+    Statement,
+    label_statements,
+    pair_statements,
+    time_columns,
+)
+from cssc.answers.saving import COLUMNS, Changes
+from cssc.files import version_of
+from cssc.sheets import LABELS_FILE, Record, Sheet, read_sheet
+
+
+class AnswerTable:
+    def __init__(self, name: str, path: Path, follower: Follower) -> None:
+        """`name` says which of the two it is."""
+        self._name, self._follower, self.version = name, follower, version_of(path)
+        self.sheet = read_sheet(path, COLUMNS[name])
+        self.statements: list[Statement] = []
+        self._stated: dict[frozenset[int], list[Statement]] = defaultdict(list)
+        self._take_in(self.sheet)
+
+    def follow(self, changes: Changes) -> None:
+        """After they were saved. Only added rows are followed: any other outdates it."""
+        texts = [text for record, text in changes if not record and {*text}.isdisjoint("\r\n")]
+        if changes and len(texts) == len(changes):
+            self.sheet, self.version = self.sheet.extended(texts), version_of(self.sheet.path)
+            self._take_in(replace(self.sheet, records=self.sheet.records[-len(texts) :]))
+
+    def changes(self, answers: Mapping[tuple[str, ...], str]) -> Changes:
+        """In a row that exists only the answer changes, and the path of a file that has moved."""
+        follower, changes = self._follower, Changes()
+        for ids, said in answers.items():
+            earlier = self._stated.get(frozenset(follower.catalog.rows[own] for own in ids), [])
+            for _, record, cells, found, *_ in earlier:
+                if said != cells[-1]:
+                    typed = self._present_paths(cells, found.rows) if found.moved else cells[:-1]
+                    changes.append(
+                        self._change(record, follower.new_cells(found.rows, said, typed))
+                    )
+            if not earlier:
+                waiting, typed = self._blank_rows.get(ids[0], (None, ids))
+                files = list(map(follower.file_row, ids))
+                changes.append(self._change(waiting, follower.new_cells(files, said, typed)))
+        return changes
+
+    def renaming(self, old: str, new: str) -> Changes:
+        """In spans, and in the rows that are set aside and would bring the old name back."""
+        changed = [own for own in self.statements if own.said == old and len(own.rows) != 1]
+        for own in changed:
+            self._follower.history.note((own.cells[0], new), own.found.files)
+        return [(own.record, self.sheet.text_for({"label": new}, own.record)) for own in changed]
+
+    def _take_in(self, sheet: Sheet) -> None:
+        read = label_statements if self._name == LABELS_FILE else pair_statements
+        for statement in read(sheet, self._follower):
+            self.statements.append(statement)
+            self._stated[frozenset(statement.rows)].append(statement)
+
+    def _change(self, record: Record | None, cells: Sequence[str]) -> tuple[Record | None, str]:
+        values = dict(zip(COLUMNS[self._name], cells, strict=True))
+        file, span = self._follower.split(cells[0])
+        if span and self._name == LABELS_FILE and time_columns(self.sheet, self._follower):
+            values |= dict(zip(TIME_COLUMNS, span.texts, strict=True), path=file)
+        return record, self.sheet.text_for(values, record)
+
+    def _present_paths(self, cells: Sequence[str], rows: Sequence[int]) -> tuple[str, ...]:
+        files = (self._follower.contents.files.ids[row] for row in rows)
+        spans = (self._follower.split(typed)[1] for typed in cells[:-1])
+        return tuple(own.on(file) if own else file for file, own in zip(files, spans, strict=True))
+
+    @cached_property
+    def _blank_rows(self) -> dict[str, tuple[Record, tuple[str, ...]]]:
+        """By file, the rows that wait for a label, each with its path as typed."""
+        blank: dict[str, tuple[Record, tuple[str, ...]]] = {}
+        if self._name == LABELS_FILE and len(self.statements) < len(self.sheet.records):
+            files, lookup = self._follower.contents.files.ids, self._follower.lookup
+            for record, (path, label) in self.sheet.cells(*LABEL_COLUMNS):
+                if not label:
+                    with suppress(LookupError):
+                        blank[files[lookup.find(path)]] = record, (path,)
+        return blank

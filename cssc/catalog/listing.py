@@ -1,0 +1,148 @@
+"""From a folder or a feature table to its catalog. No photo or clip is opened."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from cssc.catalog.feature_table import find_table, read_table
+from cssc.catalog.names import (
+    as_one_line,
+    folder_labels,
+    guessed_folder_labels,
+    is_clutter,
+    without_ending,
+)
+from cssc.catalog.table import CLIP, EXCLUDED, PHOTO, ROW, SKIPPED, Catalog, Item
+from cssc.errors import GoneError, UserError
+from cssc.files import OWN_FOLDER, signature
+from cssc.progress import log
+
+MAX_DEPTH = 64
+_PHOTO_ENDINGS = (
+    "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
+)
+_CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
+_KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
+_NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
+_NOTES = frozenset(_NOTE_ENDINGS.split())
+
+
+def list_items(
+    source: Path, by_folder: bool | Literal["auto"] = "auto", pattern: str = ""
+) -> Catalog:
+    """With the labels that a table's column, the `pattern` in a name, or the subfolders give."""
+    if not source.exists():
+        raise UserError(f"{source} does not exist")
+    files = list_folder(source) if source.is_dir() else Catalog.of([])
+    if table_path := find_table(source, has_media=bool(files.usable_rows)):
+        table, version = read_table(table_path), signature(table_path.stat())
+        for warning in table.warnings:
+            log.warning("%s: %s", table_path, warning)
+        rows = zip(table.names, map(as_one_line, table.labels), strict=True)
+        return Catalog.of(Item(name, ROW, version, label) for name, label in rows)
+    if not files.usable_rows:
+        example = f" ({files[0].file}: {files[0].problem})" if files else ""
+        raise UserError(
+            f"{source} holds no photos or clips{example}. Put some there, or a features.npy."
+        )
+    return files.with_columns(label=list(map(as_one_line, _labels_of(files, by_folder, pattern))))
+
+
+def select(files: Catalog, classes: Collection[str], max_per_class: int) -> Catalog:
+    """Leave out the labelled items of other classes, and those past the limit."""
+    taken, kinds = Counter[str](), []
+    for item in files:
+        taken[item.label] += item.usable
+        is_unwanted = classes and item.label not in classes
+        is_surplus = max_per_class and taken[item.label] > max_per_class
+        kinds.append(EXCLUDED if item.label and (is_unwanted or is_surplus) else item.kind)
+    return files.with_columns(kind=kinds)
+
+
+def require_present(source: Path, items: Iterable[Item]) -> None:
+    """A disk that is unmounted leaves its folder behind, so one of the files must be there too."""
+    listed = (item for item in items if item.signature)
+    if not (first := next(listed, None)):
+        return
+    if first.kind == ROW:
+        is_there = source.is_file() or any(source.glob("[!.]*"))
+    else:
+        is_there = any(os.path.lexists(source / item.file) for item in chain([first], listed))
+    if not is_there:
+        raise GoneError(source)
+
+
+def kind_of(path: str) -> str:
+    """A photo or a clip, by the name's ending; otherwise empty."""
+    return _KINDS.get(path.rpartition(".")[2].lower(), "")
+
+
+def live_photos(items: Sequence[Item]) -> list[tuple[int, int]]:
+    """The positions of each still and clip that differ only in their endings."""
+    clips = {
+        without_ending(i.file): row for row, i in enumerate(items) if i.kind == CLIP and not i.end
+    }
+    stills = ((row, without_ending(i.file)) for row, i in enumerate(items) if i.kind == PHOTO)
+    return [(row, clips.pop(stem)) for row, stem in stills if stem in clips] if clips else []
+
+
+def list_folder(folder: Path) -> Catalog:
+    """All files below the folder but clutter, notes and our own output, in order of path."""
+    return Catalog.of(sorted(_walk(str(folder), "", (os.path.realpath(folder),))))
+
+
+def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item]:
+    if prefix.count("/") > MAX_DEPTH:
+        top = Path(ancestors[0], prefix.partition("/")[0])
+        raise UserError(f"{top} nests folders deeper than the limit of {MAX_DEPTH}: move it out")
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        yield Item(prefix or ".", SKIPPED, problem=f"cannot open the folder: {error.strerror}")
+        return
+    if prefix and any(entry.name == OWN_FOLDER for entry in entries):
+        return
+    for entry in entries:
+        if is_clutter(entry.name):
+            continue
+        path = prefix + entry.name
+        try:
+            path.encode()
+            if entry.is_dir():
+                real = os.path.realpath(entry.path)
+                if not any(Path(ancestor).is_relative_to(real) for ancestor in ancestors):
+                    yield from _walk(entry.path, path + "/", (*ancestors, real))
+            elif entry.name.rpartition(".")[2].lower() not in _NOTES:
+                yield _file_item(entry, path, kind_of(entry.name))
+        except UnicodeEncodeError:
+            yield Item(ascii(path)[1:-1], SKIPPED, problem="the name is not UTF-8: rename it")
+        except OSError as error:
+            cause = "broken link" if entry.is_symlink() else str(error.strerror)
+            yield Item(path, SKIPPED, problem=cause)
+
+
+def _file_item(entry: os.DirEntry[str], path: str, kind: str) -> Item:
+    status = entry.stat()
+    if not kind or not entry.is_file():
+        return Item(path, SKIPPED, problem="not a photo or clip format that cssc reads")
+    if status.st_size == 0:
+        return Item(path, SKIPPED, problem="empty file")
+    return Item(path, kind, signature(status))
+
+
+def _labels_of(files: Catalog, by_folder: bool | str, pattern: str) -> list[str]:
+    if pattern:
+        matches = (re.search(pattern, path.rpartition("/")[2]) for path in files.ids)
+        return [(match[match.lastindex or 0] or "") if match else "" for match in matches]
+    if by_folder != "auto":
+        return folder_labels(files.ids) if by_folder else [""] * len(files)
+    labels = [""] * len(files)
+    for row, label in zip(
+        files.usable_rows, guessed_folder_labels(files.usable().ids), strict=True
+    ):
+        labels[row] = label
+    return labels

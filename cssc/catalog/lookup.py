@@ -1,0 +1,101 @@
+"""From a path as a user typed it to the item that it means."""
+
+import difflib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from cssc.catalog.names import without_ending
+from cssc.catalog.table import Catalog
+
+_ELSEWHERE = re.compile(r"[/\\~]|\.\.[/\\]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
+"""How a path starts that leads from another machine's root, or is an address."""
+
+
+class UnknownPathError(LookupError):
+    """The search for a near miss is slow, so it waits until the message is wanted."""
+
+    def __init__(self, typed: str, paths: Sequence[str]) -> None:
+        self.typed, self._paths = typed, paths
+
+    def __str__(self) -> str:
+        by_name = {path.rpartition("/")[2]: path for path in self._paths}
+        near = difflib.get_close_matches(_plain(self.typed).rpartition("/")[2], by_name, 1)
+        hint = f" (the nearest is {by_name[near[0]]!r})" if near else ""
+        return f"the data set has no item {self.typed!r}{hint}"
+
+
+class PathLookup:
+    def __init__(self, files: Catalog, folder: Path) -> None:
+        self._paths, self._exact = files.ids, files.rows
+        self._prefixes = [
+            _plain(str(place)) + "/" for place in (folder.absolute(), folder, folder.name)
+        ]
+
+    def find(self, typed: str) -> int:
+        """The item's position; a LookupError says why there is none."""
+        if typed in self._exact:
+            return self._exact[typed]
+        if not typed:
+            raise LookupError("a path is missing")
+        for spelling, rows in self._readings(typed):
+            same_case = [row for row in rows if _plain(self._paths[row]).endswith(spelling)]
+            if len(rows := same_case or rows) == 1:
+                return rows[0]
+            if rows:
+                first, second = (self._paths[row] for row in rows[:2])
+                raise LookupError(f"{typed!r} could be {first!r} or {second!r}: give one in full")
+        raise UnknownPathError(typed, self._paths)
+
+    def _readings(self, typed: str) -> Iterator[tuple[str, list[int]]]:
+        """Spellings with the items that they fit, the most literal first."""
+        plain = _plain(typed)
+        spellings = [plain, *(plain.removeprefix(prefix) for prefix in self._prefixes)]
+        for indexes in (self._indexes[:2], self._indexes[2:]):
+            for spelling in spellings:
+                for index in indexes:
+                    yield spelling, index.get(spelling.casefold(), [])
+        # Not after a relative path, which may name a folder of ours that is gone.
+        if _ELSEWHERE.match(typed) and not plain.startswith(self._prefixes[0]):
+            for separator in re.finditer("[/=]", plain):
+                rest = plain[separator.end() :]
+                yield rest, self._indexes[0].get(rest.casefold(), [])
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, list[int]]]:
+        """Without regard to case: by whole path and by file name, then both without the ending."""
+        indexes: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
+        for row, path in enumerate(self._paths):
+            whole = _plain(path).casefold()
+            name = whole.rpartition("/")[2].strip()
+            forms = whole, name, _without_media_ending(whole), _without_media_ending(name)
+            for index, form in zip(indexes, forms, strict=True):
+                index[form].append(row)
+        return indexes
+
+
+def as_it_looks(text: str) -> str:
+    """One spelling for accents, composed or not, and for every kind of space."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def spelt_as(classes: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A name that differs from a class only in letter case means that class."""
+    spellings = {as_it_looks(own).casefold(): own for own in classes}
+    return [
+        name if name in classes else spellings.get(as_it_looks(name).casefold(), name)
+        for name in names
+    ]
+
+
+def _without_media_ending(path: str) -> str:
+    """A table's row 1.5 has no ending."""
+    return path if path.rpartition(".")[2].isdigit() else without_ending(path)
+
+
+def _plain(path: str) -> str:
+    parts = as_it_looks(path).replace("\\", "/").split("/")
+    return "/".join([part for part in parts if part not in ("", ".")])

@@ -1,0 +1,113 @@
+"""What the names of files and folders mean: clutter, classes, splits, places, Live Photos."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
+
+_UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
+_CLUTTER = re.compile(
+    r"""(\.|~\$).* | __macosx | __pycache__ | readme | license | icon\r
+    | [$\#@]recycle(\.bin)? | recycle[rd] | [\#@](recently-)?snapshots? | lost\+found
+    | system\ volume\ information | network\ trash\ folder | temporary\ items | found\.\d{3}
+    | @eadir | @__thumb | @tmp | @sharebin | @transcode | _gsdata_ | captureone
+    | albumart(small|_\{.*)\.jpg | .*\.(lrdata|lrcat(-data)?|thm|lrv|lrf|pp3|dop|on1)""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_SPLIT = re.compile(
+    r"([a-z]+[ _-])?(train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval|holdout|pred)"
+    r"([ _-]?(set|data|images|\d+))?",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
+_PLACE = re.compile(
+    r"""\d{3}(?!\d{5})[A-Z0-9_]{5}  # A camera's own, such as 100CANON.
+    | (?i: dcim | (cam(era)?|site|station|trap) ([ _-]?\d+[a-z]?|[ _-][a-z]\d*) )""",
+    re.VERBOSE,
+)
+_WRAPPER = re.compile(
+    r"(im(age|g)|photo|pic(ture)?|video|clip|file|frame)s|media|data|labell?ed", re.I
+)
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and the bins, thumbnails and previews of systems and photo managers."""
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def is_other(label: str) -> bool:
+    """Whether it is the class that means everything else."""
+    return label.casefold() == "other"
+
+
+def as_one_line(label: str) -> str:
+    """A folder's name or a table's cell may hold line breaks, which a class name cannot."""
+    return label if label.isprintable() else " ".join(label.split())
+
+
+def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
+    """`folder_labels`, below any wrapper, and without dates, cameras and sites."""
+    while wrapper := _wrapper(paths):
+        paths = [path.removeprefix(wrapper) if path.startswith(wrapper) else "" for path in paths]
+    labels = folder_labels(paths)
+    places = _places(set(labels) - {""})
+    return ["" if label in places else label for label in labels]
+
+
+def folder_labels(paths: Sequence[str]) -> list[str]:
+    """Each path's first folder or, below a split such as train/, its second."""
+    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}  # A million paths share a few folders.
+    folders = [distinct.setdefault(own := tuple(path.split("/", 2)[:-1]), own) for path in paths]
+    inner: dict[str, set[str]] = defaultdict(set)
+    for first, *second in filter(None, set(folders)):
+        if _is_class(first):
+            inner[first].update(filter(_is_class, second))
+    splits = _splits(inner)
+    # A split's only folder, such as test/images, is no class unless another split has it too.
+    classes = {name for split in splits if len(inner[split]) > 1 for name in inner[split]}
+    labels: dict[tuple[str, ...], str] = {(): ""}
+    for place in filter(None, set(folders)):
+        if place[0] in splits:
+            labels[place] = place[-1] if len(place) > 1 and place[-1] in classes else ""
+        else:
+            labels[place] = place[0] if _is_class(place[0]) else ""
+    return [labels[place] for place in folders]
+
+
+def without_ending(path: str) -> str:
+    """A Live Photo's still and clip share it."""
+    stem, dot, ending = path.rpartition(".")
+    return stem if dot and "/" not in ending else path
+
+
+def _wrapper(paths: Sequence[str]) -> str:
+    """The only subfolder, with its slash, if it holds everything or its name says nothing."""
+    tops = {path.partition("/")[0] if "/" in path else "" for path in paths if path}
+    named = [top for top in tops if top and _is_class(top)]
+    is_wrapper = len(named) == 1 and (len(tops) == 1 or _WRAPPER.fullmatch(named[0]))
+    return f"{named[0]}/" if is_wrapper else ""
+
+
+def _places(names: Collection[str]) -> set[str]:
+    """Among other numbers, 2019 is a number too."""
+    dates = set(filter(_DATE.fullmatch, names))
+    if any(name.isdigit() and name not in dates for name in names):
+        dates = {name for name in dates if not name.isdigit()}
+    return dates | set(filter(_PLACE.fullmatch, names))
+
+
+def _is_class(name: str) -> bool:
+    return name.lower() not in _UNLABELLED_FOLDERS
+
+
+def _splits(inner: Mapping[str, Set[str]]) -> set[str]:
+    """A train beside a car is a class, and so is a lone folder of trains."""
+    roles = {name: match[2].lower() for name in inner if (match := _SPLIT.fullmatch(name))}
+    named = set(roles)
+    if not named:
+        return named
+    if named == inner.keys():
+        n_roles = len(set(roles.values()))
+        has_classes = any(len(inner[name]) > 1 for name in named)
+        return named if n_roles > 1 or (has_classes and len(named) == 1) else set()
+    shared = [name for name in named if any(inner[name] & inner[other] for other in named - {name})]
+    return named if shared else set()

@@ -1,0 +1,157 @@
+"""The catalog: one table of a data set's items."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cssc.catalog.spans import Span
+from cssc.errors import DamagedError
+from cssc.files import read_json, write_json
+
+PHOTO, CLIP, ROW = "photo", "clip", "row"
+SKIPPED, EXCLUDED = UNUSABLE = "skipped", "excluded"
+
+
+class Item(NamedTuple):
+    """One row, for the code that works on an item at a time. Its fields are the columns."""
+
+    file: str
+    """Relative to the data set; in a feature table, the row's name."""
+    kind: str
+    signature: str = ""
+    label: str = ""
+    """The one that its folder, its name or its table gives."""
+    problem: str = ""
+    content: str = ""
+    """A digest of the file, once it has been read."""
+    start: float | None = None
+    end: float | None = None
+    """A window's seconds in its recording."""
+    length: float = 0
+    """The whole clip's seconds, where clips are cut."""
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.start is None or self.end is None else Span(self.start, self.end)
+
+    @property
+    def id(self) -> str:
+        """What people know it by."""
+        return span.on(self.file) if (span := self.span) else self.file
+
+    @property
+    def key(self) -> str:
+        """What its features are cached under."""
+        if not self.content or not (span := self.span):
+            return self.content
+        times = hashlib.sha256(",".join(span.texts).encode()).hexdigest()[:32]
+        return f"{int(self.content, 16) ^ int(times, 16):032x}"
+
+    @property
+    def usable(self) -> bool:
+        return self.kind not in UNUSABLE
+
+    @property
+    def size(self) -> int:
+        """Of its file, in bytes."""
+        return int(self.signature.partition(":")[0])
+
+
+@dataclass(frozen=True)
+class Catalog(Sequence[Item]):
+    """It is kept in columns, so that a million rows are cheap. They are never changed in place."""
+
+    columns: Mapping[str, Sequence[Any]]
+    window: float = 0
+    """The seconds into which its clips are cut, if they are."""
+
+    @classmethod
+    def of(cls, items: Iterable[Item], window: float = 0) -> "Catalog":
+        rows = list(items)
+        columns = ([row[place] for row in rows] for place in range(len(Item._fields)))
+        return cls(dict(zip(Item._fields, columns, strict=True)), window)
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Catalog":
+        stored, count = plain["columns"], len(plain["columns"]["file"])
+        blank = Item("", "")._asdict()
+        return cls({n: stored.get(n) or [blank[n]] * count for n in blank}, plain["window"])
+
+    @classmethod
+    def load(cls, path: Path) -> "Catalog":
+        try:
+            return cls.from_plain(read_json(path))
+        except (TypeError, KeyError) as error:
+            raise DamagedError(path) from error
+
+    def plain(self) -> dict[str, Any]:
+        """Without the columns that hold only their default."""
+        blank = Item("", "")._asdict()
+        kept = {n: own for n, own in self.columns.items() if own.count(blank[n]) < len(own)}
+        return {"columns": {"file": [], **kept}, "window": self.window}
+
+    def save(self, path: Path) -> None:
+        write_json(path, self.plain())
+
+    def __len__(self) -> int:
+        return len(self.columns["file"])
+
+    def __getitem__(self, row: int) -> Item:  # type: ignore[override]
+        return Item._make([column[row] for column in self.columns.values()])
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(Item._make, zip(*self.columns.values(), strict=True))
+
+    def take(self, rows: Sequence[int]) -> "Catalog":
+        columns = {name: [own[row] for row in rows] for name, own in self.columns.items()}
+        return replace(self, columns=columns)
+
+    def with_columns(self, **columns: Sequence[Any]) -> "Catalog":
+        return replace(self, columns={**self.columns, **columns})
+
+    def with_problems(self, problems: Mapping[int, str]) -> "Catalog":
+        """These rows are skipped, each for its cause."""
+        kinds, causes = list(self.columns["kind"]), list(self.columns["problem"])
+        for row, problem in problems.items():
+            kinds[row], causes[row] = SKIPPED, problem
+        return self.with_columns(kind=kinds, problem=causes)
+
+    @cached_property
+    def has_windows(self) -> bool:
+        return any(self.columns["end"])
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return [item.id for item in self] if self.has_windows else self.columns["file"]
+
+    @cached_property
+    def keys(self) -> Sequence[str]:
+        return [item.key for item in self] if self.has_windows else self.columns["content"]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """By id."""
+        return {own: row for row, own in enumerate(self.ids)}
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return set(self.columns["kind"])
+
+    @cached_property
+    def usable_rows(self) -> Sequence[int]:
+        if self.kinds.isdisjoint(UNUSABLE):
+            return range(len(self))
+        return [row for row, kind in enumerate(self.columns["kind"]) if kind not in UNUSABLE]
+
+    def usable(self) -> "Catalog":
+        return self if len(self.usable_rows) == len(self) else self.take(self.usable_rows)
+
+    def files(self) -> "Catalog":
+        """With each recording in the place of its windows."""
+        if not self.has_windows:
+            return self
+        whole = (i._replace(kind=CLIP, start=None, end=None) if i.span else i for i in self)
+        return Catalog.of({item.file: item for item in whole}.values())

@@ -1,1 +1,0 @@
-"""From a user's folder to items, labels and pairs; the demo."""

@@ -1,0 +1,52 @@
+"""`cssc export`: the classes as they stand now, for other programs."""
+
+from pathlib import Path
+
+from cssc import migrate
+from cssc.delivery import KEPT
+from cssc.drivers.folder import opened, run, usable_cores
+from cssc.errors import UserError
+from cssc.files import OWN_FOLDER
+from cssc.lock import locked
+from cssc.outputs.corrections.finding import find_corrections
+from cssc.outputs.editions import latest_edition
+from cssc.outputs.exports.folders import export_folders
+from cssc.outputs.exports.verdicts import Verdicts
+from cssc.progress import log
+from cssc.run.last_run import are_outdated, load_last_run
+
+
+def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
+    migrate.results_folder(results)
+    if are_outdated(results):
+        _bring_up_to_date(results)
+    if not (edition := latest_edition(results)):
+        raise UserError(
+            f"{results} holds no results to export: name the --out of `cssc classify`, and "
+            "run that again if it was an older cssc"
+        )
+    with locked(results / OWN_FOLDER):
+        verdicts = Verdicts.of(edition)
+        # Without a new solve, so that all else stays as in the table that the person has checked.
+        if corrections := find_corrections(results):
+            log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
+            verdicts = verdicts.corrected({own.file: own.label for own in corrections})
+        verdicts = verdicts.for_present_files()
+        if folders:
+            export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
+        if xmp:
+            from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
+
+            export_sidecars(verdicts)
+
+
+def _bring_up_to_date(results: Path) -> None:
+    last, cause = load_last_run(results), f"the results in {results} are older than your answers"
+    if not last or last.options is None or last.by_snakemake:
+        command = "snakemake" if last and last.by_snakemake else "cssc classify"
+        raise UserError(f"{cause}: run {command} again first")
+    if not Path(last.source).exists():
+        raise UserError(f"{last.source} is gone. If it has moved, classify it there first")
+    log.info("%s, so they are written anew first", cause)
+    with opened(Path(last.source), results, goes_on=True) as dataset:
+        run(dataset, usable_cores(None))

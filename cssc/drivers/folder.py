@@ -1,0 +1,144 @@
+"""The driver for one folder: the three stages in order, in this process."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from loky import cpu_count
+
+from cssc import migrate
+from cssc.catalog.listing import list_folder
+from cssc.drivers.project import id_of
+from cssc.errors import UserError, one_line
+from cssc.features.cache import FeatureCache
+from cssc.files import OWN_FOLDER, digest, mark_as_own
+from cssc.lock import locked
+from cssc.options import Options
+from cssc.outputs.editions import latest_edition
+from cssc.outputs.predictions import Predictions
+from cssc.partials import sweep
+from cssc.research.curve_files import CurveFiles, methods, wanted_curves, warn_of_no_curves
+from cssc.run import fingerprints
+from cssc.run.checks import announce, warn_of_remarks
+from cssc.run.corrections import with_corrections
+from cssc.run.dataset import Dataset
+from cssc.run.extract import extract_all, gather, has_files_to_retry
+from cssc.run.finish import finish, is_as_written, sort
+from cssc.run.last_run import inherited_options
+from cssc.run.layout import Layout
+from cssc.run.plan import plan
+
+Place: TypeAlias = str | os.PathLike[str]
+_UNLIKE_A_PROJECT = {"curves": False, "predictions": "always"}
+
+
+def classify(
+    folder: Place,
+    out: Place,
+    *,
+    cores: int | None = None,
+    no_folder_labels: bool = False,
+    **options: Any,
+) -> Predictions:
+    """Classify a folder, and write predictions and a report to `out`.
+
+    The keywords are the options of `cssc classify`, and `sorter` makes it `cssc apply`. The
+    result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
+    `cssc.UserError`, and progress goes to the logger `cssc`.
+    """
+    if no_folder_labels and options.setdefault("folder_labels", False):
+        raise UserError("give folder_labels or no_folder_labels, not both")
+    with opened(Path(folder), Path(out), **options) as dataset:
+        announce(dataset, needs_labels=True)
+        warn_of_no_curves(dataset)
+        return run(dataset, usable_cores(cores))
+
+
+@contextmanager
+def opened(folder: Path, out: Path, goes_on: bool = False, **keywords: Any) -> Iterator[Dataset]:
+    """The folder as a data set whose cache is in `out`, which no other run uses meanwhile.
+
+    If it `goes_on` from the last run there, that one's options stand where none are given.
+    """
+    try:
+        _check_folders(folder, out)
+        source, hidden, given = (
+            folder.resolve(),
+            out.absolute() / OWN_FOLDER,
+            Options.of_keywords(keywords),
+        )
+        mark_as_own(out)
+        with locked(hidden):
+            migrate.results_folder(out)
+            for place in (source, out, *(Path(inner) for inner, _, _ in os.walk(hidden))):
+                sweep(place)
+            inherited = inherited_options(out, source, given) if goes_on else {}
+            options = Options.of(_UNLIKE_A_PROJECT | inherited | given.given(), "")
+            name = source.name.encode(errors="replace").decode() or "items"
+            cache = FeatureCache(hidden / "features/store")
+            work, results = Layout(hidden / "features/sets" / id_of(name)), hidden.parent
+            yield with_corrections(Dataset(name, source, options, cache, work, results, results))
+    except OSError as error:
+        raise UserError(one_line(error)) from error
+
+
+def run(dataset: Dataset, cores: int) -> Predictions:
+    """Unless nothing has changed since the last time."""
+    curves, last_run = wanted_curves(dataset), dataset.work.last_run
+    of_inputs = fingerprints.of_features(dataset), fingerprints.of_results(dataset)
+    fingerprint = digest(fingerprints.of_folder(dataset.catalog), *of_inputs, curves)
+    is_current = fingerprints.is_saved(last_run, fingerprint) and is_as_written(dataset)
+    if is_current and (edition := latest_edition(dataset.results)):
+        warn_of_remarks(dataset, edition.predictions.remarks)
+        sort(dataset, edition)
+        return edition.predictions
+    last_run.unlink(missing_ok=True)
+    make_features(dataset, cores)
+    if curves:
+        _draw_curves(dataset, cores, curves)
+    predictions = finish(dataset, cores, curves)
+    if not has_files_to_retry(dataset):
+        fingerprints.save(last_run, fingerprint)
+    return predictions
+
+
+def make_features(dataset: Dataset, cores: int) -> None:
+    plan(dataset, cores, cores)
+    extract_all(dataset, cores)
+    gather(dataset)
+
+
+def usable_cores(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise UserError(f"cores must be at least 1, not {asked}")
+    return int(min(asked or cpu_count(), cpu_count()))
+
+
+def _draw_curves(dataset: Dataset, cores: int, wanted: list[Path]) -> None:
+    # Other runs need none of these, which are slow to import.
+    from joblib import Parallel, delayed, parallel_config
+    from threadpoolctl import threadpool_limits
+
+    from cssc.research import figures
+    from cssc.research.trials import trials
+
+    with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(1):
+        Parallel(cores)(delayed(trials)(dataset.listed_anew(), name) for name in methods(dataset))
+    figures.curves(dataset)
+    if CurveFiles.of(dataset).samples[0] in wanted:
+        figures.samples(dataset)
+
+
+def _check_folders(folder: Path, out: Path) -> None:
+    if not folder.exists():
+        raise UserError(f"{folder} does not exist")
+    source, results = folder.resolve(), out.resolve()
+    if results.is_file():
+        raise UserError(f"--out {out} is a file: name a folder")
+    # An output folder is never read as input, so whatever it held would silently drop out.
+    unmarked = results.is_relative_to(source) and out.exists() and not (out / OWN_FOLDER).exists()
+    same = results == source or source.is_relative_to(results / OWN_FOLDER)
+    if same or (unmarked and list_folder(out).usable_rows):
+        raise UserError(f"--out {out} holds your own files: name a new folder")

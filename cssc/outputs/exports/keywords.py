@@ -1,0 +1,90 @@
+"""Keywords, and how each of XMP's fields for them spells one."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
+from xml.etree import ElementTree
+
+import exiv2
+
+from cssc.outputs.exports.properties import texts
+
+Keyword: TypeAlias = tuple[str, ...]
+"""Its levels, from the top."""
+
+_LOOK_ALIKES = {"|": "¦", "/": "∕"}
+_ANY_SEPARATOR = re.compile("[|/¦∕]")
+_ACDSEE = "Xmp.acdsee.categories"
+
+
+class Field(NamedTuple):
+    key: str
+    separator: str = ""
+    """Between levels. A flat list has none, and holds only the last level."""
+    kind: exiv2.TypeId = exiv2.TypeId.xmpBag
+
+    def entry(self, keyword: Keyword) -> str:
+        if not self.separator:
+            return keyword[-1]
+        harmless = _LOOK_ALIKES[self.separator]
+        return self.separator.join(level.replace(self.separator, harmless) for level in keyword)
+
+    def keywords(self, entries: Iterable[str]) -> list[Keyword]:
+        return [tuple(own.split(self.separator)) if self.separator else (own,) for own in entries]
+
+
+FLAT = Field("Xmp.dc.subject")
+LIGHTROOM = Field("Xmp.lr.hierarchicalSubject", "|")
+DIGIKAM = Field("Xmp.digiKam.TagsList", "/", exiv2.TypeId.xmpSeq)
+WRITTEN = FLAT, LIGHTROOM, DIGIKAM
+"""A manager reads only one: digiKam and Immich prefer the last, and darktable the second."""
+_ONLY_READ = Field("Xmp.MicrosoftPhoto.LastKeywordXMP", "/"), Field("Xmp.mediapro.CatalogSets", "|")
+KEYWORD_KEYS = frozenset({_ACDSEE, *(field.key for field in (*WRITTEN, *_ONLY_READ))})
+
+
+def identity(*levels: str) -> str:
+    """The same for a keyword in either Unicode form, and with any field's separators."""
+    parts = _ANY_SEPARATOR.split(unicodedata.normalize("NFC", "|".join(levels)))
+    return "|".join(part.strip() for part in parts)
+
+
+def as_one_level(name: str) -> str:
+    """For a class, whose name must make no level in any field."""
+    return name.translate(str.maketrans(_LOOK_ALIKES))
+
+
+def nested_keywords(data: exiv2.XmpData) -> list[Keyword]:
+    """Those of all the fields that can have levels."""
+    found = [k for field in (LIGHTROOM, DIGIKAM) for k in field.keywords(texts(data, field.key))]
+    return [*found, *in_other_fields(data)]
+
+
+def in_other_fields(data: exiv2.XmpData) -> list[Keyword]:
+    """Of Windows, Media Pro and ACDSee, which digiKam reads only while its own field is empty."""
+    found = [own for field in _ONLY_READ for own in field.keywords(texts(data, field.key))]
+    for tree in texts(data, _ACDSEE):
+        with suppress(ElementTree.ParseError):
+            found += _assigned(ElementTree.fromstring(tree), ())
+    return found
+
+
+def distinct(nested: Iterable[Keyword], flat: Iterable[Keyword]) -> list[Keyword]:
+    """Each once. Managers repeat a keyword's levels in the flat list, where they are no new one."""
+    found: dict[str, Keyword] = {}
+    for keyword in nested:
+        found.setdefault(identity(*keyword), keyword)
+    levels = {identity(level) for keyword in found.values() for level in keyword}
+    for keyword in flat:
+        if identity(*keyword) not in levels:
+            found.setdefault(identity(*keyword), keyword)
+    return [keyword for name, keyword in found.items() if name]
+
+
+def _assigned(parent: ElementTree.Element, above: Keyword) -> Iterator[Keyword]:
+    for category in parent:
+        keyword = (*above, (category.text or "").strip())
+        if category.get("Assigned") == "1":
+            yield keyword
+        yield from _assigned(category, keyword)

@@ -1,0 +1,92 @@
+"""Pictures for torchvision's ImageFolder, of the files that it would pass over or fail on."""
+
+import io
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from cssc.catalog.listing import kind_of, live_photos
+from cssc.catalog.table import CLIP
+from cssc.errors import UnreadableError
+from cssc.media.images import Pixels, read_image
+from cssc.media.packets import length_of
+from cssc.media.recording import Recording
+from cssc.outputs.exports.verdicts import Verdict
+from cssc.progress import track
+
+_LISTED_ENDINGS = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")
+"""ImageFolder lists only these, in any case, and opens them with a plain Pillow."""
+_NEED_A_PLUGIN = ("HEIF", "AVIF")
+_JPEG = ("JPEG", "MPO")
+_END_OF_JPEG = b"\xff\xd9"
+
+
+class Form(NamedTuple):
+    """How a file arrives in the training set."""
+
+    added_ending: str = ""
+    is_converted: bool = False
+
+
+_AS_IT_IS, _NEW_JPEG = Form(), Form(".jpg", True)
+
+
+def forms_of(verdicts: Sequence[Verdict], source: Path) -> Iterator[tuple[Verdict, Form]]:
+    """A clip comes as it is and as a still, unless it is a Live Photo's and so has one."""
+    twins = live_photos([own.item for own in verdicts])
+    with_still = {clip for still, clip in twins if verdicts[still].label == verdicts[clip].label}
+    for row, own in enumerate(track(verdicts, "checking the formats")):
+        if own.item.kind != CLIP:
+            yield own, _form_of(source / own.item.file)
+            continue
+        yield own, _AS_IT_IS
+        if row not in with_still:
+            yield own, _NEW_JPEG
+
+
+def still_of(original: Path, place: str) -> bytes:
+    """The photo as cssc sees it, or a clip's middle frame, at full size."""
+    is_clip = kind_of(original.name) == CLIP
+    try:
+        pixels = _middle_frame(original) if is_clip else read_image(original, side=sys.maxsize)
+    except UnreadableError as error:
+        raise UnreadableError(f"{original} cannot be converted: {error}") from error
+    output = io.BytesIO()
+    Image.fromarray(pixels).save(output, "PNG" if place.endswith(".png") else "JPEG", quality=95)
+    return output.getvalue()
+
+
+def _form_of(photo: Path) -> Form:
+    with photo.open("rb") as file, Image.open(file) as image:
+        is_listed = photo.name.lower().endswith(_LISTED_ENDINGS)
+        if image.format in _NEED_A_PLUGIN:
+            return _NEW_JPEG
+        if image.format not in _JPEG:
+            return _AS_IT_IS if is_listed else Form(".png", True)
+        file.seek(-len(_END_OF_JPEG), io.SEEK_END)
+        if file.read() != _END_OF_JPEG and not _loads(image):
+            return _NEW_JPEG
+        return _AS_IT_IS if is_listed else Form(".jpg")
+
+
+def _loads(jpeg: Image.Image) -> bool:
+    jpeg.draft(None, (1, 1))
+    try:
+        jpeg.load()
+    except OSError:
+        return False
+    return True
+
+
+def _middle_frame(clip: Path) -> Pixels:
+    middle = length_of(clip).seconds / 2
+    with closing(Recording(clip)) as recording:
+        if (frame := next(recording.frames(middle, math.inf), None)) is None:
+            raise UnreadableError("a video without a frame that decodes")
+        return frame.to_array(frame.scaled_size(1), "rgb24", VideoReformatter())

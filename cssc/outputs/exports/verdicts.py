@@ -1,0 +1,73 @@
+"""What an export says of each file, wherever that is now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from cssc.catalog.contents import Contents, Seen
+from cssc.catalog.listing import list_folder, require_present
+from cssc.catalog.table import Item
+from cssc.errors import UserError
+from cssc.outputs.editions import Edition
+from cssc.progress import log
+
+
+class Verdict(NamedTuple):
+    item: Item
+    label: str
+    """Empty for an item of no named class."""
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    source: Path
+    files: list[Verdict]
+
+    @classmethod
+    def of(cls, edition: Edition) -> "Verdicts":
+        found = edition.predictions
+        labelled = enumerate(zip(edition.catalog, found.labels().values(), strict=True))
+        files = [
+            Verdict(item, label, bool(label) and row not in found.doubtful)
+            for row, (item, label) in labelled
+            if item.content and not item.span
+        ]
+        return cls(edition.source, files)
+
+    def corrected(self, labels: Mapping[Seen, str]) -> "Verdicts":
+        """A file that has moved since its label was given is found by content."""
+        paths = {own.item.file for own in self.files}
+        moved = {seen.key: label for seen, label in labels.items() if seen.path not in paths}
+        said = (labels.get(Seen.of(own.item), moved.get(own.item.key)) for own in self.files)
+        files = [
+            own if label is None else Verdict(own.item, label, bool(label))
+            for own, label in zip(self.files, said, strict=True)
+        ]
+        return replace(self, files=files)
+
+    def for_present_files(self) -> "Verdicts":
+        """A file that has moved is found by content. A changed or new one has no verdict."""
+        if not self.files:
+            raise UserError(
+                f"{self.source} is a feature table or was cut into windows, so there are no files "
+                "to export"
+            )
+        if not self.source.is_dir():
+            raise UserError(f"{self.source} is gone. If it has moved, classify it there first")
+        known = {(own.item.file, own.item.signature): own.item.content for own in self.files}
+        items = list_folder(self.source)
+        items = items.with_columns(content=[known.get((i.file, i.signature), "") for i in items])
+        contents, n_lost = Contents(items, self.source), 0
+        found: dict[int, Verdict] = {}
+        for verdict in self.files:
+            old = verdict.item
+            if (row := contents.find(Seen.of(old))) is None:
+                n_lost += 1
+            elif row not in found or items[row].file == old.file:
+                found[row] = verdict._replace(item=items[row]._replace(content=old.content))
+        if n_lost:
+            log.warning("%d files have changed or gone since the run, and are left out", n_lost)
+        require_present(self.source, (own.item for own in found.values() or self.files))
+        return replace(self, files=[found[row] for row in sorted(found)])

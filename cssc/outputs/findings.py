@@ -1,0 +1,85 @@
+"""What a run finds besides the classes, as tables: probabilities, copies and suspect answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.catalog.table import SKIPPED, Catalog
+from cssc.constraints import describe_chain
+from cssc.files import csv_lines, csv_text
+from cssc.formulas import escaped
+from cssc.outputs.predictions import Predictions
+
+SKIPPED_FILE = "skipped.csv"
+_STEPS = 10_000
+_ROWS_AT_ONCE = 10_000
+_NO_CLASS = "no named class"
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+
+class Copies(NamedTuple):
+    """Groups of rows."""
+
+    identical: list[list[int]]
+    alike: list[list[int]]
+
+    @classmethod
+    def of(cls, keys: Sequence[str], alike_keys: Iterable[Iterable[str]]) -> "Copies":
+        rows = defaultdict(list)
+        for row, key in enumerate(keys):
+            rows[key].append(row)
+        return cls(
+            [own for key, own in rows.items() if key and len(own) > 1],
+            sorted(sorted(row for key in group for row in rows[key]) for group in alike_keys),
+        )
+
+
+def skipped_table(listed: Catalog) -> Table:
+    rows = (row for row, kind in enumerate(listed.columns["kind"]) if kind == SKIPPED)
+    return Table(("path", "reason"), [(listed.ids[r], listed.columns["problem"][r]) for r in rows])
+
+
+def groups_table(groups: Iterable[Iterable[int]], result: Predictions) -> Table:
+    rows = [
+        (number, result.paths[row], result.class_name(result.predicted[row]))
+        for number, group in enumerate(groups, 1)
+        for row in group
+    ]
+    return Table(("group", "path", "label"), rows)
+
+
+def suspects_table(result: Predictions) -> Table:
+    paths, name = result.paths, result.class_name
+    against = "the other answers speak against it"
+    rows = [
+        (paths[row], "", name(result.predicted[row]), name(instead) or _NO_CLASS, against)
+        for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True)
+    ]
+    for a, b, same in result.suspect_pairs:
+        said, instead = ("same", "different") if same else ("different", "same")
+        rows.append((paths[a], paths[b], said, instead, against))
+    for chain in result.contradictions:
+        reason = f"contradiction: {describe_chain([paths[row] for row in chain])}"
+        rows.append((paths[chain[0]], paths[chain[-1]], "different", "", reason))
+    rows += [(a, b, said, "", reason) for a, b, said, reason in result.remarks]
+    return Table(("path", "second_path", "said", "model_thinks", "reason"), rows)
+
+
+def probabilities_csv(
+    paths: Sequence[str], classes: Sequence[str], table: Array
+) -> Iterator[bytes]:
+    """In parts, and with each number looked up, since there may be a hundred million."""
+    texts = np.array([f"{step / _STEPS:g}" for step in range(_STEPS + 1)], object)
+    yield csv_text(["path", *classes], []).encode()
+    for start in range(0, len(paths), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        names = np.array(list(map(escaped, paths[part])), object)
+        cells = texts[np.rint(_STEPS * table[part]).astype(int)]
+        yield csv_lines(np.column_stack([names, cells]).tolist()).encode()

@@ -1,0 +1,159 @@
+"""For each item a class, and how sure it is; and what looks wrong among the answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cssc.answers.evidence import Remark
+from cssc.arrays import UNLABELLED, Indices
+from cssc.constraints import Constraints
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("path", "label", "confidence", "source")
+MAX_CONTRADICTIONS = 50
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions:
+    """Items and classes are referred to by their positions in `paths` and `classes`."""
+
+    paths: list[str]
+    classes: list[str]
+    predicted: list[int]
+    """-1 for an item of no named class, unless the user has the class `other`."""
+    confidence: list[float]
+    """The probability that this is right; 0 where a closed set has no class for the item."""
+    given: list[bool]
+    n_pairs: int = 0
+    pair_error_rate: float = 0.0
+    suspect_labels: list[int] = field(default_factory=list)
+    suspect_pairs: list[tuple[int, int, bool]] = field(default_factory=list)
+    """Two items, and whether they were said to be the same."""
+    contradictions: list[list[int]] = field(default_factory=list)
+    expected_error: float | None = None
+    """The model's own estimate of the share of unlabelled items that it has wrong."""
+    remarks: list[Remark] = field(default_factory=list)
+    suspect_classes: list[int] = field(default_factory=list)
+    """For each suspect label, the class that the model would give instead."""
+    weights: list[float] = field(default_factory=list)
+    """How far each descriptor was trusted. They sum to 1."""
+    doubt_below: float = 0.7
+
+    @classmethod
+    def of_model(
+        cls, model: Any, paths: list[str], classes: list[str], labels: Indices, pairs: Constraints
+    ) -> "Predictions":
+        """From a fitted BeliefCSSC. The `paths` are those of its first rows, and the rest go."""
+        unnamed, strange = model.transduction_ == UNLABELLED, model.other_probability_
+        best = model.label_distributions_.max(axis=1, initial=0)
+        confidence = np.where(unnamed, strange, (1 - strange) * best)
+        other = len(classes) - 1 if len(classes) > len(model.classes_) else UNLABELLED
+        given = labels != UNLABELLED
+        given[pairs.others] = True
+        musts = set(map(tuple, pairs.must_link.tolist()))
+        return cls(
+            paths,
+            classes,
+            np.where(unnamed, other, model.transduction_).tolist(),
+            confidence.round(4).tolist(),
+            given.tolist(),
+            len(pairs),
+            model.pair_error_rate_,
+            model.suspect_labels_.tolist(),
+            [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
+            pairs.contradictions(labels, MAX_CONTRADICTIONS),
+            None if given.all() else model.expected_error_,
+            suspect_classes=[other if own < 0 else own for own in model.suspect_classes_.tolist()],
+            weights=model.block_weights_.tolist(),
+        )._of_first(len(paths))
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Predictions":
+        return replace(found := cls(**plain), remarks=[Remark(*own) for own in found.remarks])
+
+    def plain(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    def __repr__(self) -> str:
+        return f"<Predictions: {len(self.paths)} items in {len(self.classes)} classes>"
+
+    @property
+    def predictions(self) -> "pd.DataFrame":
+        """The table of predictions.csv: path, label, confidence and source."""
+        import pandas as pd  # Slow to import, and the commands never need it.
+
+        return pd.DataFrame(self.rows(), columns=list(COLUMNS))
+
+    def _of_first(self, n_items: int) -> "Predictions":
+        """Without the later rows, and what is said of them."""
+        if n_items == len(self.predicted):
+            return self
+        confidence, given = self.confidence[:n_items], self.given[:n_items]
+        hidden = np.array(confidence)[~np.array(given)]
+        suspects = [place for place, row in enumerate(self.suspect_labels) if row < n_items]
+        chains = ([row for row in chain if row < n_items] for chain in self.contradictions)
+        return replace(
+            self,
+            predicted=self.predicted[:n_items],
+            confidence=confidence,
+            given=given,
+            suspect_labels=[self.suspect_labels[place] for place in suspects],
+            suspect_classes=[self.suspect_classes[place] for place in suspects],
+            suspect_pairs=[pair for pair in self.suspect_pairs if max(pair[:2]) < n_items],
+            contradictions=[chain for chain in chains if len(chain) > 1],
+            expected_error=float(1 - hidden.mean()) if len(hidden) else None,
+        )
+
+    def leaders(self, twins: Iterable[tuple[int, int]]) -> list[int]:
+        """The row that each row follows: of twins the first, unless only the second has a label."""
+        leaders = list(range(len(self.paths)))
+        for twin in twins:
+            leader, follower = twin[::-1] if self.given[twin[1]] else twin
+            if not self.given[follower]:
+                leaders[follower] = leader
+        return leaders
+
+    def with_twins(self, twins: Iterable[tuple[int, int]]) -> "Predictions":
+        leaders = self.leaders(twins)
+        predicted = [self.predicted[row] for row in leaders]
+        return replace(self, predicted=predicted, confidence=[self.confidence[r] for r in leaders])
+
+    def rows(self) -> list[tuple[str, str, float, str]]:
+        return [
+            (path, self.classes[number], confidence, "given" if given else "predicted")
+            if number != UNLABELLED
+            else (path, "", 0.0, "unreached")
+            for path, number, confidence, given in zip(
+                self.paths, self.predicted, self.confidence, self.given, strict=True
+            )
+        ]
+
+    def labels(self) -> dict[str, str]:
+        """By path; empty for an item that has none."""
+        return dict(zip(self.paths, map(self.class_name, self.predicted), strict=True))
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {path: row for row, path in enumerate(self.paths)}
+
+    def label_of(self, path: str) -> str | None:
+        """Likewise for one, and None if it is not among the items."""
+        return (
+            None if (row := self.row_of.get(path)) is None else self.class_name(self.predicted[row])
+        )
+
+    def class_name(self, number: int) -> str:
+        return "" if number == UNLABELLED else self.classes[number]
+
+    @cached_property
+    def doubtful(self) -> set[int]:
+        """Of the items that have a class."""
+        verdicts = enumerate(zip(self.predicted, self.confidence, strict=True))
+        return {
+            row for row, (own, value) in verdicts if own != UNLABELLED and value < self.doubt_below
+        }

@@ -1,0 +1,175 @@
+"""report.html: one page that lists every item, and a short edition for Snakemake's report."""
+
+import base64
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+
+from cssc.arrays import UNLABELLED
+from cssc.catalog.table import CLIP, Catalog
+from cssc.features.cache import FeatureCache
+from cssc.outputs.events import find_events, subtitle_files
+from cssc.outputs.findings import Copies, skipped_table
+from cssc.outputs.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
+from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions
+
+# Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
+_SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    result: Predictions
+    listed: Catalog
+    """With the skipped ones."""
+    copies: Copies
+    facts: Mapping[str, str]
+    measured: Mapping[str, str] | None
+
+    def whole(
+        self,
+        cache: FeatureCache,
+        source: Path,
+        results: Path,
+        figures: Sequence[Path],
+        tables: Sequence[Path] = (),
+    ) -> str:
+        """It needs no other file, but for the originals and the pictures of a large folder.
+
+        It links to the subtitles and to the `tables`, which lie beside it.
+        """
+        embedded, filed = embed_and_file(self.result, self._usable, cache, results)
+        data = self._data(range(len(self._usable)), embedded, None) | {
+            "files": [filed.get(key, "") for key in self._usable.keys] if filed else [],
+            "filesAt": f"{PICTURES.as_posix()}/",
+            "originalsAt": _link(source, results) if self._usable[0].key else "",
+            "subtitles": [
+                (file, quote(os.fsencode(path.as_posix())))
+                for file, path in subtitle_files(self._usable, Path()).items()
+            ],
+        }
+        curves = {figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures}
+        return self._render(data, figures=curves, tables=[table.name for table in tables])
+
+    def short(self, cache: FeatureCache, whole: Path) -> str:
+        rows = even_sample(self.result, _SHORT_ITEMS)
+        pictures = dict(pictures_of(self._usable.take(rows), cache))
+        data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), _SHORT_LISTS)
+        return self._render(data, whole=whole)
+
+    @cached_property
+    def _usable(self) -> Catalog:
+        return self.listed.usable()
+
+    def _data(
+        self, rows: Sequence[int], pictures: Mapping[str, bytes], limit: int | None
+    ) -> dict[str, Any]:
+        """Items are referred to by their places in `rows`."""
+        result, items = self.result, self._usable.take(rows)
+        places = {row: place for place, row in enumerate(rows)}
+
+        def listed(groups: Iterable[tuple[str, Sequence[int]]]) -> dict[str, Any]:
+            everything = list(groups)
+            kept = [
+                (text, [places[r] for r in own])
+                for text, own in everything
+                if all(r in places for r in own)
+            ]
+            return {"total": len(everything), "entries": kept[:limit]}
+
+        skipped = skipped_table(self.listed).rows
+        remarks = [
+            (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
+        ]
+        return {
+            "classes": result.classes,
+            "doubtBelow": result.doubt_below,
+            "paths": [result.paths[row] for row in rows],
+            "predicted": [result.predicted[row] for row in rows],
+            "confidence": [result.confidence[row] for row in rows],
+            "given": [int(result.given[row]) for row in rows],
+            "clips": [place for place, kind in enumerate(items.columns["kind"]) if kind == CLIP],
+            "spans": {p: items[p].span for p, end in enumerate(items.columns["end"]) if end},
+            "timelines": self._timelines(limit),
+            "pictures": {
+                p: _base64(pictures[k]) for p, k in enumerate(items.keys) if k in pictures
+            },
+            "suspects": listed(self._suspects()),
+            "duplicates": listed(self._duplicates()),
+            "skipped": {"total": len(skipped), "entries": skipped[:limit]},
+            "remarks": {"total": len(remarks), "entries": remarks[:limit]},
+        }
+
+    def _timelines(self, limit: int | None) -> dict[str, Any]:
+        """Each recording with its events: start, end, class and confidence."""
+        numbers = {name: number for number, name in enumerate(self.result.classes)}
+        recordings: dict[str, list[Any]] = {}
+        events = find_events(self.result, self._usable, False) if self._usable.has_windows else ()
+        for path, start, end, label, confidence in events:
+            event = start, end, numbers.get(label, UNLABELLED), round(confidence, 4)
+            recordings.setdefault(path, []).append(event)
+        short = (own for own in recordings.items() if not limit or len(own[1]) <= _SHORT_EVENTS)
+        return {"total": len(recordings), "entries": list(short)[:limit]}
+
+    def _suspects(self) -> Iterable[tuple[str, Sequence[int]]]:
+        result = self.result
+        for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True):
+            said, thinks = (result.class_name(own) for own in (result.predicted[row], instead))
+            yield (
+                f"Labelled “{said}”; the model thinks {f'“{thinks}”' if thinks else 'no class'}",
+                [row],
+            )
+        for a, b, same in result.suspect_pairs:
+            said, thinks = ("the same", "different") if same else ("different", "the same")
+            yield f"Said to be {said}; the model thinks {thinks}", [a, b]
+        for chain in result.contradictions:
+            yield "Each is the same as the next, yet the ends differ", chain
+
+    def _duplicates(self) -> Iterable[tuple[str, Sequence[int]]]:
+        for text, groups in zip(("Identical", "Nearly identical"), self.copies, strict=True):
+            for rows in groups:
+                split = len({self.result.predicted[row] for row in rows}) > 1
+                yield text + ", yet in different classes" * split, rows
+
+    def _render(self, data: dict[str, Any], **more: Any) -> str:
+        result = self.result
+        sizes = Counter(result.predicted)
+        given = Counter(
+            own for own, said in zip(result.predicted, result.given, strict=True) if said
+        )
+        doubtful = Counter(result.predicted[row] for row in result.doubtful)
+        table = [
+            (n, name, sizes[n], given[n], doubtful[n]) for n, name in enumerate(result.classes)
+        ]
+        pages = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__, "page"), autoescape=True
+        )
+        return pages.get_template("report.html").render(
+            report=self,
+            result=result,
+            data=data,
+            table=table,
+            n_unnamed=sizes[UNLABELLED],
+            max_contradictions=MAX_CONTRADICTIONS,
+            **more,
+        )
+
+
+def _link(folder: Path, start: Path) -> str:
+    """Relative, so that it holds when both are moved, unless they are on two Windows drives."""
+    folder, start = folder.resolve(), Path(os.path.abspath(start))
+    if folder.anchor != start.anchor:
+        return folder.as_uri() + "/"
+    return quote(os.fsencode(Path(os.path.relpath(folder, start)).as_posix())) + "/"
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

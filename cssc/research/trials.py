@@ -1,0 +1,78 @@
+"""The steps that measure accuracy on the labelled items, by hiding most of their labels."""
+
+import numpy as np
+
+from cssc.arrays import Array, Indices
+from cssc.errors import UserError
+from cssc.features.matrix import Features, assemble
+from cssc.features.planning import Plan
+from cssc.features.space import FeatureSpace
+from cssc.files import write_csv
+from cssc.progress import log, track
+from cssc.research.curve_files import CurveFiles, methods
+from cssc.research.experiments.accuracy import COLUMNS, Grid, curve_scores, kept_out_scores
+from cssc.research.experiments.learner import Learner
+from cssc.research.experiments.person import PAIR_SECONDS
+from cssc.research.experiments.questions import chosen_scores, group_scores, random_scores
+from cssc.research.experiments.splits import Trial
+from cssc.run.dataset import Dataset
+from cssc.solvers.belief import BeliefCSSC
+
+
+def trials(dataset: Dataset, method: str) -> None:
+    options, files = dataset.options, CurveFiles.of(dataset)
+    X, classes = labelled_rows(dataset, as_thumbnails=method == "thumbnail")
+    grid = Grid.suited_to(classes, options.labels, options.pairs, options.pairs_at)
+    unmet = {*options.labels, options.pairs_at} - {*grid.labels, 0}
+    unmet |= {*options.pairs} - {*grid.pairs}
+    if unmet:
+        message = "%s: left out of the grids, as the data cannot meet them: %s"
+        log.warning(message, dataset.name, sorted(unmet))
+    graph = options.n_neighbors, options.sigma
+    blocks = None if method == "thumbnail" else FeatureSpace.load(dataset.work.space).blocks
+    learner = Learner.of(methods(dataset)[method], X, *graph, options.seed, blocks)
+    splits = [Trial(classes, options.seed, number) for number in range(options.trials)]
+    for output, experiment, wanted in (
+        (files.scores(method), curve_scores, splits),
+        (files.kept_out_scores(method), kept_out_scores, splits if learner.uses_pairs else []),
+    ):
+        rows = [
+            (method, n_labels, n_pairs, trial.number, *result[:2])
+            for trial in track(wanted, f"{dataset.name}: trials of {method}")
+            for n_labels, n_pairs, result in experiment(learner, trial, grid)
+        ]
+        write_csv(output, COLUMNS, sorted(rows))
+
+
+def questions(dataset: Dataset) -> None:
+    """Pairs by their number, and beside them groups for the same time."""
+    options, files = dataset.options, CurveFiles.of(dataset)
+    X, classes = labelled_rows(dataset)
+    learner = Learner(BeliefCSSC(blocks=FeatureSpace.load(dataset.work.space).blocks), X)
+    seconds = [PAIR_SECONDS * count for count in options.questions]
+    by_count, by_time = [], []
+    for number in track(range(options.trials), f"{dataset.name}: trials of questions"):
+        trial = Trial(classes, options.seed, number)
+        for choice, experiment in (("chosen", chosen_scores), ("random", random_scores)):
+            for count, result in experiment(learner, trial, options.questions):
+                by_count.append(("belief", classes.max() + 1, count, number, *result[:2], choice))
+                by_time.append((choice, PAIR_SECONDS * count, number, result.overall))
+        for spent, result in group_scores(learner, trial, seconds):
+            by_time.append(("groups", spent, number, result.overall))
+    write_csv(files.question_scores, (*COLUMNS, "choice"), by_count)
+    write_csv(files.timed_scores, ("choice", "seconds", "trial", "accuracy"), by_time)
+
+
+def labelled_rows(dataset: Dataset, as_thumbnails: bool = False) -> tuple[Array, Indices]:
+    """The features and classes that curves are measured on."""
+    features, options = Features.load(*dataset.work.features), dataset.options
+    evidence = dataset.answer_book(features.listed).read().renumbered(features.places)
+    if len(evidence.class_counts) < 2:
+        raise UserError(f"{dataset.name}: curves need readable items of two classes")
+    X, labels = features.values, evidence.encoded(len(features.rows))[1]
+    rows = np.flatnonzero(labels >= 0)
+    rows = np.sort(rows[Trial(labels[rows], options.seed, 0).labelled(options.max_curve_items)])
+    if as_thumbnails:
+        space = Plan.load(dataset.work.plan).space
+        X = assemble(features.catalog.keys, space, dataset.cache, ["thumbnail"])[0]
+    return X[rows], labels[rows]

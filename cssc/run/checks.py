@@ -1,0 +1,120 @@
+"""What a run checks and says before any work."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from cssc.answers.evidence import Remark
+from cssc.answers.places import has_answers
+from cssc.catalog.lengths import long_clips
+from cssc.catalog.names import folder_labels, is_other
+from cssc.catalog.table import CLIP, PHOTO, ROW
+from cssc.descriptors import CHOICES
+from cssc.errors import UserError
+from cssc.features.encoder import require_deep
+from cssc.files import OWN_FOLDER
+from cssc.outputs.file_tree import refuse_own_tree
+from cssc.outputs.sorted_tree import SORTED
+from cssc.progress import log
+from cssc.run.classes import class_counts, require_classes
+from cssc.run.dataset import Dataset
+from cssc.run.last_run import load_last_run
+from cssc.run.plan import encoder_for, extracted_descriptors
+
+_MAX_CLASSES_PRINTED, _MAX_CLIPS_PRINTED = 30, 5
+
+
+def announce(dataset: Dataset, needs_labels: bool) -> None:
+    catalog, options, tree = dataset.catalog, dataset.options, dataset.results / SORTED
+    if options.sort != "none":
+        refuse_own_tree(dataset.source, catalog, tree)
+    elif needs_labels and (tree / OWN_FOLDER).exists():
+        log.warning("%s is from an earlier run; only `sort` updates it", tree)
+    if dataset.places.folder != dataset.results and has_answers(dataset.results):
+        log.warning(
+            "the answers in %s are about other files, and are not used for %s. "
+            "To use them all the same, give them with --labels and --pairs.",
+            *(dataset.results, dataset.source),
+        )
+    _warn_of_long_clips(dataset)
+    _explain_subfolders(dataset)
+    evidence, n_items = dataset.evidence, len(catalog.usable_rows)
+    counts = class_counts(dataset, evidence.class_counts)
+    if options.names:
+        require_deep("sorting by names")
+        if ROW in catalog.kinds:
+            raise UserError(f"{dataset.name} is a feature table, and names need pictures")
+    if (last := load_last_run(dataset.results)) and last.has_sorter and not options.sorter:
+        log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
+    if needs_labels:
+        require_classes(dataset, evidence, n_items)
+    if dataset.origin == "user" and (absent := set(options.classes) - counts.keys()):
+        raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
+    # Not every descriptor suits every folder, nor every model a sorter.
+    encoder_for(dataset, extracted_descriptors(dataset, catalog.kinds))
+    classes = [f"{name} ({count})" for name, count in counts.items()]
+    if len(classes) > _MAX_CLASSES_PRINTED:
+        classes[_MAX_CLASSES_PRINTED:] = ["..."]
+    log.info(
+        "%s: %d items, %d labelled, %d pairs; features: %s; %d classes: %s",
+        *(dataset.name, n_items, len(evidence.labels), len(evidence.pairs)),
+        ", ".join(own.name for own in dataset.descriptors(catalog.kinds)) or "from the table",
+        *(len(counts), ", ".join(classes) or "none yet"),
+    )
+    _warn_of_stray_photos(dataset)
+    apart = [name for name in counts if options.closed or not is_other(name)]
+    if len({name.casefold() for name in apart}) < len(apart):
+        log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
+
+
+def warn_of_remarks(dataset: Dataset, remarks: Sequence[Remark]) -> None:
+    """A line for each reason, with its first answer."""
+    by_reason = defaultdict(list)
+    for remark in remarks:
+        by_reason[remark.reason].append(remark)
+    for first, *rest in by_reason.values():
+        more = f". Likewise {len(rest)} more, listed in suspects.csv" if rest else ""
+        log.warning("%s: %s%s", dataset.name, first, more)
+
+
+def _warn_of_long_clips(dataset: Dataset) -> None:
+    has_whole_clips = CLIP in dataset.catalog.kinds and not dataset.window
+    if not has_whole_clips or not (long := long_clips(dataset.catalog, dataset.source)):
+        return
+    named = [f"{path} ({seconds:.0f} s)" for path, seconds in long.items()]
+    log.warning(
+        "%s: a recording gets one label for all of it, from a few moments: %s. "
+        "To get times, use --window SECONDS (`window`), such as 2.",
+        dataset.name,
+        ", ".join(named[:_MAX_CLIPS_PRINTED]) + " and more" * (len(named) > _MAX_CLIPS_PRINTED),
+    )
+
+
+def _warn_of_stray_photos(dataset: Dataset) -> None:
+    """One cover picture among recordings would otherwise switch motion off unnoticed."""
+    kinds = dataset.catalog.columns["kind"]
+    is_chosen = set(dataset.options.descriptors) & set(CHOICES) and not dataset.sorter
+    if is_chosen and 0 < kinds.count(PHOTO) < kinds.count(CLIP):
+        log.warning(
+            "%s: the clips' motion is not used, since there are photos too, such as %s. "
+            "To use it, move those out.",
+            *(dataset.name, dataset.catalog.ids[kinds.index(PHOTO)]),
+        )
+
+
+def _explain_subfolders(dataset: Dataset) -> None:
+    if ROW in dataset.catalog.kinds or not dataset.guesses_folder_labels:
+        return
+    files, labels = (dataset.catalog.usable().columns[name] for name in ("file", "label"))
+    plain = zip(folder_labels(files), labels, strict=True)
+    if others := sorted({folder for folder, label in plain if folder and not label}):
+        log.info(
+            "%s: subfolders such as %r are not taken for classes. "
+            "If they are classes, use --folder-labels (`folder_labels: true`).",
+            *(dataset.name, others[0]),
+        )
+    elif all(labels) and not dataset.options.curves:
+        log.warning(
+            "%s: every item is in a subfolder, so nothing is left to classify. "
+            "If they are not classes, use --no-folder-labels (`folder_labels: false`).",
+            dataset.name,
+        )

@@ -1,0 +1,127 @@
+"""BeliefCSSC on a data set's rows and, after them, those that its sorter and its names bring."""
+
+import warnings
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from cssc.answers.evidence import Evidence
+from cssc.arrays import Array
+from cssc.catalog.listing import live_photos
+from cssc.catalog.lookup import as_it_looks
+from cssc.catalog.names import is_other
+from cssc.catalog.table import CLIP
+from cssc.catalog.windows import neighbours
+from cssc.constraints import ContradictionWarning
+from cssc.errors import UserError
+from cssc.features.matrix import Features
+from cssc.features.names import N_JUDGED, NameScores, score_names
+from cssc.features.sorter import Sorter
+from cssc.outputs.predictions import Predictions
+from cssc.run.dataset import Dataset
+from cssc.run.naming import NamedCopies
+from cssc.solvers.belief import BeliefCSSC
+
+
+def scores_for(
+    dataset: Dataset, features: Features, cores: int, n_judged: int = N_JUDGED
+) -> NameScores | None:
+    if not (names := dataset.options.names):
+        return None
+    return score_names(names, features, dataset.source, dataset.cache, cores, n_judged)
+
+
+class Classifier:
+    """An item whose content the sorter has takes the place of that row, and its answers."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        features: Features,
+        scores: NameScores | None = None,
+        is_open: bool = False,
+    ) -> None:
+        """`is_open` overrides the option `closed`."""
+        self.model = BeliefCSSC(is_open or not dataset.options.closed, features.space.blocks)
+        self._dataset, self._features, catalog = dataset, features, features.catalog
+        self._values, self._keys, self._links = (
+            features.values,
+            [*catalog.keys],
+            neighbours(catalog),
+        )
+        self._twins = live_photos(catalog) if CLIP in catalog.kinds else []
+        self._brought = self._add(dataset.sorter) if dataset.sorter else Evidence()
+        self._copies = None
+        if scores and scores.keys:
+            self._copies = NamedCopies(scores, features, len(self._keys))
+            self._keys += [""] * len(self._copies.rows)
+            self._values = np.concatenate([self._values, features.values[self._copies.rows]])
+
+    def solve(self, evidence: Evidence) -> Predictions:
+        """From the evidence on the listed rows. Later calls reuse what depends only on features."""
+        said, model = self._all_evidence(evidence), self.model
+        if not model.open_set and not said.labels:
+            raise UserError("no item fits any of the names")
+        classes, labels, pairs = said.encoded(len(self._keys), model.open_set)
+        taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
+        # The result lists them.
+        with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
+            if hasattr(model, "transduction_"):
+                model.refit(*taught)
+            else:
+                model.fit(self._values, *taught, self._links)
+        found = Predictions.of_model(model, [*self._features.catalog.ids], classes, labels, pairs)
+        doubt_below = self._dataset.options.doubt_below
+        return replace(
+            found.with_twins(self._twins), remarks=evidence.remarks, doubt_below=doubt_below
+        )
+
+    def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
+        """The classes, then in an open set `other`; and a row for each of the items."""
+        rows = found.leaders(self._twins)
+        table, other = self.model.label_distributions_[rows], self.model.other_probability_[rows]
+        if not self.model.open_set:
+            return found.classes, table * (np.array(found.predicted) >= 0)[:, None]
+        table *= 1 - other[:, None]
+        names = found.classes if any(map(is_other, found.classes)) else [*found.classes, "other"]
+        return names, np.column_stack([table, other])
+
+    def sorter(self, evidence: Evidence) -> Sorter:
+        """All that it was taught, for the next folder."""
+        space, cache = self._features.space, self._dataset.cache
+        words = {name: cache.vocabulary(own) for name, own in space.vocabularies.items()}
+        space = replace(space, encoder=space.encoder and space.encoder.for_other_machines())
+        rows = self._values, self._keys, self._all_evidence(evidence), self._links
+        return Sorter(space, words, *rows, self._dataset.window).trimmed()
+
+    def _all_evidence(self, own: Evidence) -> Evidence:
+        """The data set's own labels win, but a class keeps the sorter's spelling."""
+        if len(self._features.rows) < len(self._features.listed):
+            own = own.renumbered(self._features.places)
+        if (brought := self._brought).labels:
+            spellings = {as_it_looks(name): name for name in brought.class_counts}
+            names = {name: spellings.get(as_it_looks(name), name) for name in own.class_counts}
+            labels = {row: said._replace(name=names[said.name]) for row, said in own.labels.items()}
+            corrected = {
+                r for r, said in labels.items() if brought.labels.get(r, said).name != said.name
+            }
+            pairs = [pair for pair in brought.pairs if corrected.isdisjoint(pair[:2])]
+            own = replace(own, labels=labels).before(replace(brought, pairs=pairs))
+        return own.before(self._copies.evidence(own)) if self._copies else own
+
+    def _add(self, sorter: Sorter) -> Evidence:
+        """Append its new rows, and return what it says of them and of ours."""
+        ours = defaultdict(list)
+        for row, key in enumerate(self._keys):
+            ours[key].append(row)
+        ours.pop("", None)
+        new = [row for row, key in enumerate(sorter.keys) if key not in ours]
+        places = {row: place for place, row in enumerate(new, len(self._keys))}
+        self._links += [(places[a], places[b]) for a, b in sorter.links if {a, b} <= places.keys()]
+        self._keys += [sorter.keys[row] for row in new]
+        self._values = np.concatenate([self._values, sorter.rows[new]])
+        twins = [ours.get(key) or [places[row]] for row, key in enumerate(sorter.keys)]
+        said = sorter.evidence.renumbered({row: own[0] for row, own in enumerate(twins)})
+        labels = {r: label for row, label in sorter.evidence.labels.items() for r in twins[row]}
+        return replace(said, labels=labels, pairs=[own for own in said.pairs if own.a != own.b])

@@ -1,0 +1,127 @@
+"""One data set of a run: where it is, its options, and what it holds."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cssc import migrate
+from cssc.answers.book import AnswerBook
+from cssc.answers.evidence import Evidence
+from cssc.answers.places import AnswerPlaces
+from cssc.answers.subfolders import are_classes
+from cssc.catalog.lengths import Lengths
+from cssc.catalog.listing import list_items, select
+from cssc.catalog.table import Catalog
+from cssc.catalog.windows import cut
+from cssc.descriptors import Descriptor
+from cssc.errors import GoneError, UserError
+from cssc.features.cache import FeatureCache
+from cssc.features.sorter import Sorter
+from cssc.features.sorter_file import SORTER_FILE, read_sorter
+from cssc.features.space import choose_descriptors
+from cssc.options import Options
+from cssc.run.layout import Layout
+from cssc.sheets import LABELS_FILE, PAIRS_FILE
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What it holds is read when first asked for, and then kept."""
+
+    name: str
+    source: Path
+    options: Options
+    cache: FeatureCache
+    work: Layout
+    results: Path
+    figures: Path
+    """Where its curves are drawn. Snakemake can name only some folders as outputs."""
+    origin: str = "user"
+    """Or `paper` or `demo`: who makes the source if it is missing."""
+
+    @property
+    def title(self) -> str:
+        return self.options.title or self.name
+
+    @property
+    def is_fetched_later(self) -> bool:
+        return self.origin != "user" and not self.source.exists()
+
+    @property
+    def window(self) -> float:
+        """0 if clips stay whole."""
+        return self.options.window or (self.sorter.window if self.sorter else 0)
+
+    @property
+    def guesses_folder_labels(self) -> bool:
+        """Asking for some of the classes says that there are classes."""
+        own = self.options
+        return own.folder_labels == "auto" and not (
+            own.label_pattern or own.classes or own.max_per_class
+        )
+
+    @cached_property
+    def sorter(self) -> Sorter | None:
+        if not (file := self.options.sorter):
+            return None
+        if Path(file).resolve() == (self.results / SORTER_FILE).resolve():
+            raise UserError(f"this run would replace {file}: put its results elsewhere")
+        return read_sorter(Path(file))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Without the digests of its files."""
+        files, options = self._listing, self.options
+        brought = [*options.names, *(self.sorter.evidence.class_counts if self.sorter else ())]
+        if self.guesses_folder_labels and not are_classes(files, self.places, brought):
+            files = files.with_columns(label=[""] * len(files))
+        if options.classes or options.max_per_class:
+            files = select(files, options.classes, options.max_per_class)
+        return cut(files, self.window, self.lengths.of) if self.window else files
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        return Lengths(self.source, self.work.known_lengths)
+
+    @cached_property
+    def places(self) -> AnswerPlaces:
+        given = {LABELS_FILE: self.options.labels_file, PAIRS_FILE: self.options.pairs_file}
+        folders = self.source, self.results, self.work.known_digests
+        return AnswerPlaces(*folders, given, lambda: self._listing)
+
+    @cached_property
+    def book(self) -> AnswerBook:
+        return self.answer_book(self.catalog)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.book.read()
+
+    def answer_book(self, catalog: Catalog) -> AnswerBook:
+        return AnswerBook(catalog, self.places, self._is_edit)
+
+    def descriptors(self, kinds: Set[str]) -> list[Descriptor]:
+        """Those of its matrix, if it holds these kinds of item."""
+        choose = self.sorter.descriptors_for if self.sorter else choose_descriptors
+        return choose(self.options.descriptors, kinds)
+
+    def listed_anew(self) -> "Dataset":
+        return replace(self)
+
+    def make_results_folder(self) -> None:
+        if not self.source.exists():  # It may be inside the data set.
+            raise GoneError(self.source)
+        self.results.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def _listing(self) -> Catalog:
+        if self.is_fetched_later:
+            return Catalog.of([])
+        return list_items(self.source, self.options.folder_labels, self.options.label_pattern)
+
+    def _is_edit(self, old_key: str, new_key: str) -> bool:
+        from cssc.features.copies import is_edit  # It loads OpenCV.
+
+        earlier = tuple(migrate.earlier_previews(self.cache.previews))
+        return is_edit(old_key, new_key, replace(self.cache.previews, also=earlier))

@@ -1,0 +1,51 @@
+"""What each stage's work depends on, besides the files of the stage before it."""
+
+import hashlib
+import time
+from pathlib import Path
+
+from cssc import __version__
+from cssc.catalog.table import Catalog
+from cssc.descriptors import CHOICES, DESCRIPTORS, RECOMMENDED, find_descriptor
+from cssc.features.encoder import Encoder
+from cssc.features.space import DECODER_REVISION, DECODING_VERSION
+from cssc.files import digest, file_digest, json_bytes, read_json, write_json
+from cssc.options import FeatureOptions, ResultOptions
+from cssc.outputs.measurement import MEASUREMENTS
+from cssc.run.dataset import Dataset
+
+
+def save(path: Path, fingerprint: str) -> None:
+    """With the time: Snakemake overlooks a newer input whose content it has seen before."""
+    write_json(path, {"fingerprint": fingerprint, "time": time.time()})
+
+
+def is_saved(path: Path, fingerprint: str) -> bool:
+    return bool(read_json(path, default={}).get("fingerprint") == fingerprint)
+
+
+def of_folder(catalog: Catalog) -> str:
+    """It sees what a date cannot: a file that was added, or replaced by an older one."""
+    columns = catalog.ids, *(catalog.columns[name] for name in ("signature", "label", "problem"))
+    return digest([hashlib.sha256(json_bytes(own)).hexdigest() for own in columns])
+
+
+def of_features(dataset: Dataset) -> str:
+    options = dataset.options
+    asked = [name if name in CHOICES else find_descriptor(name) for name in options.descriptors]
+    has_model = options.sorter or {"dinov2", RECOMMENDED} & set(options.descriptors)
+    encoder = Encoder.named(options.model) if has_model else None
+    sorter = options.sorter and file_digest(Path(options.sorter))
+    chosen = options.part(FeatureOptions), "thumbnail" in options.methods
+    versions = DECODING_VERSION, DECODER_REVISION, __version__
+    return digest(asked, encoder, sorter, chosen, DESCRIPTORS, versions)
+
+
+def of_answers(dataset: Dataset, *tables: str) -> str:
+    return digest(list(filter(None, dataset.places.digests(*tables).values())))
+
+
+def of_results(dataset: Dataset) -> str:
+    measured = file_digest(dataset.places.folder / MEASUREMENTS)
+    places = dataset.source.resolve(), dataset.results.resolve()
+    return digest(of_answers(dataset), dataset.options.part(ResultOptions), measured, places)

@@ -1,0 +1,102 @@
+"""The third stage: from features and evidence to the predictions, and every result file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from cssc.answers.journal import Journal
+from cssc.catalog.lookup import spelt_as
+from cssc.catalog.names import is_other
+from cssc.constraints import describe_chain
+from cssc.delivery import has_stand_in
+from cssc.features.matrix import Features
+from cssc.files import file_digest, read_json, write_json
+from cssc.outputs.corrections.finding import mark_as_taken
+from cssc.outputs.editions import Edition, edition_files
+from cssc.outputs.predictions import Predictions
+from cssc.outputs.sorted_tree import SORTED, sort_items
+from cssc.progress import log
+from cssc.run.checks import warn_of_remarks
+from cssc.run.classes import require_classes
+from cssc.run.dataset import Dataset
+from cssc.run.last_run import save_last_run
+
+MAX_SOLVER_THREADS = 8
+
+
+def finish(
+    dataset: Dataset, threads: int, curves: Sequence[Path] = (), short_report: Path | None = None
+) -> Predictions:
+    """`curves` are the files that were drawn for it, which go with the results."""
+    # A run with nothing to do needs neither the solver nor OpenCV.
+    from cssc.run.classifier import Classifier, scores_for
+    from cssc.run.outcome import Outcome
+
+    features = Features.load(*dataset.work.features)
+    # Before the reading, so that an answer that comes meanwhile is never taken for included.
+    made_from, book = dataset.places.digests(), dataset.answer_book(features.listed)
+    journal = Journal(dataset.places.folder, features.listed.rows)
+    evidence = book.read(journal.asked)
+    require_classes(dataset, evidence, len(features.rows))
+    book.claim(journal.paths)
+    classifier = Classifier(dataset, features, scores_for(dataset, features, threads))
+    with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
+        predictions = classifier.solve(evidence)
+    book.remember(evidence, predictions.label_of)
+    _summarise(dataset, predictions, len(evidence.overruled))
+
+    edition = Edition(dataset.source, made_from, features.catalog, predictions)
+    edition.save(dataset.results)  # First, so that no table is ever without its edition.
+    taught = classifier.sorter(evidence)
+    outcome = Outcome(dataset, features, predictions, classifier.probabilities, taught, curves)
+    written = outcome.write(short_report)
+    mark_as_taken(dataset.results)
+    save_last_run(dataset)
+    written += edition_files(dataset.results)[:1]
+    write_json(dataset.work.written, {str(path): file_digest(path) for path in written})
+    sort(dataset, edition)
+    return predictions
+
+
+def is_as_written(dataset: Dataset) -> bool:
+    """Whether the files of the last finish are all there, unchanged."""
+    written = {Path(k): own for k, own in read_json(dataset.work.written, default={}).items()}
+    is_same = all(
+        path.is_relative_to(dataset.results) and file_digest(path) == then
+        for path, then in written.items()
+    )
+    return bool(written) and is_same and not has_stand_in(written)
+
+
+def sort(dataset: Dataset, edition: Edition) -> None:
+    """Bring `sorted/` up to date, if that is asked for."""
+    if (how := dataset.options.sort) == "none":
+        return
+    if not any(edition.catalog.keys):
+        log.warning("%s is a feature table, so there are no files to sort", dataset.name)
+        return
+    if edition.catalog.has_windows:
+        log.warning("%s: recordings are not cut, so see events.csv for them", dataset.name)
+    places = dataset.source, dataset.results / SORTED
+    sort_items(edition.predictions, edition.catalog, *places, copies=how == "copies")
+
+
+def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
+    name, options = dataset.name, dataset.options
+    warn_of_remarks(dataset, found.remarks)
+    if n_overruled:
+        log.info(
+            "%s: %d pairs are not used, since labels were changed against them", name, n_overruled
+        )
+    if unmatched := sorted(set(spelt_as(found.classes, options.names)) - set(found.classes)):
+        log.warning("%s: nothing was found for %s", name, ", ".join(map(repr, unmatched)))
+    for chain in found.contradictions[:3]:
+        log.warning("%s: contradiction: %s", name, describe_chain([found.paths[r] for r in chain]))
+    labels = [label for _, label, _, source in found.rows() if source != "given"]
+    n_strangers = sum(not own or (is_other(own) and not options.closed) for own in labels)
+    log.info(
+        "%s: %d items classified, %d of them doubtful%s",
+        *(name, len(labels), len(found.doubtful)),
+        f"; {n_strangers} seem to be of no named class" if n_strangers else "",
+    )

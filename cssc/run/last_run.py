@@ -1,0 +1,69 @@
+"""The options that a results folder was last used with, from which review and export go on."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cssc.answers.journal import JOURNAL
+from cssc.errors import UserError
+from cssc.files import OWN_FOLDER, read_json, write_json
+from cssc.options import FeatureOptions, FileOptions, Options, ResultOptions
+from cssc.outputs.editions import latest_edition
+from cssc.progress import log
+from cssc.run.dataset import Dataset
+
+_RECORD = Path(OWN_FOLDER, "run.json")
+
+
+class LastRun(NamedTuple):
+    source: str
+    by_snakemake: bool = False
+    has_sorter: bool = False
+    options: dict[str, Any] | None = None
+    """Those that are not defaults, if they are known."""
+
+
+def save_last_run(dataset: Dataset) -> None:
+    kinds, own = (FeatureOptions, ResultOptions, FileOptions), dataset.options.anchored(Path())
+    defaults = Options().part(*kinds) | {
+        "refit_vocabulary": own.refit_vocabulary,
+        "predictions": own.predictions,
+    }
+    options = {key: value for key, value in own.part(*kinds).items() if value != defaults[key]}
+    by_snakemake = not dataset.work.folder.is_relative_to(dataset.results / OWN_FOLDER)
+    record = LastRun(str(dataset.source.resolve()), by_snakemake, bool(own.sorter), options)
+    write_json(dataset.results / _RECORD, {"format": 1} | record._asdict())
+
+
+def load_last_run(results: Path) -> LastRun | None:
+    plain = read_json(results / _RECORD, default={})
+    return (
+        LastRun(**{key: plain[key] for key in LastRun._fields if key in plain}) if plain else None
+    )
+
+
+def are_outdated(results: Path) -> bool:
+    """Whether answers were given or changed since the results were written, if they ever were."""
+    if edition := latest_edition(results):
+        return edition.is_outdated()
+    return bool(read_json(results / JOURNAL, default={}).get("steps"))
+
+
+def inherited_options(results: Path, source: Path, given: Options) -> dict[str, Any]:
+    """The last run's, where none is given. A data set that has gone may be this one, moved."""
+    last, left_out = load_last_run(results), set(given.given())
+    if last and last.options is None and last.has_sorter and not given.sorter:
+        raise UserError(
+            f"the results in {results} were made with a sorter: give it with --sorter, "
+            "or choose another --out"
+        )
+    if not (last and last.options) or (last.source != str(source) and Path(last.source).exists()):
+        return {}
+    if given.sorter not in ("", last.options.get("sorter")):
+        left_out |= {"descriptors", "model", "window"}  # It brings its own.
+    if kept := {key: own for key, own in last.options.items() if key not in left_out}:
+        log.info(
+            "going on with the last run's options (%s); `cssc classify` sets them anew",
+            ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in kept.items()),
+        )
+    return kept

@@ -1,0 +1,156 @@
+"""What a run has found, and the writer of each result file, which has that file's name."""
+
+import platform
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from cssc import __version__
+from cssc.arrays import Array
+from cssc.catalog.table import PHOTO
+from cssc.delivery import deliver, withdraw_others
+from cssc.encoders.hub import SIGLIP
+from cssc.features.copies import near_duplicates
+from cssc.features.matrix import Features
+from cssc.features.sorter import Sorter
+from cssc.features.sorter_file import sorter_bytes
+from cssc.files import csv_text, write_text
+from cssc.outputs import events, findings
+from cssc.outputs.measurement import classes_by_content, describe_latest, load_measurements
+from cssc.outputs.predictions import COLUMNS, Predictions
+from cssc.outputs.report import Report
+from cssc.outputs.workbook import workbook
+from cssc.run.dataset import Dataset
+from cssc.run.results import REPORT, wanted_files
+
+_PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
+_LABELLING = {"folder_labels", "label_pattern", "classes", "max_per_class"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    dataset: Dataset
+    features: Features
+    predictions: Predictions
+    probabilities: Callable[[Predictions], tuple[list[str], Array]]
+    sorter: Sorter
+    curves: Sequence[Path]
+
+    def write(self, short_report: Path | None) -> list[Path]:
+        """Returns the files, and takes away those that only earlier runs made."""
+        folder, written = self.dataset.results, []
+        for file in wanted_files(self.dataset):
+            written.append(folder / file.name)
+            deliver(written[-1], getattr(self, file.writer)())
+        for curve in self.curves:
+            written.append(folder / curve.name)
+            if curve != written[-1]:
+                deliver(written[-1], curve.read_bytes())
+        withdraw_others(folder, written)
+        subtitles = events.subtitle_files(self.features.catalog, folder)
+        events.deliver_subtitles(self._events, subtitles, self.predictions.doubt_below)
+        events.withdraw_subtitles(folder, subtitles.values())
+        if short_report:
+            write_text(short_report, self._report.short(self.dataset.cache, folder / REPORT))
+        return [*written, *subtitles.values()]
+
+    def predictions_csv(self) -> str:
+        return csv_text(COLUMNS, self.predictions.rows())
+
+    def predictions_xlsx(self) -> bytes:
+        table = findings.Table(COLUMNS, self.predictions.rows())
+        return workbook({"predictions": table} | self._findings)
+
+    def events_csv(self) -> str:
+        return events.events_csv(self._events)
+
+    def probabilities_csv(self) -> Iterator[bytes]:
+        found = self.predictions
+        return findings.probabilities_csv(found.paths, *self.probabilities(found))
+
+    def suspects_csv(self) -> str:
+        return csv_text(*self._findings["suspects"])
+
+    def duplicates_csv(self) -> str:
+        return csv_text(*self._findings["duplicates"])
+
+    def near_duplicates_csv(self) -> str:
+        return csv_text(*self._findings["near duplicates"])
+
+    def skipped_csv(self) -> str:
+        return csv_text(*findings.skipped_table(self.features.listed))
+
+    def sorter_npz(self) -> bytes:
+        return sorter_bytes(self.sorter)
+
+    def report_html(self) -> str:
+        dataset = self.dataset
+        shown = [own for own in self.curves if own.match("accuracy_*.png")]
+        tables = [Path(file.name) for file in wanted_files(dataset) if file.is_offered]
+        return self._report.whole(dataset.cache, dataset.source, dataset.results, shown, tables)
+
+    @cached_property
+    def _events(self) -> list[events.Event]:
+        catalog = self.features.catalog
+        return events.find_events(self.predictions, catalog, True) if catalog.window else []
+
+    @cached_property
+    def _copies(self) -> findings.Copies:
+        """Clips are left out of the likenesses: one fixed camera's would all pass for copies."""
+        catalog, dataset = self.features.catalog, self.dataset
+        keys, kinds, starts = catalog.keys, catalog.columns["kind"], catalog.columns["start"]
+        photos = (key for key, kind in zip(keys, kinds, strict=True) if kind == PHOTO)
+        alike = near_duplicates(photos, dataset.cache.previews, dataset.work.comparisons)
+        # The first window stands for its recording.
+        firsts = ["" if start else key for key, start in zip(keys, starts, strict=True)]
+        return findings.Copies.of(firsts, alike)
+
+    @cached_property
+    def _findings(self) -> dict[str, findings.Table]:
+        return {
+            "suspects": findings.suspects_table(self.predictions),
+            "duplicates": findings.groups_table(self._copies.identical, self.predictions),
+            "near duplicates": findings.groups_table(self._copies.alike, self.predictions),
+        }
+
+    @cached_property
+    def _report(self) -> Report:
+        found, measurements = self.predictions, load_measurements(self.dataset.places.folder)
+        classes = classes_by_content(found, self.features.catalog) if measurements else {}
+        shown = found, self.features.listed, self._copies, self._facts()
+        return Report(self.dataset.title, *shown, describe_latest(measurements, classes))
+
+    def _facts(self) -> dict[str, str]:
+        """For the report's list of settings."""
+        dataset, options, space = self.dataset, self.dataset.options, self.features.space
+        features = (f"{own.name} (version {own.version})" for own in space.descriptors.values())
+        trust = zip(
+            space.descriptors if space.blocks else (), self.predictions.weights, strict=False
+        )
+        labelling = options.model_dump(include=_LABELLING).items()
+        model, packages = space.encoder, list(_PACKAGES)
+        if model:
+            packages += ["onnxruntime"] if model.is_default else ["torch", "transformers"]
+        versions = ", ".join(f"{name} {version(name)}" for name in packages)
+        methods = (m if isinstance(m, str) else m.name or m.estimator for m in options.methods)
+        curves = (
+            f"{', '.join(dict.fromkeys(methods))}; {options.trials} trials, seed {options.seed}, "
+            f"K = {options.n_neighbors}, σ = {options.sigma or 'from the data'}"
+        )
+        facts = {
+            "Data": dataset.source,
+            "Solver": f"BeliefCSSC, {'closed' if options.closed else 'open'} set",
+            "Features": ", ".join(features) or "the data set's own table",
+            "Trust": ", ".join(f"{name} {weight:.0%}" for name, weight in trust),
+            "Windows": dataset.window and f"{dataset.window:g} s",
+            "Sorter": options.sorter,
+            "Names": options.names and f"{', '.join(options.names)}; matched by {SIGLIP.model}",
+            "Model": model and f"{model.model}, revision {model.revision[:12]}",
+            "Vocabularies": ", ".join(space.vocabularies.values()),
+            "Labels": ", ".join(f"{key}: {own}" for key, own in labelling if own not in ([], "")),
+            "Curves": self.curves and curves,
+            "Versions": f"cssc {__version__}, Python {platform.python_version()}, {versions}",
+        }
+        return {heading: str(fact) for heading, fact in facts.items() if fact}

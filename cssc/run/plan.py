@@ -1,0 +1,113 @@
+"""The first stage: from a folder to its catalog, its feature space, and the shards of work."""
+
+import shutil
+from collections.abc import Iterable, Set
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cssc import migrate
+from cssc.catalog.digests import known_contents, unread, with_digests
+from cssc.catalog.table import PHOTO, ROW, Catalog
+from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.errors import UserError
+from cssc.features.encoder import Encoder
+from cssc.features.planning import Plan, missing_work, prepare_encoder
+from cssc.features.shards import split_work
+from cssc.features.space import FeatureSpace
+from cssc.features.vocabulary import choose_samples, provide_vocabularies
+from cssc.files import write_json
+from cssc.progress import log
+from cssc.run.dataset import Dataset
+
+_BYTES_A_SECOND, _SECONDS_A_FILE = 200e6, 0.002
+_SHORTEST_SHARD, _LONGEST_SHARD = 5, 300
+
+
+def plan(dataset: Dataset, workers: int, threads: int) -> None:
+    """It reads the files whose digests neither an earlier run nor a shard has made."""
+    dataset.make_results_folder()
+    dataset.evidence  # noqa: B018
+    dataset.book.history.save()  # First, since the digests of files that have gone are forgotten.
+    by_shards = dataset.work.shard_digests.glob("[0-9]*.csv")
+    catalog = with_digests(dataset.catalog, dataset.source, dataset.work.known_digests, by_shards)
+    dataset.lengths.save()
+    plan_extraction(dataset, catalog, workers, threads)
+
+
+def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: int) -> None:
+    catalog.save(dataset.work.planned)
+    migrate.feature_cache(dataset.cache.root)
+    space = _feature_space(dataset, catalog, threads)
+    if own := space.encoder:
+        migrate.model_vectors(dataset.cache.root, own.model, own.revision, own.identities()[-1])
+    migrate.decoded_files(dataset.cache.previews, catalog, dataset.source)
+    work = missing_work(catalog, space, dataset.cache)
+    prepare_encoder(work, space, dataset.cache)
+    parts = split_work(work, space, workers)
+    _write_shards(dataset.work.shards, (part for _, part in parts))
+    Plan(space, [shard for shard, _ in parts]).save(dataset.work.plan)
+    if n_lacking := sum(bool(names) for _, names in work):
+        log.info("%s: %d items to extract", dataset.name, n_lacking)
+
+
+def is_slow_to_read(files: Catalog) -> bool:
+    """Whether the digests are worth jobs of their own."""
+    return _seconds_to_read(files, unread(files, files.columns["content"])) > 2 * _SHORTEST_SHARD
+
+
+def share_digests(dataset: Dataset, workers: int) -> None:
+    """Deal the files that no run has read into shards, for `digest`."""
+    files = dataset.catalog.files()
+    rows = unread(files, known_contents(files, [dataset.work.known_digests]))
+    seconds = _seconds_to_read(files, rows)
+    count = int(max(min(workers, seconds / _SHORTEST_SHARD), seconds / _LONGEST_SHARD))
+    by_size = sorted(rows, key=lambda row: files[row].size)
+    shares = (files.take(sorted(by_size[number::count])).plain() for number in range(count))
+    shutil.rmtree(dataset.work.shard_digests, ignore_errors=True)
+    _write_shards(dataset.work.unread, shares)
+
+
+def digest(dataset: Dataset, shard: str) -> None:
+    files = Catalog.load(dataset.work.unread / f"{shard}.json")
+    with_digests(files, dataset.source, dataset.work.digests(shard))
+
+
+def extracted_descriptors(dataset: Dataset, kinds: Set[str]) -> list[Descriptor]:
+    """Also the one that the thumbnail baseline runs on."""
+    chosen, thumbnail = dataset.descriptors(kinds), DESCRIPTORS["thumbnail"]
+    if thumbnail.name not in dataset.options.methods or thumbnail in chosen:
+        return chosen
+    if not kinds.isdisjoint((PHOTO, ROW)):
+        raise UserError(f"{dataset.name}: the method thumbnail is for clips only")
+    return [*chosen, thumbnail]
+
+
+def encoder_for(dataset: Dataset, descriptors: Iterable[Descriptor]) -> Encoder | None:
+    if not any(own.uses_encoder for own in descriptors):
+        return None
+    return (dataset.sorter.encoder_for if dataset.sorter else Encoder.named)(dataset.options.model)
+
+
+def _feature_space(dataset: Dataset, catalog: Catalog, threads: int) -> FeatureSpace:
+    descriptors, cache = extracted_descriptors(dataset, catalog.kinds), dataset.cache
+    by_name, encoder = {own.name: own for own in descriptors}, encoder_for(dataset, descriptors)
+    if sorter := dataset.sorter:
+        words = sorter.vocabularies.items()
+        names = {name: cache.add_vocabulary(f"{name}-sorter", own) for name, own in words}
+        return replace(sorter.space, descriptors=by_name, vocabularies=names, encoder=encoder)
+    history, refit = dataset.work.vocabulary_samples, dataset.options.refit_vocabulary
+    samples = choose_samples(catalog, descriptors, cache, history, refit)
+    names = provide_vocabularies(samples, catalog, dataset.source, cache, threads)
+    return FeatureSpace(by_name, names, encoder)
+
+
+def _seconds_to_read(files: Catalog, rows: list[int]) -> float:
+    return sum(files[row].size for row in rows) / _BYTES_A_SECOND + len(rows) * _SECONDS_A_FILE
+
+
+def _write_shards(folder: Path, shards: Iterable[Any]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for number, shard in enumerate(shards):
+        write_json(folder / f"{number}.json", shard)
+    folder.mkdir(exist_ok=True)

@@ -1,0 +1,261 @@
+"""CSV files as people and spreadsheets write them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from cssc.errors import UserError
+from cssc.formulas import escaped, unescaped
+
+LABELS_FILE, PAIRS_FILE = "labels.csv", "pairs.csv"
+MAX_MEGABYTES = 500
+_DELIMITERS = ",;\t|"
+_MAX_TITLE_ROWS = 30
+_MAX_NAMED = 3
+_HEAD_LETTERS = 1_000_000
+_END = "\0"
+_ALIASES = {
+    "path": ("file", "filename", "file name", "file_name"),
+    "label": ("class", "category"),
+    "start": ("start time", "start_time", "start (s)", "begin", "from"),
+    "end": ("end time", "end_time", "end (s)", "stop", "to"),
+}
+_FOREIGN = {
+    "path": (r"(image|img|photo|video|clip|file)[ _]?(id|name|path|file)?|url", "id|name"),
+    "label": (r"labels|(label|class|category)[ _]?name|target|choice|tags?",),
+}
+"""Patterns for other tools' headings, the surest first."""
+
+
+class Record(NamedTuple):
+    line: int
+    """Its first line, counted from 1."""
+    last_line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    lines: list[str]
+    """Each with its line end."""
+    delimiter: str
+    header: list[str]
+    """In lower case."""
+    records: list[Record]
+    """Below the header, without the empty ones, each as wide as the header."""
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.path)
+
+    def column(self, name: str) -> int | None:
+        found = _find_columns(self.header, name)
+        if len(found) > 1:
+            raise UserError(f"{self.path}: the header has more than one column for {name!r}")
+        return found[0] if found else None
+
+    def has_column(self, name: str) -> bool:
+        return bool(_find_columns(self.header, name))
+
+    def cells(self, *names: str) -> Iterator[tuple[Record, list[str]]]:
+        """Each record with its cells under these headings, without the spaces around them."""
+        columns = [column for column in map(self.column, names) if column is not None]
+        for record in self.records:
+            yield record, [unescaped(record.cells[column].strip()) for column in columns]
+
+    def values(self, record: Record, *names: str) -> dict[str, str]:
+        """Likewise for one record, by heading."""
+        columns = ((name, self.column(name)) for name in names)
+        return {name: unescaped(record.cells[c].strip()) for name, c in columns if c is not None}
+
+    def record_of(self, text: str) -> Record:
+        """What that text would be as a row of this file."""
+        record = next(_records(self.path, io.StringIO(text, newline=""), self.delimiter))
+        return record._replace(cells=record.cells + [""] * (len(self.header) - len(record.cells)))
+
+    def error(self, record: Record, message: str) -> UserError:
+        return UserError(f"{self.path}, line {record.line}: {message}")
+
+    def refuse(self, mistakes: Sequence[tuple[Record, Exception]]) -> None:
+        """If there are any, count them all and name the first few."""
+        if mistakes:
+            named = "; ".join(f"line {r.line}: {error}" for r, error in mistakes[:_MAX_NAMED])
+            count = f". In all, {len(mistakes)} rows have a mistake" if len(mistakes) > 1 else ""
+            raise UserError(f"{self.path}, {named}{count}")
+
+    def text_of(self, record: Record) -> str:
+        """As it is in the file, without its line end."""
+        return "".join(self.lines[record.line - 1 : record.last_line]).rstrip("\r\n")
+
+    def text_for(self, values: Mapping[str, str], record: Record | None = None) -> str:
+        """Of that record, or of a new one, with these values under their headings."""
+        changed = {self.column(name): escaped(value) for name, value in values.items()}
+        cells, line = record.cells if record else [""] * len(self.header), io.StringIO()
+        csv.writer(line, delimiter=self.delimiter).writerow(
+            changed.get(column, cell) for column, cell in enumerate(cells)
+        )
+        return line.getvalue().removesuffix("\r\n")
+
+    def edited(self, changes: Sequence[tuple[Record | None, str]]) -> str:
+        """The file with each record's new text: none removes it, and with no record it is added.
+
+        Every other line stays as the user wrote it.
+        """
+        ending = _ending_of(self.lines[0])
+        lines = self.lines + [text + ending for record, text in changes if not record]
+        for record, text in sorted(((r, text) for r, text in changes if r), reverse=True):
+            lines[record.line - 1 : record.last_line] = [text + ending] if text else []
+        return "".join(lines)
+
+    def extended(self, texts: Sequence[str]) -> "Sheet":
+        """As it would be read with these rows added, each of one line."""
+        numbered = enumerate(texts, len(self.lines) + 1)
+        records = [Record(line, line, self.record_of(text).cells) for line, text in numbered]
+        lines = [text + _ending_of(self.lines[0]) for text in texts]
+        return replace(self, lines=self.lines + lines, records=self.records + records)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """The file, with its byte-order mark and its line ends as they are."""
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise UserError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB")
+        with path.open(encoding="utf-8", newline="") as file:
+            if _END in file.read(_HEAD_LETTERS):
+                raise UnicodeError
+            file.seek(0)
+            yield file
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UserError(
+            f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").'
+        ) from error
+
+
+def read_text(path: Path) -> str:
+    with open_text(path) as file:
+        if _END in (text := file.read()):  # `open_text` looks only at the start.
+            raise UnicodeError
+        return text
+
+
+def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:
+    """A file whose header names `columns`. A missing or blank file is one without records."""
+    text = read_text(path) if path.exists() else ""
+    if not text.strip("\ufeff \r\n"):
+        text = ",".join(columns) + "\n"
+    if sheet := parse_sheet(path, text, lambda row: has_columns(row, columns)):
+        return sheet
+    if sheet := parse_sheet(
+        path, text, lambda row: has_columns(_translated(row, columns), columns)
+    ):
+        return replace(sheet, header=_translated(sheet.header, columns))
+    first = text.lstrip("\ufeff \r\n").splitlines()[0][:100]
+    raise UserError(
+        f"{path} starts with {first!r}, and has no header that names {', '.join(columns)}. Give "
+        "those headings to the right columns or, if there are none, add them as a first line."
+    )
+
+
+def parse_sheet(path: Path, text: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
+    """The header is the first row that `is_header` accepts, and it shows the delimiter."""
+    found = stream_sheet(path, io.StringIO(text, newline=""), is_header)
+    closed = text if text.endswith(("\n", "\r")) else text + _ending_of(text)
+    lines = io.StringIO(closed, newline="").readlines()
+    return found and replace(found[0], lines=lines, records=list(found[1]))
+
+
+def stream_sheet(
+    path: Path, file: TextIO, is_header: Callable[[list[str]], bool]
+) -> tuple[Sheet, Iterator[Record]] | None:
+    """The same for a large file: a sheet with only its header, and the records as they are read."""
+    head = file.read(_HEAD_LETTERS)
+    candidates = [
+        (record.line, -len(record.cells), delimiter, _lowered(record.cells))
+        for delimiter in _DELIMITERS
+        for record in islice(
+            _records(path, io.StringIO(head, newline=""), delimiter), _MAX_TITLE_ROWS
+        )
+        if is_header(_lowered(record.cells))
+    ]
+    if not candidates:
+        return None
+    header_line, _, delimiter, header = min(candidates)
+    file.seek(0)
+    sheet = Sheet(path, [], delimiter, header, [])
+    return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
+
+
+def _body(sheet: Sheet, records: Iterator[Record], header_line: int) -> Iterator[Record]:
+    header = sheet.header
+    width = max(index for index, name in enumerate(header) if name) + 1
+    for record in records:
+        cells = record.cells
+        if cells == [_END]:
+            return
+        if cells and cells[-1].endswith(_END):
+            raise sheet.error(record, "a quotation mark is never closed")
+        repeats_header = _lowered(cells[:1]) == header[:1] and _lowered(cells) == header
+        if record.line <= header_line or not "".join(cells).strip() or repeats_header:
+            continue
+        if len(header) == width and "".join(cells[width:]).strip():
+            advice = f"Quote a name that holds {sheet.delimiter!r}."
+            raise sheet.error(record, f"more cells than headings. {advice}")
+        yield record._replace(cells=cells + [""] * (len(header) - len(cells)))
+
+
+def _records(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Record]:
+    lines = chain([next(lines, "").removeprefix("\ufeff")], lines)
+    reader, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield Record(first, reader.line_num, cells)
+            first = reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(
+            f"{path}, line {first}: {error}. Is a quotation mark never closed?"
+        ) from error
+
+
+def has_columns(header: list[str], columns: Sequence[str]) -> bool:
+    return all(_find_columns(header, name) for name in columns)
+
+
+def _translated(header: list[str], columns: Sequence[str]) -> list[str]:
+    """Another tool's headings as ours, where only one column can be meant."""
+    header = list(header)
+    for name in columns:
+        for pattern in _FOREIGN.get(name, ()):
+            found = [c for c, heading in enumerate(header) if re.fullmatch(pattern, heading)]
+            if len(found) == 1 and not _find_columns(header, name):
+                header[found[0]] = name
+    paths = _find_columns(header, "path")
+    rest = [c for c, heading in enumerate(header) if heading and c not in paths]
+    if paths and len(rest) == 1:  # Beside the files, it can only be a class.
+        header[rest[0]] = columns[-1]
+    return header
+
+
+def _ending_of(text: str) -> str:
+    return match[0] if (match := re.search(r"\r\n|\n|\r", text)) else "\n"
+
+
+def _lowered(cells: list[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _find_columns(header: list[str], name: str) -> list[int]:
+    exact = [index for index, heading in enumerate(header) if heading == name]
+    return exact or [
+        index for index, heading in enumerate(header) if heading in _ALIASES.get(name, ())
+    ]

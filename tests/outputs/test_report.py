@@ -1,0 +1,135 @@
+import io
+import re
+from types import SimpleNamespace
+
+import pytest
+from helpers import write_photo
+from PIL import Image
+from playwright.sync_api import expect
+from review.hands import expect_no_overflow, is_cut_off, retype
+
+from cssc.catalog.table import CLIP, PHOTO, SKIPPED, Catalog, Item
+from cssc.features.cache import FeatureCache
+from cssc.files import digest
+from cssc.outputs import pictures
+from cssc.outputs.findings import Copies
+from cssc.outputs.predictions import Predictions
+from cssc.outputs.report import Report
+
+HOSTILE = [
+    "</script><script>alert(1)</script>",
+    '"><img src=x onerror=alert(2)>',
+    "{{ 7*7 }} <!-- &amp; \u2028 猫",
+]
+
+
+def encoded(kind, **options):
+    content = io.BytesIO()
+    Image.new("RGB", (8, 4), "teal").save(content, kind, **options)
+    return content.getvalue()
+
+
+def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, **changes):
+    n_items, cache = len(paths), FeatureCache(folder / "store")
+    keys = [digest(max(row, n_identical - 1)).ljust(32, "0") for row in range(n_items)]
+    cache.previews.add(dict.fromkeys(keys, encoded("JPEG")))
+    cache.animations.add({keys[-1]: encoded("WEBP")})
+    found = {
+        "predicted": [row % len(classes) for row in range(n_items - 1)] + [-1],
+        "confidence": [1, 1]
+        + [round(0.4 + 0.6 * (r * 7 % n_items) / n_items, 4) for r in range(2, n_items)],
+        "given": [row < 2 for row in range(n_items)],
+    }
+    result = Predictions(paths, list(classes), **found | changes)
+    items = [
+        Item(p, CLIP if p.endswith("mp4") else PHOTO, content=k)
+        for p, k in zip(paths, keys, strict=True)
+    ]
+    items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
+    report = Report(
+        HOSTILE[1], result, Catalog.of(items), Copies.of(keys, []), {"Data": HOSTILE[0]}, None
+    )
+    (folder / "out").mkdir(exist_ok=True)
+    html = report.whole(cache, folder / "my photos #1", folder / "out", [])
+    (folder / "out/report.html").write_text(html, encoding="utf-8")
+    page.goto((folder / "out/report.html").as_uri())
+    return SimpleNamespace(html=html, short=lambda: report.short(cache, folder))
+
+
+def test_hostile_names_stay_text_and_no_list_is_cut_silently(page, tmp_path):
+    paths = [f"{name}{number}.jpg" for name in HOSTILE for number in range(50)]
+    suspects = {"suspect_labels": [1], "suspect_classes": [2], "contradictions": [list(range(11))]}
+    pairs = [(row, row + 1, True) for row in range(110)]
+    open_report(page, tmp_path, paths, HOSTILE, 15, suspect_pairs=pairs, **suspects)
+    expect(page.locator("h1")).to_have_text(HOSTILE[1])
+    names = page.locator("#table td:first-child").all_text_contents()
+    assert names == ["Of no named class", *HOSTILE]
+    assert page.locator("#skipped td").all_text_contents() == HOSTILE[:2]
+    assert page.locator("script").count() == 2
+    expect(page.locator("#duplicates")).to_contain_text("Identical, yet in different classes")
+    expect(page.locator("#suspects")).to_contain_text("the model thinks “{{ 7*7 }}")
+    for section, left, count in (("#duplicates", 3, 15), ("#suspects", 92, 1 + 220 + 11)):
+        page.locator(section).get_by_text(f"Show more ({left} left)").click()
+        expect(page.locator(f"{section} .tile")).to_have_count(count)
+
+
+def test_tiles_agree_with_the_csv_and_back_keeps_the_choices(page, tmp_path):
+    paths = ["0.png", "1.png", "2024/a b#.png", "3.png", "4.png", "5.mp4"]
+    write_photo(tmp_path / "my photos #1" / paths[2], "down", 0)
+    open_report(page, tmp_path, paths, confidence=[1, 1, 0.6999, 0.7, 0.29, 0.9])
+    expect(page.locator(".verdict")).to_have_text(
+        ["no class", "? 69%", "? 29%", "given", "70%", "given"]
+    )
+    assert page.get_by_alt_text("5.mp4").get_attribute("src").startswith("data:image/webp")
+    page.locator("#table").get_by_role("link", name="2", exact=True).click()
+    expect(page.locator(".tile")).to_have_count(2)
+    for pasted in ('"C:\\Photos\\2024\\A B#.png"', "/home/x/2024/a\\ b#.png", " a b#"):
+        retype(page, "#search", pasted)
+        expect(page.locator(".tile")).to_have_count(1)
+    page.locator(".tile").click()
+    expect(page.locator("#path")).to_have_text(paths[2])
+    page.get_by_text("Open the original").click()
+    page.wait_for_function("() => document.querySelector('body > img')?.naturalWidth === 48")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value(" a b#")
+    expect(page.locator("#doubtful")).to_be_checked()
+    expect(page.locator(".tile")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    expect(page.locator(".tile")).to_have_count(6)
+    retype(page, "#search", "alert(1)")
+    expect(page.locator("#galleries td")).to_have_text(HOSTILE[:2])
+
+
+def test_the_exact_match_comes_first_and_names_can_be_read_at_320_px(page, tmp_path):
+    long = "site_7/camera_2/" + "a_very_long_name_" * 5 + "0042.jpg"
+    paths = [f"{n}1.jpg" for n in range(1, 60)] + ["2024/1.jpg", "1.jpg", long, "z.jpg"]
+    page.set_viewport_size({"width": 320, "height": 640})
+    open_report(page, tmp_path, paths, ("a", "Unbroken" * 8), 2)
+    tiles = page.locator("#galleries .tile")
+    for typed, first in (("1.jpg", "1.jpg"), ("/home/x/2024/1.jpg", "2024/1.jpg"), ("0042", long)):
+        retype(page, "#search", typed)
+        expect(tiles.first).to_have_attribute("title", first)
+    expect(tiles.first).to_contain_text(re.compile(r"site_7/camera_2/a_very.*_0042\.jpg$"))
+    assert not is_cut_off(tiles.first.locator("span"))
+    expect_no_overflow(page)
+    page.get_by_label("Only the doubtful").check()
+    retype(page, "#search", "z.jpg")
+    expect(tiles).to_have_count(1)
+    expect(page.locator("#galleries")).to_contain_text("Outside the class or the doubt")
+    tiles.first.click()
+    expect_no_overflow(page)
+
+
+@pytest.mark.parametrize("n_items", [3500, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_items):
+    made = open_report(page, tmp_path, [f"photo{n}.jpg" for n in range(n_items)])
+    assert page.locator("*").count() < 1000
+    assert made.html.count('"/9j/') < 1.01 * pictures.MAX_EMBEDDED
+    assert len(made.short()) < 1_500_000
+    row = page.evaluate("data.files.findIndex(Boolean)")
+    retype(page, "#search", f"photo{row}.")
+    page.locator(".tile").click()
+    page.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth === 8")
+    open_report(page, tmp_path, ["0.jpg", "1.jpg", "2.jpg"])
+    assert not list((tmp_path / "out" / pictures.PICTURES).glob("*/*"))
