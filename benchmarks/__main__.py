@@ -21,6 +21,7 @@ NAMES = (
     "cores",
     "folder",
     "review",
+    "scale",
 )
 PAGE = Path(__file__).parent.parent / "docs/benchmarks.md"
 

@@ -18,7 +18,7 @@ from benchmarks.cases import (
     Case,
 )
 from benchmarks.data import blocks_of, load
-from benchmarks.measure import snakemake, verdict
+from benchmarks.measure import results_table, snakemake, verdict
 from cssc.arrays import Array, Mask
 from cssc.baselines import PoissonLearning
 from cssc.constraints import ContradictionWarning
@@ -28,7 +28,6 @@ from cssc.research.experiments.methods import METHODS
 from cssc.research.experiments.questions import chosen_scores
 from cssc.research.experiments.splits import Trial
 from cssc.research.papers.presets import PAPER, PAPER_DEEP
-from cssc.research.tables import markdown_table
 
 N_TRIALS = 20
 
@@ -182,5 +181,5 @@ def _tables(result: Results, questions: dict[float, dict[int, float]]) -> str:
         ),
     }
     return "\n\n".join(
-        f"### {title}\n\n{markdown_table(*table)}" for title, table in sections.items()
+        f"### {title}\n\n{results_table(*table)}" for title, table in sections.items()
     )

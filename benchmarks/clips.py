@@ -15,13 +15,12 @@ from benchmarks.decoding import (
     through_workflow,
 )
 from benchmarks.joined import hockey_clips, write_still_hour
-from benchmarks.measure import command, in_turns, isolated, verdict
+from benchmarks.measure import command, in_turns, isolated, results_table, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import Array, Indices
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Trial
-from cssc.research.tables import markdown_table
 
 _LABELS = "path,start,end,label\n" + "".join(
     f"hour.mp4,{minute}:00,{minute}:06,play\nhour.mp4,{minute}:20,{minute}:40,still\n"
@@ -54,7 +53,7 @@ def accuracy_table(data: Path) -> str:
         met = scores[-2] >= max(goal, max(scores[:-3]) - 0.01)
         rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
     header = ["Case", *space.descriptors, "All alike", "By trust", "And `--closed`", "Target", ""]
-    return markdown_table(header, rows)
+    return results_table(header, rows)
 
 
 def still_hour(data: Path) -> list[object]:

@@ -10,9 +10,8 @@ import av
 import numpy as np
 from PIL import Image
 
-from benchmarks.measure import Measured, snakemake, timed, verdict
+from benchmarks.measure import Measured, results_table, snakemake, timed, verdict
 from cssc.catalog.listing import list_items
-from cssc.research.tables import markdown_table
 
 CORES = os.cpu_count() or 1
 
@@ -62,4 +61,4 @@ def ratio_row(work: str, ours: Measured, floor: Measured, what: str, goal: float
 
 
 def ratio_table(rows: list[list[object]]) -> str:
-    return markdown_table(["Work", "Measured", "Beside", "Ratio", "At most", ""], rows)
+    return results_table(["Work", "Measured", "Beside", "Ratio", "At most", ""], rows)

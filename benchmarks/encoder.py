@@ -9,13 +9,12 @@ from joblib import Parallel, delayed
 
 from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES, through_workflow
-from benchmarks.measure import Measured, command, in_turns, verdict
+from benchmarks.measure import Measured, command, in_turns, results_table, verdict
 from cssc import BeliefCSSC
 from cssc.arrays import Array
 from cssc.drivers.folder import make_features
 from cssc.encoders.dinov2_onnx import graph_file
 from cssc.features.planning import Plan
-from cssc.research.tables import markdown_table
 
 _ROOT = Path(__file__).parent.parent
 _N_TRIALS = 20
@@ -94,4 +93,4 @@ def run(data: Path) -> str:
         rows += Parallel(-1)(
             delayed(accuracy)(own, data, file) for own, file in zip(folders, vectors, strict=True)
         )
-    return markdown_table(["Work", "Measured", "Target", ""], rows)
+    return results_table(["Work", "Measured", "Target", ""], rows)

@@ -12,13 +12,12 @@ from joblib import Parallel, delayed
 from benchmarks import everyday_cases as cases
 from benchmarks import rivals
 from benchmarks.everyday_cases import Folder, score
-from benchmarks.measure import verdict
+from benchmarks.measure import results_table, verdict
 from cssc import BeliefCSSC
 from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.baselines import Logistic
 from cssc.drivers.folder import make_features, usable_cores
 from cssc.research.experiments.person import PAIR_SECONDS, Person
-from cssc.research.tables import markdown_table
 
 N_TRIALS = 20
 N_LONG_TRIALS = 5
@@ -140,7 +139,7 @@ def run(data: Path) -> str:
         "120 correct answers to its own questions": _questions(asked),
     }
     return "\n\n".join(
-        f"### {title}\n\n{markdown_table(*table)}" for title, table in sections.items()
+        f"### {title}\n\n{results_table(*table)}" for title, table in sections.items()
     )
 
 

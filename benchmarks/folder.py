@@ -11,11 +11,10 @@ from PIL import Image
 
 from benchmarks.data import fashion_images, write_large_photos
 from benchmarks.decoding import CORES
-from benchmarks.measure import Measured, command, in_turns, snakemake, verdict
+from benchmarks.measure import Measured, command, in_turns, results_table, snakemake, verdict
 from cssc.arrays import Array, Indices
 from cssc.files import read_columns, write_csv, write_text
 from cssc.research.experiments.splits import Trial
-from cssc.research.tables import markdown_table
 
 
 def classify(scratch: Path, folder: str) -> Measured:
@@ -94,7 +93,7 @@ def memory_against_pixels(scratch: Path) -> list[list[object]]:
 def run(_data: Path) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         parts = memory_against_pixels, fashion_folder
-        return markdown_table(
+        return results_table(
             ["Work", "Measured", "At most", ""],
             [row for part in parts for row in part(Path(scratch))],
         )

@@ -11,11 +11,10 @@ from PIL import Image
 
 import cssc
 from benchmarks.everyday_cases import CLUTTER, dataset
-from benchmarks.measure import verdict
+from benchmarks.measure import results_table, verdict
 from cssc.catalog.listing import list_folder
 from cssc.files import read_columns, write_csv
 from cssc.outputs.predictions import Predictions
-from cssc.research.tables import markdown_table
 
 N_TRIALS, N_PLANTED = 3, 30
 _STORE = Path("features/store")
@@ -149,4 +148,4 @@ def run(data: Path) -> str:
     with tempfile.TemporaryDirectory() as name:
         rows = [later_folder(Path(name), caltech, n_named) for n_named in (100, 30)]
         rows += [planted_copies(Path(name), animals), moved_files(Path(name), animals)]
-    return markdown_table(["Work", "Measured", "Target", ""], rows)
+    return results_table(["Work", "Measured", "Target", ""], rows)

@@ -2,11 +2,12 @@
 
 import contextlib
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,10 @@ import psutil
 
 from cssc.cli import SNAKEFILE
 from cssc.errors import UserError
+from cssc.research.tables import markdown_table
+
+RELEASE = "01b5fdd"
+_MET, _MISSED = "\0met", "\0missed"
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Measured:
     seconds: float
     gigabytes: float
     value: Any = None
+    largest: float = 0
+    """The gigabytes of the largest process, where there are several."""
 
     def __str__(self) -> str:
         accuracy = f", accuracy {self.value:.3f}" if isinstance(self.value, float) else ""
@@ -45,21 +52,20 @@ def isolated(function: Callable[..., Measured], *arguments: Any) -> Measured:
     return measured
 
 
-def command(folder: Path, *arguments: object) -> Measured:
-    """Run `python -m ...`. The memory is the peak of the sum over all its processes."""
-    start, peak = time.perf_counter(), 0
+def command(folder: Path, *arguments: object, code: Path | None = None) -> Measured:
+    """Run `python -m ...`, perhaps with other `code`. The memory is the peak of all processes."""
+    start, peak, largest = time.perf_counter(), 0, 0
+    line = [sys.executable, "-m", *map(str, arguments)]
+    environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-m", *map(str, arguments)], cwd=folder, stdout=log, stderr=log
-        )
+        process = subprocess.Popen(line, cwd=folder, env=environment, stdout=log, stderr=log)
         root = psutil.Process(process.pid)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
-                peak = max(
-                    peak, sum(p.memory_info().rss for p in (root, *root.children(recursive=True)))
-                )
+                sizes = [own.memory_info().rss for own in (root, *root.children(recursive=True))]
+                peak, largest = max(peak, sum(sizes)), max(largest, *sizes)
                 process.wait(0.2)
-        measured = Measured(time.perf_counter() - start, peak / 1e9)
+        measured = Measured(time.perf_counter() - start, peak / 1e9, largest=largest / 1e9)
         if process.returncode:
             log.seek(0)
             raise UserError(f"{arguments[0]} failed:\n{log.read()[-2000:]}")
@@ -80,5 +86,27 @@ def in_turns(rounds: int, *runs: Callable[[], Measured]) -> list[Measured]:
     ]
 
 
+def unpacked_release(scratch: Path) -> Path:
+    """The last release's files, from the git history."""
+    archive = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
+    (folder := scratch / "release").mkdir()
+    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+    return folder
+
+
 def verdict(met: object) -> str:
-    return "met" if met else "**missed**"
+    """A cell for `results_table`."""
+    return _MET if met else _MISSED
+
+
+def results_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Without the columns of verdicts. The misses are printed, for the manual's list of them."""
+    lines = [list(map(str, row)) for row in (header, *rows)]
+    for line in lines:
+        if _MISSED in line:
+            print(
+                "missed:", *(cell for cell in line if "\0" not in cell), sep=" | ", file=sys.stderr
+            )
+    kept = [column for column in zip(*lines, strict=True) if {_MET, _MISSED}.isdisjoint(column)]
+    first, *rest = zip(*kept, strict=True)
+    return markdown_table(first, rest)

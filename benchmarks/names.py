@@ -8,13 +8,12 @@ import numpy as np
 
 from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES
-from benchmarks.measure import verdict
+from benchmarks.measure import results_table, verdict
 from cssc.answers.evidence import Evidence, Label, Origin
 from cssc.drivers.folder import make_features
 from cssc.features.matrix import Features
 from cssc.features.names import representatives, score_names
 from cssc.features.space import FeatureSpace
-from cssc.research.tables import markdown_table
 from cssc.run.classifier import Classifier
 
 _N_TRIALS = 10
@@ -51,4 +50,4 @@ def compare(folder: cases.Folder, data: Path) -> list[object]:
 def run(data: Path) -> str:
     header = ["Case", "SigLIP on all", "Names", "Labels", "Both", "Names' target", "Both is best"]
     folders = *_FLOORS, cases.ANIMALS_5, cases.GROCERIES_8
-    return markdown_table(header, [compare(folder, data) for folder in folders])
+    return results_table(header, [compare(folder, data) for folder in folders])

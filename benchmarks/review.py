@@ -17,8 +17,7 @@ import psutil
 
 from benchmarks.data import write_many_photos
 from benchmarks.everyday_cases import dataset
-from benchmarks.measure import command, verdict
-from cssc.research.tables import markdown_table
+from benchmarks.measure import command, results_table, verdict
 
 N_PHOTOS, N_ANSWERS, N_PAGES = 10_000, 3000, 40
 SECONDS_A_PAGE = 2
@@ -142,4 +141,4 @@ def run(data: Path) -> str:
             finally:
                 server.kill()
         rows.append(names_beside_labels(Path(scratch), classes, whole))
-    return markdown_table(["Work", "Measured", "At most", ""], rows)
+    return results_table(["Work", "Measured", "At most", ""], rows)

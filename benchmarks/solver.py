@@ -9,11 +9,10 @@ import numpy as np
 from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks.data import clusters, fashion_features
-from benchmarks.measure import Measured, isolated, timed, verdict
+from benchmarks.measure import Measured, isolated, results_table, timed, verdict
 from cssc import CSSC, BeliefCSSC
 from cssc.arrays import Array, Indices
 from cssc.research.experiments.splits import Split, Trial
-from cssc.research.tables import markdown_table
 
 N_SPLITS = 3
 FASHION_SIGMA = 3.0
@@ -165,4 +164,4 @@ def run(_data: Path) -> str:
             verdict(min(agreement) >= 0.99),
         ],
     ]
-    return markdown_table(["Work", "Measured", "Ratio", "Target", ""], rows)
+    return results_table(["Work", "Measured", "Ratio", "Target", ""], rows)

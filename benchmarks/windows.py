@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from scipy.stats import sem
 
 from benchmarks.joined import Part, hockey_clips, write_joined
-from benchmarks.measure import verdict
+from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import UNLABELLED, Array
@@ -19,7 +19,6 @@ from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
 from cssc.features.space import FeatureSpace
 from cssc.research.experiments.splits import Trial
-from cssc.research.tables import markdown_table
 
 N_SPANS = 10
 
@@ -84,4 +83,4 @@ def run(data: Path) -> str:
         verdicts = verdict(right >= 0.9), verdict(gains.mean() >= 0.02)
         rows.append([title, *shown, *(verdicts if has_target else ("", ""))])
     header = ["Case", "No links", "Soft links", "Gain", "It expects", "At least .90", "Gain of .02"]
-    return markdown_table(header, rows)
+    return results_table(header, rows)

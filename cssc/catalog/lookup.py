@@ -31,6 +31,7 @@ class UnknownPathError(LookupError):
 class PathLookup:
     def __init__(self, files: Catalog, folder: Path) -> None:
         self._paths, self._exact = files.ids, files.rows
+        self._indexes: dict[tuple[bool, bool], dict[str, list[int]]] = {}
         self._prefixes = [
             _plain(str(place)) + "/" for place in (folder.absolute(), folder, folder.name)
         ]
@@ -54,27 +55,28 @@ class PathLookup:
         """Spellings with the items that they fit, the most literal first."""
         plain = _plain(typed)
         spellings = [plain, *(plain.removeprefix(prefix) for prefix in self._prefixes)]
-        for indexes in (self._indexes[:2], self._indexes[2:]):
+        for has_ending in (True, False):
             for spelling in spellings:
-                for index in indexes:
-                    yield spelling, index.get(spelling.casefold(), [])
+                for is_whole in (True, False):
+                    yield spelling, self._index(is_whole, has_ending).get(spelling.casefold(), [])
         # Not after a relative path, which may name a folder of ours that is gone.
         if _ELSEWHERE.match(typed) and not plain.startswith(self._prefixes[0]):
             for separator in re.finditer("[/=]", plain):
                 rest = plain[separator.end() :]
-                yield rest, self._indexes[0].get(rest.casefold(), [])
+                yield rest, self._index(True, True).get(rest.casefold(), [])
+
+    def _index(self, is_whole: bool, has_ending: bool) -> dict[str, list[int]]:
+        """Without regard to case: by whole path or by file name, with or without the ending."""
+        if (is_whole, has_ending) not in self._indexes:
+            index = self._indexes[is_whole, has_ending] = defaultdict(list)
+            for row, path in enumerate(self._folded):
+                form = path if is_whole else path.rpartition("/")[2].strip()
+                index[form if has_ending else _without_media_ending(form)].append(row)
+        return self._indexes[is_whole, has_ending]
 
     @cached_property
-    def _indexes(self) -> list[dict[str, list[int]]]:
-        """Without regard to case: by whole path and by file name, then both without the ending."""
-        indexes: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
-        for row, path in enumerate(self._paths):
-            whole = _plain(path).casefold()
-            name = whole.rpartition("/")[2].strip()
-            forms = whole, name, _without_media_ending(whole), _without_media_ending(name)
-            for index, form in zip(indexes, forms, strict=True):
-                index[form].append(row)
-        return indexes
+    def _folded(self) -> list[str]:
+        return [_plain(path).casefold() for path in self._paths]
 
 
 def as_it_looks(text: str) -> str:

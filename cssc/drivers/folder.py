@@ -13,7 +13,7 @@ from cssc.catalog.listing import list_folder
 from cssc.drivers.project import id_of
 from cssc.errors import UserError, one_line
 from cssc.features.cache import FeatureCache
-from cssc.files import OWN_FOLDER, digest, mark_as_own
+from cssc.files import OWN_FOLDER, digest, mark_as_own, version_of
 from cssc.lock import locked
 from cssc.options import Options
 from cssc.outputs.editions import latest_edition
@@ -85,22 +85,25 @@ def opened(folder: Path, out: Path, goes_on: bool = False, **keywords: Any) -> I
 
 
 def run(dataset: Dataset, cores: int) -> Predictions:
-    """Unless nothing has changed since the last time."""
-    curves, last_run = wanted_curves(dataset), dataset.work.last_run
-    of_inputs = fingerprints.of_features(dataset), fingerprints.of_results(dataset)
-    fingerprint = digest(fingerprints.of_folder(dataset.catalog), *of_inputs, curves)
-    is_current = fingerprints.is_saved(last_run, fingerprint) and is_as_written(dataset)
+    """The stages that are due."""
+    work, curves = dataset.work, wanted_curves(dataset)
+    of_folder = fingerprints.of_folder(dataset.catalog), fingerprints.of_features(dataset)
+    if not fingerprints.is_saved(work.last_features, digest(of_folder, _feature_files(dataset))):
+        work.last_run.unlink(missing_ok=True)
+        make_features(dataset, cores)
+        made = None if has_files_to_retry(dataset) else _feature_files(dataset)
+        fingerprints.save(work.last_features, digest(of_folder, made))
+    fingerprint = digest(fingerprints.of_results(dataset), curves)
+    is_current = fingerprints.is_saved(work.last_run, fingerprint) and is_as_written(dataset)
     if is_current and (edition := latest_edition(dataset.results)):
         warn_of_remarks(dataset, edition.predictions.remarks)
         sort(dataset, edition)
         return edition.predictions
-    last_run.unlink(missing_ok=True)
-    make_features(dataset, cores)
+    work.last_run.unlink(missing_ok=True)
     if curves:
         _draw_curves(dataset, cores, curves)
     predictions = finish(dataset, cores, curves)
-    if not has_files_to_retry(dataset):
-        fingerprints.save(last_run, fingerprint)
+    fingerprints.save(work.last_run, fingerprint)
     return predictions
 
 
@@ -114,6 +117,11 @@ def usable_cores(asked: int | None) -> int:
     if asked is not None and asked < 1:
         raise UserError(f"cores must be at least 1, not {asked}")
     return int(min(asked or cpu_count(), cpu_count()))
+
+
+def _feature_files(dataset: Dataset) -> list[str]:
+    """Their versions, and those of the cache's folders, which change when a pack is removed."""
+    return list(map(version_of, (*dataset.work.features, *sorted(dataset.cache.root.glob("*")))))
 
 
 def _draw_curves(dataset: Dataset, cores: int, wanted: list[Path]) -> None:

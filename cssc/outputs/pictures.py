@@ -1,6 +1,7 @@
 """The report's pictures: as many as a page can hold, and the rest in files beside it."""
 
 import io
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -34,19 +35,22 @@ def even_sample(result: Predictions, budget: int) -> list[int]:
 def embed_and_file(
     result: Predictions, items: Catalog, cache: FeatureCache, results: Path
 ) -> tuple[dict[str, bytes], dict[str, str]]:
-    """By key: the pictures for the page itself, and the others' names below `PICTURES`."""
-    weight = np.mean([_PHOTOS_A_CLIP if kind == CLIP else 1 for kind in items.columns["kind"]])
-    embedded = dict(
-        pictures_of([items[r] for r in even_sample(result, int(MAX_EMBEDDED / weight))], cache)
-    )
-    rest = [items[row] for row in even_sample(result, MAX_FILES)]
-    names = {item.key: _name(item) for item in rest if item.key and item.key not in embedded}
+    """By key: the pictures for the page itself and, if that is not all, names below `PICTURES`.
+
+    Which are filed does not depend on the predictions, so a later run has few to write.
+    """
+    n_clips = items.columns["kind"].count(CLIP)
+    budget = MAX_EMBEDDED * len(items) // (len(items) + (_PHOTOS_A_CLIP - 1) * n_clips)
+    embedded = dict(pictures_of(items.take(even_sample(result, budget)), cache))
+    kinds = dict(zip(items.keys, items.columns["kind"], strict=True)) if len(items) > budget else {}
+    names = {key: _name(key, kinds[key]) for key in sorted(filter(None, kinds))[:MAX_FILES]}
     folder = results / PICTURES
-    present = {f"{path.parent.name}/{path.name}" for path in folder.glob("*/*")}
+    present = {f"{own.name}/{name}" for own in folder.glob("*/") for name in os.listdir(own)}
     for name in present - set(names.values()):
         (folder / name).unlink()
-    lacking = [item for item in rest if item.key in names and names[item.key] not in present]
-    for key, picture in pictures_of(lacking, cache):
+    lacking = {key for key, name in names.items() if name not in present}
+    rows = [row for row, key in enumerate(items.keys) if key in lacking]
+    for key, picture in pictures_of(items.take(rows), cache) if rows else ():
         write_bytes(folder / names[key], picture)
     return embedded, names
 
@@ -70,7 +74,6 @@ def shrunk(pictures: Mapping[str, bytes], max_bytes: int) -> dict[str, bytes]:
     return smaller
 
 
-def _name(item: Item) -> str:
+def _name(key: str, kind: str) -> str:
     """With the decoder's revision, since a file that is there is not written again."""
-    ending = "webp" if item.kind == CLIP else "jpg"
-    return f"{item.key[:2]}/{item.key[2:16]}-{DECODER_REVISION}.{ending}"
+    return f"{key[:2]}/{key[2:16]}-{DECODER_REVISION}.{'webp' if kind == CLIP else 'jpg'}"

@@ -11,6 +11,7 @@ class Layout:
         self.known_lengths = folder / "lengths.json"
         self.vocabulary_samples = folder / "vocabularies.json"
         self.comparisons = folder / "comparisons.npz"
+        self.last_features = folder / "last_features.json"
         self.last_run = folder / "last_run.json"
         self.written = folder / "written.json"
         # Of the plan.
