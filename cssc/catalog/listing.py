@@ -92,7 +92,7 @@ def live_photos(items: Sequence[Item]) -> list[tuple[int, int]]:
 
 def list_folder(folder: Path) -> Catalog:
     """All files below the folder but clutter, notes and our own output, in order of path."""
-    return Catalog.of(sorted(_walk(str(folder), "", (os.path.realpath(folder),))))
+    return Catalog.of(_walk(str(folder), "", (os.path.realpath(folder),)))
 
 
 def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item]:
@@ -100,7 +100,7 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item
         top = Path(ancestors[0], prefix.partition("/")[0])
         raise UserError(f"{top} nests folders deeper than the limit of {MAX_DEPTH}: move it out")
     try:
-        entries = list(os.scandir(folder))
+        entries = sorted(os.scandir(folder), key=_as_in_paths)
     except OSError as error:
         yield Item(prefix or ".", SKIPPED, problem=f"cannot open the folder: {error.strerror}")
         return
@@ -123,6 +123,11 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item
         except OSError as error:
             cause = "broken link" if entry.is_symlink() else str(error.strerror)
             yield Item(path, SKIPPED, problem=cause)
+
+
+def _as_in_paths(entry: os.DirEntry[str]) -> str:
+    is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+    return entry.name + "/" * is_folder
 
 
 def _file_item(entry: os.DirEntry[str], path: str, kind: str) -> Item:

@@ -30,7 +30,7 @@ class UnknownPathError(LookupError):
 
 class PathLookup:
     def __init__(self, files: Catalog, folder: Path) -> None:
-        self._paths, self._exact = files.ids, files.rows
+        self._paths, self._files = files.ids, files
         self._indexes: dict[tuple[bool, bool], dict[str, list[int]]] = {}
         self._prefixes = [
             _plain(str(place)) + "/" for place in (folder.absolute(), folder, folder.name)
@@ -38,8 +38,8 @@ class PathLookup:
 
     def find(self, typed: str) -> int:
         """The item's position; a LookupError says why there is none."""
-        if typed in self._exact:
-            return self._exact[typed]
+        if typed in self._files.rows:
+            return self._files.rows[typed]
         if not typed:
             raise LookupError("a path is missing")
         for spelling, rows in self._readings(typed):

@@ -1,18 +1,21 @@
 """The catalog: one table of a data set's items."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cssc.catalog.spans import Span
 from cssc.errors import DamagedError
-from cssc.files import read_json, write_json
+from cssc.files import atomic, read_json
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 SKIPPED, EXCLUDED = UNUSABLE = "skipped", "excluded"
+_ROWS_AT_ONCE = 10_000
 
 
 class Item(NamedTuple):
@@ -70,9 +73,11 @@ class Catalog(Sequence[Item]):
 
     @classmethod
     def of(cls, items: Iterable[Item], window: float = 0) -> "Catalog":
-        rows = list(items)
-        columns = ([row[place] for row in rows] for place in range(len(Item._fields)))
-        return cls(dict(zip(Item._fields, columns, strict=True)), window)
+        columns, left = {name: list[Any]() for name in Item._fields}, iter(items)
+        while part := list(islice(left, _ROWS_AT_ONCE)):
+            for column, values in zip(columns.values(), zip(*part, strict=True), strict=True):
+                column.extend(values)
+        return cls(columns, window)
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "Catalog":
@@ -94,7 +99,8 @@ class Catalog(Sequence[Item]):
         return {"columns": {"file": [], **kept}, "window": self.window}
 
     def save(self, path: Path) -> None:
-        write_json(path, self.plain())
+        with atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
+            json.dump(self.plain(), file)  # Bit by bit, unlike `dumps`.
 
     def __len__(self) -> int:
         return len(self.columns["file"])
@@ -104,6 +110,14 @@ class Catalog(Sequence[Item]):
 
     def __iter__(self) -> Iterator[Item]:
         return map(Item._make, zip(*self.columns.values(), strict=True))
+
+    def fingerprint(self) -> str:
+        """It sees what a date cannot: a file that was added, or replaced by an older one."""
+        whole = hashlib.sha256()
+        for column in (self.ids, *map(self.columns.__getitem__, ("signature", "label", "problem"))):
+            for start in range(0, len(self), _ROWS_AT_ONCE):
+                whole.update(json.dumps(column[start : start + _ROWS_AT_ONCE]).encode())
+        return whole.hexdigest()[:20]
 
     def take(self, rows: Sequence[int]) -> "Catalog":
         columns = {name: [own[row] for row in rows] for name, own in self.columns.items()}

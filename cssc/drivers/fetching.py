@@ -16,7 +16,7 @@ def fetch(project: Project, origin: str, source: str, folder_fingerprint: Path) 
         fetch_set(source, folder, getattr(project.config.archives, source))
     elif not folder.exists():
         _make_demo(folder)
-    fingerprints.save(folder_fingerprint, fingerprints.of_folder(list_folder(folder)))
+    fingerprints.save(folder_fingerprint, list_folder(folder).fingerprint())
 
 
 def _make_demo(folder: Path) -> None:

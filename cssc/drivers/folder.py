@@ -87,7 +87,7 @@ def opened(folder: Path, out: Path, goes_on: bool = False, **keywords: Any) -> I
 def run(dataset: Dataset, cores: int) -> Predictions:
     """The stages that are due."""
     work, curves = dataset.work, wanted_curves(dataset)
-    of_folder = fingerprints.of_folder(dataset.catalog), fingerprints.of_features(dataset)
+    of_folder = dataset.catalog.fingerprint(), fingerprints.of_features(dataset)
     if not fingerprints.is_saved(work.last_features, digest(of_folder, _feature_files(dataset))):
         work.last_run.unlink(missing_ok=True)
         make_features(dataset, cores)

@@ -1,9 +1,10 @@
 """What is still to be extracted, and in which shards."""
 
+from collections.abc import Mapping, Set
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from cssc.catalog.table import CLIP, Catalog
+from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
@@ -27,6 +28,22 @@ class Plan:
         return cls(FeatureSpace.from_plain(plain["space"]), [Shard(**s) for s in plain["shards"]])
 
 
+@dataclass(frozen=True)
+class _Lacking(Work):
+    """Its entries are made when they are asked for, since there may be millions."""
+
+    catalog: Catalog
+    rows: list[int]
+    by_descriptor: Mapping[str, Set[str]]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: int) -> tuple[Item, list[str]]:  # type: ignore[override]
+        key = self.catalog.keys[row := self.rows[place]]
+        return self.catalog[row], [name for name, own in self.by_descriptor.items() if key in own]
+
+
 def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> Work:
     """One item for each content that the cache lacks something of, with those descriptors.
 
@@ -39,13 +56,8 @@ def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> 
     clips = {key for key, kind in kinds if kind == CLIP and key in keys}
     incomplete = cache.previews.lacking(keys)
     incomplete.update(cache.animations.lacking(clips), *lacking.values())
-    rows = {key: row for row, key in enumerate(catalog.keys) if key in incomplete}
-    needs: dict[tuple[str, ...], list[str]] = {}  # A million items share a few lists.
-    work = []
-    for key in sorted(rows):
-        names = [name for name in lacking if key in lacking[name]]
-        work.append((catalog[rows[key]], needs.setdefault(tuple(names), names)))
-    return work
+    chosen = {key: row for row, key in enumerate(catalog.keys) if key in incomplete}
+    return _Lacking(catalog, [chosen[key] for key in sorted(chosen)], lacking)
 
 
 def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> None:

@@ -10,7 +10,7 @@ from cssc.descriptors import Descriptor
 from cssc.features.encoder import deep_is_installed
 from cssc.features.space import FeatureSpace
 
-Work: TypeAlias = list[tuple[Item, list[str]]]
+Work: TypeAlias = Sequence[tuple[Item, list[str]]]
 """Items, each with the descriptors to compute."""
 
 _MIN_SECONDS, _MIN_MODEL_SECONDS, _MAX_SECONDS = 1, 10, 600
@@ -27,10 +27,10 @@ class Shard:
     megabytes: int
 
 
-def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Shard, Work]]:
+def split_work(work: Work, space: FeatureSpace, n_workers: int) -> Iterator[tuple[Shard, Work]]:
     """As few equal shards as keep the workers busy to the end: each pays for starting a job."""
     if not work:
-        return []
+        return
     costs = [seconds_for(item, map(space.descriptors.__getitem__, names)) for item, names in work]
     uses_model = needs_encoder(work, space)
     is_heavy = uses_model and not (space.encoder and space.encoder.is_default)
@@ -42,20 +42,17 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> list[tuple[Sh
     count = min(side_by_side * rounds, len(work))
     largest = max((item.size for item, _ in work if item.kind != CLIP), default=0)
     megabytes = (2300 if may_use_torch else 800) + min(largest * 40 // 10**6, 5000)
-    hands = _deal([item for item, _ in work], costs, count)
-    return [
-        (Shard(str(number), sum(costs[n] for n in hand), megabytes), [work[n] for n in hand])
-        for number, hand in enumerate(hands)
-    ]
+    for number, hand in enumerate(_deal(work, costs, count)):
+        yield Shard(str(number), sum(costs[n] for n in hand), megabytes), [work[n] for n in hand]
 
 
-def _deal(items: Sequence[Item], costs: Sequence[float], count: int) -> list[list[int]]:
+def _deal(work: Work, costs: Sequence[float], count: int) -> list[list[int]]:
     """Whole files by cost, not by name: a phone's folder alternates between photos and clips.
 
     Windows go in one run to each hand, in order, so that nothing is decoded twice.
     """
-    files = sorted((n for n, item in enumerate(items) if not item.span), key=costs.__getitem__)
-    windows = sorted((item.file, item.span, n) for n, item in enumerate(items) if item.span)
+    files = sorted((n for n, (item, _) in enumerate(work) if not item.span), key=costs.__getitem__)
+    windows = sorted((item.file, item.span, n) for n, (item, _) in enumerate(work) if item.span)
     hands = [sorted(files[number::count]) for number in range(count)]
     for place, (*_, number) in enumerate(windows):
         hands[-1 - place * count // len(windows)].append(number)
@@ -66,9 +63,9 @@ def needs_encoder(work: Work, space: FeatureSpace) -> bool:
     return any(space.descriptors[name].uses_encoder for _, names in work for name in names)
 
 
-def in_batches(work: Work, space: FeatureSpace) -> Iterator[Work]:
+def in_batches(work: Work, space: FeatureSpace) -> Iterator[list[tuple[Item, list[str]]]]:
     """Enough to fill an encoder's batch, and little enough to do again after a crash."""
-    batch: Work = []
+    batch: list[tuple[Item, list[str]]] = []
     seconds = 0.0
     for item, names in work:
         batch.append((item, names))

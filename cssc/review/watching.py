@@ -9,7 +9,6 @@ from cssc.catalog.table import ROW
 from cssc.errors import UserError
 from cssc.files import signature
 from cssc.run.dataset import Dataset
-from cssc.run.fingerprints import of_folder
 
 _SHORTEST_PAUSE = 1.0
 _PAUSE_A_SECOND_OF_LISTING = 20
@@ -17,14 +16,14 @@ _PAUSE_A_SECOND_OF_LISTING = 20
 
 def later_listings(dataset: Dataset, stop: threading.Event) -> Iterator[Dataset]:
     """Each once it has stayed the same for a pause, so that a copy in progress is not read."""
-    shown = last = of_folder(dataset.catalog)
+    shown = last = dataset.catalog.fingerprint()
     pause = _SHORTEST_PAUSE
     while not stop.wait(pause):
         start, before = time.monotonic(), last
         try:
             if _has_same_table(dataset):
                 continue
-            last = of_folder((fresh := dataset.listed_anew()).catalog)
+            last = (fresh := dataset.listed_anew()).catalog.fingerprint()
         except (UserError, OSError):  # The reading of the answers, or Finish, names the cause.
             continue
         finally:

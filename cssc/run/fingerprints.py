@@ -1,15 +1,13 @@
 """What each stage's work depends on, besides the files of the stage before it."""
 
-import hashlib
 import time
 from pathlib import Path
 
 from cssc import __version__
-from cssc.catalog.table import Catalog
 from cssc.descriptors import CHOICES, DESCRIPTORS, RECOMMENDED, find_descriptor
 from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
-from cssc.files import digest, file_digest, json_bytes, read_json, write_json
+from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
 from cssc.outputs.measurement import MEASUREMENTS
 from cssc.run.dataset import Dataset
@@ -22,12 +20,6 @@ def save(path: Path, fingerprint: str) -> None:
 
 def is_saved(path: Path, fingerprint: str) -> bool:
     return bool(read_json(path, default={}).get("fingerprint") == fingerprint)
-
-
-def of_folder(catalog: Catalog) -> str:
-    """It sees what a date cannot: a file that was added, or replaced by an older one."""
-    columns = catalog.ids, *(catalog.columns[name] for name in ("signature", "label", "problem"))
-    return digest([hashlib.sha256(json_bytes(own)).hexdigest() for own in columns])
 
 
 def of_features(dataset: Dataset) -> str:

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterable, Set
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from cssc import migrate
 from cssc.catalog.digests import known_contents, unread, with_digests
@@ -44,9 +43,11 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
     migrate.decoded_files(dataset.cache.previews, catalog, dataset.source)
     work = missing_work(catalog, space, dataset.cache)
     prepare_encoder(work, space, dataset.cache)
-    parts = split_work(work, space, workers)
-    _write_shards(dataset.work.shards, (part for _, part in parts))
-    Plan(space, [shard for shard, _ in parts]).save(dataset.work.plan)
+    shards, folder = [], _emptied(dataset.work.shards)
+    for shard, part in split_work(work, space, workers):
+        write_json(folder / f"{shard.name}.json", part)
+        shards.append(shard)
+    Plan(space, shards).save(dataset.work.plan)
     if n_lacking := sum(bool(names) for _, names in work):
         log.info("%s: %d items to extract", dataset.name, n_lacking)
 
@@ -63,9 +64,10 @@ def share_digests(dataset: Dataset, workers: int) -> None:
     seconds = _seconds_to_read(files, rows)
     count = int(max(min(workers, seconds / _SHORTEST_SHARD), seconds / _LONGEST_SHARD))
     by_size = sorted(rows, key=lambda row: files[row].size)
-    shares = (files.take(sorted(by_size[number::count])).plain() for number in range(count))
     shutil.rmtree(dataset.work.shard_digests, ignore_errors=True)
-    _write_shards(dataset.work.unread, shares)
+    folder = _emptied(dataset.work.unread)
+    for number in range(count):
+        files.take(sorted(by_size[number::count])).save(folder / f"{number}.json")
 
 
 def digest(dataset: Dataset, shard: str) -> None:
@@ -106,8 +108,7 @@ def _seconds_to_read(files: Catalog, rows: list[int]) -> float:
     return sum(files[row].size for row in rows) / _BYTES_A_SECOND + len(rows) * _SECONDS_A_FILE
 
 
-def _write_shards(folder: Path, shards: Iterable[Any]) -> None:
+def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    for number, shard in enumerate(shards):
-        write_json(folder / f"{number}.json", shard)
     folder.mkdir(exist_ok=True)
+    return folder

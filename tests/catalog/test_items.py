@@ -28,6 +28,11 @@ def test_clutter_and_our_own_output_are_ignored(tmp_path):
     assert [item.id for item in list_items(tmp_path)] == ["cat/a.jpg"]
 
 
+def test_the_order_is_that_of_the_paths(tmp_path):
+    make(tmp_path, *(paths := ["a b/x.jpg", "a.jpg", "a/x.jpg", "a0.jpg", "a/x/y.jpg", "B.jpg"]))
+    assert list_folder(tmp_path).ids == sorted(paths)
+
+
 def test_a_top_folder_is_a_class_as_typed(tmp_path):
     expected = {
         "007/IMG.JPG": "007",

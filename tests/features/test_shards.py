@@ -8,7 +8,7 @@ from cssc.features.space import FeatureSpace
 
 
 def split_work(work, n_workers):
-    return shards.split_work(work, FeatureSpace(DESCRIPTORS, {}, None), n_workers)
+    return list(shards.split_work(work, FeatureSpace(DESCRIPTORS, {}, None), n_workers))
 
 
 def photos(count, descriptor):

@@ -115,7 +115,7 @@ def test_a_stray_photo_among_recordings_is_named(folder, tmp_path, caplog):
 def test_a_recording_is_shared_in_unbroken_runs():
     windows = [Item("a.mp4", CLIP, "9", start=t, end=t + 2) for t in range(0, 400, 2)]
     work = [(windows[n], ["flow"]) for n in np.random.default_rng(0).permutation(200)]
-    parts = split_work(work, FeatureSpace({"flow": DESCRIPTORS["flow"]}, {}, None), 4)
+    parts = list(split_work(work, FeatureSpace({"flow": DESCRIPTORS["flow"]}, {}, None), 4))
     runs = sorted(([item for item, _ in part] for _, part in parts), key=lambda run: run[0].span)
     assert runs == [windows[start : start + 50] for start in range(0, 200, 50)]
 
