@@ -38,7 +38,7 @@ def results_folder(folder: Path) -> None:
     hidden = folder / OWN_FOLDER
     _published_files(folder)
     _owner(hidden)
-    _verdicts(hidden)  # It goes by the date of the undo list, so it comes first.
+    _verdicts(hidden)
     _sorter_in_plan(hidden)
     for journal in (hidden / "review.json", *folder.glob(f"answers/*/{OWN_FOLDER}/review.json")):
         _journal(journal)
@@ -77,9 +77,10 @@ def _verdicts(hidden: Path) -> None:
         numbers = {name: number for number, name in enumerate(sorted(set(labels) - {""}))}
         has_steps = read_json(journal, default={}).get("steps")
         is_outdated = has_steps and journal.stat().st_mtime > old.stat().st_mtime
+        _journal(journal)  # Its digest stands in for those of the answers, which were not kept.
         record = {
             "source": plain["source"],
-            "made_from": {str(journal.absolute()): "older"} if is_outdated else {},
+            "made_from": {str(journal.absolute()): "" if is_outdated else file_digest(journal)},
             "catalog": Catalog.of(Item(*item) for item in items).plain(),
             "predictions": {
                 "paths": [item[0] for item in items],

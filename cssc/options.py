@@ -55,7 +55,7 @@ class Checked(BaseModel):
         except ValidationError as error:
             # Of the types that a key allows, the value is nearest the one that it got deepest in.
             first = max(error.errors(), key=lambda own: len(own["loc"]))
-            place = ".".join(str(part) for part in first["loc"] if not re.search(r"\[", str(part)))
+            place = ".".join(str(part) for part in first["loc"] if not _TYPE.match(str(part)))
             cause = first.get("ctx", {}).get("error") or f"{first['msg']}, not {first['input']!r}"
             raise UserError(": ".join(filter(None, (source, place, str(cause))))) from error
 

@@ -2,13 +2,14 @@ import io
 import re
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from helpers import write_photo
 from PIL import Image
 from playwright.sync_api import expect
 from review.hands import expect_no_overflow, is_cut_off, retype
 
-from cssc.catalog.table import CLIP, PHOTO, SKIPPED, Catalog, Item
+from cssc.catalog.table import CLIP, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.files import digest
 from cssc.outputs import pictures
@@ -133,3 +134,19 @@ def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_item
     page.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth === 8")
     open_report(page, tmp_path, ["0.jpg", "1.jpg", "2.jpg"])
     assert not list((tmp_path / "out" / pictures.PICTURES).glob("*/*"))
+
+
+@pytest.mark.slow
+def test_a_million_items_open_and_are_searched(page, tmp_path):
+    paths, rng = [f"day {n // 1000}/IMG_{n}.jpg" for n in range(10**6)], np.random.default_rng(0)
+    predicted, confidence = rng.integers(-1, 2, 10**6).tolist(), rng.random(10**6).round(4).tolist()
+    result = Predictions(paths, ["a", "b"], predicted, confidence, [False] * 10**6)
+    report = Report(
+        "many", result, Catalog.of(Item(own, ROW) for own in paths), Copies([], []), {}, None
+    )
+    html = report.whole(FeatureCache(tmp_path), tmp_path, tmp_path, [])
+    (tmp_path / "report.html").write_text(html, encoding="utf-8")
+    page.goto((tmp_path / "report.html").as_uri(), timeout=120_000)
+    page.locator("#search").press_sequentially("IMG_987654")
+    expect(page.locator("#galleries .tile")).to_have_count(1, timeout=120_000)
+    expect(page.locator("#galleries .tile")).to_have_attribute("title", paths[987_654])

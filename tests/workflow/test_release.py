@@ -65,13 +65,10 @@ def release(tmp_path, request):
 
 
 def packs(folder):
-    """Those of vectors, without their checksums. Previews and failures move on to the present decoder's folders."""
+    """Those of vectors, without their checksums. Previews move on with the decoder."""
     found = folder.rglob("*.pack")
-    return {
-        pack.stem.partition("-")[0]
-        for pack in found
-        if not pack.parent.name.startswith(("previews", "failures"))
-    }
+    kept = (pack for pack in found if not pack.parent.name.startswith(("previews", "failures")))
+    return {pack.stem.partition("-")[0] for pack in kept}
 
 
 def decisions(folder):
@@ -81,6 +78,7 @@ def decisions(folder):
     return {path: guesses.get(own, own) for path, own in found.items()}
 
 
+@pytest.mark.parametrize("release", ["459750f", "49e71c2"], indirect=True)
 def test_an_output_folder_opens_whole(release, photos, tmp_path):
     out, options = tmp_path / "out", ("--features", "auto", "--sort", "copies")
     (photos / "cut.jpg").write_bytes(b"\xff\xd8\xff")

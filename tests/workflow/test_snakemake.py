@@ -10,6 +10,7 @@ from helpers import blobs, predictions, read_rows, snakemake, write_photo, write
 from PIL import Image
 
 import cssc
+from cssc.catalog.digests import content_key
 
 CONFIG = "descriptors: [auto]\ntrials: 2\nmethods: [belief, mine.Mine]\npairs: [0, {}]\n"
 MINE = "from sklearn.neighbors import NearestCentroid\nclass Mine(NearestCentroid): pass\n"
@@ -184,3 +185,20 @@ def test_a_missing_table_is_reported_and_the_rest_is_made(tmp_path):
     assert "Missing:" in (tmp_path / targets[1]).read_text(encoding="utf-8")
     toys = read_rows(tmp_path / "results/toy/signed_graphs.csv")
     assert int(toys[1]["cannot_links"]) > int(toys[0]["cannot_links"])
+
+
+@pytest.mark.slow
+def test_the_digests_of_a_large_folder_are_made_in_shards(tmp_path):
+    """It counts as large by its bytes, most of which are holes that take no room."""
+    folder = write_photos(tmp_path / "data/set", 2, 1)
+    for photo in folder.rglob("*.png"):
+        os.truncate(photo, 350 * 10**6)
+    (tmp_path / "config.yaml").write_text("descriptors: [lbp]")
+    target, work = "features/sets/set/plan.json", tmp_path / "features/sets/set"
+    snakemake(tmp_path, target)
+    by_shards = [read_rows(table) for table in work.glob("digests/*.csv")]
+    assert sorted(map(len, by_shards)) in ([3, 3], [6])  # The second on one core.
+    known = read_rows(work / "known.csv")
+    assert sorted((row for rows in by_shards for row in rows), key=str) == sorted(known, key=str)
+    assert known[0]["key"] == content_key(folder / known[0]["path"], "photo")
+    assert "Nothing to be done" in snakemake(tmp_path, target)

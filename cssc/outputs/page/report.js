@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const clips = new Set(data.clips);
 const CONTROLS = ["search", "class", "order", "doubtful"];
-const MAX_NAME = 44;
+const [MAX_NAME, MANY_ITEMS, PAUSE_MS] = [44, 100_000, 300];
 let enlarged = null;
 
 // Always listeners: a handler property such as `onkeydown` cancels its event by returning false.
@@ -124,11 +124,12 @@ function showList(id, { total, entries }, make) {
 
 const [UNLIKE, PART, SAME_NAME, SAME_PATH] = [0, 1, 2, Number.MAX_SAFE_INTEGER];
 const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").replaceAll("\\", "/");
+const plainPaths = data.paths.map(plain);
 
 // Of paths that end as the wanted one does, the one that shares most with it comes first.
 function likeness(wanted, path) {
   if (wanted === path) return SAME_PATH;
-  if (wanted.endsWith(`/${path}`)) return SAME_NAME + path.length;
+  if (wanted.length > path.length && wanted.endsWith(`/${path}`)) return SAME_NAME + path.length;
   if (!path.includes(wanted)) return UNLIKE;
   return [path, path.replace(/\.[^./]*$/, "")].some((own) => `/${own}`.endsWith(`/${wanted}`)) ? SAME_NAME + wanted.length : PART;
 }
@@ -137,7 +138,7 @@ function likeness(wanted, path) {
 function matcher(typed) {
   const bare = typed.trim().replace(/^["']|["']$/g, "");
   const forms = [...new Set([bare, bare.replace(/\\([ ()&'])/g, "$1").replaceAll("%20", " ")].map(plain))];
-  return (path) => (bare ? Math.max(...forms.map((form) => likeness(form, plain(path)))) : PART);
+  return (plainPath) => (bare ? Math.max(likeness(forms[0], plainPath), forms[1] ? likeness(forms[1], plainPath) : UNLIKE) : PART);
 }
 
 const heading = (title, count) => element("h3", {}, title, element("span", { className: "faint" }, ` ${count}`));
@@ -154,7 +155,8 @@ function showItems(wanted) {
   const match = matcher(wanted.get("search") ?? "");
   const [only, doubtful, direction] = [wanted.get("class"), wanted.has("doubtful"), wanted.has("order") ? 1 : -1];
   const isChosen = (row) => (!only || String(data.predicted[row]) === only) && (!doubtful || isDoubtful(row));
-  const matches = data.paths.map((path, row) => Math.max(match(path), data.spans[row] ? match(fileOf(row)) : UNLIKE));
+  const matches = plainPaths.map(match);
+  for (const row in data.spans) matches[row] = Math.max(matches[row], match(plain(fileOf(row))));
   const exact = [...matches.keys()].filter((row) => matches[row] > PART).sort((a, b) => matches[b] - matches[a] || a - b);
   const found = [...members.values()].map((rows) => [rows, rows.filter((row) => matches[row] === PART && isChosen(row))]).filter(([, shown]) => shown.length);
   const section = ([rows, shown]) => {
@@ -163,7 +165,7 @@ function showItems(wanted) {
     const count = `${shown.length < rows.length ? `${shown.length.toLocaleString()} of ` : ""}${rows.length.toLocaleString()}`;
     return element("section", {}, heading(className(rows[0]), count), gallery(shown, only ? 200 : 20));
   };
-  const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => match(path)).sort(([a], [b]) => match(b) - match(a)) : [];
+  const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => match(plain(path))).sort(([a], [b]) => match(plain(b)) - match(plain(a))) : [];
   byId("galleries").replaceChildren(
     exact.length ? exactMatches(exact, isChosen) : "",
     skipped.length ? element("section", {}, element("h3", {}, "Skipped"), table(skipped)) : "",
@@ -192,7 +194,13 @@ function followControls() {
 
 const members = new Map([-1, ...data.classes.keys()].map((number) => [number, []]));
 data.predicted.forEach((number, row) => members.get(number).push(row));
-byId("controls").addEventListener("input", followControls);
+// Among very many items, a search waits for a pause in the typing.
+let pause;
+byId("controls").addEventListener("input", () => {
+  clearTimeout(pause);
+  if (data.paths.length < MANY_ITEMS) followControls();
+  else pause = setTimeout(followControls, PAUSE_MS);
+});
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
 byId("previous").addEventListener("click", () => turn(-1));
 byId("next").addEventListener("click", () => turn(1));
