@@ -21,6 +21,8 @@ from cssc.errors import UserError, unknown
 
 MAX_NAMES = 250
 _NOTHING = (None, "", "~", "null")
+_TYPE = re.compile(r"(bool|str|OwnMethod)$|.*\[")
+"""How pydantic names one of the types that a key allows."""
 _Count = Annotated[int, Field(ge=0)]
 _Positive = Annotated[int, Field(ge=1)]
 

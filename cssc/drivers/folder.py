@@ -88,11 +88,15 @@ def run(dataset: Dataset, cores: int) -> Predictions:
     """The stages that are due."""
     work, curves = dataset.work, wanted_curves(dataset)
     of_folder = dataset.catalog.fingerprint(), fingerprints.of_features(dataset)
+
+    def note_features() -> None:
+        made = None if has_files_to_retry(dataset) else _feature_files(dataset)
+        fingerprints.save(work.last_features, digest(of_folder, made))
+
     if not fingerprints.is_saved(work.last_features, digest(of_folder, _feature_files(dataset))):
         work.last_run.unlink(missing_ok=True)
         make_features(dataset, cores)
-        made = None if has_files_to_retry(dataset) else _feature_files(dataset)
-        fingerprints.save(work.last_features, digest(of_folder, made))
+        note_features()
     fingerprint = digest(fingerprints.of_results(dataset), curves)
     is_current = fingerprints.is_saved(work.last_run, fingerprint) and is_as_written(dataset)
     if is_current and (edition := latest_edition(dataset.results)):
@@ -104,6 +108,8 @@ def run(dataset: Dataset, cores: int) -> Predictions:
         _draw_curves(dataset, cores, curves)
     predictions = finish(dataset, cores, curves)
     fingerprints.save(work.last_run, fingerprint)
+    if dataset.options.names:  # Their pictures have joined the cache.
+        note_features()
     return predictions
 
 

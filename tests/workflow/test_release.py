@@ -1,6 +1,7 @@
 """What earlier releases stored, made by that very code."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -140,6 +141,7 @@ def test_a_project_opens_whole(release, tmp_path):
 def test_a_review_and_a_corrected_table_open_whole(release, photos, tmp_path):
     out, old = tmp_path / "out", {"env": release, "cwd": tmp_path}
     cssc("classify", photos, "--out", out, "--features", "lbp", **old)
+    sorter = shutil.copy(out / "sorter.npz", tmp_path)
     table, before = out / "predictions.csv", packs(out)
     table.write_text(table.read_text().replace("down5.png,down", "down5.png,third"))
     cssc("export", out, "--folders", tmp_path / "set")
@@ -156,5 +158,7 @@ def test_a_review_and_a_corrected_table_open_whole(release, photos, tmp_path):
     assert packs(out) == before
 
     batch = write_photos(tmp_path / "batch", 0, 5)
-    cssc("apply", out / "sorter.npz", batch, "--out", tmp_path / "applied", **old)
+    cssc("apply", sorter, batch, "--out", tmp_path / "applied", **old)
     assert "--sorter" in cssc("review", batch, "--out", tmp_path / "applied", ok=False)
+    cssc("apply", sorter, batch, "--out", tmp_path / "again")
+    assert decisions(tmp_path / "again") == decisions(tmp_path / "applied")

@@ -59,6 +59,6 @@ def conversions(cells: Iterable[tuple[str, str]]) -> dict[str, str]:
 def _may_become(written: str, saved: str) -> bool:
     if written.lower() in ("true", "false"):
         return saved.isupper() or saved.lower() == written.lower()
-    if escaped(written) != written:  # A formula, which cssc 0.3 wrote as it was.
+    if escaped(written) != written:  # It ran as a formula, once its apostrophe was lost.
         return saved.startswith(("#", "Err:", "=")) or number(saved) is not None
     return bool(_DATE_OR_TIME.fullmatch(written) and _AS_DATE_OR_TIME.fullmatch(saved))
