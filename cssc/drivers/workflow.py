@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from cssc import migrate
+from cssc.catalog.listing import list_folder
 from cssc.drivers.project import PRESETS, Project, id_of
 from cssc.files import digest
 from cssc.lock import lock_folder
@@ -93,6 +94,12 @@ def n_items(dataset: Dataset) -> int:
 def has_digest_shards(dataset: Dataset) -> bool:
     """It goes by all files and not the new ones, or else a run would change its own jobs."""
     return dataset.origin == "user" and is_slow_to_read(dataset.catalog.files())
+
+
+def of_folder(dataset: Dataset) -> str:
+    """A fetched folder has one for all the data sets that are made of it, and so no labels."""
+    is_fetched = dataset.origin != "user"
+    return (list_folder(dataset.source) if is_fetched else dataset.catalog).fingerprint()
 
 
 def of_finish(dataset: Dataset) -> str:

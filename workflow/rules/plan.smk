@@ -8,7 +8,7 @@ def folder_fingerprint(wildcards):
     if dataset.is_fetched_later or not workflow.is_main_process:
         return path
     with one_line_errors():
-        return this_run.watch(path, lambda: dataset.catalog.fingerprint(), lambda: False)
+        return this_run.watch(path, lambda: driver.of_folder(dataset), lambda: False)
 
 
 def shard_digests(wildcards):
