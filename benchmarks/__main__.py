@@ -1,4 +1,4 @@
-"""Run benchmarks, and put each one's table in its place in docs/benchmarks.md."""
+"""Run benchmarks, and put each one's table in its place in docs/benchmarks.md, or in its own PAGE."""
 
 import argparse
 import re
@@ -13,6 +13,9 @@ NAMES = (
     "everyday",
     "lasting",
     "solver",
+    "sizes",
+    "next_group",
+    "special_cases",
     "photos",
     "encoder",
     "names",
@@ -22,7 +25,7 @@ NAMES = (
     "folder",
     "review",
 )
-PAGE = Path(__file__).parent.parent / "docs/benchmarks.md"
+DOCS = Path(__file__).parent.parent / "docs"
 
 
 def main() -> None:
@@ -33,15 +36,17 @@ def main() -> None:
     for name in arguments.names or NAMES:
         if name not in NAMES:
             parser.error(f"there is no benchmark {name!r}")
+        benchmark = import_module(f"benchmarks.{name}")
+        page = DOCS / getattr(benchmark, "PAGE", "benchmarks.md")
         try:
-            tables = import_module(f"benchmarks.{name}").run(arguments.data.resolve())
+            tables = benchmark.run(arguments.data.resolve())
         except UserError as error:
             parser.exit(1, f"{name}: {error}\n")
         print(tables, flush=True)
         before, _, after = re.split(
-            f"(?s)(<!-- {name} -->.*<!-- end of {name} -->)", PAGE.read_text("utf-8")
+            f"(?s)(<!-- {name} -->.*<!-- end of {name} -->)", page.read_text("utf-8")
         )
-        write_text(PAGE, f"{before}<!-- {name} -->\n{tables}\n<!-- end of {name} -->{after}")
+        write_text(page, f"{before}<!-- {name} -->\n{tables}\n<!-- end of {name} -->{after}")
 
 
 if __name__ == "__main__":

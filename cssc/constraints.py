@@ -152,12 +152,13 @@ def checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
 
 
 def checked_rows(rows: ArrayLike | None, n_items: int, name: str) -> Indices:
-    array = np.array([] if rows is None else list(rows))  # type: ignore[arg-type]
+    """Sorted, and each once."""
+    array = np.asarray(rows if hasattr(rows, "shape") else list(() if rows is None else rows))  # type: ignore[arg-type]
     if array.size and (array.ndim != 1 or array.dtype.kind not in "iu"):
         raise ValueError(f"{name} must hold row numbers, such as [3, 17]")
     if len(outside := array[(array < 0) | (array >= n_items)]):
         raise ValueError(f"{name}: {outside[0]} is out of range; X has rows 0 to {n_items - 1}")
-    return np.unique(array).astype(np.intp)
+    return np.flatnonzero(np.bincount(array.ravel().astype(np.intp)))
 
 
 def _distinct(pairs: Indices, n_items: int) -> Indices:

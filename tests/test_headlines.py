@@ -50,7 +50,6 @@ def test_the_papers_descriptors(shared, tmp_path):
 
 
 def test_dinov2(shared, tmp_path, monkeypatch):
-    pytest.importorskip("transformers")
     both, trials = learners("caltech256_dinov2", shared, tmp_path)
     for learner, figure in zip(both, (0.87, 0.89), strict=True):
         found = accuracy(learner, trials, lambda t: t.split(t.labelled_per_class(1), t.pairs(0)))

@@ -4,6 +4,7 @@ import pkgutil
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
@@ -49,14 +50,17 @@ class Learner:
             estimator.blocks = blocks
         return cls(estimator, X)
 
-    def classify(self, split: Split) -> Indices:
-        pairs = (
+    def classify(self, split: Split, chosen: ArrayLike = ()) -> Indices:
+        """`chosen` lists the rows that the estimator itself asked about."""
+        pairs: dict[str, Any] = (
             {"must_link": split.must_link, "cannot_link": split.cannot_link}
             if self.uses_pairs
             else {}
         )
         if not isinstance(self.estimator, Transducer):
             return self._classify_with_foreign(split.labels, pairs)
+        if isinstance(self.estimator, BeliefCSSC):
+            pairs["chosen"] = chosen
         if self._prepared:
             return self.estimator.refit(split.labels, **pairs).transduction_
         self._prepared = True

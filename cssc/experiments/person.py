@@ -26,9 +26,11 @@ class Person:
     must_link: list[tuple[int, int]] = field(default_factory=list)
     cannot_link: list[tuple[int, int]] = field(default_factory=list)
     others: list[int] = field(default_factory=list)
+    chosen: list[int] = field(default_factory=list)
+    """The rows that the model has asked about."""
 
     def teach(self, model: BeliefCSSC) -> BeliefCSSC:
-        return model.refit(self.labels, self.must_link, self.cannot_link, self.others)
+        return model.refit(self.labels, self.must_link, self.cannot_link, self.others, self.chosen)
 
     def check_groups(
         self, model: BeliefCSSC, seconds: Sequence[float]
@@ -47,10 +49,12 @@ class Person:
         for a, b in pairs.tolist():
             same = self.classes[a] == self.classes[b] != UNLABELLED
             (self.must_link if same else self.cannot_link).append((a, b))
+        self.chosen += pairs[:, 0].tolist()
         self.seconds += PAIR_SECONDS * len(pairs)
 
     def check(self, label: int, rows: Indices) -> None:
         """A group with no proposed class is named after the commonest kind in it."""
+        self.chosen += rows.tolist()
         if label == UNLABELLED:
             label = int(np.bincount(self.classes[rows] + 1).argmax()) - 1
             is_new = label != UNLABELLED and label not in self.labels

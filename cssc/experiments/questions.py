@@ -26,7 +26,7 @@ def chosen_scores(
         while len(new := learner.estimator.suggest_pairs(min(BATCH, count - len(asked)))):
             asked = np.concatenate([asked, new])
             split = trial.split(labelled, asked, error_rate)
-            predicted = learner.classify(split)
+            predicted = learner.classify(split, chosen=asked[:, 0])
         yield count, score(predicted, trial.classes, split)
 
 

@@ -9,15 +9,22 @@ from cssc.arrays import Array, Sparse
 from cssc.graph.neighbours import Neighbours
 from cssc.graph.weights import mostly_mutual, normalise, reciprocal
 
-N_NEIGHBORS = 10
-N_STEPS = 8
-ONE_SIDED = 0.05
-OWN_SHARE = 0.3
 _SAMPLE = 10_000
 
 
 @dataclass(frozen=True)
+class Walk:
+    n_neighbors: int
+    n_steps: int
+    one_sided: float
+    """What is left of an edge that only one of its ends lists."""
+    own_share: float
+    """The part of the final vector that stays the row's own."""
+
+
+@dataclass(frozen=True)
 class Embedding:
+    walk: Walk
     projection: Array
     rows: Array
     pulls: Array
@@ -26,53 +33,36 @@ class Embedding:
     """The squared distance within which each row would list a new one."""
 
     @classmethod
-    def fit(cls, components: Array, neighbours: Neighbours, rank: int) -> "Embedding":
+    def fit(cls, components: Array, neighbours: Neighbours, rank: int, walk: Walk) -> "Embedding":
         """Each row is summed with all that a short walk on the graph reaches from it."""
-        near = _nearest_few(neighbours)
-        weights = mostly_mutual(near.matrix(np.ones(near.indices.shape, np.float32)), ONE_SIDED)
+        near = neighbours.first(walk.n_neighbors)
+        weights = mostly_mutual(
+            near.matrix(np.ones(near.indices.shape, np.float32)), walk.one_sided
+        )
         graph = normalise(weights)
         projection = _projection(components, graph, rank)
         rows = own = _unit(components @ projection)[0]
-        for _ in range(N_STEPS):
+        for _ in range(walk.n_steps):
             rows = graph @ rows
             rows += own
         rows, lengths = _unit(rows)
         pulls = lengths[:, 0] / np.sqrt(weights.sum(axis=1))
-        return cls(projection, _joined(rows, own), pulls, near.squared_distances[:, -1].copy())
+        reaches = near.squared_distances[:, -1].copy()
+        return cls(walk, projection, _joined(rows, own, walk.own_share), pulls, reaches)
 
     def apply(self, components: Array, neighbours: Neighbours) -> Array:
         """The walk's last step for new rows."""
-        near = _nearest_few(neighbours)
-        weights = np.where(near.squared_distances <= self.reaches[near.indices], 1, ONE_SIDED)
+        walk, near = self.walk, neighbours.first(self.walk.n_neighbors)
+        weights = np.where(near.squared_distances <= self.reaches[near.indices], 1, walk.one_sided)
         weights *= self.pulls[near.indices] / np.sqrt(weights.sum(axis=1, keepdims=True))
         own = _unit(components @ self.projection)[0]
-        walked = near.matrix(weights) @ self.rows[:, : own.shape[1]] / (1 - OWN_SHARE) ** 0.5
-        return _joined(_unit(own + walked)[0], own)
+        walked = near.matrix(weights) @ self.rows[:, : own.shape[1]] / (1 - walk.own_share) ** 0.5
+        return _joined(_unit(own + walked)[0], own, walk.own_share)
 
 
-@dataclass(frozen=True)
-class PlainEmbedding:
-    """The strongest components as they are: it costs nothing, and is less discerning."""
-
-    rows: Array
-
-    @classmethod
-    def fit(cls, components: Array, neighbours: Neighbours, rank: int) -> "PlainEmbedding":
-        return cls(_unit(components[:, -rank:].copy())[0])
-
-    def apply(self, components: Array, neighbours: Neighbours) -> Array:
-        return self.fit(components, neighbours, self.rows.shape[1]).rows
-
-
-def _nearest_few(neighbours: Neighbours) -> Neighbours:
-    """Fewer in a tiny folder, where the walk would otherwise reach everything."""
-    return neighbours.first(min(N_NEIGHBORS, neighbours.n_rows // 12 + 2))
-
-
-def _joined(walked: Array, own: Array) -> Array:
-    """A row's own part keeps apart the small classes that the walk runs together."""
-    walked *= (1 - OWN_SHARE) ** 0.5
-    own *= OWN_SHARE**0.5
+def _joined(walked: Array, own: Array, own_share: float) -> Array:
+    walked *= (1 - own_share) ** 0.5
+    own *= own_share**0.5
     return np.hstack([walked, own])
 
 

@@ -9,8 +9,6 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from cssc.arrays import Array, Matrix
 from cssc.graph.weights import reciprocal
 
-_WIDTH = 2.0
-"""Of the RBF kernel, in mean squared distances."""
 _BLOCK = 2048
 
 
@@ -20,23 +18,29 @@ class KernelMap:
     gamma: float
     kernel_means: Array
     projection: Array
+    intercept: float
 
     @classmethod
-    def fit(cls, X: Matrix, n_landmarks: int, rank: int) -> "KernelMap":
+    def fit(
+        cls, X: Matrix, n_landmarks: int, rank: int, width: float, intercept: float
+    ) -> "KernelMap":
+        """The RBF kernel's width is in mean squared distances."""
         landmarks = X[np.sort(np.random.default_rng(0).permutation(X.shape[0])[:n_landmarks])]
         distances = squared_distances(landmarks.astype(float), landmarks.astype(float))
-        gamma = 1 / (_WIDTH * (float(distances.mean()) or 1.0))
+        gamma = 1 / (width * (float(distances.mean()) or 1.0))
         kernel = np.exp(-gamma * distances)
         means = kernel.mean(axis=0)
         values, vectors = eigh(kernel - means - means[:, None] + means.mean(), driver="evd")
         # Weaker components would be rounding noise in float32.
         keep = np.flatnonzero(values > max(1e-6 * values[-1], 1e-9))[-rank:]
         projection = vectors[:, keep] / np.sqrt(values[keep])
-        return cls(landmarks, gamma, means.astype(np.float32), projection.astype(np.float32))
+        return cls(
+            landmarks, gamma, means.astype(np.float32), projection.astype(np.float32), intercept
+        )
 
     def apply(self, X: Matrix) -> Array:
         """The components of each row, scaled to unit length, and a constant for the intercept."""
-        mapped = np.full((X.shape[0], self.projection.shape[1] + 1), 0.3, np.float32)
+        mapped = np.full((X.shape[0], self.projection.shape[1] + 1), self.intercept, np.float32)
         for start in range(0, X.shape[0], _BLOCK):
             kernel = squared_distances(X[start : start + _BLOCK], self.landmarks)
             kernel *= -self.gamma

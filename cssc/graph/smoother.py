@@ -1,99 +1,71 @@
 """A fast diffusion that is exactly linear, so that a row's own share can be taken out again."""
 
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+from scipy.linalg import inv
 
 from cssc.arrays import Array, Indices, Sparse
-from cssc.graph.paths import partition
-from cssc.graph.threads import usable_threads
+from cssc.graph.regions import coarsen
 from cssc.graph.weights import normalise
 
-_N_REGIONS = 256
-_REGION_HOPS = 100
-_FAR_SHARE = 0.15
-_BLOCK_ROWS = 6000
+_N_REGIONS, _N_FAR_REGIONS = 2048, 256
+_BLOCK = 512
 
 
+@dataclass(frozen=True)
 class Smoother:
-    """(I - αM)^-1 as a Chebyshev polynomial of fixed degree, plus a faint long-range term.
+    """G = (I - αM)^-1, written as I + αM + α² M G M, with the inner G solved between regions.
 
-    The polynomial reaches only `n_steps` edges. The long-range term is the same diffusion, solved
-    exactly between a few hundred regions of the graph, and carries labels along thin manifolds.
+    So a vote's first and last step follow the graph's own edges. Up to `_N_REGIONS` rows each is
+    a region and G is exact; beyond that the regions grow with the data.
     """
 
-    def __init__(self, weights: Sparse, alpha: float, n_steps: int) -> None:
-        self.graph = normalise(weights).astype(np.float32, copy=False)
-        self.alpha, self.n_steps = alpha, n_steps
-        n_regions = min(_N_REGIONS, weights.shape[0] // 4 + 1)
-        regions = partition(weights, n_regions)
-        self._regions = _orthonormal_regions(regions, n_regions, weights.sum(axis=1))
-        between = (self._regions.T.tocsr() @ (self.graph @ self._regions)).toarray().astype(float)
-        leak = max(1 - np.trace(between) / len(between), 1e-3) / _REGION_HOPS
-        far = leak * np.linalg.inv((1 + leak) * np.eye(len(between)) - between)
-        self._far = (far * _FAR_SHARE / (1 - alpha)).astype(np.float32)
-        # Sorted by region and cut into blocks, a row's neighbours are found in the cache.
-        self._order = np.argsort(regions, kind="stable")
-        self._places = np.argsort(self._order).astype(np.int32)
-        self._blocks = [
-            self._block(slice(start, start + _BLOCK_ROWS))
-            for start in range(0, len(regions), _BLOCK_ROWS)
-        ]
+    graph: Sparse
+    """M."""
+    alpha: float
+    to_regions: Sparse
+    between_regions: Array
 
-    def __call__(self, sources: Array) -> Array:
+    @classmethod
+    def fit(cls, weights: Sparse, alpha: float, far_share: float, far_hops: float) -> "Smoother":
+        """`far_share` of a diffusion over `far_hops` larger regions is added."""
+        graph = normalise(weights).astype(np.float32, copy=False)
+        regions, coarse, volumes = coarsen(graph, weights.sum(axis=1), _N_REGIONS)
+        between = _resolvent(coarse, alpha)
+        larger, coarser, _ = coarsen(coarse, volumes, min(_N_FAR_REGIONS, len(volumes) // 4 + 1))
+        leak = max(1 - float(coarser.diagonal().mean()), 1e-3) / far_hops
+        far = leak / (1 + leak) * _resolvent(coarser.astype(float), 1 / (1 + leak))
+        between += larger @ (larger @ (far * far_share / (1 - alpha)).astype(np.float32)).T
+        between[np.abs(between) < 1e-20] = 0  # Denormal numbers are very slow.
+        return cls(graph, alpha, graph @ (alpha * regions), between)
+
+    def __call__(self, sources: Array, rows: Indices | None = None) -> Array:
+        """What every row hears. `rows` says where the sources are, if not at all rows."""
         sources = np.ascontiguousarray(sources, np.float32)
-        return self._near(sources) + self._regions @ (self._far @ (self._regions.T @ sources))
+        edges, to_regions = self.graph, self.to_regions
+        if rows is not None:
+            edges, to_regions = edges[rows], to_regions[rows]
+        heard = self.to_regions @ (self.between_regions @ (to_regions.T @ sources))
+        heard += edges.T @ (self.alpha * sources)
+        heard[slice(None) if rows is None else rows] += sources
+        return np.asarray(heard)
 
-    def own_shares(self, rows: Indices, n_probes: int) -> Array:
-        """The operator's diagonal: measured at `rows`, a lower bound elsewhere.
+    def among(self, rows: Indices) -> "Smoother":
+        """What these rows hear of each other. The votes still travel over all rows."""
+        graph = self.graph[rows][:, rows]
+        return Smoother(graph, self.alpha, self.to_regions[rows], self.between_regions)
 
-        The rows share `n_probes` columns, in turn and with random signs. That is exact for few
-        rows; otherwise the error is about 1/sqrt(n_probes) of what a row hears from the others.
-        """
-        n_rows = self.graph.shape[0]
-        shares = 1 + self.alpha**2 * self.graph.power(2).sum(axis=1)
-        columns = np.arange(len(rows)) % n_probes
-        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), len(rows))
-        probes = np.zeros((n_rows, min(n_probes, len(rows))), np.float32)
-        probes[rows, columns] = signs
-        shares[rows] = signs * self(probes)[rows, columns]
-        return np.asarray(shares)
-
-    def _near(self, sources: Array) -> Array:
-        """Chebyshev's acceleration of x <- αMx + sources."""
-        sources = sources.take(self._order, axis=0)
-        previous, current, weight = np.zeros_like(sources), sources.copy(), 2.0
-
-        def advance(block: tuple[slice, Sparse]) -> None:
-            rows, damped_graph = block
-            step = damped_graph @ current
-            step += sources[rows]
-            step -= previous[rows]
-            step *= weight
-            previous[rows] += step
-
-        n_threads = min(usable_threads(), len(self._blocks))
-        with ThreadPoolExecutor(n_threads) as pool:
-            for _ in range(self.n_steps):
-                weight = 1 / (1 - self.alpha**2 * weight / 4)
-                list((pool.map if n_threads > 1 else map)(advance, self._blocks))
-                previous, current = current, previous
-        return current.take(self._places, axis=0)
-
-    def _block(self, rows: slice) -> tuple[slice, Sparse]:
-        part = self.graph[self._order[rows]]
-        edges = (
-            part.data * np.float32(self.alpha),
-            self._places[part.indices],
-            part.indptr.astype(np.int32),
-        )
-        return rows, sparse.csr_array(edges, part.shape)
+    @cached_property
+    def own_shares(self) -> Array:
+        """The diagonal of G."""
+        starts = range(0, self.graph.shape[0], _BLOCK)
+        blocks = (self.to_regions[start : start + _BLOCK] for start in starts)
+        echoes = [own.multiply(own @ self.between_regions).sum(axis=1) for own in blocks]
+        return np.asarray(1 + np.concatenate(echoes))
 
 
-def _orthonormal_regions(regions: Indices, n_regions: int, degrees: Array) -> Sparse:
-    """A column a region, proportional to sqrt(degree): what diffusion leaves unchanged."""
-    rows = np.flatnonzero(regions >= 0)
-    volumes = np.bincount(regions[rows], degrees[rows])
-    entries = np.sqrt(degrees[rows] / volumes[regions[rows]]).astype(np.float32)
-    return sparse.csr_array((entries, (rows, regions[rows])), (len(regions), n_regions))
+def _resolvent(graph: Sparse, alpha: float) -> Array:
+    matrix = np.eye(graph.shape[0], dtype=graph.dtype) - alpha * graph.toarray()
+    return np.ascontiguousarray(inv(matrix, overwrite_a=True, check_finite=False))

@@ -14,7 +14,6 @@ from cssc.reports.measurement import classes_by_content
 from cssc.reports.result import Result
 from cssc.review.feed import Stage
 from cssc.solvers.belief import BeliefCSSC
-from cssc.solvers.groups import NAMING_SIZE
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12
@@ -99,7 +98,7 @@ class Advisor:
                     continue
                 members = np.flatnonzero(askable & (np.array(result.predicted) == number))
                 surest = members[np.argsort(np.array(result.confidence)[members])[::-1]]
-                rows = surest[:NAMING_SIZE] if len(members) else rows
+                rows = surest[: model.tuning.naming_size] if len(members) else rows
             groups.append(Group(label, tuple(paths[row] for row in rows)))
             askable[rows] = False
         return groups, pairs

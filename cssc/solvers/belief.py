@@ -13,13 +13,12 @@ from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
 from cssc.solvers.geometry import Geometry
-from cssc.solvers.groups import choose_group
+from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
-from cssc.solvers.questions import choose_questions
+from cssc.solvers.questions import Doubts, choose_questions
 from cssc.solvers.supervision import Supervision, supervise
+from cssc.solvers.tuning import Tuning
 
-_OTHER_IF_UNREACHED = 0.6
-_SUSPECT_ODDS = 20
 _KEPT_VALUES = 5_000_000
 
 
@@ -72,6 +71,9 @@ class BeliefCSSC(Transducer):
     [0, 0, 0, 1, 1, 1]
     """
 
+    tuning = Tuning()
+    """Internal: a benchmark sets other values on an instance."""
+
     def __init__(self, open_set: bool = False, blocks: Sequence[int] | None = None) -> None:
         self.open_set, self.blocks = open_set, blocks
 
@@ -83,6 +85,7 @@ class BeliefCSSC(Transducer):
         cannot_link: ArrayLike | None = None,
         others: ArrayLike | None = None,
         soft_link: ArrayLike | None = None,
+        chosen: ArrayLike | None = None,
     ) -> Self:
         """Classify every row of X.
 
@@ -99,10 +102,14 @@ class BeliefCSSC(Transducer):
         soft_link : array of shape (n_links, 2), optional
             Rows that tend to share a class, such as neighbours in time. They are trusted as far
             as the answers bear them out, and `refit` keeps them.
+        chosen : array of shape (n_chosen,), optional
+            The rows that `suggest_pairs` (its first column) or `suggest_group` asked about. Their
+            answers are no random sample. `[]` says that there are none. By default they are
+            guessed from the answers, by `cssc.solvers.supervision.likely_chosen`.
         """
         X = self._checked_rows(X, reset=True)
         self._soft_links = checked_pairs(soft_link, X.shape[0], "soft_link")
-        answers = supervise(X.shape[0], y, must_link, cannot_link, others, self.open_set)
+        answers = supervise(X.shape[0], y, must_link, cannot_link, others, self.open_set, chosen)
         with threads_for(X.shape[0]):
             self._prepare(X)
             return self._conclude(*answers)
@@ -113,11 +120,12 @@ class BeliefCSSC(Transducer):
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
         others: ArrayLike | None = None,
+        chosen: ArrayLike | None = None,
     ) -> Self:
         """`fit` with other answers for the same X, reusing all that depends only on X."""
         check_is_fitted(self)
         n_rows = len(self.transduction_)
-        answers = supervise(n_rows, y, must_link, cannot_link, others, self.open_set)
+        answers = supervise(n_rows, y, must_link, cannot_link, others, self.open_set, chosen)
         with threads_for(n_rows):
             return self._conclude(*answers)
 
@@ -137,7 +145,7 @@ class BeliefCSSC(Transducer):
         if n_pairs < 0:
             raise ValueError(f"n_pairs must not be negative, got {n_pairs}")
         askable = self._askable(among)
-        return choose_questions(self._geometry, self._supervision, self._beliefs, n_pairs, askable)
+        return choose_questions(self._geometry, self._doubts(), n_pairs, askable, self.tuning)
 
     def suggest_group(self, size: int = 24, among: ArrayLike | None = None) -> tuple[Any, Indices]:
         """A class, and up to `size` rows whose checking against it is worth most for its time.
@@ -150,9 +158,16 @@ class BeliefCSSC(Transducer):
         if size < 1:
             raise ValueError(f"size must be at least 1, got {size}")
         with threads_for(len(self._beliefs)):
-            embedded, askable = self._geometry.embedding.rows, self._askable(among)
-            state, rows = choose_group(embedded, self._supervision, self._beliefs, size, askable)
+            if self._chooser is None:
+                embedded = self._geometry.embedding.rows
+                self._chooser = GroupChooser(embedded, self._doubts(), self.tuning)
+            state, rows = self._chooser.choose(size, self._askable(among))
         return [*self.classes_.tolist(), UNLABELLED][state], rows
+
+    def _doubts(self) -> Doubts:
+        if self._left_open is None:
+            self._left_open = Doubts(self._supervision, self._beliefs)
+        return self._left_open
 
     def _askable(self, among: ArrayLike | None) -> Mask:
         askable = np.full(len(self._beliefs), among is None)
@@ -162,17 +177,17 @@ class BeliefCSSC(Transducer):
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
         self._geometries: dict[tuple[float, ...], Geometry] = (
-            {} if self._blocks else {(1.0,): Geometry(X, self.open_set)}
+            {} if self._blocks else {(1.0,): Geometry(X, self.tuning)}
         )
 
     def _choose_geometry(self, supervision: Supervision) -> None:
         """The last few are kept, since the weights often return."""
         blocks, kept = self._blocks, self._geometries
-        weights = blocks.weights(supervision) if blocks else (1.0,)
+        weights = blocks.weights(supervision, self.tuning) if blocks else (1.0,)
         if blocks and weights not in kept:
             while len(kept) * np.prod(blocks.X.shape) > _KEPT_VALUES:
                 del kept[next(iter(kept))]
-            kept[weights] = Geometry(blocks.X, self.open_set, np.repeat(weights, blocks.widths))
+            kept[weights] = Geometry(blocks.X, self.tuning, np.repeat(weights, blocks.widths))
         self._geometry, self.block_weights_ = kept[weights], np.array(weights) / sum(weights)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
@@ -190,7 +205,9 @@ class BeliefCSSC(Transducer):
 
     def _solve(self, supervision: Supervision) -> Array:
         self._supervision = supervision
-        self._linked = self._geometry.reached(supervision)
+        self._left_open: Doubts | None = None
+        self._chooser: GroupChooser | None = None
+        self._linked = self._geometry.reached(supervision, self.tuning.island_gap)
         if supervision.n_states == 1:
             self._solve_one_state()
         else:
@@ -210,7 +227,7 @@ class BeliefCSSC(Transducer):
 
     def _infer(self) -> None:
         supervision = self._supervision
-        self._posterior = posterior = infer(self._geometry, supervision)
+        self._posterior = posterior = infer(self._geometry, supervision, self.tuning)
         self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
         self.soft_link_strength_ = posterior.link_strength
@@ -218,7 +235,7 @@ class BeliefCSSC(Transducer):
         heard = posterior.without_own_label
         odds = heard.max(axis=1) / heard[np.arange(len(heard)), supervision.given]
         checkable = supervision.one_a_run().counts[supervision.given] > 1
-        suspects = _above(odds * checkable, _SUSPECT_ODDS)
+        suspects = _above(odds * checkable, self.tuning.suspect_odds)
         self.suspect_labels_ = supervision.labelled[suspects]
         likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)
         self.suspect_classes_ = self._name(likeliest[:, : supervision.n_classes])
@@ -231,14 +248,16 @@ class BeliefCSSC(Transducer):
         reached = edges @ self._linked > 0
         if self._supervision.n_states == 1:
             return np.asarray(reached[:, None], float)
-        beliefs = self._posterior.extend(edges @ self._posterior.densities, components, embedded)
+        beliefs = self._posterior.rule.beliefs(
+            edges @ self._posterior.densities, components, embedded
+        )
         return self._within_reach(beliefs, reached)
 
     def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
         """Nothing is believed of a row that no label reaches, except that it may be a stranger."""
         if not self._supervision.open_set:
             return np.asarray(beliefs * reached[:, None])
-        other = np.maximum(beliefs[~reached, -1], _OTHER_IF_UNREACHED)
+        other = np.maximum(beliefs[~reached, -1], self.tuning.other_if_unreached)
         beliefs[~reached] = (1 - other[:, None]) / len(self.classes_)
         beliefs[~reached, -1] = other
         return beliefs

@@ -13,14 +13,8 @@ from cssc.arrays import Array, Matrix
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.likeness import fair_sample
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.tuning import Tuning
 
-SPREAD = 4.0
-"""Of the logarithm of a weight, beforehand."""
-NOISE, NOISE_SPREAD = 2.0, 0.5
-"""The variance of a label that no block explains. It is large, so near-copies count for little."""
-CHOSEN_PAIR_WEIGHT = 0.2
-MAX_HALVINGS = 7
-_WIDTH = 4.0
 _N_SAMPLE, _MAX_LABELS, _MAX_PAIRS = 1000, 300, 1000
 
 
@@ -34,13 +28,20 @@ class Blocks:
         self._centre = sample.mean(axis=0)
         self._projections = [_projection((sample - self._centre)[:, own]) for own in self._columns]
 
-    def weights(self, supervision: Supervision) -> tuple[float, ...]:
+    def weights(self, supervision: Supervision, tuning: Tuning) -> tuple[float, ...]:
         """Powers of two, the largest 1, so that a further answer seldom changes them."""
-        terms = [own for own in (self._labels(supervision), self._pairs(supervision)) if own]
+        both = self._labels(supervision, tuning), self._pairs(supervision, tuning)
+        terms = [own for own in both if own]
         n_blocks = len(self.widths)
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
-        prior = np.array([*[-np.log(n_blocks)] * n_blocks, np.log(NOISE), 0, 0])
-        spreads = np.array([*[SPREAD] * n_blocks, NOISE_SPREAD, 1, 5])
+        prior = np.array([*[-np.log(n_blocks)] * n_blocks, np.log(tuning.block_noise), 0, 0])
+        spreads = np.array(
+            [
+                *[tuning.block_spread] * n_blocks,
+                tuning.block_noise_spread,
+                *tuning.block_pair_spreads,
+            ]
+        )
 
         def loss(parameters: Array) -> tuple[float, Array]:
             z = (parameters - prior) / spreads
@@ -49,12 +50,11 @@ class Blocks:
 
         bounds, options = [(-12, 8)] * len(prior), {"maxiter": 30, "ftol": 1e-6}
         best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-        # A narrow block's distances vary more, so at equal weight it would choose the neighbours.
-        logs = best[:n_blocks] + np.log(self.widths) / 4
+        logs = best[:n_blocks] + tuning.block_width_power * np.log(self.widths)
         halvings = np.rint((logs.max() - logs) / np.log(2))
-        return tuple((0.5 ** np.minimum(halvings, MAX_HALVINGS)).tolist())
+        return tuple((0.5 ** np.minimum(halvings, tuning.block_halvings)).tolist())
 
-    def _labels(self, supervision: Supervision) -> "_Labels | None":
+    def _labels(self, supervision: Supervision, tuning: Tuning) -> "_Labels | None":
         """A run of linked rows is one label, or whatever sees its one scene would seem the best."""
         known = np.flatnonzero(supervision.known)
         _, firsts, runs = np.unique(supervision.runs[known], return_index=True, return_inverse=True)
@@ -68,21 +68,21 @@ class Blocks:
         means = sparse.csr_array(entries, (len(firsts), self.X.shape[0]))[kept].astype(self.X.dtype)
         kernels = []
         for rows in self._projected(means @ self.X):
-            kernel = np.exp(-squared_distances(rows, rows) / _WIDTH)
+            kernel = np.exp(-squared_distances(rows, rows) / tuning.block_kernel_width)
             kernel += kernel.mean() - kernel.mean(axis=0) - kernel.mean(axis=1)[:, None]
             kernels.append(kernel / max(kernel.diagonal().mean(), 1e-6))
         targets -= targets.mean(axis=0)
         targets *= np.sqrt(n_outputs / np.vecdot(targets, targets).mean())
         return _Labels(np.stack([*kernels, np.eye(len(kept))]), targets, n_outputs)
 
-    def _pairs(self, supervision: Supervision) -> "_Pairs | None":
+    def _pairs(self, supervision: Supervision, tuning: Tuning) -> "_Pairs | None":
         constraints = supervision.constraints
         kept = slice(None, None, len(constraints) // _MAX_PAIRS + 1)
         if len(np.unique(same := constraints.same[kept])) < 2:
             return None
         ends = (self._projected(self.X[rows]) for rows in constraints.pairs[kept].T)
         likeness = np.array([np.vecdot(a, b) for a, b in zip(*ends, strict=True)])
-        weights = np.where(supervision.with_example[kept], CHOSEN_PAIR_WEIGHT, 1)
+        weights = np.where(supervision.chosen_pairs[kept], tuning.block_chosen_pair, 1)
         return _Pairs(likeness, same, weights)
 
     def _projected(self, rows: Matrix) -> list[Array]:

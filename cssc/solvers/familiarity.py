@@ -6,7 +6,7 @@ where the rise lies and how many unfamiliar rows are strangers: each such hypoth
 weighed, and arrays over them have the shape (stranger shares, thresholds, ...).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -15,71 +15,82 @@ from scipy.special import expit, softmax
 from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import TINY
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.tuning import Tuning
 
-NO_STRANGERS = 0.5
-"""The prior probability of that, in an open set."""
-STRANGER_THRESHOLD, THRESHOLD_SPREAD = 0.4, 0.15
-LABELS_A_CLASS, LABELS_IN_ALL = 10, 35
-"""The labels count as a random sample of at most these sizes: no sample is quite random."""
-RANDOM_AMONG_CHOSEN = 2
-"""Once questions are chosen, only so many labels of a class count as drawn at random."""
-CHOSEN_LABEL_WEIGHT, PAIR_WEIGHT = 0.3, 0.2
-"""Chosen answers come in clusters and repeat each other, so each counts for little."""
 _MAX_ASKED = 1000
-
 _LEVELS = np.linspace(-0.2, 1.2, 71)
 _THRESHOLDS = np.linspace(-0.4, 0.75, 24)
-_FAMILIAR = 0.998 * expit(10 * (_LEVELS - _THRESHOLDS[:, None]))
-_STRANGER_SHARES = np.array([0, 0.8, 0.9, 0.97, 0.99])[:, None, None]
-_STRANGE = _STRANGER_SHARES * (1 - _FAMILIAR)
-# With strangers to explain the unlike rows, the evidence mostly holds for the members among them.
-_MISJUDGED = np.where(_STRANGER_SHARES > 0, 0.3, 1) * (1 - _FAMILIAR - _STRANGE)
-_OUTCOMES = np.stack([1 - _MISJUDGED - _STRANGE, _MISJUDGED, _STRANGE])
-"""That the evidence holds, that it misjudges a member, and that the row is a stranger."""
 
 
 @dataclass(frozen=True)
 class Familiarity:
     log_weights: Array
     """Of the hypotheses."""
+    by_hypothesis: Array
+    """That the evidence holds, that it misjudges a member, and that the row is a stranger."""
     boosts: Array
     """For each class, the power that lifts its likeness to what three examples would give."""
 
     @classmethod
     def of_labels(
-        cls, shares: Array, likeness: Array, supervision: Supervision, instability: float
+        cls,
+        shares: Array,
+        likeness: Array,
+        stands_for: Array,
+        supervision: Supervision,
+        instability: float,
+        tuning: Tuning,
     ) -> "Familiarity":
         """No row's shares of the classes, nor its likeness, may have heard of its own label."""
-        boosts = (np.maximum(3 / supervision.counts, 1) ** 0.8).astype(np.float32)
+        boosts = (np.maximum(3 / supervision.counts, 1) ** tuning.few_examples_lift).astype(
+            np.float32
+        )
         values, rows = np.vecdot(shares, _lifted(likeness, boosts)), supervision.checkable
         # A labelled row has one example fewer to be like.
         counts = supervision.counts[supervision.labels[rows]]
-        values[rows] = _lifted(values[rows], (counts / (counts - 1)) ** 0.55)
+        values[rows] = _lifted(values[rows], (counts / (counts - 1)) ** tuning.left_out_lift)
         levels = _levels(values)
-        log_weights = _log_prior(supervision, instability)
+        log_weights = _log_prior(supervision, instability, tuning)
         if len(rows):
-            log_weights += _label_fit(shares, levels, supervision)
+            log_weights += _label_fit(shares, levels, stands_for, supervision, tuning)
         if len(supervision.others):
-            log_weights[1:] += _others_fit(levels, supervision.others)
-        return cls(log_weights, boosts)
+            log_weights[1:] += _others_fit(levels, stands_for, supervision.others, tuning)
+        return cls(log_weights, _outcomes(tuning), boosts)
 
-    def given(self, shares: Array, likeness: Array, answers: Array) -> "Familiarity":
+    def given(self, shares: Array, likeness: Array, answers: Array, weight: float) -> "Familiarity":
         """With what pairs say of some rows: `answers` is its likelihood in each of their states."""
         sample = slice(None, None, len(shares) // _MAX_ASKED + 1)
         shares, likeness, answers = shares[sample], likeness[sample], answers[sample]
         named, if_strange = np.hsplit(answers, [shares.shape[1]])
         cases = np.stack([np.vecdot(shares, named), named.mean(axis=1), if_strange.sum(axis=1)])
-        outcomes = _OUTCOMES[..., self._levels_of(shares, likeness)]
+        outcomes = self.by_hypothesis[..., self._levels_of(shares, likeness)]
         fit = np.log(np.einsum("osti,oi->sti", outcomes, cases) + TINY).sum(axis=2)
-        return Familiarity(self.log_weights + PAIR_WEIGHT * fit, self.boosts)
+        return replace(self, log_weights=self.log_weights + weight * fit)
 
     def outcomes(self, shares: Array, likeness: Array) -> Array:
-        """The probability of each of `_OUTCOMES`, shape (3, rows, 1)."""
-        by_level = np.einsum("st,ostl->ol", softmax(self.log_weights), _OUTCOMES)
+        """The probability of each of the three, shape (3, rows, 1)."""
+        by_level = np.einsum("st,ostl->ol", softmax(self.log_weights), self.by_hypothesis)
         return by_level.astype(np.float32)[:, self._levels_of(shares, likeness), None]
 
     def _levels_of(self, shares: Array, likeness: Array) -> Indices:
         return _levels(np.vecdot(shares, _lifted(likeness, self.boosts)))
+
+
+def _familiar(tuning: Tuning) -> Array:
+    """Shape (thresholds, levels)."""
+    rise = expit(tuning.familiar_slope * (_LEVELS - _THRESHOLDS[:, None]))
+    return np.asarray(tuning.most_familiar * rise)
+
+
+def _outcomes(tuning: Tuning) -> Array:
+    """Shape (3, stranger shares, thresholds, levels). The first share is 0."""
+    shares, unfamiliar = (
+        np.array([0, *tuning.stranger_shares])[:, None, None],
+        1 - _familiar(tuning),
+    )
+    strange = shares * unfamiliar
+    misjudged = np.where(shares > 0, tuning.misjudged_among_strangers, 1) * (unfamiliar - strange)
+    return np.stack([1 - misjudged - strange, misjudged, strange])
 
 
 def _lifted(likeness: Array, powers: Array) -> Array:
@@ -92,55 +103,59 @@ def _levels(values: Array) -> Indices:
     return np.asarray(np.rint(steps).clip(0, len(_LEVELS) - 1), np.intp)
 
 
-def _label_fit(shares: Array, levels: Indices, supervision: Supervision) -> Array:
+def _label_fit(
+    shares: Array, levels: Indices, stands_for: Array, supervision: Supervision, tuning: Tuning
+) -> Array:
     """A label was drawn from its class, so it is weighed against all rows that may be in it.
 
     Thus strangers show as unlike rows that are commoner in the folder than among the labels.
     """
     rows, n_classes = supervision.checkable, supervision.n_classes
-    classes, (holds, misjudged, _) = supervision.labels[rows], _OUTCOMES
+    classes, (holds, misjudged, _) = supervision.labels[rows], _outcomes(tuning)
     by_level = sparse.csr_array(
-        (np.ones(len(levels), np.float32), (levels, np.arange(len(levels)))),
+        (stands_for, (levels, np.arange(len(levels)))),
         (len(_LEVELS), len(levels)),
     )
     members = holds @ (by_level @ shares) + misjudged @ by_level.sum(axis=1)[:, None] / n_classes
     drawn = holds[..., levels[rows]] * shares[rows, classes]
     drawn += misjudged[..., levels[rows]] / n_classes
-    n_random = RANDOM_AMONG_CHOSEN if supervision.n_chosen else LABELS_A_CLASS
-    weights = np.minimum(1, n_random / supervision.counts[classes])
-    fit = np.log(drawn / members[..., classes]) @ weights * min(1, LABELS_IN_ALL / weights.sum())
-    if supervision.n_chosen:  # The rest are the "yes" to set against the "no" of the pairs.
-        fit += CHOSEN_LABEL_WEIGHT * np.log(drawn) @ (1 - weights)
-    # Strangers can be told only where members are mostly familiar.
-    fit[1:] += 3 * np.log(_FAMILIAR[:, levels[rows]].mean(axis=1))
+    is_random = ~np.isin(rows, supervision.chosen)
+    n_random = np.bincount(classes, is_random)[classes]
+    weights = is_random / np.maximum(n_random / tuning.random_labels_a_class, 1)
+    weights /= max(weights.sum() / tuning.random_labels, 1)
+    fit = np.log(drawn / members[..., classes]) @ weights
+    # The chosen labels are the "yes" to set against the "no" of the pairs.
+    fit += tuning.chosen_label_weight * np.log(drawn) @ ~is_random
+    fit[1:] += tuning.familiar_members * np.log(_familiar(tuning)[:, levels[rows]].mean(axis=1))
     return np.asarray(fit)
 
 
-def _others_fit(levels: Indices, others: Indices) -> Array:
+def _others_fit(levels: Indices, stands_for: Array, others: Indices, tuning: Tuning) -> Array:
     """The same for the examples of strangers, by threshold."""
-    n_unfamiliar = (1 - _FAMILIAR) @ np.bincount(levels, minlength=len(_LEVELS))
-    drawn = (1 - _FAMILIAR[:, levels[others]]) / n_unfamiliar[:, None]
-    return np.asarray(np.log(drawn).mean(axis=1) * min(len(others), LABELS_A_CLASS))
+    unfamiliar = 1 - _familiar(tuning)
+    n_unfamiliar = unfamiliar @ np.bincount(levels, stands_for, len(_LEVELS))
+    drawn = unfamiliar[:, levels[others]] / n_unfamiliar[:, None]
+    return np.asarray(np.log(drawn).mean(axis=1) * min(len(others), tuning.random_labels_a_class))
 
 
-def _log_prior(supervision: Supervision, instability: float) -> Array:
+def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> Array:
     counts, n_classes = supervision.counts, supervision.n_classes
     if not supervision.open_set:
         no_strangers = 1.0
     elif n_classes == 1 or len(supervision.others):
         no_strangers = 0.0  # Nobody sorts a folder into one class.
     else:
-        no_strangers = NO_STRANGERS
-    n_shares = len(_STRANGER_SHARES) - 1
+        no_strangers = tuning.no_strangers
+    n_shares = len(tuning.stranger_shares)
     shares = np.array([no_strangers, *[(1 - no_strangers) / n_shares] * n_shares])
-    # Among few classes even evidence that knows nothing looks sure; only instability shows it.
-    closed_threshold = 6.5 * instability * (2 / n_classes) ** 2 - 0.25
-    thresholds = np.array([closed_threshold, *[STRANGER_THRESHOLD] * n_shares])
-    densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / THRESHOLD_SPREAD) ** 2) / 2)
-    # Or weak features would pass for a folder full of strangers.
-    densities[0, closed_threshold < _THRESHOLDS] += 0.025
-    # Many labels mostly come in groups, more like each other than the rest of their class is.
-    highest = 0.42 + 0.35 * min(1, 5 / counts.mean()) ** 2
+    closed_threshold = (
+        tuning.closed_threshold + tuning.instability * instability * (2 / n_classes) ** 2
+    )
+    thresholds = np.array([closed_threshold, *[tuning.stranger_threshold] * n_shares])
+    densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2)
+    densities[0, closed_threshold < _THRESHOLDS] += tuning.weak_features
+    with_many, with_few = tuning.highest_threshold
+    highest = with_many + (with_few - with_many) * min(1, 5 / counts.mean()) ** 2
     densities[1:, highest < _THRESHOLDS] = 0
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(shares[:, None] * densities / densities.sum(axis=1)[:, None]))

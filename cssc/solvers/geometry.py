@@ -5,76 +5,105 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Mask, Matrix, Sparse
+from cssc.arrays import Array, Indices, Mask, Matrix, Sparse
 from cssc.constraints import pair_matrix
-from cssc.graph.embedding import Embedding, PlainEmbedding
+from cssc.graph.embedding import Embedding, Walk
 from cssc.graph.kernel import KernelMap, squared_distances
-from cssc.graph.neighbours import EXACT_LIMIT, nearest
+from cssc.graph.neighbours import nearest
 from cssc.graph.scaling import Scaling
 from cssc.graph.smoother import Smoother
 from cssc.graph.weights import adaptive_weights, mostly_mutual
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.tuning import Tuning
 
-SHARPNESS = 10.0
-ONE_SIDED = 0.1
-"""What is left of an edge that only one of its ends lists."""
+_N_SAMPLED = 4000
+_SMALL, _LARGE = 4000, 64_000
 
 
 @dataclass(frozen=True)
-class Effort:
-    """How finely each step is approximated."""
+class Ranks:
+    """How finely the kernels are approximated."""
 
-    n_neighbors: int
-    alpha: float
-    n_steps: int
-    n_probes: int
     n_landmarks: int
-    rank: int
-    embedding_rank: int
+    n_components: int
+    n_embedded: int
     n_examples: int
-    rounds_without_pairs: int
-    rounds_with_pairs: int
+
+    @classmethod
+    def suited_to(cls, n_rows: int) -> "Ranks":
+        """They shrink smoothly as the data grows, so that a million rows fit in memory."""
+        small, large = np.array([1024, 320, 128, 1500]), np.array([192, 127, 64, 800])
+        position = np.interp(np.log(n_rows), np.log([_SMALL, _LARGE]), [0, 1])
+        return cls(*map(round, small * (large / small) ** position))
 
 
-THOROUGH = Effort(20, 0.95, 20, 64, 1024, 320, 128, 1500, 6, 12)
-QUICK = Effort(10, 0.97, 12, 12, 192, 127, 64, 800, 3, 8)
+@dataclass(frozen=True)
+class Voters:
+    """The rows that take part in the rounds: those with an answer or a link, and a sample."""
+
+    rows: Indices
+    stands_for: Array
+    """How many of all rows each one speaks for."""
+    smoother: Smoother
+    components: Array
+    embedded: Array
+    reaches: Array
 
 
 class Geometry:
-    def __init__(self, X: Matrix, open_set: bool, weights: Array | None = None) -> None:
+    def __init__(self, X: Matrix, tuning: Tuning, weights: Array | None = None) -> None:
         """Each column's share of the squared distances is multiplied by its weight."""
-        self.effort = effort = THOROUGH if X.shape[0] <= EXACT_LIMIT else QUICK
+        self._tuning, self.ranks = tuning, Ranks.suited_to(X.shape[0])
         self.scaling = scaling = Scaling.fit(X)
         if weights is not None:
             self.scaling = replace(scaling, factors=scaling.factors * np.sqrt(weights))
         self.rows = self.scaling.apply(X)
-        neighbours = nearest(self.rows, effort.n_neighbors)
-        edges = adaptive_weights(neighbours, SHARPNESS).astype(np.float32)
-        graph = mostly_mutual(neighbours.matrix(edges), ONE_SIDED)
+        neighbours = nearest(self.rows, tuning.n_neighbors)
+        edges = adaptive_weights(neighbours, tuning.edge_sharpness).astype(np.float32)
+        graph = mostly_mutual(neighbours.matrix(edges), tuning.one_sided_edge)
+        self.smoother = Smoother.fit(graph, tuning.alpha, tuning.far_share, tuning.far_hops)
+        del edges, graph  # The embedding needs their memory.
         sample = _thinned(np.arange(X.shape[0]), 300)
         typical = squared_distances(self.rows[sample], self.rows[sample]).mean() or 1
         self.reaches: Array = neighbours.squared_distances.mean(axis=1) / typical
-        """How far each row's neighbours are, in mean squared distances."""
-        self.smoother = Smoother(graph, effort.alpha, effort.n_steps)
-        self.kernel_map = KernelMap.fit(self.rows, effort.n_landmarks, effort.rank)
+        self.kernel_map = KernelMap.fit(
+            self.rows,
+            self.ranks.n_landmarks,
+            self.ranks.n_components,
+            tuning.kernel_width,
+            tuning.intercept,
+        )
         self.components: Array = self.kernel_map.apply(self.rows)
-        # In a large closed set it only tempers the confidence, which is not worth a walk.
-        kind = Embedding if open_set or effort is THOROUGH else PlainEmbedding
-        self.embedding = kind.fit(self.components[:, :-1], neighbours, effort.embedding_rank)
+        n_walked = min(tuning.walk_neighbors, X.shape[0] // tuning.walk_rows_a_neighbor + 2)
+        walk = Walk(n_walked, tuning.walk_steps, tuning.walk_one_sided_edge, tuning.walk_own_share)
+        self.embedding = Embedding.fit(
+            self.components[:, :-1], neighbours, self.ranks.n_embedded, walk
+        )
         # The graph is symmetric, so its strong components are its components, found faster.
         self.n_islands, self.islands = connected_components(
             self.smoother.graph, connection="strong"
         )
+        self._sampled = np.random.default_rng(0).permutation(X.shape[0]) < _N_SAMPLED
+
+    def voters(self, supervision: Supervision) -> Voters:
+        involved = supervision.involved
+        rows = np.flatnonzero(involved | self._sampled)
+        n_each = np.count_nonzero(~involved) / max(np.count_nonzero(~involved[rows]), 1)
+        stands_for = np.where(involved[rows], 1, n_each).astype(np.float32)
+        parts = self.components, self.embedding.rows, self.reaches
+        if len(rows) == len(involved):
+            return Voters(rows, stands_for, self.smoother, *parts)
+        return Voters(rows, stands_for, self.smoother.among(rows), *(own[rows] for own in parts))
 
     def place(self, X: Matrix) -> tuple[Sparse, Array, Array]:
         """For new rows: their edges to the fitted ones, their components and their embedding."""
         scaled = self.scaling.apply(X)
-        neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
+        neighbours = nearest(self.rows, self._tuning.n_neighbors, scaled)
         components = self.kernel_map.apply(scaled.astype(float))
-        edges = neighbours.matrix(adaptive_weights(neighbours, SHARPNESS))
+        edges = neighbours.matrix(adaptive_weights(neighbours, self._tuning.edge_sharpness))
         return edges, components, self.embedding.apply(components[:, :-1], neighbours)
 
-    def reached(self, supervision: Supervision) -> Mask:
+    def reached(self, supervision: Supervision, island_gap: float) -> Mask:
         """The rows about which the labels say something.
 
         Edges and pairs connect. So does a gap that is shorter than the distance between the
@@ -97,7 +126,7 @@ class Geometry:
         between = squared_distances(self.rows[examples], self.rows[examples])[
             classes[:, None] != classes
         ]
-        return reached | np.isin(parts, parts[cut_off[gaps < 0.75 * np.median(between)]])
+        return reached | np.isin(parts, parts[cut_off[gaps < island_gap * np.median(between)]])
 
 
 def _thinned(rows: Array, limit: int) -> Array:

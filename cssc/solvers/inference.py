@@ -1,32 +1,49 @@
 """The rounds of BeliefCSSC: evidence, trust, messages, votes. docs/belief.md derives them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cssc.arrays import Array, Indices
 from cssc.solvers import evidence
+from cssc.solvers.evidence import Evidence
 from cssc.solvers.familiarity import Familiarity
-from cssc.solvers.geometry import Geometry
+from cssc.solvers.geometry import Geometry, Voters
 from cssc.solvers.likeness import Likeness, fit_likeness, instability
 from cssc.solvers.links import LinkMessages
 from cssc.solvers.messages import PairMessages, unite_groups
 from cssc.solvers.probabilities import TINY, certainty, softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
+from cssc.solvers.tuning import Tuning
 
-SELF_TRAINING = 0.05
-NEIGHBOURS_VOTE = 3.0
-"""Soft links bring evidence from other rows, so they may teach far more than self-training."""
-OPTIMISM = 0.7
-"""Trust that is fitted after the first round is too high: the neighbours have heard from a row."""
-REVISION_PAIRS = 0.15
-ALIKE = 0.3
-SWEEPS = 5
-CLEAN_ERROR_RATE = 0.03
-CARELESS_ERROR_RATE = 0.05
 _CLAMP = -200.0
 _MAX_CHECK_VALUES = 40_000
+_BLOCK_VALUES = 100_000
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What the rounds have learned, for the rows that took no part in them."""
+
+    coefficients: Array
+    likeness: Likeness
+    log_sizes: Array
+    weights: Array
+    familiarity: Familiarity
+    density_floor: float
+    n_states: int
+
+    def beliefs(self, densities: Array, components: Array, embedded: Array) -> Array:
+        beliefs = np.empty((len(densities), self.n_states), np.float32)
+        step = _BLOCK_VALUES // self.n_states + 1
+        for rows in (slice(start, start + step) for start in range(0, len(beliefs), step)):
+            graph = evidence.graph_evidence(densities[rows], self.density_floor)
+            ridge, like = components[rows] @ self.coefficients, self.likeness.of(embedded[rows])
+            shares = Evidence(graph, ridge, like, self.log_sizes).shares(self.weights)
+            states = _states(shares, self.familiarity.outcomes(shares, like))
+            beliefs[rows] = states[:, : self.n_states]
+        return beliefs
 
 
 @dataclass(frozen=True)
@@ -40,62 +57,64 @@ class Posterior:
     without_own_label: Array
     """For each labelled row, what the other labels and the pairs say of it."""
     densities: Array
-    coefficients: Array
-    likeness: Likeness
-    sizes: Array
-    weights: Array
-    familiarity: Familiarity
-
-    def extend(self, densities: Array, components: Array, embedded: Array) -> Array:
-        """Beliefs about new rows, from their neighbours' densities and their own features."""
-        likeness = self.likeness.of(embedded)
-        kinds = evidence.stack(densities, components @ self.coefficients, likeness, self.sizes)
-        shares = softmax(np.tensordot(self.weights.astype(float), kinds, 1))
-        states = _states(shares, self.familiarity.outcomes(shares, likeness))
-        return states[:, : self.beliefs.shape[1]]
+    """Of each class's votes, at each row."""
+    rule: Rule
 
 
-def infer(geometry: Geometry, supervision: Supervision) -> Posterior:
-    rounds, effort = _Rounds(geometry, supervision), geometry.effort
-    # A pair with an example is settled at once; the others take rounds to tell.
+def infer(geometry: Geometry, supervision: Supervision, tuning: Tuning) -> Posterior:
+    """The rounds run on the voters. Any other row is then classified by what they learned."""
+    voters = geometry.voters(supervision)
+    rounds = _Rounds(voters, supervision.among(voters.rows), geometry.ranks.n_examples, tuning)
     is_direct = supervision.with_example.all()
-    for _ in range(1, effort.rounds_without_pairs if is_direct else effort.rounds_with_pairs):
+    for _ in range(1, tuning.rounds if is_direct else tuning.rounds_with_loose_pairs):
         rounds.advance()
-    return rounds.posterior()
+    posterior = rounds.posterior(geometry.smoother(rounds.sources, voters.rows))
+    if len(voters.rows) == len(supervision.labels):
+        return posterior
+    parts = posterior.densities, geometry.components, geometry.embedding.rows
+    beliefs = posterior.rule.beliefs(*parts)
+    beliefs[voters.rows] = posterior.beliefs
+    return replace(posterior, beliefs=beliefs)
 
 
 class _Rounds:
-    def __init__(self, geometry: Geometry, supervision: Supervision) -> None:
+    def __init__(
+        self, voters: Voters, supervision: Supervision, max_examples: int, tuning: Tuning
+    ) -> None:
         """The first round. Only labels vote in it, so the answers can check it fairly."""
-        self.geometry, self.supervision = geometry, supervision
+        self.voters, self.supervision = voters, supervision
+        self.max_examples, self.tuning = max_examples, tuning
         known, pairs = np.flatnonzero(supervision.known), supervision.constraints.pairs
         self.paired = np.setdiff1d(pairs, known)
-        by_class = supervision.labelled[np.argsort(supervision.given, kind="stable")]
-        self.anchors = np.concatenate([by_class, self.paired])
-        self.own_shares = geometry.smoother.own_shares(self.anchors, geometry.effort.n_probes)
-        self.apart = apart = _labels_apart(geometry, supervision)
-        self.sizes = evidence.expected_sizes(apart)
+        self.anchors = np.concatenate([supervision.labelled, self.paired])
+        self.apart = apart = _labels_apart(voters, supervision, tuning)
+        self.sizes = evidence.expected_sizes(apart, tuning)
+        self.n_rows = float(voters.stands_for.sum())
+        self.smallness = evidence.smallness(self.n_rows, supervision.n_classes, tuning)
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
-        self.messages = PairMessages(supervision)
-        self.links = LinkMessages(supervision, geometry.components[:, :-1], self.sizes)
+        self.messages = PairMessages(supervision, tuning)
+        self.links = LinkMessages(supervision, voters.components[:, :-1], self.sizes, tuning)
 
-        self.twinned = evidence.twinned(geometry.reaches, supervision)
+        self.twinned = evidence.twinned(voters.reaches, supervision, tuning.twins)
         votes = apart.one_hot(np.float32)
         self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
         self._hear(votes)
-        self.prior = Trust.prior(evidence.kinds(apart))
-        self.trust = fit_trust(self.prior, self.prior, [self._label_checks()])
+        weights = evidence.prior_weights(apart, self.smallness, tuning)
+        self.prior = Trust.of(weights, tuning.error_rate)
+        self.trust = fit_trust(self.prior, self.prior, [self._label_checks()], tuning)
         self._weigh(self.trust.weights)
-        unstable = instability(geometry.embedding.rows, self.shares, apart.counts)
+        # Without the class sizes, or giving every row the commonest class would pass for stable.
+        by_features = self.evidence.shares(self.weights * np.float32([1, 1, 1, 0]))
+        unstable = instability(voters.embedded, by_features, apart.counts, tuning)
         self.familiarity = self.by_labels = Familiarity.of_labels(
-            self.shares, self.like, apart, unstable
+            self.shares, self.like, voters.stands_for, apart, unstable, tuning
         )
         self._revise_trust()
         self.first_weights = self.trust.weights
         self.from_other_labels = np.tensordot(
-            self.first_weights, self.evidence[:, supervision.labelled], 1
+            self.first_weights, self.evidence.at(supervision.labelled), 1
         )
         if apart is not supervision:
             votes = supervision.one_hot(np.float32)
@@ -103,76 +122,80 @@ class _Rounds:
             self._hear(votes)
         self._weigh(self.first_weights)
         self._believe()
-        if len(asked := np.intersect1d(pairs[supervision.with_example], self.paired)):
+        asked = np.intersect1d(pairs[supervision.with_example], self.paired)
+        if len(asked) and tuning.learns_from_pairs:
             examples = np.concatenate([known, asked])
             self._learn_likeness(examples, self._told(examples) * self._named()[examples])
 
     def advance(self) -> None:
-        rate = SELF_TRAINING * (1 - evidence.smallness(self.supervision))
+        tuning = self.tuning
+        rate = tuning.self_training * (1 - tuning.small_class_fade * self.smallness)
         strength = rate * certainty(self.beliefs)[:, None] ** 2
         strength[self.anchors] += self._told(self.anchors)
-        strength += NEIGHBOURS_VOTE * self.links.told
+        strength += tuning.link_vote * self.links.told
         self._hear(strength * self._named(), is_labels=False)
         self._revise_trust()
-        # How far later rounds revise the trust. A handful of pairs should change next to nothing.
-        n_pairs = int(np.count_nonzero(~self.supervision.with_example))
-        revision = n_pairs / (n_pairs + REVISION_PAIRS * len(strength))
-        later_weights = OPTIMISM * self.trust.weights
+        n_pairs = int(np.count_nonzero(~self.supervision.chosen_pairs))
+        revision = n_pairs / (n_pairs + tuning.revision_pairs * self.n_rows)
+        later_weights = tuning.optimism * self.trust.weights
         self._weigh(self.first_weights ** (1 - revision) * later_weights**revision)
         if len(rows := self.paired):
             answers = softmax(self.messages.incoming[rows])
-            self.familiarity = self.by_labels.given(self.shares[rows], self.like[rows], answers)
+            self.familiarity = self.by_labels.given(
+                self.shares[rows], self.like[rows], answers, tuning.pair_weight
+            )
         self._believe()
 
-    def posterior(self) -> Posterior:
+    def posterior(self, densities: Array) -> Posterior:
         supervision, incoming = self.supervision, self.messages.incoming
         outcomes = self.familiarity.outcomes(self.shares, self.like)
         logits = self._logits(_states(self.shares, outcomes))
         logits = self.links.heard(logits, incoming)
         beliefs = softmax(logits + incoming)
         error_rate = self.trust.error_rate if len(supervision.constraints) else 0.0
-        if 0 < error_rate < CLEAN_ERROR_RATE:
+        if 0 < error_rate < self.tuning.clean_error_rate:
             unite_groups(beliefs, supervision, error_rate)
+        rule = Rule(
+            self.coefficients,
+            self.likeness,
+            self.evidence.log_sizes,
+            self.weights,
+            self.familiarity,
+            self.tuning.density_floor,
+            supervision.n_states,
+        )
         return Posterior(
             beliefs,
             error_rate,
             self.links.strength,
             self.messages.wrong_probabilities(logits, self._error_rates()),
             softmax(self.from_other_labels + incoming[supervision.labelled, : len(self.sizes)]),
-            self.densities,
-            self.coefficients,
-            self.likeness,
-            self.sizes,
-            self.weights,
-            self.familiarity,
+            densities,
+            rule,
         )
 
     def _learn_likeness(self, examples: Indices, targets: Array) -> None:
         self.likeness, self.like = fit_likeness(
-            self.geometry.embedding.rows, examples, targets, self.geometry.effort.n_examples
+            self.voters.embedded, examples, targets, self.max_examples, self.tuning
         )
 
     def _hear(self, votes: Array, is_labels: bool = True) -> None:
-        self.densities, from_others = evidence.diffuse_votes(
-            self.geometry.smoother, self.own_shares, votes
+        voters, tuning = self.voters, self.tuning
+        self.sources, densities = evidence.diffuse_votes(voters.smoother, votes, voters.stands_for)
+        self.coefficients, ridge = evidence.ridge_evidence(
+            voters.components, votes, self.sizes, tuning
         )
-        self.coefficients, predictions = evidence.ridge_evidence(
-            self.geometry.components, votes, self.sizes, self.anchors
-        )
-        self.evidence = evidence.stack(from_others, predictions, self.like, self.sizes)
+        graph = evidence.graph_evidence(densities, tuning.density_floor)
         if len(self.supervision.soft_links):
-            self._allow_for_twins(predictions if is_labels else self.from_labels)
-
-    def _allow_for_twins(self, from_labels: Array) -> None:
-        """The windows of a still scene hear only each other, and of what last moved in it.
-
-        So for them the regression on the labels alone speaks for the graph and the later votes.
-        """
-        self.from_labels = from_labels
-        self.evidence[:2] += self.twinned * (from_labels - self.evidence[:2])
+            # The windows of a still scene hear only each other, and of what last moved in it.
+            # So for them the regression on the labels alone speaks for the graph and later votes.
+            if is_labels:
+                self.from_labels = ridge
+            graph, ridge = (own + self.twinned * (self.from_labels - own) for own in (graph, ridge))
+        self.evidence = Evidence(graph, ridge, self.like, np.log(self.sizes))
 
     def _weigh(self, weights: Array) -> None:
-        self.weights, self.shares = weights, softmax(np.tensordot(weights, self.evidence, 1))
+        self.weights, self.shares = weights, self.evidence.shares(weights)
 
     def _believe(self) -> None:
         """Misjudged members are allowed for only at the end: here that would stall the votes."""
@@ -182,7 +205,7 @@ class _Rounds:
             states = np.hstack([(1 - strange) * states, strange])
         logits, error_rates = self._logits(states), self._error_rates()
         logits = self.links.heard(logits, self.messages.incoming)
-        for _ in range(SWEEPS if self.messages.n_pairs else 0):
+        for _ in range(self.tuning.sweeps if self.messages.n_pairs else 0):
             self.messages.sweep(logits, error_rates)
         self.beliefs = softmax(logits + self.messages.incoming)
 
@@ -197,42 +220,45 @@ class _Rounds:
         return certainty(softmax(self.messages.incoming[rows] + self.clamps[rows]))[:, None]
 
     def _error_rates(self) -> Array:
-        """A careful person's answer about an example outweighs even confident features.
+        """A careful person's answer to a chosen question outweighs even confident features.
 
         Such questions are asked where the features are wrong.
         """
         rate = self.trust.error_rate
-        firmer = rate * min(1, rate / CARELESS_ERROR_RATE) ** 2
-        return np.where(self.supervision.with_example, firmer, rate)
+        firmer = rate * min(1, rate / self.tuning.careless_error_rate) ** 2
+        return np.where(self.supervision.chosen_pairs, firmer, rate)
 
     def _revise_trust(self) -> None:
         if self.messages.n_pairs:
             checks = self._label_checks(), self._pair_checks()
-            self.trust = fit_trust(self.trust, self.prior, checks)
+            self.trust = fit_trust(self.trust, self.prior, checks, self.tuning)
 
     def _label_checks(self) -> LabelChecks:
         rows = self._sample(self.apart.checkable)
-        return LabelChecks(self.evidence[:, rows], self.supervision.labels[rows])
+        return LabelChecks(
+            self.evidence.at(rows), self.supervision.labels[rows], self.tuning.label_noise
+        )
 
     def _pair_checks(self) -> PairChecks:
         """The pairs whose surprise says something of the person, and those of members only.
 
-        A pair with an example was likely chosen for the model's doubt, so it counts only where
-        the other answers settle it.
+        A chosen pair was asked for the model's doubt, so it counts only where the other answers
+        settle it.
         """
         messages, n_classes = self.messages, self.supervision.n_classes
         pairs = self._sample(np.arange(messages.n_pairs))
         ends = np.stack([pairs, pairs + messages.n_pairs])
         rows = messages.ends[ends.ravel()]
         cavities = messages.cavities(self.clamps, ends.ravel())
-        settled = softmax(cavities)[:, :n_classes].max(axis=1) > 0.9
-        members = self.familiarity.outcomes(self.shares[rows], self.like[rows])[-1] < 0.3
+        settled = softmax(cavities)[:, :n_classes].max(axis=1) > self.tuning.settled
+        strange = self.familiarity.outcomes(self.shares[rows], self.like[rows])[-1]
+        members = strange < self.tuning.member
         fair = settled.reshape(2, -1).all(axis=0) | (
-            members.reshape(2, -1).all(axis=0) & ~self.supervision.with_example[pairs]
+            members.reshape(2, -1).all(axis=0) & ~self.supervision.chosen_pairs[pairs]
         )
         kept = np.tile(fair, 2)
         return PairChecks(
-            self.evidence[:, rows[kept]], cavities[kept, :n_classes], messages.same[pairs[fair]]
+            self.evidence.at(rows[kept]), cavities[kept, :n_classes], messages.same[pairs[fair]]
         )
 
     def _sample(self, answers: Indices) -> Indices:
@@ -240,10 +266,14 @@ class _Rounds:
         return answers[:: len(answers) // limit + 1]
 
 
-def _labels_apart(geometry: Geometry, supervision: Supervision) -> Supervision:
+def _labels_apart(voters: Voters, supervision: Supervision, tuning: Tuning) -> Supervision:
     """Those that can check each other. A run of rows that look alike would predict itself."""
-    cosines = np.vecdot(*geometry.components[supervision.links_in_runs.T, :-1])
-    return supervision.one_a_run() if len(cosines) and np.median(cosines) > ALIKE else supervision
+    cosines = np.vecdot(*voters.components[supervision.links_in_runs.T, :-1])
+    return (
+        supervision.one_a_run()
+        if len(cosines) and np.median(cosines) > tuning.run_alike
+        else supervision
+    )
 
 
 def _states(shares: Array, outcomes: Array) -> Array:

@@ -7,15 +7,15 @@ from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 
 from cssc.arrays import Array, Indices
+from cssc.solvers.tuning import Tuning
 
-SHARPNESS = 2.0
-NOISE = 0.1
-_BLOCK = 4096
+_BLOCK = 256
+"""Rows at a time: their kernel stays in the processor's cache."""
 _TRIAL_ROWS, _N_TRIALS = 300, 12
 _MAX_TRIAL_CLASSES = 12  # Among more, the evidence shows its own doubt.
 
 
-def kernel(rows: Array, others: Array, sharpness: float = SHARPNESS) -> Array:
+def kernel(rows: Array, others: Array, sharpness: float) -> Array:
     """Between rows of the embedding."""
     values = rows @ (sharpness * others.T)
     values -= sharpness
@@ -28,33 +28,37 @@ class Likeness:
 
     examples: Array
     coefficients: Array
+    sharpness: float
 
     def of(self, rows: Array) -> Array:
-        return np.concatenate(
-            [
-                kernel(rows[start : start + _BLOCK], self.examples) @ self.coefficients
-                for start in range(0, len(rows), _BLOCK)
-            ]
-        )
+        # The kernel's constants are moved to the small factors, as this is a refit's largest cost.
+        examples = np.ascontiguousarray(self.sharpness * self.examples.T)
+        coefficients = self.coefficients * np.float32(np.exp(-self.sharpness))
+        scores = np.empty((len(rows), coefficients.shape[1]), np.float32)
+        for start in range(0, len(rows), _BLOCK):
+            values = rows[start : start + _BLOCK] @ examples
+            scores[start : start + _BLOCK] = np.exp(values, out=values) @ coefficients
+        return scores
 
 
 def fit_likeness(
-    embedded: Array, rows: Indices, targets: Array, max_examples: int
+    embedded: Array, rows: Indices, targets: Array, max_examples: int, tuning: Tuning
 ) -> tuple[Likeness, Array]:
     """The regression, and its scores for all rows, with each example left out of its own."""
     kept = fair_sample(np.where(targets.max(axis=1) > 0.5, targets.argmax(axis=1), -1))
     rows, targets = rows[kept[:max_examples]], targets[kept[:max_examples]]
     examples = embedded[rows]
-    gram = kernel(examples, examples).astype(float) + NOISE * np.eye(len(rows))
+    gram = kernel(examples, examples, tuning.likeness_sharpness).astype(float)
+    gram += tuning.likeness_noise * np.eye(len(rows))
     root = dtrtri(cholesky(gram), lower=0)[0]
     coefficients = root @ (root.T @ targets)
-    likeness = Likeness(examples, coefficients.astype(np.float32))
+    likeness = Likeness(examples, coefficients.astype(np.float32), tuning.likeness_sharpness)
     scores = likeness.of(embedded)
     scores[rows] = targets - coefficients / np.vecdot(root, root)[:, None]
     return likeness, scores
 
 
-def instability(embedded: Array, shares: Array, counts: Indices) -> float:
+def instability(embedded: Array, shares: Array, counts: Indices, tuning: Tuning) -> float:
     """If the likeliest classes were true, the share that so few labels would still get wrong.
 
     It is small where the classes follow the data's own clusters, and large where they cut them.
@@ -70,7 +74,9 @@ def instability(embedded: Array, shares: Array, counts: Indices) -> float:
             rng.permutation(own)[:n] for own, n in zip(members, counts.clip(0, 5), strict=True)
         ]
         rows = np.concatenate(drawn)
-        likeness = fit_likeness(embedded, rows, np.eye(n_classes)[classes[rows]], len(rows))[0]
+        likeness = fit_likeness(
+            embedded, rows, np.eye(n_classes)[classes[rows]], len(rows), tuning
+        )[0]
         errors.append(np.mean(likeness.of(embedded).argmax(axis=1) != classes))
     return float(np.mean(errors))
 

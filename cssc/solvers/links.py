@@ -6,13 +6,8 @@ from scipy import sparse
 from cssc.arrays import Array
 from cssc.solvers.probabilities import certainty, softmax
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.tuning import Tuning
 
-SWEEPS = 6
-MAX_STRENGTH = 0.9
-MISLEADING = 0.07
-"""The share of rows whose features are taken to say nothing, such as a window with two classes."""
-SHARED_EVIDENCE = 0.75
-"""As far as linked rows look alike, the features of each only repeat its neighbours'."""
 _MAX_CHECKS = 5000
 _STRENGTHS = np.linspace(0.005, 0.995, 100)
 
@@ -24,18 +19,21 @@ class LinkMessages:
     link's first row, then every link's second row.
     """
 
-    def __init__(self, supervision: Supervision, components: Array, sizes: Array) -> None:
+    def __init__(
+        self, supervision: Supervision, components: Array, sizes: Array, tuning: Tuning
+    ) -> None:
         """The components have unit length. `sizes` is what the evidence assumes of the classes."""
         links, known = supervision.soft_links, supervision.known
+        self._tuning = tuning
         self._links, self._ends = links, links.T.ravel()
         entries = np.ones(2 * len(links), np.float32), (self._ends, np.arange(2 * len(links)))
         self._gather = sparse.csr_array(entries, (len(known), 2 * len(links)))
         self._checkable = (known[links] | np.isin(links, supervision.constraints.pairs)).any(axis=1)
-        self._at_border = known[links].sum(axis=1) == 1
+        self._at_border = (known[links].sum(axis=1) == 1) & tuning.link_borders
         alike = np.maximum(np.vecdot(*components[links.T]), 0)
         self._alike = np.tile(alike, 2)[:, None]
         # A link is weak where its rows differ far more than linked rows usually do, as at a cut.
-        usual = np.quantile(alike, 0.25) if len(links) else 0
+        usual = np.quantile(alike, tuning.link_cut_quantile) if len(links) else 0
         self._smoothness = np.minimum(1 + alike - usual, 1) ** 2
         self._is_free = ((self._gather.sum(axis=1) > 0) & ~known)[:, None]
         self._sizes, self.strength = sizes, 0.0
@@ -51,10 +49,10 @@ class LinkMessages:
         # Measured against how common it is, a faint sign of a rare class would grow along a chain.
         named, other = np.split(common, [len(self._sizes)])
         prior = np.concatenate([named.sum() * self._sizes, other])
-        misleading = np.float32(MISLEADING) * self._is_free
+        misleading = np.float32(self._tuning.link_misleading) * self._is_free
         logits = np.log((1 - misleading) * softmax(logits) + misleading * prior)
         strengths = self._fit_strengths(softmax(logits + from_pairs), common)
-        repeats = 1 + SHARED_EVIDENCE * (self._gather @ (strengths * self._alike))
+        repeats = 1 + self._tuning.link_shared_evidence * (self._gather @ (strengths * self._alike))
         logits = np.log(prior) + (logits - np.log(prior)) / repeats
         incoming = self.pass_messages(logits + from_pairs, strengths, prior)
         if len(named) > 1:
@@ -63,9 +61,9 @@ class LinkMessages:
         return np.asarray(logits + incoming)
 
     def pass_messages(self, logits: Array, strengths: Array | float, prior: Array) -> Array:
-        """The sum of the log-messages to each row, from rows up to `SWEEPS` links away."""
+        """The sum of the log-messages to each row, from rows a few links away."""
         messages = np.zeros((len(self._ends), logits.shape[1]), np.float32)
-        for _ in range(SWEEPS):
+        for _ in range(self._tuning.link_sweeps):
             cavities = (logits + self._gather @ messages)[self._ends] - messages
             others = np.roll(softmax(cavities), len(self._links), axis=0)
             messages = np.log(1 - strengths + strengths * others / prior)
@@ -73,16 +71,18 @@ class LinkMessages:
 
     def _fit_strengths(self, beliefs: Array, common: Array) -> Array:
         """For each end. Someone who labels whole events stops just where a link fails."""
-        self.strength = _fit(beliefs[self._links[self._checkable]], common)
-        at_border = min(_fit(beliefs[self._links[self._at_border]], common), self.strength)
+        self.strength = _fit(beliefs[self._links[self._checkable]], common, self._tuning)
+        at_border = min(
+            _fit(beliefs[self._links[self._at_border]], common, self._tuning), self.strength
+        )
         strengths = np.where(self._at_border, at_border, self.strength).astype(np.float32)
         return np.tile(strengths * self._smoothness, 2)[:, None]
 
 
-def _fit(beliefs: Array, common: Array) -> float:
+def _fit(beliefs: Array, common: Array, tuning: Tuning) -> float:
     """The likeliest strength, from beliefs of shape (links, 2, states)."""
     first, second = beliefs[:: len(beliefs) // _MAX_CHECKS + 1].swapaxes(0, 1)
     beyond_chance = np.vecdot(first, second / common) - 1
     fit = np.log1p(np.outer(_STRENGTHS, beyond_chance)).sum(axis=1)
-    fit += 0.25 * np.log(_STRENGTHS * (1 - _STRENGTHS))
-    return min(float(_STRENGTHS[fit.argmax()]), MAX_STRENGTH)
+    fit += tuning.link_prior * np.log(_STRENGTHS * (1 - _STRENGTHS))
+    return min(float(_STRENGTHS[fit.argmax()]), tuning.link_strength)

@@ -6,6 +6,7 @@ from scipy import sparse
 from cssc.arrays import Array
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.tuning import Tuning
 
 
 class PairMessages:
@@ -16,7 +17,8 @@ class PairMessages:
     every pair's first row, then every pair's second row.
     """
 
-    def __init__(self, supervision: Supervision) -> None:
+    def __init__(self, supervision: Supervision, tuning: Tuning) -> None:
+        self._damping = tuning.damping
         constraints, n_states = supervision.constraints, supervision.n_states
         self.same, self.n_pairs = constraints.same, len(constraints)
         self.ends = constraints.pairs.T.ravel()
@@ -27,20 +29,23 @@ class PairMessages:
         at_large = self.same[~supervision.with_example]
         self.one_kind = np.ones(n_states, np.float32)
         """For each state, the probability that two of its rows are the same."""
-        self.one_kind[supervision.n_classes :] = (at_large.sum() + 0.3) / (len(at_large) + 1)
+        self.one_kind[supervision.n_classes :] = (at_large.sum() + tuning.strangers_alike) / (
+            len(at_large) + 1
+        )
         self._messages = np.zeros((n_ends, n_states), np.float32)
         self.incoming: Array = np.zeros((constraints.n_items, n_states), np.float32)
         """The sum of the log-messages to each row."""
 
     def cavities(self, logits: Array, ends: Array | slice = slice(None)) -> Array:
         """For each end, the log-belief of its row from everything but that pair."""
-        return np.asarray((logits + self.incoming)[self.ends[ends]] - self._messages[ends])
+        rows = self.ends[ends]
+        return np.asarray(logits[rows] + self.incoming[rows] - self._messages[ends])
 
-    def sweep(self, logits: Array, error_rates: Array | float, damping: float = 0.5) -> None:
+    def sweep(self, logits: Array, error_rates: Array | float) -> None:
         """Update all messages at once. Each costs O(classes)."""
         rates = np.tile(np.full(self.n_pairs, error_rates, np.float32), 2)[:, None]
         update = np.log(rates + (1 - 2 * rates) * self._agreement(softmax(self.cavities(logits))))
-        self._messages += (1 - damping) * (update - self._messages)
+        self._messages += (1 - self._damping) * (update - self._messages)
         self.incoming = self._gather @ self._messages
 
     def wrong_probabilities(self, logits: Array, error_rates: Array | float) -> Array:

@@ -1,24 +1,34 @@
 """Which pairs are worth a person's time."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from cssc.arrays import Array, Indices, Mask
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import Supervision
-
-EXPLORATION = 0.2
-"""The doubt granted to the row farthest from every answer, however sure the model is of it."""
-_NEIGHBOURHOOD = 1.0
-_SPREAD = 20.0
+from cssc.solvers.tuning import Tuning
 
 
-def still_open(supervision: Supervision) -> tuple[Indices, Mask, Mask]:
-    """For each row: its must-linked group, its possible states, and whether it is undecided."""
-    groups = supervision.constraints.groups(supervision.labels)
-    possible = _possible_states(supervision, groups)[groups]
-    return groups, possible, (possible.sum(axis=1) > 1) & ~supervision.known
+class Doubts:
+    """What one fit leaves open. All questions and groups about that fit start from it."""
+
+    def __init__(self, supervision: Supervision, beliefs: Array) -> None:
+        self.supervision, self.beliefs = supervision, beliefs
+        rows = np.flatnonzero(supervision.involved)
+        answered = supervision.among(rows)
+        self.groups = np.arange(len(beliefs))
+        """A number for each row, which must-linked rows share."""
+        self.possible = np.ones(beliefs.shape, bool)
+        """The states that the answers have not ruled out."""
+        self.undecided = np.full(len(beliefs), supervision.n_states > 1)
+        if len(rows):
+            groups = answered.constraints.groups(answered.labels)
+            self.groups[rows] = len(beliefs) + groups
+            self.possible[rows] = possible = _possible_states(answered, groups)[groups]
+            self.undecided[rows] = (possible.sum(axis=1) > 1) & ~answered.known
+        places, rest = (np.arange(len(beliefs)), beliefs.argmax(axis=1)), beliefs.copy()
+        rest[places] = 0
+        self.best, self.runner_up = beliefs[places], rest[places[0], rest.argmax(axis=1)]
 
 
 def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
@@ -42,36 +52,37 @@ def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
 
 
 def choose_questions(
-    geometry: Geometry, supervision: Supervision, beliefs: Array, count: int, askable: Mask
+    geometry: Geometry, doubts: Doubts, count: int, askable: Mask, tuning: Tuning
 ) -> Indices:
     """Pair doubtful rows, spread over the graph, with an example of their likeliest named class."""
-    groups, possible, open_rows = still_open(supervision)
-    if not open_rows.any():
+    supervision, graph = doubts.supervision, geometry.smoother.graph
+    if not doubts.undecided.any():
         return np.empty((0, 2), np.intp)
-    graph = geometry.smoother.graph
-    doubt = _doubt(geometry, beliefs, open_rows)
-    value = doubt * (1 + _NEIGHBOURHOOD * (graph @ doubt))
+    doubt = _doubt(geometry, doubts, tuning.exploration)
+    value = doubt * (1 + tuning.doubtful_neighbours * (graph @ doubt))
     questions: list[tuple[int, int]] = []
-    open_rows &= askable
+    open_rows = doubts.undecided & askable
     while len(questions) < count and open_rows.any():
         row = int(np.where(open_rows, value, -1).argmax())
-        likeliest = np.where(possible[row], beliefs[row], -1)[: supervision.n_classes].argmax()
+        beliefs = np.where(doubts.possible[row], doubts.beliefs[row], -1)
+        likeliest = beliefs[: supervision.n_classes].argmax()
         examples = supervision.labelled[supervision.given == likeliest]
         nearest = squared_distances(geometry.rows[[row]], geometry.rows[examples]).argmin()
         questions.append((row, examples[nearest]))
-        open_rows &= groups != groups[row]
+        open_rows &= doubts.groups != doubts.groups[row]
         one_step = graph[[row]]
         nearby = one_step + one_step @ graph
-        value[nearby.indices] /= 1 + _SPREAD * nearby.data
+        value[nearby.indices] /= 1 + tuning.question_spread * nearby.data
     return np.array(questions, np.intp).reshape(-1, 2)
 
 
-def _doubt(geometry: Geometry, beliefs: Array, open_rows: Mask) -> Array:
+def _doubt(geometry: Geometry, doubts: Doubts, exploration: float) -> Array:
     """One minus the margin, plus a share for distance from the answers.
 
     The margin alone never asks about a tight cluster that is confidently wrong.
     """
-    second, first = np.partition(beliefs, -2, axis=1)[:, -2:].T
-    heard = geometry.smoother(np.column_stack([~open_rows, np.ones(len(beliefs))]))
-    remoteness = rankdata(-heard[:, 0] / heard[:, 1]) / len(beliefs)
-    return np.asarray((1 - first + second + EXPLORATION * remoteness**4) * open_rows)
+    heard = geometry.smoother(np.column_stack([~doubts.undecided, np.ones_like(doubts.undecided)]))
+    remoteness = np.empty(len(heard), np.float32)
+    remoteness[np.argsort(heard[:, 0] / heard[:, 1])] = np.linspace(1, 0, len(heard))
+    margin = doubts.best - doubts.runner_up
+    return np.asarray((1 - margin + exploration * remoteness**4) * doubts.undecided, np.float32)

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
+from scipy.special import bdtrc
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
-from cssc.constraints import Constraints, pair_matrix
+from cssc.constraints import Constraints, checked_rows, pair_matrix
+
+_CHANCE = 1e-3
+_FIRST_EXAMPLES = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Supervision:
     open_set: bool = False
     """Whether a row may be of no named class. That is one more state, after the classes."""
     soft_links: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp))
+    chosen: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    """The rows that the model's own questions or groups asked about."""
 
     @cached_property
     def labelled(self) -> Indices:
@@ -67,6 +73,34 @@ class Supervision:
         return np.asarray(self.known[self.constraints.pairs].any(axis=1))
 
     @cached_property
+    def chosen_pairs(self) -> Mask:
+        """The answers to the model's own questions, each of which set a row against an example."""
+        return self.with_example & np.isin(self.constraints.pairs, self.chosen).any(axis=1)
+
+    @property
+    def involved(self) -> Mask:
+        """The rows that have an answer or a link."""
+        involved = self.known.copy()
+        involved[self.constraints.pairs] = involved[self.soft_links] = True
+        return involved
+
+    def among(self, rows: Indices) -> "Supervision":
+        """Renumbered for these sorted rows, which include all that are involved."""
+        pairs, others, soft_links, chosen = (
+            np.searchsorted(rows, own)
+            for own in (
+                self.constraints.pairs,
+                self.others,
+                self.soft_links,
+                self.chosen[self.involved[self.chosen]],
+            )
+        )
+        constraints = Constraints(len(rows), pairs, self.constraints.same, others)
+        return Supervision(
+            self.labels[rows], self.n_classes, constraints, self.open_set, soft_links, chosen
+        )
+
+    @cached_property
     def links_in_runs(self) -> Indices:
         first, second = self.states[self.soft_links].T
         return np.asarray(self.soft_links[(first == second) & (first != UNLABELLED)])
@@ -91,14 +125,27 @@ class Supervision:
         constraints = replace(self.constraints, others=np.intersect1d(self.others, kept))
         return replace(self, labels=labels, constraints=constraints)
 
-    @property
-    def n_chosen(self) -> int:
-        """How many more pairs have an example than have none: the sign of chosen questions."""
-        return max(0, 2 * int(self.with_example.sum()) - len(self.constraints))
-
     def one_hot(self, dtype: type = np.float64) -> Array:
         """Y, shape (rows, classes): zero rows where there is no label."""
         return (self.labels[:, None] == np.arange(self.n_classes)).astype(dtype)
+
+
+def likely_chosen(labels: ArrayLike, pairs: ArrayLike) -> Indices:
+    """A guess at the rows that the model asked about, for answers that come without that record.
+
+    `labels` has -1 for an unlabelled row, and `pairs` holds must-links and cannot-links alike. A
+    question joins a row to a labelled one, which few random pairs do. If most pairs do so, or far
+    more than chance explains, their unlabelled rows were chosen. So were then the labels, which
+    groups bring, beyond the first two of each class.
+    """
+    labels, pairs = np.asarray(labels), np.asarray(pairs, np.intp).reshape(-1, 2)
+    known = labels != UNLABELLED
+    asked = pairs[known[pairs].any(axis=1)]
+    by_chance = bdtrc(len(asked) - 1, len(pairs), 1 - (1 - known.mean()) ** 2)
+    if 2 * len(asked) <= len(pairs) and by_chance > _CHANCE:
+        return np.empty(0, np.intp)
+    later = (np.flatnonzero(labels == name)[_FIRST_EXAMPLES:] for name in np.unique(labels[known]))
+    return np.unique(np.concatenate([asked[~known[asked]], *later]))
 
 
 def supervise(
@@ -108,8 +155,9 @@ def supervise(
     cannot_link: ArrayLike | None,
     others: ArrayLike | None = None,
     open_set: bool = False,
+    chosen: ArrayLike | None = (),
 ) -> tuple[Array, Supervision]:
-    """The names of the classes, and the supervision in their numbers."""
+    """The names of the classes, and the supervision in their numbers. None guesses `chosen`."""
     y, known = checked_labels(n_items, y, needs_label=not open_set)
     names = y[known]
     if names.dtype == object and all(isinstance(name, int | np.integer) for name in names):
@@ -125,7 +173,10 @@ def supervise(
     if len(both := constraints.others[known[constraints.others]]):
         raise ValueError(f"row {both[0]} is in others, but y gives it the class {y[both[0]]}")
     constraints.warn_of_contradictions(labels)
-    return classes, Supervision(labels, len(classes), constraints, open_set)
+    supervision = Supervision(labels, len(classes), constraints, open_set)
+    if chosen is None:
+        chosen = likely_chosen(supervision.states, constraints.pairs)
+    return classes, replace(supervision, chosen=checked_rows(chosen, n_items, "chosen"))
 
 
 def checked_labels(n_items: int, y: Any, needs_label: bool) -> tuple[Array, Mask]:
@@ -142,7 +193,7 @@ def checked_labels(n_items: int, y: Any, needs_label: bool) -> tuple[Array, Mask
             'y is a string array with the class "-1". To mark unlabelled rows among strings, '
             "use an object array that holds the integer -1."
         )
-    if (missing := (y != y) | np.equal(y.astype(object), np.array(None))).any():
+    if (missing := (y != y) | (y.dtype == object and np.equal(y, np.array(None)))).any():
         raise ValueError(
             f"y has NaN or None in row {missing.argmax()}; mark an unlabelled row with -1"
         )

@@ -9,31 +9,17 @@ from scipy.special import expit
 
 from cssc.arrays import Array, Indices, Mask
 from cssc.solvers.probabilities import softmax
-
-LABEL_NOISE = 0.02
-PRIOR_ERROR_RATE = 0.01
-_ERROR_SPREAD, _BIAS_SPREAD = 1.5, 0.5
-
-
-@dataclass(frozen=True)
-class Kind:
-    """A kind of evidence, with the log-normal prior of its weight."""
-
-    name: str
-    weight: float
-    spread: float
+from cssc.solvers.tuning import Tuning
 
 
 @dataclass(frozen=True)
 class Trust:
-    kinds: Sequence[Kind]
     parameters: Array
     """The logarithm of each kind's weight, the logit of 2η, and the selection bias."""
 
     @classmethod
-    def prior(cls, kinds: Sequence[Kind]) -> "Trust":
-        weights = [kind.weight for kind in kinds]
-        return cls(kinds, np.array([*np.log(weights), np.log(2 * PRIOR_ERROR_RATE), 0]))
+    def of(cls, weights: Sequence[float], error_rate: float) -> "Trust":
+        return cls(np.array([*np.log(weights), np.log(2 * error_rate), 0]))
 
     @property
     def weights(self) -> Array:
@@ -53,13 +39,15 @@ class LabelChecks:
     evidence: Array
     """Shape (kinds, labels, classes)."""
     classes: Indices
+    noise: float
+    """The share of labels that say nothing."""
 
     def log_likelihood(self, trust: Trust) -> tuple[float, Array]:
         """With its gradient."""
         beliefs = softmax(np.tensordot(trust.weights, self.evidence, 1))
         rows = np.arange(len(beliefs))
-        right = (1 - LABEL_NOISE) * beliefs[rows, self.classes]
-        likelihood = right + LABEL_NOISE / beliefs.shape[1]
+        right = (1 - self.noise) * beliefs[rows, self.classes]
+        likelihood = right + self.noise / beliefs.shape[1]
         surplus = self.evidence[:, rows, self.classes] - np.vecdot(self.evidence, beliefs)
         gradient = surplus @ (right / likelihood) * trust.weights
         return float(np.log(likelihood).sum(dtype=float)), np.array([*gradient, 0, 0])
@@ -98,22 +86,24 @@ class PairChecks:
         return float(-np.logaddexp(0, np.where(self.same, -odds, odds)).sum()), np.array(gradient)
 
 
-def fit_trust(start: Trust, prior: Trust, checks: Sequence[LabelChecks | PairChecks]) -> Trust:
+def fit_trust(
+    start: Trust, prior: Trust, checks: Sequence[LabelChecks | PairChecks], tuning: Tuning
+) -> Trust:
     """The priors are normal on the parameters, but Cauchy on the bias: it is zero or huge."""
-    scales = np.array([*(kind.spread for kind in prior.kinds), _ERROR_SPREAD, _BIAS_SPREAD])
+    scales = np.array([*tuning.weight_spreads, tuning.error_spread, tuning.bias_spread])
 
     def loss(parameters: Array) -> tuple[float, Array]:
         z = (parameters - prior.parameters) / scales
         value = z[:-1] @ z[:-1] / 2 + np.log1p(z[-1] ** 2)
         gradient = np.array([*z[:-1], 2 * z[-1] / (1 + z[-1] ** 2)]) / scales
         for check in checks:
-            likelihood, slope = check.log_likelihood(Trust(prior.kinds, parameters))
+            likelihood, slope = check.log_likelihood(Trust(parameters))
             value, gradient = value - likelihood, gradient - slope
         return value, gradient
 
-    bounds = [*[(-4, 3)] * len(prior.kinds), (-8, 0.5), (-15, 15)]
+    bounds = [*[(-4, 3)] * len(prior.weights), (-8, 0.5), (-15, 15)]
     options = {"maxiter": 10, "ftol": 1e-4}
     best = minimize(
         loss, start.parameters, jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
-    return Trust(prior.kinds, best.x)
+    return Trust(best.x)

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from cssc import BeliefCSSC
 from cssc.experiments.accuracy import Grid, curve_scores, kept_out_scores, score
 from cssc.experiments.learner import Learner
-from cssc.experiments.questions import chosen_scores, random_scores
+from cssc.experiments.questions import chosen_scores, group_scores, random_scores
 from cssc.experiments.splits import Split, Trial
 
 CLASSES = np.repeat([0, 1, 2], [30, 8, 2])
@@ -78,3 +78,22 @@ def test_pairs_are_varied_at_the_chosen_number_of_labels():
     grid = Grid.suited_to(CLASSES, [3, 9], [5], pairs_at=6)
     points = curve_scores(Learner(SVC(), np.eye(40)), Trial(CLASSES, 0, 0), grid)
     assert [point[:2] for point in points] == [(3, 0), (6, 0), (6, 5), (9, 0)]
+
+
+def test_experiments_say_which_rows_were_chosen_so_nothing_is_guessed():
+    told = []
+
+    class Spy(BeliefCSSC):
+        def refit(self, y, must_link=None, cannot_link=None, others=None, chosen=None):
+            answered = {*np.ravel(must_link), *np.ravel(cannot_link), *np.flatnonzero(y >= 0)}
+            told.append((set(chosen), answered))
+            return super().refit(y, must_link, cannot_link, others, chosen)
+
+    X, classes, _ = blobs(spread=2.5)
+    learner, trial = Learner(Spy(), X), Trial(classes, 0, 0)
+    list(random_scores(learner, trial, [0, 30]))
+    assert told[-1][0] == set()
+    for experiment in (chosen_scores, group_scores):
+        list(experiment(learner, trial, [20]))
+        chosen, answered = told[-1]
+        assert chosen == answered - set(trial.labelled_per_class(1)) != set()

@@ -9,6 +9,7 @@ from cssc.graph import neighbours
 from cssc.graph.cells import search_cells
 from cssc.graph.diffusion import diffuse
 from cssc.graph.kernel import KernelMap
+from cssc.graph.regions import coarsen
 from cssc.graph.smoother import Smoother
 from cssc.graph.threads import usable_threads
 from cssc.graph.weights import normalise, rbf_graph
@@ -31,27 +32,40 @@ def test_diffusion_matches_a_direct_solve(graph):
     np.testing.assert_allclose(diffuse(normalised, sources, 0.9), expected, atol=1e-6)
 
 
-def test_the_smoother_is_the_resolvent_and_knows_its_diagonal(graph):
-    smoother = Smoother(graph, alpha=0.95, n_steps=40)
+def test_the_smoother_is_the_resolvent(graph):
+    smoother = Smoother.fit(graph, alpha=0.95, far_share=0, far_hops=100)
     expected = np.linalg.inv(np.eye(150) - 0.95 * normalise(graph).toarray())
-    np.testing.assert_allclose(smoother._near(np.eye(150, dtype=np.float32)), expected, atol=1e-3)
-    rows = np.arange(0, 150, 10)
-    np.testing.assert_allclose(
-        smoother.own_shares(rows, 64)[rows], np.diag(smoother(np.eye(150)))[rows], rtol=1e-4
-    )
+    np.testing.assert_allclose(smoother(np.eye(150)), expected, atol=1e-4)
 
 
-def test_threads_do_not_change_the_smoother(graph, monkeypatch):
-    smoother, sources = Smoother(graph, 0.95, 20), np.eye(150)[:, :3]
-    alone = smoother(sources)
-    monkeypatch.setattr("cssc.graph.smoother.usable_threads", lambda: 3)
-    monkeypatch.setattr("cssc.graph.smoother._BLOCK_ROWS", 16)
-    np.testing.assert_array_equal(Smoother(graph, 0.95, 20)(sources), alone)
+def test_with_few_regions_it_is_near_the_resolvent_and_knows_any_part_of_itself(graph, monkeypatch):
+    monkeypatch.setattr("cssc.graph.smoother._N_REGIONS", 50)
+    smoother, rows = Smoother.fit(graph, 0.95, 0, 100), np.arange(0, 150, 3)
+    whole = smoother(np.eye(150))
+    expected = np.linalg.inv(np.eye(150) - 0.95 * normalise(graph).toarray())
+    assert len(smoother.between_regions) <= 50
+    assert np.linalg.norm(whole - expected) < 0.35 * np.linalg.norm(expected)
+    np.testing.assert_allclose(smoother.own_shares, np.diag(whole), rtol=1e-4)
+    np.testing.assert_allclose(smoother(np.eye(50), rows), whole[:, rows], atol=1e-5)
+    np.testing.assert_allclose(smoother.among(rows)(np.eye(50)), whole[rows][:, rows], atol=1e-5)
+
+
+@pytest.mark.parametrize("limit", [2, 4, 12])
+def test_no_region_joins_two_components_and_the_largest_get_one(limit):
+    sizes = [30, 3, 20, 5]
+    weights = sparse.csr_array(sparse.block_diag([1 - np.eye(size) for size in sizes]))
+    regions, between, _ = coarsen(normalise(weights), weights.sum(axis=1), limit)
+    basis, components = regions.toarray(), np.repeat(range(4), sizes)
+    assert basis.shape[1] <= limit
+    assert all(len(set(components[column > 0])) == 1 for column in basis.T)
+    assert set(components[basis.any(axis=1)]) == ({0, 2} if limit == 2 else {0, 1, 2, 3})
+    np.testing.assert_allclose(basis.T @ basis, np.eye(basis.shape[1]), atol=1e-5)
+    np.testing.assert_allclose(between.toarray(), basis.T @ normalise(weights) @ basis, atol=1e-5)
 
 
 def test_kernel_components_match_scikit_learn():
     X = blobs()[0].astype(np.float32)
-    kernel_map = KernelMap.fit(X, n_landmarks=150, rank=5)
+    kernel_map = KernelMap.fit(X, n_landmarks=150, rank=5, width=2, intercept=1)
     ours = kernel_map.apply(X)[:, :-1]
     theirs = KernelPCA(5, kernel="rbf", gamma=kernel_map.gamma).fit_transform(X)
     theirs /= np.linalg.norm(theirs, axis=1, keepdims=True)

@@ -100,8 +100,9 @@ def test_two_classes_that_the_features_do_not_show_are_doubted():
         X, scenes = make_blobs(160, 32, centers=40, random_state=seed)
         labels = np.where(np.arange(160) < 6, scenes % 2, -1)
         model = BeliefCSSC().fit(X, labels)
-        gaps.append(1 - accuracy(model, scenes % 2) - model.expected_error_)
-    assert abs(np.mean(gaps)) < 0.1
+        gaps.append(np.mean((model.transduction_ != scenes % 2)[6:]) - model.expected_error_)
+    assert np.abs(gaps).mean() < 0.1
+    assert max(gaps) < 0.2
 
 
 def test_a_small_fit_uses_one_thread_and_gives_the_others_back(monkeypatch):
@@ -138,7 +139,7 @@ def test_confidence_matches_accuracy_on_digits():
         trial = Trial(classes, 0, number)
         model.refit(trial.split(trial.labelled_per_class(5), trial.pairs(0)).labels)
         gaps.append(model.label_distributions_.max(axis=1).mean() - accuracy(model, classes))
-    assert abs(np.mean(gaps)) < 0.05
+    assert np.abs(gaps).max() < 0.05
 
 
 @pytest.mark.parametrize("open_set", [False, True])

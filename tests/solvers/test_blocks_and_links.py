@@ -11,6 +11,7 @@ from cssc import BeliefCSSC
 from cssc.solvers.blocks import Blocks
 from cssc.solvers.links import LinkMessages
 from cssc.solvers.supervision import supervise
+from cssc.solvers.tuning import Tuning
 
 CHAIN = [(row, row + 1) for row in range(299)]
 
@@ -64,7 +65,7 @@ def test_the_gradients_match_differences():
     X, classes, labels = with_a_misleading_block(4)
     pairs, same = answered(classes, 40)
     blocks, answers = Blocks(X, [8, 8]), supervise(150, labels, pairs[same], pairs[~same])[1]
-    for term in (blocks._labels(answers), blocks._pairs(answers)):
+    for term in (blocks._labels(answers, Tuning()), blocks._pairs(answers, Tuning())):
         value, gradient = (lambda at, n=n, loss=term.loss: loss(at)[n] for n in (0, 1))
         assert check_grad(value, gradient, np.array([-1, 0.3, 0.2, 0.1, -0.5])) < 1e-4
 
@@ -73,7 +74,7 @@ def test_link_messages_are_exact_on_a_short_chain():
     rng, links, strength = np.random.default_rng(0), np.array(CHAIN[:4]), 0.7
     logits, common = rng.normal(size=(5, 3)), np.array([0.5, 0.3, 0.2])
     answers = supervise(5, [0, 1, 2, -1, -1], None, None)[1]
-    messages = LinkMessages(answers.with_soft_links(links), np.eye(5), common)
+    messages = LinkMessages(answers.with_soft_links(links), np.eye(5), common, Tuning())
     factor, marginals = 1 - strength + strength * np.diag(1 / common), np.zeros((5, 3))
     for states in map(np.array, itertools.product(range(3), repeat=5)):
         weight = np.exp(logits[range(5), states].sum()) * factor[tuple(states[links.T])].prod()

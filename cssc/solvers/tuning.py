@@ -1,0 +1,256 @@
+"""Every tuned value of BeliefCSSC. benchmarks/special_cases.py varies them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """One set of defaults for all data. docs/belief.md says where each value enters."""
+
+    # The graph.
+    n_neighbors: int = 20
+    """Fewer break a class into pieces, and more join classes."""
+    edge_sharpness: float = 10.0
+    """A row's nearest neighbours count far more than its last."""
+    one_sided_edge: float = 0.1
+    """What is left of an edge that only one end lists, since those lead to hubs."""
+    alpha: float = 0.95
+    """A vote travels about 1 / (1 - α) edges."""
+    far_share: float = 0.15
+    """A second, far diffusion is faint, so it decides only where the first does not arrive."""
+    far_hops: float = 100.0
+    """It crosses so many regions: enough to follow a thin manifold to its end."""
+    island_gap: float = 0.75
+    """An island within this share of the distance between classes is a burst, and no stranger."""
+    other_if_unreached: float = 0.6
+    """A row that no label reaches is set apart, but not surely."""
+
+    # The kernel components and the embedding.
+    kernel_width: float = 2.0
+    """In mean squared distances: wide, so that a few labels are enough to fit it."""
+    intercept: float = 0.3
+    """A small constant column, so that the regression is slow to favour a class everywhere."""
+    walk_neighbors: int = 10
+    """Fewer than the graph has, so that the walk stays within a cluster."""
+    walk_rows_a_neighbor: int = 12
+    """In a tiny folder the walk would otherwise reach everything."""
+    walk_steps: int = 8
+    """Enough to cross a cluster."""
+    walk_one_sided_edge: float = 0.05
+    """A stray row lists a cluster that does not list it, and should stay apart."""
+    walk_own_share: float = 0.3
+    """A row's own part keeps apart the small classes that the walk runs together."""
+
+    # The evidence. Each kind's weight has a log-normal prior.
+    graph_weight: float = 2.2
+    """With this weight the graph alone is about calibrated."""
+    ridge_weight: float = 1.8
+    """A little less, since it repeats much of what the graph says."""
+    likeness_weight: float = 0.1
+    """Next to nothing, since the graph is better wherever classes are large."""
+    sizes_weight: float = 2.3
+    """Above 1, since the other evidence is scaled as if all classes were equal."""
+    weight_spreads: tuple[float, ...] = (0.7, 0.7, 0.25, 0.5)
+    """Of those four. The likeness is held tight, since near-copies among the labels flatter it."""
+    density_floor: float = 1e-3
+    """The graph alone never rules a class out."""
+    ridge: float = 0.6
+    """The penalty, against a weight of 1 for each label."""
+    ridge_scale: float = 0.5
+    """The predictions' standard deviation, so that one prior suits any number of labels."""
+    likeness_sharpness: float = 2.0
+    """Broad, so that a few examples cover a class."""
+    likeness_noise: float = 0.1
+    """Small, so that an example is nearly 1."""
+    size_concentrations: tuple[float, ...] = (0.5, 100.0)
+    """Of two Dirichlet priors: classes are either very unequal or nearly equal."""
+    lone_label_regressions: float = 0.3
+    """A regression on one example a class is mostly noise, and nothing can check it."""
+    lone_label_fade: float = 0.45
+    """Unchecked certainty would hide from chosen questions what is wrong."""
+    small_class: float = 35.0
+    """Below so many rows a class, the graph's edges cross classes."""
+    many_classes: int = 40
+    """Among fewer, small classes are still far enough apart."""
+    small_class_likeness: float = 12.0
+    """There the likeness takes over from the graph."""
+    small_class_fade: float = 1.0
+    """And self-training would spread the graph's mistakes."""
+
+    # The rounds.
+    rounds: int = 6
+    """Self-training has settled by then."""
+    rounds_with_loose_pairs: int = 12
+    """A pair with no example takes more rounds to tell."""
+    sweeps: int = 5
+    """Of the messages in a round, which go on from the round before."""
+    damping: float = 0.5
+    """Undamped messages swing on loops."""
+    self_training: float = 0.05
+    """A sure row's vote, against 1 for a label: it fills a cluster but cannot outvote answers."""
+    optimism: float = 0.7
+    """Trust that is fitted after the first round is too high: the neighbours heard from the row."""
+    revision_pairs: float = 0.15
+    """At so many random pairs a row, the later trust counts half. A handful changes little."""
+    learns_from_pairs: bool = True
+    """A row that was compared with an example is itself an example for the likeness."""
+
+    # Wrong answers.
+    label_noise: float = 0.02
+    """One wrong label must not ruin the trust."""
+    error_rate: float = 0.01
+    """Of pairs, beforehand: most people are careful."""
+    error_spread: float = 1.5
+    """Of its logit: some people are not."""
+    bias_spread: float = 0.5
+    """Of the bias in how pairs were picked. Its prior is Cauchy: it is zero or huge."""
+    careless_error_rate: float = 0.05
+    """Below it a chosen answer outweighs confident features: it was asked where they are wrong."""
+    clean_error_rate: float = 0.03
+    """Below it a must-linked group gets one class, since messages fade along a chain."""
+    settled: float = 0.9
+    """A chosen pair's surprise counts against the person only if other answers are this sure."""
+    member: float = 0.3
+    """A random pair counts only if each end is less likely than this to be a stranger."""
+    strangers_alike: float = 0.3
+    """How often two strangers are of one kind, until random pairs show it."""
+    suspect_odds: float = 20.0
+    """Against a label, before it is listed: a false alarm costs the person's trust."""
+
+    # Strangers and doubt.
+    no_strangers: float = 0.5
+    """The prior probability of that in an open set: we do not know."""
+    stranger_shares: tuple[float, ...] = (0.8, 0.9, 0.97, 0.99)
+    """If there are strangers, they are most of the unfamiliar rows."""
+    stranger_threshold: float = 0.4
+    """The likeness at which a row is as likely familiar as not, beforehand."""
+    closed_threshold: float = -0.25
+    """The same without strangers: the evidence holds for nearly all rows."""
+    threshold_spread: float = 0.15
+    """Of both, so that a few labels can move them."""
+    familiar_slope: float = 10.0
+    """Familiarity rises over about 0.4 of likeness."""
+    most_familiar: float = 0.998
+    """No row is beyond doubt."""
+    misjudged_among_strangers: float = 0.3
+    """With strangers to explain the unlike rows, the evidence mostly holds for the members."""
+    random_labels_a_class: int = 10
+    """No sample is quite random, so the labels count as at most so many."""
+    random_labels: int = 35
+    """The same in all."""
+    chosen_label_weight: float = 0.3
+    """Chosen answers come in clusters and repeat each other, so each counts for little."""
+    pair_weight: float = 0.2
+    """The same for pairs."""
+    few_examples_lift: float = 0.8
+    """A class of under three examples is lifted towards the likeness that three would give."""
+    left_out_lift: float = 0.55
+    """A labelled row has one example fewer to be like."""
+    familiar_members: float = 3.0
+    """Strangers can be told only where members are mostly familiar."""
+    instability: float = 6.5
+    """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
+    weak_features: float = 0.025
+    """A prior for high thresholds without strangers, or weak features would pass for strangers."""
+    highest_threshold: tuple[float, float] = (0.42, 0.77)
+    """With many labels and with few. Many come in groups, more alike than their class is."""
+
+    # Several descriptors.
+    block_spread: float = 4.0
+    """Of the logarithm of a block's weight, beforehand: a block may be useless."""
+    block_noise: float = 2.0
+    """The variance of a label that no block explains: large, so near-copies count for little."""
+    block_noise_spread: float = 0.5
+    """Of its logarithm: tight, for the same reason."""
+    block_pair_spreads: tuple[float, float] = (1.0, 5.0)
+    """Of the scale and the bias of the pairs' regression. The share of "same" can be anything."""
+    block_kernel_width: float = 4.0
+    """Twice the mean squared distance, as `kernel_width` is."""
+    block_chosen_pair: float = 0.2
+    """A chosen pair is one that the weights so far found hard."""
+    block_width_power: float = 0.25
+    """A narrow block's distances vary more, so at equal weight it would choose the neighbours."""
+    block_halvings: int = 7
+    """A weight below 1/128 changes nothing but would cost a new graph."""
+
+    # Soft links.
+    link_sweeps: int = 6
+    """Messages go so many links far: about the length of an event."""
+    link_strength: float = 0.9
+    """At most, so that clear features can still end an event."""
+    link_prior: float = 0.25
+    """It keeps a strength that is fitted to few links away from 0 and 1."""
+    link_misleading: float = 0.07
+    """The share of rows whose features say nothing, such as a window with two classes."""
+    link_shared_evidence: float = 0.75
+    """As far as linked rows look alike, the features of each only repeat its neighbours'."""
+    link_vote: float = 3.0
+    """Links bring evidence from other rows, so they may teach far more than self-training."""
+    link_cut_quantile: float = 0.25
+    """A link is weak where its rows are less alike than this quantile of links, as at a cut."""
+    link_borders: bool = True
+    """Someone who labels whole events stops just where a link fails."""
+    run_alike: float = 0.3
+    """Above this cosine a run of labelled rows would predict itself, and counts as one label."""
+    twins: float = 0.1
+    """Rows are twins within about this share of the mean squared distance."""
+
+    # Questions and groups.
+    exploration: float = 0.2
+    """The doubt granted to the row farthest from every answer: it may be confidently wrong."""
+    doubtful_neighbours: float = 1.0
+    """An answer also helps the doubtful rows around it."""
+    question_spread: float = 20.0
+    """Questions of one batch keep away from each other."""
+    spill: float = 0.7
+    """An answer removes this share of the doubt of a row just like it."""
+    spill_sharpness: float = 7.0
+    """It reaches less far than the likeness does."""
+    unlikely_tile_clicks: float = 0.3
+    """An unlikely tile costs less than a click, since "none" and a few ticks will do as well."""
+    tile_worth: float = 0.3
+    """A tile is added while it saves this share of the group's errors a second."""
+    discovery: float = 3.0
+    """A new class settles so many times more than its nearest rows."""
+    patience: float = 4.0
+    """That falls to a quarter when so many rows have been called other."""
+    unexplained: float = 0.3
+    """The probability of no named class from which a row may join a group that has none."""
+    naming_size: int = 12
+    """More examples of a new class add little, and are more often mixed."""
+    naming_cosine: float = 0.5
+    """To the first row of such a group, so that it is of one kind."""
+    naming_purity: float = 0.8
+    """The share of its rows that are expected to be of that kind."""
+
+    # Class names.
+    name_bias: float = 0.4
+    """Some names score higher than others whatever they are shown: this share of it is removed."""
+    name_sharpness: float = 3.0
+    """Of the regression by which rows that look alike correct each other's scores."""
+    name_ridge: float = 0.5
+    """Of the same: one row's score is noisy."""
+    name_own_class: float = 0.7
+    """A row's own say in which name fits best, against that of the rows like it."""
+    name_own_fit: float = 0.4
+    """Its say in how well that name fits, which is noisier."""
+    name_sure: float = 0.35
+    """The share of the votes that makes a row an example."""
+    name_likely: float = 0.25
+    """Less will do for a name that has no example otherwise."""
+    name_typical_gap: float = 2.5
+    """In log-odds below its name's best fits: beyond it a row is no example."""
+    name_strange_gap: float = 5.3
+    """Beyond this it is a stranger."""
+    name_no_fit: float = -10.0
+    """Below these log-odds a name does not fit at all."""
+    name_weight: float = 0.5
+    """Against 1 for a labelled example close by: the person knows better."""
+    name_label_neighbors: int = 3
+    """A labelled example has its full weight if it is as near as so many of the rows are."""
+    name_label_sharpness: float = 7.0
+    """Beyond that its weight falls quickly."""
+    name_near_a_label: float = 0.9
+    """With this much of that weight a row is no stranger."""
+    name_nearest_sharpness: float = 30.0
+    """What the names say of a labelled example is read from the few rows nearest to it."""
