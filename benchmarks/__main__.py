@@ -1,4 +1,4 @@
-"""Run benchmarks, and put each one's table in its place in docs/benchmarks.md, or in its own PAGE."""
+"""Run benchmarks, and put each table in docs/benchmarks.md, or in the PAGE that it names."""
 
 import argparse
 import re

@@ -51,7 +51,7 @@ class Teaching:
 
 
 def taught(name: str, teaching: Teaching, tuning: Tuning, data: Path) -> Array:
-    """A row a trial: the accuracy, and how far the expected error is from the real one."""
+    """A row a trial: accuracy, the miss of the expected error, and the estimate of wrong pairs."""
     rows = _rows(name, data)
     model = BeliefCSSC(teaching.open_set, rows.blocks if teaching.blocks else None)
     model.tuning, results = tuning, []
@@ -67,7 +67,8 @@ def taught(name: str, teaching: Teaching, tuning: Tuning, data: Path) -> Array:
         unanswered = person.labels == UNLABELLED
         unanswered[person.others] = False
         error = wrong.sum() / max(unanswered.sum(), 1)
-        results.append((1 - wrong[hidden].mean(), abs(error - model.expected_error_)))
+        miss = abs(error - model.expected_error_)
+        results.append((1 - wrong[hidden].mean(), miss, model.pair_error_rate_))
     return np.array(results)
 
 
@@ -82,7 +83,7 @@ def _first_labels(rows: Rows, teaching: Teaching, trial: Trial) -> Person:
         starts = np.diff(rows.classes, prepend=-1) != 0
         starts[np.setdiff1d(np.arange(len(starts)), rows.links[:, 1])] = True
         runs = Trial(rows.classes[starts], SEED, trial.number)
-        given = np.flatnonzero(
+        given: Indices = np.flatnonzero(
             np.isin(np.cumsum(starts) - 1, runs.labelled_per_class(teaching.per_class))
         )
     elif teaching.labels == "random":
@@ -108,6 +109,9 @@ def _answer(person: Person, model: BeliefCSSC, teaching: Teaching, trial: Trial)
 def _rows(name: str, data: Path) -> Rows:
     if name in _FOLDERS:
         return Rows(*_FOLDERS[name].rows(data))
+    if name.startswith("merged "):  # Each class is several kinds.
+        rows = _rows(name.removeprefix("merged "), data)
+        return Rows(rows.X, rows.classes % 4)
     if name in ("usps", "uspst", "wine", "digits"):
         X, classes = load(name, data)
         return Rows(X, np.unique(classes, return_inverse=True)[1])

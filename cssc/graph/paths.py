@@ -16,6 +16,12 @@ def nearest_source(weights: Sparse, sources: Indices) -> Indices:
     return np.where(found >= 0, np.searchsorted(sources, found), -1)
 
 
+def partition(weights: Sparse, n_regions: int) -> Indices:
+    """Regions around random seeds; -1 for the rows of a component that got no seed."""
+    seeds = np.random.default_rng(0).permutation(weights.shape[0])[:n_regions]
+    return nearest_source(weights, np.sort(seeds))
+
+
 def fill_outward(weights: Sparse, scores: Array) -> Array:
     """Rows whose scores rounded to zero take those of the nearest row that has some.
 

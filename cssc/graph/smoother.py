@@ -62,8 +62,18 @@ class Smoother:
         """The diagonal of G."""
         starts = range(0, self.graph.shape[0], _BLOCK)
         blocks = (self.to_regions[start : start + _BLOCK] for start in starts)
-        echoes = [own.multiply(own @ self.between_regions).sum(axis=1) for own in blocks]
-        return np.asarray(1 + np.concatenate(echoes))
+        return 1 + np.concatenate([_quadratic_forms(own, self.between_regions) for own in blocks])
+
+
+def _quadratic_forms(rows: Sparse, matrix: Array) -> Array:
+    """x A xᵀ for each row x, summed over the pairs of its few entries."""
+    sizes = np.diff(rows.indptr)
+    owners = np.arange(len(sizes)).repeat(sizes)
+    n_partners = sizes[owners]
+    first = np.arange(rows.nnz).repeat(n_partners)
+    second = np.arange(len(first)) + (rows.indptr[owners + 1] - n_partners.cumsum())[first]
+    terms = rows.data[first] * rows.data[second] * matrix[rows.indices[first], rows.indices[second]]
+    return np.bincount(owners[first], terms, len(sizes)).astype(np.float32)
 
 
 def _resolvent(graph: Sparse, alpha: float) -> Array:

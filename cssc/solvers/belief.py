@@ -73,6 +73,8 @@ class BeliefCSSC(Transducer):
 
     tuning = Tuning()
     """Internal: a benchmark sets other values on an instance."""
+    _left_open: Doubts | None
+    _chooser: GroupChooser | None
 
     def __init__(self, open_set: bool = False, blocks: Sequence[int] | None = None) -> None:
         self.open_set, self.blocks = open_set, blocks
@@ -205,8 +207,7 @@ class BeliefCSSC(Transducer):
 
     def _solve(self, supervision: Supervision) -> Array:
         self._supervision = supervision
-        self._left_open: Doubts | None = None
-        self._chooser: GroupChooser | None = None
+        self._left_open = self._chooser = None
         self._linked = self._geometry.reached(supervision, self.tuning.island_gap)
         if supervision.n_states == 1:
             self._solve_one_state()

@@ -50,7 +50,7 @@ class Blocks:
 
         bounds, options = [(-12, 8)] * len(prior), {"maxiter": 30, "ftol": 1e-6}
         best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-        logs = best[:n_blocks] + tuning.block_width_power * np.log(self.widths)
+        logs = best[:n_blocks]
         halvings = np.rint((logs.max() - logs) / np.log(2))
         return tuple((0.5 ** np.minimum(halvings, tuning.block_halvings)).tolist())
 

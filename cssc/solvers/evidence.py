@@ -13,20 +13,19 @@ from cssc.solvers.probabilities import TINY, row_sums, softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
 
-
-def smallness(n_rows: float, n_classes: int, tuning: Tuning) -> float:
-    """Near 1 among many classes with so few rows that the graph's edges cross them, else near 0."""
-    many = min(1, n_classes / tuning.many_classes)
-    return many / (1 + (n_rows / n_classes / tuning.small_class) ** 6)
+_BLOCK = 2048
 
 
-def prior_weights(supervision: Supervision, smallness: float, tuning: Tuning) -> list[float]:
+def prior_weights(supervision: Supervision, n_rows: float, tuning: Tuning) -> list[float]:
     """Of the graph, the ridge regression, the likeness and the class sizes."""
     graph = regressions = 1.0
     if supervision.counts.max() == 1:
         n_chosen = int(supervision.chosen_pairs.sum())
         graph = tuning.lone_label_fade ** min(1, n_chosen / (3 * supervision.n_classes))
         regressions = tuning.lone_label_regressions * graph
+    # Near 1 among many classes with so few rows that the graph's edges cross them, else near 0.
+    many = min(1, supervision.n_classes / tuning.many_classes)
+    smallness = many / (1 + (n_rows / supervision.n_classes / tuning.small_class) ** 6)
     return [
         tuning.graph_weight * graph,
         tuning.ridge_weight * regressions,
@@ -70,7 +69,7 @@ def twinned(reaches: Array, supervision: Supervision, twins: float) -> Array:
 
 
 def expected_sizes(supervision: Supervision, tuning: Tuning) -> Array:
-    """Label counts tell of sizes only in an experiment: a closed set, in which nothing is chosen."""
+    """Label counts tell of sizes only in an experiment: a closed set with nothing chosen."""
     if supervision.open_set or len(supervision.chosen):
         return np.full(supervision.n_classes, 1 / supervision.n_classes, np.float32)
     return class_sizes(supervision.counts, tuning)
@@ -110,14 +109,18 @@ def ridge_evidence(
     balanced = votes[rows] * (sizes * totals.sum() / totals)
     weights = row_sums(balanced)
     targets = balanced / weights - 1 / len(sizes)
-    weighted = components[rows]
-    weighted *= np.sqrt(weights)
-    gram = (weighted.T @ weighted).astype(float) + tuning.ridge * np.eye(components.shape[1])
+    roots, blocks = np.sqrt(weights), [slice(at, at + _BLOCK) for at in range(0, len(rows), _BLOCK)]
+    gram, moments = tuning.ridge * np.eye(components.shape[1]), 0
+    for block in blocks:
+        weighted = components[rows[block]] * roots[block]
+        gram += weighted.T @ weighted
+        moments += weighted.T @ (targets[block] * roots[block])
     whiten = dtrtri(cholesky(gram), lower=0)[0].astype(np.float32)
-    whitened = weighted @ whiten
-    coefficients = whiten @ (whitened.T @ (targets * np.sqrt(weights)))
+    coefficients = whiten @ (whiten.T @ moments)
     predictions = components @ coefficients
-    leverage = np.minimum(np.vecdot(whitened, whitened), 0.999)[:, None]
+    whitened = (components[rows[block]] @ whiten for block in blocks)
+    lengths = np.concatenate([np.vecdot(own, own) for own in whitened])
+    leverage = np.minimum(weights * lengths[:, None], 0.999)
     predictions[rows] = (predictions[rows] - leverage * targets) / (1 - leverage)
     scale = tuning.ridge_scale / max(float(predictions.std()), 1e-4)
     return coefficients * scale, predictions * scale

@@ -51,8 +51,7 @@ class Familiarity:
         values[rows] = _lifted(values[rows], (counts / (counts - 1)) ** tuning.left_out_lift)
         levels = _levels(values)
         log_weights = _log_prior(supervision, instability, tuning)
-        if len(rows):
-            log_weights += _label_fit(shares, levels, stands_for, supervision, tuning)
+        log_weights += _label_fit(shares, levels, stands_for, supervision, tuning)
         if len(supervision.others):
             log_weights[1:] += _others_fit(levels, stands_for, supervision.others, tuning)
         return cls(log_weights, _outcomes(tuning), boosts)
@@ -106,11 +105,11 @@ def _levels(values: Array) -> Indices:
 def _label_fit(
     shares: Array, levels: Indices, stands_for: Array, supervision: Supervision, tuning: Tuning
 ) -> Array:
-    """A label was drawn from its class, so it is weighed against all rows that may be in it.
+    """A random label was drawn from its class, so it is weighed against all rows that may be.
 
     Thus strangers show as unlike rows that are commoner in the folder than among the labels.
     """
-    rows, n_classes = supervision.checkable, supervision.n_classes
+    rows, n_classes = np.setdiff1d(supervision.checkable, supervision.chosen), supervision.n_classes
     classes, (holds, misjudged, _) = supervision.labels[rows], _outcomes(tuning)
     by_level = sparse.csr_array(
         (stands_for, (levels, np.arange(len(levels)))),
@@ -119,15 +118,9 @@ def _label_fit(
     members = holds @ (by_level @ shares) + misjudged @ by_level.sum(axis=1)[:, None] / n_classes
     drawn = holds[..., levels[rows]] * shares[rows, classes]
     drawn += misjudged[..., levels[rows]] / n_classes
-    is_random = ~np.isin(rows, supervision.chosen)
-    n_random = np.bincount(classes, is_random)[classes]
-    weights = is_random / np.maximum(n_random / tuning.random_labels_a_class, 1)
+    weights = np.minimum(1, tuning.random_labels_a_class / np.bincount(classes)[classes])
     weights /= max(weights.sum() / tuning.random_labels, 1)
-    fit = np.log(drawn / members[..., classes]) @ weights
-    # The chosen labels are the "yes" to set against the "no" of the pairs.
-    fit += tuning.chosen_label_weight * np.log(drawn) @ ~is_random
-    fit[1:] += tuning.familiar_members * np.log(_familiar(tuning)[:, levels[rows]].mean(axis=1))
-    return np.asarray(fit)
+    return np.asarray(np.log(drawn / members[..., classes]) @ weights)
 
 
 def _others_fit(levels: Indices, stands_for: Array, others: Indices, tuning: Tuning) -> Array:
@@ -139,7 +132,7 @@ def _others_fit(levels: Indices, stands_for: Array, others: Indices, tuning: Tun
 
 
 def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> Array:
-    counts, n_classes = supervision.counts, supervision.n_classes
+    n_classes = supervision.n_classes
     if not supervision.open_set:
         no_strangers = 1.0
     elif n_classes == 1 or len(supervision.others):
@@ -153,9 +146,8 @@ def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> 
     )
     thresholds = np.array([closed_threshold, *[tuning.stranger_threshold] * n_shares])
     densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2)
-    densities[0, closed_threshold < _THRESHOLDS] += tuning.weak_features
     with_many, with_few = tuning.highest_threshold
-    highest = with_many + (with_few - with_many) * min(1, 5 / counts.mean()) ** 2
+    highest = with_many + (with_few - with_many) * min(1, 5 / supervision.counts.mean()) ** 2
     densities[1:, highest < _THRESHOLDS] = 0
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(shares[:, None] * densities / densities.sum(axis=1)[:, None]))

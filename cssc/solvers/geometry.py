@@ -21,18 +21,21 @@ _SMALL, _LARGE = 4000, 64_000
 
 
 @dataclass(frozen=True)
-class Ranks:
-    """How finely the kernels are approximated."""
+class Effort:
+    """How finely the graph and the kernels are approximated."""
 
+    n_neighbors: int
     n_landmarks: int
     n_components: int
     n_embedded: int
     n_examples: int
 
     @classmethod
-    def suited_to(cls, n_rows: int) -> "Ranks":
-        """They shrink smoothly as the data grows, so that a million rows fit in memory."""
-        small, large = np.array([1024, 320, 128, 1500]), np.array([192, 127, 64, 800])
+    def suited_to(cls, n_rows: int, tuning: Tuning) -> "Effort":
+        """It shrinks smoothly as the data grows, so that a million rows fit in memory."""
+        small, large = np.transpose(
+            [tuning.n_neighbors, (1024, 192), (320, 127), (128, 64), (1500, 300)]
+        )
         position = np.interp(np.log(n_rows), np.log([_SMALL, _LARGE]), [0, 1])
         return cls(*map(round, small * (large / small) ** position))
 
@@ -53,12 +56,12 @@ class Voters:
 class Geometry:
     def __init__(self, X: Matrix, tuning: Tuning, weights: Array | None = None) -> None:
         """Each column's share of the squared distances is multiplied by its weight."""
-        self._tuning, self.ranks = tuning, Ranks.suited_to(X.shape[0])
+        self._tuning, self.effort = tuning, Effort.suited_to(X.shape[0], tuning)
         self.scaling = scaling = Scaling.fit(X)
         if weights is not None:
             self.scaling = replace(scaling, factors=scaling.factors * np.sqrt(weights))
         self.rows = self.scaling.apply(X)
-        neighbours = nearest(self.rows, tuning.n_neighbors)
+        neighbours = nearest(self.rows, self.effort.n_neighbors)
         edges = adaptive_weights(neighbours, tuning.edge_sharpness).astype(np.float32)
         graph = mostly_mutual(neighbours.matrix(edges), tuning.one_sided_edge)
         self.smoother = Smoother.fit(graph, tuning.alpha, tuning.far_share, tuning.far_hops)
@@ -68,8 +71,8 @@ class Geometry:
         self.reaches: Array = neighbours.squared_distances.mean(axis=1) / typical
         self.kernel_map = KernelMap.fit(
             self.rows,
-            self.ranks.n_landmarks,
-            self.ranks.n_components,
+            self.effort.n_landmarks,
+            self.effort.n_components,
             tuning.kernel_width,
             tuning.intercept,
         )
@@ -77,7 +80,7 @@ class Geometry:
         n_walked = min(tuning.walk_neighbors, X.shape[0] // tuning.walk_rows_a_neighbor + 2)
         walk = Walk(n_walked, tuning.walk_steps, tuning.walk_one_sided_edge, tuning.walk_own_share)
         self.embedding = Embedding.fit(
-            self.components[:, :-1], neighbours, self.ranks.n_embedded, walk
+            self.components[:, :-1], neighbours, self.effort.n_embedded, walk
         )
         # The graph is symmetric, so its strong components are its components, found faster.
         self.n_islands, self.islands = connected_components(
@@ -88,7 +91,7 @@ class Geometry:
     def voters(self, supervision: Supervision) -> Voters:
         involved = supervision.involved
         rows = np.flatnonzero(involved | self._sampled)
-        n_each = np.count_nonzero(~involved) / max(np.count_nonzero(~involved[rows]), 1)
+        n_each = (~involved).sum() / max(int((~involved[rows]).sum()), 1)
         stands_for = np.where(involved[rows], 1, n_each).astype(np.float32)
         parts = self.components, self.embedding.rows, self.reaches
         if len(rows) == len(involved):
@@ -98,7 +101,7 @@ class Geometry:
     def place(self, X: Matrix) -> tuple[Sparse, Array, Array]:
         """For new rows: their edges to the fitted ones, their components and their embedding."""
         scaled = self.scaling.apply(X)
-        neighbours = nearest(self.rows, self._tuning.n_neighbors, scaled)
+        neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
         components = self.kernel_map.apply(scaled.astype(float))
         edges = neighbours.matrix(adaptive_weights(neighbours, self._tuning.edge_sharpness))
         return edges, components, self.embedding.apply(components[:, :-1], neighbours)

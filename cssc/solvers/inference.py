@@ -19,6 +19,7 @@ from cssc.solvers.tuning import Tuning
 
 _CLAMP = -200.0
 _MAX_CHECK_VALUES = 40_000
+_EXAMPLES_A_CLASS = 3
 _BLOCK_VALUES = 100_000
 
 
@@ -64,9 +65,9 @@ class Posterior:
 def infer(geometry: Geometry, supervision: Supervision, tuning: Tuning) -> Posterior:
     """The rounds run on the voters. Any other row is then classified by what they learned."""
     voters = geometry.voters(supervision)
-    rounds = _Rounds(voters, supervision.among(voters.rows), geometry.ranks.n_examples, tuning)
-    is_direct = supervision.with_example.all()
-    for _ in range(1, tuning.rounds if is_direct else tuning.rounds_with_loose_pairs):
+    n_examples = max(geometry.effort.n_examples, _EXAMPLES_A_CLASS * supervision.n_states)
+    rounds = _Rounds(voters, supervision.among(voters.rows), n_examples, tuning)
+    for _ in range(1, tuning.rounds):
         rounds.advance()
     posterior = rounds.posterior(geometry.smoother(rounds.sources, voters.rows))
     if len(voters.rows) == len(supervision.labels):
@@ -90,7 +91,6 @@ class _Rounds:
         self.apart = apart = _labels_apart(voters, supervision, tuning)
         self.sizes = evidence.expected_sizes(apart, tuning)
         self.n_rows = float(voters.stands_for.sum())
-        self.smallness = evidence.smallness(self.n_rows, supervision.n_classes, tuning)
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
@@ -101,12 +101,12 @@ class _Rounds:
         votes = apart.one_hot(np.float32)
         self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
         self._hear(votes)
-        weights = evidence.prior_weights(apart, self.smallness, tuning)
+        weights = evidence.prior_weights(apart, self.n_rows, tuning)
         self.prior = Trust.of(weights, tuning.error_rate)
         self.trust = fit_trust(self.prior, self.prior, [self._label_checks()], tuning)
         self._weigh(self.trust.weights)
         # Without the class sizes, or giving every row the commonest class would pass for stable.
-        by_features = self.evidence.shares(self.weights * np.float32([1, 1, 1, 0]))
+        by_features = self.evidence.shares(self.weights * np.array([1, 1, 1, 0], np.float32))
         unstable = instability(voters.embedded, by_features, apart.counts, tuning)
         self.familiarity = self.by_labels = Familiarity.of_labels(
             self.shares, self.like, voters.stands_for, apart, unstable, tuning
@@ -129,10 +129,8 @@ class _Rounds:
 
     def advance(self) -> None:
         tuning = self.tuning
-        rate = tuning.self_training * (1 - tuning.small_class_fade * self.smallness)
-        strength = rate * certainty(self.beliefs)[:, None] ** 2
+        strength = tuning.self_training * certainty(self.beliefs)[:, None] ** 2
         strength[self.anchors] += self._told(self.anchors)
-        strength += tuning.link_vote * self.links.told
         self._hear(strength * self._named(), is_labels=False)
         self._revise_trust()
         n_pairs = int(np.count_nonzero(~self.supervision.chosen_pairs))
@@ -220,13 +218,10 @@ class _Rounds:
         return certainty(softmax(self.messages.incoming[rows] + self.clamps[rows]))[:, None]
 
     def _error_rates(self) -> Array:
-        """A careful person's answer to a chosen question outweighs even confident features.
-
-        Such questions are asked where the features are wrong.
-        """
+        """A careful person's answer about an example is nearly a label, and outweighs features."""
         rate = self.trust.error_rate
         firmer = rate * min(1, rate / self.tuning.careless_error_rate) ** 2
-        return np.where(self.supervision.chosen_pairs, firmer, rate)
+        return np.where(self.supervision.with_example, firmer, rate)
 
     def _revise_trust(self) -> None:
         if self.messages.n_pairs:
@@ -252,10 +247,8 @@ class _Rounds:
         cavities = messages.cavities(self.clamps, ends.ravel())
         settled = softmax(cavities)[:, :n_classes].max(axis=1) > self.tuning.settled
         strange = self.familiarity.outcomes(self.shares[rows], self.like[rows])[-1]
-        members = strange < self.tuning.member
-        fair = settled.reshape(2, -1).all(axis=0) | (
-            members.reshape(2, -1).all(axis=0) & ~self.supervision.chosen_pairs[pairs]
-        )
+        members = (strange < self.tuning.member).reshape(2, -1).all(axis=0)
+        fair = settled.reshape(2, -1).all(axis=0) | members & ~self.supervision.chosen_pairs[pairs]
         kept = np.tile(fair, 2)
         return PairChecks(
             self.evidence.at(rows[kept]), cavities[kept, :n_classes], messages.same[pairs[fair]]

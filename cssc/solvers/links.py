@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from cssc.arrays import Array
-from cssc.solvers.probabilities import certainty, softmax
+from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
 
@@ -29,16 +29,12 @@ class LinkMessages:
         entries = np.ones(2 * len(links), np.float32), (self._ends, np.arange(2 * len(links)))
         self._gather = sparse.csr_array(entries, (len(known), 2 * len(links)))
         self._checkable = (known[links] | np.isin(links, supervision.constraints.pairs)).any(axis=1)
-        self._at_border = (known[links].sum(axis=1) == 1) & tuning.link_borders
         alike = np.maximum(np.vecdot(*components[links.T]), 0)
         self._alike = np.tile(alike, 2)[:, None]
         # A link is weak where its rows differ far more than linked rows usually do, as at a cut.
         usual = np.quantile(alike, tuning.link_cut_quantile) if len(links) else 0
         self._smoothness = np.minimum(1 + alike - usual, 1) ** 2
-        self._is_free = ((self._gather.sum(axis=1) > 0) & ~known)[:, None]
         self._sizes, self.strength = sizes, 0.0
-        self.told: Array | float = 0.0
-        """How sure its links alone make each row, as far as they lead to rows unlike it."""
 
     def heard(self, logits: Array, from_pairs: Array) -> Array:
         """The logits, with what the links say."""
@@ -49,16 +45,12 @@ class LinkMessages:
         # Measured against how common it is, a faint sign of a rare class would grow along a chain.
         named, other = np.split(common, [len(self._sizes)])
         prior = np.concatenate([named.sum() * self._sizes, other])
-        misleading = np.float32(self._tuning.link_misleading) * self._is_free
-        logits = np.log((1 - misleading) * softmax(logits) + misleading * prior)
-        strengths = self._fit_strengths(softmax(logits + from_pairs), common)
+        checkable = softmax(logits + from_pairs)[self._links[self._checkable]]
+        self.strength = _fit(checkable, common, self._tuning)
+        strengths = np.tile(self.strength * self._smoothness, 2)[:, None]
         repeats = 1 + self._tuning.link_shared_evidence * (self._gather @ (strengths * self._alike))
         logits = np.log(prior) + (logits - np.log(prior)) / repeats
-        incoming = self.pass_messages(logits + from_pairs, strengths, prior)
-        if len(named) > 1:
-            unlike = np.maximum(1 - self._gather @ self._alike / 2, 0)
-            self.told = unlike**2 * certainty(softmax(incoming[:, : len(named)]))[:, None]
-        return np.asarray(logits + incoming)
+        return np.asarray(logits + self.pass_messages(logits + from_pairs, strengths, prior))
 
     def pass_messages(self, logits: Array, strengths: Array | float, prior: Array) -> Array:
         """The sum of the log-messages to each row, from rows a few links away."""
@@ -68,15 +60,6 @@ class LinkMessages:
             others = np.roll(softmax(cavities), len(self._links), axis=0)
             messages = np.log(1 - strengths + strengths * others / prior)
         return np.asarray(self._gather @ messages)
-
-    def _fit_strengths(self, beliefs: Array, common: Array) -> Array:
-        """For each end. Someone who labels whole events stops just where a link fails."""
-        self.strength = _fit(beliefs[self._links[self._checkable]], common, self._tuning)
-        at_border = min(
-            _fit(beliefs[self._links[self._at_border]], common, self._tuning), self.strength
-        )
-        strengths = np.where(self._at_border, at_border, self.strength).astype(np.float32)
-        return np.tile(strengths * self._smoothness, 2)[:, None]
 
 
 def _fit(beliefs: Array, common: Array, tuning: Tuning) -> float:

@@ -8,8 +8,8 @@ class Tuning:
     """One set of defaults for all data. docs/belief.md says where each value enters."""
 
     # The graph.
-    n_neighbors: int = 20
-    """Fewer break a class into pieces, and more join classes."""
+    n_neighbors: tuple[int, int] = (20, 10)
+    """In small data and in large. Fewer break a class into pieces; more join classes, and cost."""
     edge_sharpness: float = 10.0
     """A row's nearest neighbours count far more than its last."""
     one_sided_edge: float = 0.1
@@ -74,14 +74,10 @@ class Tuning:
     """Among fewer, small classes are still far enough apart."""
     small_class_likeness: float = 12.0
     """There the likeness takes over from the graph."""
-    small_class_fade: float = 1.0
-    """And self-training would spread the graph's mistakes."""
 
     # The rounds.
-    rounds: int = 6
-    """Self-training has settled by then."""
-    rounds_with_loose_pairs: int = 12
-    """A pair with no example takes more rounds to tell."""
+    rounds: int = 4
+    """More gain nothing, and self-training would wear away a class's smaller clusters."""
     sweeps: int = 5
     """Of the messages in a round, which go on from the round before."""
     damping: float = 0.5
@@ -105,7 +101,7 @@ class Tuning:
     bias_spread: float = 0.5
     """Of the bias in how pairs were picked. Its prior is Cauchy: it is zero or huge."""
     careless_error_rate: float = 0.05
-    """Below it a chosen answer outweighs confident features: it was asked where they are wrong."""
+    """Below it an answer about an example is nearly a label, and outweighs confident features."""
     clean_error_rate: float = 0.03
     """Below it a must-linked group gets one class, since messages fade along a chain."""
     settled: float = 0.9
@@ -138,20 +134,14 @@ class Tuning:
     """No sample is quite random, so the labels count as at most so many."""
     random_labels: int = 35
     """The same in all."""
-    chosen_label_weight: float = 0.3
-    """Chosen answers come in clusters and repeat each other, so each counts for little."""
     pair_weight: float = 0.2
     """The same for pairs."""
     few_examples_lift: float = 0.8
     """A class of under three examples is lifted towards the likeness that three would give."""
     left_out_lift: float = 0.55
     """A labelled row has one example fewer to be like."""
-    familiar_members: float = 3.0
-    """Strangers can be told only where members are mostly familiar."""
     instability: float = 6.5
     """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
-    weak_features: float = 0.025
-    """A prior for high thresholds without strangers, or weak features would pass for strangers."""
     highest_threshold: tuple[float, float] = (0.42, 0.77)
     """With many labels and with few. Many come in groups, more alike than their class is."""
 
@@ -168,8 +158,6 @@ class Tuning:
     """Twice the mean squared distance, as `kernel_width` is."""
     block_chosen_pair: float = 0.2
     """A chosen pair is one that the weights so far found hard."""
-    block_width_power: float = 0.25
-    """A narrow block's distances vary more, so at equal weight it would choose the neighbours."""
     block_halvings: int = 7
     """A weight below 1/128 changes nothing but would cost a new graph."""
 
@@ -180,16 +168,10 @@ class Tuning:
     """At most, so that clear features can still end an event."""
     link_prior: float = 0.25
     """It keeps a strength that is fitted to few links away from 0 and 1."""
-    link_misleading: float = 0.07
-    """The share of rows whose features say nothing, such as a window with two classes."""
     link_shared_evidence: float = 0.75
     """As far as linked rows look alike, the features of each only repeat its neighbours'."""
-    link_vote: float = 3.0
-    """Links bring evidence from other rows, so they may teach far more than self-training."""
     link_cut_quantile: float = 0.25
     """A link is weak where its rows are less alike than this quantile of links, as at a cut."""
-    link_borders: bool = True
-    """Someone who labels whole events stops just where a link fails."""
     run_alike: float = 0.3
     """Above this cosine a run of labelled rows would predict itself, and counts as one label."""
     twins: float = 0.1
