@@ -19,7 +19,7 @@ from cssc.experiments.splits import Trial
 from cssc.solvers.tuning import Tuning
 
 SEED, N_TRIALS = 2201, 10
-N_BATCHES, BATCH, SECONDS = 4, 10, 60
+N_BATCHES, BATCH = 4, 10
 _FOLDERS = {
     "animals": everyday_cases.NINE_ANIMALS,
     "groceries": everyday_cases.GROCERIES,
@@ -43,7 +43,7 @@ class Teaching:
     per_class: int = 3
     labels: Literal["even", "random", "runs"] = "even"
     """Random labels are as many, but follow the classes' sizes. Runs bring the soft links."""
-    then: Literal["nothing", "pairs", "questions", "groups"] = "nothing"
+    then: Literal["nothing", "pairs", "questions"] = "nothing"
     open_set: bool = False
     strangers: bool = False
     """Whether only half of the classes are named."""
@@ -64,10 +64,7 @@ def taught(name: str, teaching: Teaching, tuning: Tuning, data: Path) -> Array:
             model.fit(rows.X, person.labels, soft_link=links)
         _answer(person, model, teaching, trial)
         wrong = person.teach(model).transduction_ != person.classes
-        unanswered = person.labels == UNLABELLED
-        unanswered[person.others] = False
-        error = wrong.sum() / max(unanswered.sum(), 1)
-        miss = abs(error - model.expected_error_)
+        miss = abs(wrong[hidden].mean() - model.expected_error_)
         results.append((1 - wrong[hidden].mean(), miss, model.pair_error_rate_))
     return np.array(results)
 
@@ -101,17 +98,12 @@ def _answer(person: Person, model: BeliefCSSC, teaching: Teaching, trial: Trial)
     elif teaching.then == "questions":
         for _ in range(N_BATCHES):
             person.answer(person.teach(model).suggest_pairs(BATCH))
-    elif teaching.then == "groups":
-        list(person.check_groups(model, [SECONDS]))
 
 
 @cache
 def _rows(name: str, data: Path) -> Rows:
     if name in _FOLDERS:
         return Rows(*_FOLDERS[name].rows(data))
-    if name.startswith("merged "):  # Each class is several kinds.
-        rows = _rows(name.removeprefix("merged "), data)
-        return Rows(rows.X, rows.classes % 4)
     if name in ("usps", "uspst", "wine", "digits"):
         X, classes = load(name, data)
         return Rows(X, np.unique(classes, return_inverse=True)[1])

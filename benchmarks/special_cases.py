@@ -38,9 +38,7 @@ def _on(sets: tuple[str, ...], *teachings: Teaching) -> Settings:
 
 
 SETS = ("solar", "tiles", "ranch", "forest", "scenes", "room", "animals")
-MERGED = ("merged animals", "merged groceries")
 OPEN, STRANGERS = Teaching(open_set=True), Teaching(open_set=True, strangers=True)
-LONE_AND_ASKED = Teaching(1, then="questions")
 PAIRS = _on(SETS, Teaching(then="pairs"))
 QUESTIONS = _on(SETS, replace(STRANGERS, then="questions"))
 LINKS = _on(("room", "ranch", "surveillance windows"), replace(OPEN, labels="runs", blocks=True))
@@ -54,7 +52,7 @@ CASES = [
     Case(
         "One label a class: questions lower the trust",
         {"lone_label_fade": 1},
-        _on(SETS, LONE_AND_ASKED),
+        _on(SETS, Teaching(1, then="questions")),
         DOUBT,
     ),
     Case(
@@ -86,13 +84,7 @@ CASES = [
     Case("An answer about an example is firm", {"careless_error_rate": 1e-9}, QUESTIONS),
     Case("A chosen answer is no check", {"settled": 0}, QUESTIONS),
     Case("The likeness learns from pairs", {"learns_from_pairs": False}, QUESTIONS),
-    Case("Questions explore", {"exploration": 0}, QUESTIONS + _on(MERGED, LONE_AND_ASKED), DOUBT),
     Case("Questions prefer doubtful neighbours", {"doubtful_neighbours": 0}, QUESTIONS),
-    Case(
-        "Many labels cap the threshold",
-        {"highest_threshold": (1, 1)},
-        _on(MERGED, replace(STRANGERS, then="groups")),
-    ),
     Case(
         "Under three examples: the likeness is lifted",
         {"few_examples_lift": 0},

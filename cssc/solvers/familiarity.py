@@ -146,8 +146,5 @@ def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> 
     )
     thresholds = np.array([closed_threshold, *[tuning.stranger_threshold] * n_shares])
     densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2)
-    with_many, with_few = tuning.highest_threshold
-    highest = with_many + (with_few - with_many) * min(1, 5 / supervision.counts.mean()) ** 2
-    densities[1:, highest < _THRESHOLDS] = 0
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(shares[:, None] * densities / densities.sum(axis=1)[:, None]))

@@ -28,7 +28,8 @@ class Doubts:
             self.undecided[rows] = (possible.sum(axis=1) > 1) & ~answered.known
         places, rest = (np.arange(len(beliefs)), beliefs.argmax(axis=1)), beliefs.copy()
         rest[places] = 0
-        self.best, self.runner_up = beliefs[places], rest[places[0], rest.argmax(axis=1)]
+        self.runner_up = rest[places[0], rest.argmax(axis=1)]
+        self.margin = beliefs[places] - self.runner_up
 
 
 def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
@@ -58,7 +59,7 @@ def choose_questions(
     supervision, graph = doubts.supervision, geometry.smoother.graph
     if not doubts.undecided.any():
         return np.empty((0, 2), np.intp)
-    doubt = _doubt(geometry, doubts, tuning.exploration)
+    doubt = (1 - doubts.margin) * doubts.undecided
     value = doubt * (1 + tuning.doubtful_neighbours * (graph @ doubt))
     questions: list[tuple[int, int]] = []
     open_rows = doubts.undecided & askable
@@ -74,15 +75,3 @@ def choose_questions(
         nearby = one_step + one_step @ graph
         value[nearby.indices] /= 1 + tuning.question_spread * nearby.data
     return np.array(questions, np.intp).reshape(-1, 2)
-
-
-def _doubt(geometry: Geometry, doubts: Doubts, exploration: float) -> Array:
-    """One minus the margin, plus a share for distance from the answers.
-
-    The margin alone never asks about a tight cluster that is confidently wrong.
-    """
-    heard = geometry.smoother(np.column_stack([~doubts.undecided, np.ones_like(doubts.undecided)]))
-    remoteness = np.empty(len(heard), np.float32)
-    remoteness[np.argsort(heard[:, 0] / heard[:, 1])] = np.linspace(1, 0, len(heard))
-    margin = doubts.best - doubts.runner_up
-    return np.asarray((1 - margin + exploration * remoteness**4) * doubts.undecided, np.float32)

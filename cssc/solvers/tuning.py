@@ -142,8 +142,6 @@ class Tuning:
     """A labelled row has one example fewer to be like."""
     instability: float = 6.5
     """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
-    highest_threshold: tuple[float, float] = (0.42, 0.77)
-    """With many labels and with few. Many come in groups, more alike than their class is."""
 
     # Several descriptors.
     block_spread: float = 4.0
@@ -178,8 +176,6 @@ class Tuning:
     """Rows are twins within about this share of the mean squared distance."""
 
     # Questions and groups.
-    exploration: float = 0.2
-    """The doubt granted to the row farthest from every answer: it may be confidently wrong."""
     doubtful_neighbours: float = 1.0
     """An answer also helps the doubtful rows around it."""
     question_spread: float = 20.0

@@ -183,15 +183,6 @@ def test_a_chain_of_differences_between_two_classes_leaves_nothing_to_ask():
     assert model.suggest_pairs(5).shape == (0, 2)
 
 
-def test_a_confidently_wrong_cluster_is_asked_about():
-    X, clusters, _ = blobs(300, n_classes=3, spread=0.6)
-    X[clusters == 2] = X[clusters == 2] - X[clusters == 2].mean(axis=0) + [8, 0, 3, 0, 0, 0, 0, 0]
-    labels = np.where((np.arange(300) < 20) & (clusters < 2), clusters, -1)
-    model = BeliefCSSC().fit(X, labels)
-    assert model.label_distributions_[clusters == 2, 0].min() > 0.9
-    assert 2 in clusters[model.suggest_pairs(3)[:, 0]]
-
-
 def test_only_the_given_rows_are_asked_about():
     X, _, labels = blobs(spread=3)
     model, among = BeliefCSSC(open_set=True).fit(X, labels), np.arange(100, 150)
