@@ -4,9 +4,8 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # It loads its parts on first use, and a run with nothing to do uses none.
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from cssc.arrays import UNLABELLED, Indices, Mask, Sparse
 
@@ -69,7 +68,9 @@ class Constraints(AnsweredPairs):
     def groups(self, labels: Indices) -> Indices:
         """A group number for each row: rows joined by must-links or by a label share one."""
         return np.asarray(
-            connected_components(self._sameness(labels), directed=False)[1][: self.n_items]
+            scipy.sparse.csgraph.connected_components(self._sameness(labels), directed=False)[1][
+                : self.n_items
+            ]
         )
 
     def clashes(self, labels: Indices) -> Indices:
@@ -95,7 +96,7 @@ class Constraints(AnsweredPairs):
         graph = self._sameness(labels)
         chains = []
         for start, end in self.clashes(labels)[:limit]:
-            previous = breadth_first_order(graph, start, directed=False)[1]
+            previous = scipy.sparse.csgraph.breadth_first_order(graph, start, directed=False)[1]
             chain = [int(end)]
             while chain[-1] != start:
                 chain.append(int(previous[chain[-1]]))
@@ -126,7 +127,7 @@ def describe_chain(names: list[str]) -> str:
 
 def pair_matrix(pairs: Indices, size: int) -> Sparse:
     """The symmetric matrix that counts each pair."""
-    upper = sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(size, size))
+    upper = scipy.sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(size, size))
     return (upper + upper.T).tocsr()
 
 
@@ -152,12 +153,13 @@ def checked_pairs(pairs: ArrayLike | None, n_items: int, name: str) -> Indices:
 
 
 def checked_rows(rows: ArrayLike | None, n_items: int, name: str) -> Indices:
-    array = np.array([] if rows is None else list(rows))  # type: ignore[arg-type]
+    """Sorted, and each once."""
+    array = np.asarray(rows if hasattr(rows, "shape") else list(() if rows is None else rows))  # type: ignore[arg-type]
     if array.size and (array.ndim != 1 or array.dtype.kind not in "iu"):
         raise ValueError(f"{name} must hold row numbers, such as [3, 17]")
     if len(outside := array[(array < 0) | (array >= n_items)]):
         raise ValueError(f"{name}: {outside[0]} is out of range; X has rows 0 to {n_items - 1}")
-    return np.unique(array).astype(np.intp)
+    return np.flatnonzero(np.bincount(array.ravel().astype(np.intp)))
 
 
 def _distinct(pairs: Indices, n_items: int) -> Indices:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cssc.answers.evidence import Evidence
-from cssc.arrays import Array
+from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.catalog.listing import live_photos
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
@@ -22,6 +22,7 @@ from cssc.outputs.predictions import Predictions
 from cssc.run.dataset import Dataset
 from cssc.run.naming import NamedCopies
 from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.supervision import likely_chosen
 
 
 def scores_for(
@@ -30,6 +31,17 @@ def scores_for(
     if not (names := dataset.options.names):
         return None
     return score_names(names, features, dataset.source, dataset.cache, cores, n_judged)
+
+
+def _chosen_rows(said: Evidence, labels: Indices) -> Indices | None:
+    """Those that the model asked about. Of the other answers that is not known, and is guessed."""
+    asked = [row for row, own in said.labels.items() if own.origin.kind == "question"]
+    paired = [own.a for own in said.pairs if own.origin.kind == "question"]
+    if not asked and not paired:
+        return None
+    (unasked := labels.copy())[asked] = UNLABELLED
+    rest = [own[:2] for own in said.pairs if own.origin.kind != "question"]
+    return np.union1d(asked + paired, likely_chosen(unasked, rest))
 
 
 class Classifier:
@@ -65,12 +77,13 @@ class Classifier:
             raise UserError("no item fits any of the names")
         classes, labels, pairs = said.encoded(len(self._keys), model.open_set)
         taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
+        chosen = _chosen_rows(said, labels)
         # The result lists them.
         with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
             if hasattr(model, "transduction_"):
-                model.refit(*taught)
+                model.refit(*taught, chosen=chosen)
             else:
-                model.fit(self._values, *taught, self._links)
+                model.fit(self._values, *taught, self._links, chosen)
         found = Predictions.of_model(model, [*self._features.catalog.ids], classes, labels, pairs)
         doubt_below = self._dataset.options.doubt_below
         return replace(

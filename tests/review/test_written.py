@@ -8,12 +8,23 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from helpers import blobs, predictions, read_rows, run, write_photo, write_photos
-from review.clients import fetch, finish, ids, post, reviewing, settled, shown_classes, until
+from review.clients import (
+    answer_group,
+    fetch,
+    finish,
+    ids,
+    post,
+    reviewing,
+    settled,
+    shown_classes,
+    until,
+)
 from review.pages import serving
 
 import cssc
 from cssc.drivers.export import export_results
 from cssc.review import watching
+from cssc.solvers import belief
 
 KILLED = """import os, sys, pathlib
 from cssc.answers import saving
@@ -124,3 +135,18 @@ def test_added_changed_and_removed_files_reach_the_page(photos, out, monkeypatch
         assert post(client, "label", [ids(client)["new.png"]], "down").status_code == 200
         finish(client)
         assert written_classes(out) == shown_classes(client)
+
+
+def test_the_solver_hears_which_items_the_page_asked_about(photos, out, monkeypatch):
+    heard, supervise = [], belief.supervise
+    monkeypatch.setattr(
+        belief, "supervise", lambda *given: heard.append(given[-1]) or supervise(*given)
+    )
+    with reviewing(photos, out, features="phog,lbp") as client:
+        assert heard == [None] * len(heard)
+        asked = {item["path"] for item in answer_group(client)["items"]}
+        settled(client)
+        on_the_page = heard[-1]
+        finish(client)
+    paths = list(predictions(out))
+    assert {paths[row] for row in on_the_page} == {paths[row] for row in heard[-1]} == asked

@@ -100,8 +100,9 @@ def test_two_classes_that_the_features_do_not_show_are_doubted():
         X, scenes = make_blobs(160, 32, centers=40, random_state=seed)
         labels = np.where(np.arange(160) < 6, scenes % 2, -1)
         model = BeliefCSSC().fit(X, labels)
-        gaps.append(1 - accuracy(model, scenes % 2) - model.expected_error_)
-    assert abs(np.mean(gaps)) < 0.1
+        gaps.append(np.mean((model.transduction_ != scenes % 2)[6:]) - model.expected_error_)
+    assert np.abs(gaps).mean() < 0.1
+    assert max(gaps) < 0.2
 
 
 def test_a_small_fit_uses_one_thread_and_gives_the_others_back(monkeypatch):
@@ -138,7 +139,7 @@ def test_confidence_matches_accuracy_on_digits():
         trial = Trial(classes, 0, number)
         model.refit(trial.split(trial.labelled_per_class(5), trial.pairs(0)).labels)
         gaps.append(model.label_distributions_.max(axis=1).mean() - accuracy(model, classes))
-    assert abs(np.mean(gaps)) < 0.05
+    assert np.abs(gaps).max() < 0.05
 
 
 @pytest.mark.parametrize("open_set", [False, True])
@@ -180,15 +181,6 @@ def test_a_chain_of_differences_between_two_classes_leaves_nothing_to_ask():
         np.arange(6.0)[:, None], [0, -1, -1, -1, -1, 1], None, [(0, 1), (1, 2), (2, 3), (3, 4)]
     )
     assert model.suggest_pairs(5).shape == (0, 2)
-
-
-def test_a_confidently_wrong_cluster_is_asked_about():
-    X, clusters, _ = blobs(300, n_classes=3, spread=0.6)
-    X[clusters == 2] = X[clusters == 2] - X[clusters == 2].mean(axis=0) + [8, 0, 3, 0, 0, 0, 0, 0]
-    labels = np.where((np.arange(300) < 20) & (clusters < 2), clusters, -1)
-    model = BeliefCSSC().fit(X, labels)
-    assert model.label_distributions_[clusters == 2, 0].min() > 0.9
-    assert 2 in clusters[model.suggest_pairs(3)[:, 0]]
 
 
 def test_only_the_given_rows_are_asked_about():

@@ -1,0 +1,137 @@
+"""What each special case of BeliefCSSC earns: it is taken out, and the same trials are run."""
+
+import sys
+import warnings
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import sem
+
+from benchmarks.held_out import Teaching, taught
+from cssc.arrays import Array
+from cssc.constraints import ContradictionWarning
+from cssc.research.tables import markdown_table
+from cssc.solvers.tuning import Tuning
+
+PAGE = "belief.md"
+ACCURACY, DOUBT, BLAME = MEASURES = ("accuracy", "expected error", "pairs blamed")
+"""In the order of `taught`'s columns. For the last two, less is better."""
+Settings = list[tuple[str, Teaching]]
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    without: dict[str, Any]
+    """The tuned values that take it out."""
+    settings: Settings
+    """Those in which it acts."""
+    measure: str = ACCURACY
+
+
+def _on(sets: tuple[str, ...], *teachings: Teaching) -> Settings:
+    return list(product(sets, teachings))
+
+
+SETS = ("solar", "tiles", "ranch", "forest", "scenes", "room", "animals")
+OPEN, STRANGERS = Teaching(open_set=True), Teaching(open_set=True, strangers=True)
+PAIRS = _on(SETS, Teaching(then="pairs"))
+QUESTIONS = _on(SETS, replace(STRANGERS, then="questions"))
+LINKS = _on(("room", "ranch", "surveillance windows"), replace(OPEN, labels="runs", blocks=True))
+CASES = [
+    Case(
+        "One label a class: weaker regressions",
+        {"lone_label_regressions": 1},
+        _on(SETS, Teaching(1)),
+        DOUBT,
+    ),
+    Case(
+        "One label a class: questions lower the trust",
+        {"lone_label_fade": 1},
+        _on(SETS, Teaching(1, then="questions")),
+        DOUBT,
+    ),
+    Case(
+        "Many small classes: the likeness counts",
+        {"small_class_likeness": 0},
+        _on(("groceries", "caltech-100"), Teaching()),
+    ),
+    Case(
+        "Class sizes from the labels",
+        {"size_concentrations": (1e4,)},
+        _on((*SETS, "usps"), Teaching(5, "random")),
+    ),
+    Case("The far diffusion", {"far_share": 0}, _on((*SETS, "uspst", "moons"), Teaching(1))),
+    Case("A near island is reached", {"island_gap": 0}, _on(("bursts",), Teaching())),
+    Case(
+        "A tiny folder has a narrower walk",
+        {"walk_rows_a_neighbor": 1},
+        _on(("forest",), OPEN, STRANGERS),
+    ),
+    Case("Later trust is cut", {"optimism": 1}, PAIRS, DOUBT),
+    Case("Random pairs revise the trust", {"revision_pairs": 1e9}, PAIRS, DOUBT),
+    Case("A must-linked group gets one class", {"clean_error_rate": 0}, PAIRS),
+    Case(
+        "Pairs of strangers are no check",
+        {"member": 2},
+        _on(SETS, replace(STRANGERS, then="pairs")),
+        BLAME,
+    ),
+    Case("An answer about an example is firm", {"careless_error_rate": 1e-9}, QUESTIONS),
+    Case("A chosen answer is no check", {"settled": 0}, QUESTIONS),
+    Case("The likeness learns from pairs", {"learns_from_pairs": False}, QUESTIONS),
+    Case("Questions prefer doubtful neighbours", {"doubtful_neighbours": 0}, QUESTIONS),
+    Case(
+        "Under three examples: the likeness is lifted",
+        {"few_examples_lift": 0},
+        _on(SETS, replace(OPEN, per_class=1), replace(STRANGERS, per_class=1)),
+    ),
+    Case("A label's own likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)),
+    Case(
+        "Instability raises the doubt",
+        {"instability": 0},
+        _on((*SETS, "surveillance"), Teaching()),
+        DOUBT,
+    ),
+    Case(
+        "Chosen pairs weigh less for descriptors",
+        {"block_chosen_pair": 1},
+        _on(("room", "surveillance"), Teaching(then="questions", blocks=True)),
+    ),
+    Case("Links: a run is one label", {"run_alike": 2}, LINKS),
+    Case("Links: twins hear only the labels", {"twins": 1e-9}, LINKS, DOUBT),
+    Case("Links: weak at a cut", {"link_cut_quantile": 0}, LINKS),
+    Case("Links: alike rows share their evidence", {"link_shared_evidence": 0}, LINKS, DOUBT),
+]
+
+
+@cache
+def _by_default(name: str, teaching: Teaching, data: Path) -> Array:
+    return taught(name, teaching, Tuning(), data)
+
+
+def earnings(case: Case, data: Path) -> list[str]:
+    """In points, with standard errors over the trials."""
+    tuning = replace(Tuning(), **case.without)
+    differences = [_by_default(*own, data) - taught(*own, tuning, data) for own in case.settings]
+    gains = np.array(differences) * [100, -100, -100]
+    own = gains[..., MEASURES.index(case.measure)]
+    by_setting = own.mean(axis=1)
+    extremes = (
+        f"{by_setting[place]:+.1f} {case.settings[place][0]}"
+        for place in (by_setting.argmax(), by_setting.argmin())
+    )
+    earned = f"{own.mean():+.1f} ± {sem(own.mean(axis=0)):.1f}"
+    row = [case.title, case.measure, earned, *extremes, f"{gains[..., 0].mean():+.1f}"]
+    print(*row, sep=" | ", file=sys.stderr)
+    return row
+
+
+def run(data: Path) -> str:
+    warnings.simplefilter("ignore", ContradictionWarning)
+    header = ["Special case", "Judged by", "Earns", "At best", "At worst", "In accuracy"]
+    return markdown_table(header, [earnings(case, data) for case in CASES])
