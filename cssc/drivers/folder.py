@@ -48,8 +48,9 @@ def classify(
     result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
     `cssc.UserError`, and progress goes to the logger `cssc`.
     """
-    if no_folder_labels and options.setdefault("folder_labels", False):
+    if no_folder_labels and options.get("folder_labels"):
         raise UserError("give folder_labels or no_folder_labels, not both")
+    options |= {"folder_labels": False} if no_folder_labels else {}
     with opened(Path(folder), Path(out), **options) as dataset:
         announce(dataset, needs_labels=True)
         warn_of_no_curves(dataset)
