@@ -25,6 +25,7 @@ NAMES = (
     "folder",
     "review",
     "scale",
+    "planning",
 )
 DOCS = Path(__file__).parent.parent / "docs"
 

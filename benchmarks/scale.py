@@ -1,9 +1,8 @@
-"""Large folders beside the last release: reruns, saving an answer, and a million files."""
+"""Large folders beside the last release: reruns, and saving an answer."""
 
 import itertools
 import json
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from benchmarks.measure import Measured, command, in_turns, results_table, unpac
 from benchmarks.review import Client
 from cssc.files import write_csv
 
-N_PHOTOS, N_CLASSES, N_TINY_FILES = 31_000, 10, 1_000_000
+N_PHOTOS, N_CLASSES = 31_000, 10
 FEW_ROWS, MANY_ROWS, N_ANSWERS = 300, 30_000, 7
 _OPTIONS = "--features", "lbp"
 
@@ -107,32 +106,9 @@ def saving(scratch: Path, rows: list[tuple[str, str]], homes: list[Path]) -> lis
     ]
 
 
-def planning(scratch: Path, homes: list[Path]) -> list[list[object]]:
-    """No file is decoded, so each need only have a content of its own."""
-    for number in range(N_TINY_FILES):
-        folder = scratch / "tiny" / f"day {number // 1000}"
-        if not number % 1000:
-            folder.mkdir(parents=True)
-        (folder / f"IMG_{number}.jpg").write_text(str(number))
-    measured = []
-    for home in homes:
-        (project := scratch / f"{home.name}.project").mkdir()
-        config = "descriptors: [lbp]\nfolder_labels: false\ndatasets: {tiny: {path: ../tiny}}"
-        (project / "config.yaml").write_text(config)
-        arguments = "--snakefile", home / "Snakefile", "--cores", 2, "features/sets/tiny/plan.json"
-        measured.append(command(project, "snakemake", *arguments, code=home))
-        shutil.rmtree(project)
-    ours, release = measured
-    figures = [f"{own.seconds:.0f} s, {own.largest:.2f} GB" for own in measured]
-    ratio = f"{ours.largest / release.largest:.2f}x the memory"
-    title = "Planning a million tiny files with Snakemake, and its largest process"
-    return [[title, *figures, ratio, "1 GB", verdict(ours.largest < 1)]]
-
-
 def run(_data: Path) -> str:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         homes, rows = [Path.cwd(), unpacked_release(scratch)], write_photos(scratch / "photos")
         table = [*reruns(scratch, rows, homes), *saving(scratch, rows, homes)]
-        table += planning(scratch, homes)
     return results_table(["Work", "Measured", "Release 01b5fdd", "Ratio", "Target", ""], table)
