@@ -89,7 +89,10 @@ def run(data: Path) -> str:
     features = [f"features/sets/{name}/features.npy" for name in PAPER | PAPER_DEEP]
     snakemake(Path(), 8, *features, "--config", f"data_dir={data}")
     result = Results()
-    _tables(result, {0.0: {50: 0, 100: 0}, 0.05: {50: 0, 100: 0}})
+    with redirect_stderr(
+        io.StringIO()
+    ):  # This pass only collects the cases, and would miss every target.
+        _tables(result, {0.0: {50: 0, 100: 0}, 0.05: {50: 0, 100: 0}})
     jobs = [delayed(measure_questions)(rate, data) for rate in (0.0, 0.05)]
     clean, noisy, *values = Parallel(-1, batch_size=1)(
         jobs + [delayed(measure)(*key, data) for key in result.values]

@@ -65,7 +65,7 @@ def fashion_folder(scratch: Path) -> list[list[object]]:
         ["70,000 PNG files, `cssc classify`, cold", replace(cold, value=np.mean(right)), "", ""],
         ["Nothing to do, `cssc classify`", idle, "5 s", verdict(idle.seconds <= 5)],
         ["Nothing to do, `snakemake`", idle_snakemake, "5 s", verdict(idle_snakemake.seconds <= 5)],
-        ["Another label: a solve and the report", relabelled, "", ""],
+        ["Another label", relabelled, "", ""],
         ["One more file", f"{added}; {ratio:.2f}x the row above", "1.1x", verdict(ratio <= 1.1)],
     ]
 
