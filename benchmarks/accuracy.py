@@ -1,6 +1,8 @@
 """BeliefCSSC's accuracy and calibration against its targets, with its defaults throughout."""
 
+import io
 import warnings
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -89,9 +91,8 @@ def run(data: Path) -> str:
     features = [f"features/sets/{name}/features.npy" for name in PAPER | PAPER_DEEP]
     snakemake(Path(), 8, *features, "--config", f"data_dir={data}")
     result = Results()
-    with redirect_stderr(
-        io.StringIO()
-    ):  # This pass only collects the cases, and would miss every target.
+    # This pass only collects the cases, and would report every target as missed.
+    with redirect_stderr(io.StringIO()):
         _tables(result, {0.0: {50: 0, 100: 0}, 0.05: {50: 0, 100: 0}})
     jobs = [delayed(measure_questions)(rate, data) for rate in (0.0, 0.05)]
     clean, noisy, *values = Parallel(-1, batch_size=1)(
