@@ -13,7 +13,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.measure import Measured, command, in_turns, results_table, unpacked_release, verdict
+from benchmarks.measure import (
+    RELEASE,
+    Measured,
+    command,
+    in_turns,
+    results_table,
+    unpacked_release,
+    verdict,
+)
 from benchmarks.review import Client
 from cssc.files import write_csv
 
@@ -111,4 +119,4 @@ def run(_data: Path) -> str:
         scratch = Path(name)
         homes, rows = [Path.cwd(), unpacked_release(scratch)], write_photos(scratch / "photos")
         table = [*reruns(scratch, rows, homes), *saving(scratch, rows, homes)]
-    return results_table(["Work", "Measured", "Release 01b5fdd", "Ratio", "Target", ""], table)
+    return results_table(["Work", "Measured", f"Release {RELEASE}", "Ratio", "Target", ""], table)

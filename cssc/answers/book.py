@@ -34,7 +34,7 @@ class AnswerBook:
         self._lasting_name = cache(self._name_by_content)
 
     def read(self, asked: Set[str] = frozenset()) -> Evidence:
-        labels, pairs = (self._statements(name, self.places.tables(name)) for name in COLUMNS)
+        labels, pairs = map(self._statements, COLUMNS)
         self.contents.require_present()  # Or a labels.csv that went with them passes for none.
         evidence = merge(self.catalog, labels, pairs, asked)
         if not evidence.pairs or not self.history.snapshots:
@@ -63,8 +63,8 @@ class AnswerBook:
 
     def claim(self, undoable: Set[str]) -> None:
         """Record which files the answers in the results folder, and the undo list, are about."""
-        tables = (self._statements(name, [self.places.kept_table(name)]) for name in COLUMNS)
-        named = {seen for (table,) in tables for own in table for seen in own.found.files}
+        tables = (self._table(name, self.places.kept_table(name)) for name in COLUMNS)
+        named = {seen for table in tables for own in table.statements for seen in own.found.files}
         rows = (self._follower.file_row(own) for own in undoable if own in self.catalog.rows)
         self.places.claim(named | set(map(self.contents.seen, rows)))
 
@@ -112,16 +112,13 @@ class AnswerBook:
                 pair = self._lasting(rows[a], rows[b], said)
                 history.is_rewritten |= bool(snapshot.pairs.pop(pair, None))
         for (own,), said in labels.items():
-            if (folder := self.catalog[rows[own]].label) not in (
-                "",
-                said,
-                *history.corrected_folders,
-            ):
+            folder = self.catalog[rows[own]].label
+            if folder not in ("", said, *history.corrected_folders):
                 history.corrected_folders.add(folder)
                 history.is_rewritten = True
 
-    def _statements(self, name: str, paths: Sequence[Path]) -> list[list[Statement]]:
-        return [self._table(name, path).statements for path in paths]
+    def _statements(self, name: str) -> list[list[Statement]]:
+        return [self._table(name, path).statements for path in self.places.tables(name)]
 
     def _written(self, name: str) -> AnswerTable:
         return self._table(name, self.places.writable.paths[name])

@@ -77,9 +77,13 @@ class AnswerPlaces:
         paths = (path for name in names or COLUMNS for path in self.tables(name))
         return {str(path.absolute()): file_digest(path) for path in paths}
 
-    def make_folder(self) -> None:
+    def make_results_folder(self) -> None:
         if not self.source.exists():  # The results may be inside it.
             raise GoneError(self.source)
+        self.results.mkdir(parents=True, exist_ok=True)
+
+    def make_folder(self) -> None:
+        self.make_results_folder()
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def claim(self, answered: Set[Seen]) -> None:

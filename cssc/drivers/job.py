@@ -41,7 +41,7 @@ def run_step(rule: str, call: dict[str, Any]) -> None:
     offered = call["values"] | {"project": project, "studies": project.studies}
     if "id" in offered:
         offered["dataset"] = project[offered["id"]]
-        offered["dataset"].make_results_folder()
+        offered["dataset"].places.make_results_folder()
     for name, given in call["files"].items():
         offered[name] = list(map(Path, given)) if isinstance(given, list) else Path(given)
     step(**{name: offered[name] for name in inspect.signature(step).parameters})

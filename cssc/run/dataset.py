@@ -15,7 +15,7 @@ from cssc.catalog.listing import list_items, select
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import cut
 from cssc.descriptors import Descriptor
-from cssc.errors import GoneError, UserError
+from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import SORTER_FILE, read_sorter
@@ -108,11 +108,6 @@ class Dataset:
 
     def listed_anew(self) -> "Dataset":
         return replace(self)
-
-    def make_results_folder(self) -> None:
-        if not self.source.exists():  # It may be inside the data set.
-            raise GoneError(self.source)
-        self.results.mkdir(parents=True, exist_ok=True)
 
     @cached_property
     def _listing(self) -> Catalog:

@@ -25,7 +25,7 @@ _SHORTEST_SHARD, _LONGEST_SHARD = 5, 300
 
 def plan(dataset: Dataset, workers: int, threads: int) -> None:
     """It reads the files whose digests neither an earlier run nor a shard has made."""
-    dataset.make_results_folder()
+    dataset.places.make_results_folder()
     dataset.evidence  # noqa: B018
     dataset.book.history.save()  # First, since the digests of files that have gone are forgotten.
     by_shards = dataset.work.shard_digests.glob("[0-9]*.csv")
