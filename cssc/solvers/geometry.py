@@ -102,7 +102,8 @@ class Geometry:
         """For new rows: their edges to the fitted ones, their components and their embedding."""
         scaled = self.scaling.apply(X)
         neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
-        components = self.kernel_map.apply(scaled.astype(float))
+        # In float32, a matrix product rounds a row differently by its place among the others.
+        components = self.kernel_map.apply(scaled.astype(float)).astype(float)
         edges = neighbours.matrix(adaptive_weights(neighbours, self._tuning.edge_sharpness))
         return edges, components, self.embedding.apply(components[:, :-1], neighbours)
 
