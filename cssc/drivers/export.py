@@ -9,7 +9,7 @@ from cssc.errors import UserError
 from cssc.files import OWN_FOLDER
 from cssc.lock import locked
 from cssc.outputs.corrections.finding import find_corrections
-from cssc.outputs.editions import latest_edition
+from cssc.outputs.editions import Edition, latest_edition
 from cssc.outputs.exports.folders import export_folders
 from cssc.outputs.exports.verdicts import Verdicts
 from cssc.progress import log
@@ -17,27 +17,42 @@ from cssc.run.last_run import are_outdated, load_last_run
 
 
 def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
-    migrate.results_folder(results)
-    if are_outdated(results):
-        _bring_up_to_date(results)
-    if not (edition := latest_edition(results)):
-        raise UserError(
-            f"{results} holds no results to export: name the --out of `cssc classify`, and "
-            "run that again if it was an older cssc"
-        )
-    with locked(results / OWN_FOLDER):
-        verdicts = Verdicts.of(edition)
-        # Without a new solve, so that all else stays as in the table that the person has checked.
-        if corrections := find_corrections(results):
-            log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
-            verdicts = verdicts.corrected({own.file: own.label for own in corrections})
-        verdicts = verdicts.for_present_files()
-        if folders:
-            export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
-        if xmp:
-            from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
+    if not (hidden := results / OWN_FOLDER).is_dir():
+        raise _no_results(results)
+    # Nothing is read before the lock is held: a run that it waits for changes the results.
+    with locked(hidden):
+        migrate.results_folder(results)
+        edition = latest_edition(results)
+        if not (edition.is_outdated() if edition else are_outdated(results)):
+            _export(edition, results, folders, xmp)
+            return
+    _bring_up_to_date(results)  # It takes the lock itself.
+    with locked(hidden):
+        _export(latest_edition(results), results, folders, xmp)
 
-            export_sidecars(verdicts)
+
+def _export(edition: Edition | None, results: Path, folders: Path | None, xmp: bool) -> None:
+    if not edition:
+        raise _no_results(results)
+    verdicts = Verdicts.of(edition)
+    # Without a new solve, so that all else stays as in the table that the person has checked.
+    if corrections := find_corrections(results):
+        log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
+        verdicts = verdicts.corrected({own.file: own.label for own in corrections})
+    verdicts = verdicts.for_present_files()
+    if folders:
+        export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
+    if xmp:
+        from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
+
+        export_sidecars(verdicts)
+
+
+def _no_results(results: Path) -> UserError:
+    return UserError(
+        f"{results} holds no results to export: name the --out of `cssc classify`, and "
+        "run that again if it was an older cssc"
+    )
 
 
 def _bring_up_to_date(results: Path) -> None:

@@ -12,6 +12,7 @@ from sklearn.datasets import load_files
 
 import cssc
 from cssc.drivers.export import export_results
+from cssc.lock import locked
 from cssc.outputs.editions import latest_edition
 
 SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -64,6 +65,17 @@ def test_folders_hold_the_sure_items_and_follow_later_runs(photos, out, tmp_path
     assert loaded(dest)["moved.png"] == "up"
     assert not (dest / "up/down1.png").exists()
     assert "1 files have changed or gone" in caplog.text
+
+
+def test_an_export_that_waits_for_a_run_has_that_runs_classes(photos, out, tmp_path, monkeypatch):
+    def locked_after_a_run(folder):
+        (photos / "down").rename(photos / "up")
+        cssc.classify(photos, out, features="lbp")
+        return locked(folder)
+
+    monkeypatch.setattr("cssc.drivers.export.locked", locked_after_a_run)
+    export_results(out, tmp_path / "set", xmp=False)
+    assert load_files(tmp_path / "set").target_names == ["across", "up"]
 
 
 def test_wrong_places_are_refused(photos, out, tmp_path):
