@@ -17,6 +17,12 @@ from cssc.files import read_columns, write_csv
 from cssc.outputs.predictions import Predictions
 
 N_TRIALS, N_PLANTED = 3, 30
+FIXED_SCENES = {
+    "ranch": "one trail camera's frames",
+    "forest": "two trail cameras' bursts",
+    "solar": "solar cells",
+    "tiles": "tiles at several exposures",
+}
 _STORE = Path("features/store")
 
 
@@ -86,10 +92,12 @@ def later_folder(scratch: Path, source: Path, n_named: int) -> list[object]:
     ]
 
 
-def planted_copies(scratch: Path, source: Path) -> list[object]:
+def planted_copies(scratch: Path, source: Path, title: str, n_needed: int) -> list[object]:
     rng = np.random.default_rng(0)
     photos = shuffled_photos(source, rng)
-    folder = make_folder(scratch / "planted", photos, examples(photos, 3))
+    # Copies are found without labels, but a run needs two classes.
+    labels = list(zip(photos, ("one", "other"), strict=False))
+    folder = make_folder(scratch / f"planted-{source.name}", photos, labels)
     planted = {f"copy of {name}": name for name in list(photos)[-N_PLANTED:]}
     for number, (copy, name) in enumerate(planted.items()):
         picture = Image.open(folder / name).convert("RGB")
@@ -99,17 +107,17 @@ def planted_copies(scratch: Path, source: Path) -> list[object]:
         elif number % 3 == 1:
             picture = picture.crop((*size * margins[0], *size * (1 - margins[1])))
         picture.save(folder / copy, quality=30 if number % 3 == 2 else 85)
-    classify(folder)
+    cssc.classify(folder, out := folder.with_suffix(".out"), features="lbp")
     groups = defaultdict(set)
-    for group, path in read_columns(scratch / "planted.out/near_duplicates.csv", ("group", "path")):
+    for group, path in read_columns(out / "near_duplicates.csv", ("group", "path")):
         groups[group].add(path)
     n_found = sum({*pair} <= group for pair in planted.items() for group in groups.values())
     n_other = sum(len({planted.get(p, p) for p in group}) > 1 for group in groups.values())
     return [
-        f"{N_PLANTED} resized, recompressed or cropped copies among the animals",
+        f"{N_PLANTED} resized, recompressed or cropped copies among {title}",
         f"{n_found} listed; {n_other} groups that were not planted",
-        "27; 3",
-        verdict(n_found >= 27 and n_other <= 3),
+        f"{n_needed}; 0",
+        verdict(n_found >= n_needed and not n_other),
     ]
 
 
@@ -147,5 +155,8 @@ def run(data: Path) -> str:
     caltech, animals = dataset("caltech101", data).source, data / "caltech256"
     with tempfile.TemporaryDirectory() as name:
         rows = [later_folder(Path(name), caltech, n_named) for n_named in (100, 30)]
-        rows += [planted_copies(Path(name), animals), moved_files(Path(name), animals)]
+        rows.append(planted_copies(Path(name), animals, "the animals", 27))
+        for own, title in FIXED_SCENES.items():
+            rows.append(planted_copies(Path(name), data.parent / "everyday" / own, title, 24))
+        rows.append(moved_files(Path(name), animals))
     return results_table(["Work", "Measured", "Target", ""], rows)

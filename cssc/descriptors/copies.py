@@ -1,4 +1,4 @@
-"""Whether two small pictures are one photo, resized, recompressed or lightly cropped."""
+"""Whether two previews may show one photo. They are too small to prove it."""
 
 import cv2
 import numpy as np
@@ -10,6 +10,8 @@ _LEVELS = ((16, 15, 0.9), (32, 10, 0.93), (_SIDE, 5, 0.9))
 """A side, the steps of alignment at that size, and the correlation that they must reach."""
 _MAX_DISTORTION = 0.35
 _SAME_DETAIL = 0.9
+_MAX_LOCAL_CHANGE = 25
+"""In grey levels of the first picture, averaged over a spot of a few pixels."""
 
 
 def sketch(picture: Array) -> Array:
@@ -20,16 +22,54 @@ def sketch(picture: Array) -> Array:
     return np.concatenate([brightness.ravel(), 2 * (grid - brightness)[..., ::2].ravel()])
 
 
-def is_copy(first: Array, second: Array) -> bool:
-    """Once aligned, their fine detail must agree: that of two like subjects does not."""
-    a, b = (_resized(p, _SIDE).mean(axis=2, dtype=np.float32) for p in (first, second))
-    if (warp := _alignment(a, b)) is None:
+def look_alike(first: Array, second: Array) -> bool:
+    """Once aligned, their detail must agree. That of a fixed camera's frames does, too."""
+    a = _grey(first)
+    return (aligned := _aligned(a, _grey(second))) is not None and _have_same_detail(a, aligned)
+
+
+def is_retouched(old: Array, new: Array) -> bool:
+    """They look alike, and nothing large has come or gone. A small animal passes for a blemish."""
+    a = _grey(old)
+    if (aligned := _aligned(a, _grey(new))) is None:
         return False
+    return _have_same_detail(a, aligned) and _worst_change(a, aligned) < _MAX_LOCAL_CHANGE
+
+
+def place_in(part: Array, whole: Array) -> Array | None:
+    """The left, top, right and bottom of one picture in another, as shares of that one's sides."""
+    if (warp := _alignment(_grey(part), _grey(whole))) is None:
+        return None
+    centre = warp @ [(_SIDE - 1) / 2, (_SIDE - 1) / 2, 1] + 0.5
+    return np.concatenate(
+        [centre / _SIDE - warp.diagonal() / 2, centre / _SIDE + warp.diagonal() / 2]
+    )
+
+
+def _aligned(a: Array, b: Array) -> Array | None:
+    """b on a's pixels, with NaN where it has none."""
+    if (warp := _alignment(a, b)) is None:
+        return None
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    aligned = _detail(cv2.warpAffine(b, warp, (_SIDE, _SIDE), flags=flags, borderValue=np.nan))
-    shared = np.isfinite(aligned)
-    x, y = _detail(a)[shared], aligned[shared]
+    return cv2.warpAffine(b, warp, (_SIDE, _SIDE), flags=flags, borderValue=np.nan)
+
+
+def _have_same_detail(a: Array, aligned: Array) -> bool:
+    detail = _detail(aligned)
+    shared = np.isfinite(detail)
+    x, y = _detail(a)[shared], detail[shared]
     return bool(shared.mean() > 0.3 and x @ y > _SAME_DETAIL * np.sqrt((x @ x) * (y @ y)))
+
+
+def _worst_change(a: Array, aligned: Array) -> float:
+    """What the best tone curve leaves, less what a slight shift makes of an edge."""
+    a, aligned = (cv2.GaussianBlur(own, (5, 5), 1) for own in (a, aligned))
+    shared = np.isfinite(aligned)
+    powers = np.vander(aligned[shared] / 255, 4)
+    toned = a.copy()
+    toned[shared] = powers @ np.linalg.lstsq(powers, a[shared])[0]
+    ranges = (cv2.morphologyEx(own, cv2.MORPH_GRADIENT, np.ones((5, 5))) for own in (a, toned))
+    return float(np.max(np.abs(toned - a) - 0.6 * np.minimum(*ranges)))
 
 
 def _alignment(a: Array, b: Array) -> Array | None:
@@ -58,6 +98,10 @@ def _alignment(a: Array, b: Array) -> Array | None:
 
 def _detail(grey: Array) -> Array:
     return cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (7, 7), 1.6)
+
+
+def _grey(picture: Array) -> Array:
+    return np.asarray(np.atleast_3d(_resized(picture, _SIDE)).mean(axis=2, dtype=np.float32))
 
 
 def _resized(picture: Array, side: int) -> Array:

@@ -100,9 +100,10 @@ class Outcome:
     def _copies(self) -> findings.Copies:
         """Clips are left out of the likenesses: one fixed camera's would all pass for copies."""
         catalog, dataset = self.features.catalog, self.dataset
-        keys, kinds, starts = catalog.keys, catalog.columns["kind"], catalog.columns["start"]
-        photos = (key for key, kind in zip(keys, kinds, strict=True) if kind == PHOTO)
-        alike = near_duplicates(photos, dataset.cache.previews, dataset.work.comparisons)
+        keys, starts = catalog.keys, catalog.columns["start"]
+        photos = {item.key: item for item in catalog if item.kind == PHOTO}
+        previews, record = dataset.cache.previews, dataset.work.comparisons
+        alike = near_duplicates(photos, dataset.source, previews, record)
         # The first window stands for its recording.
         firsts = ["" if start else key for key, start in zip(keys, starts, strict=True)]
         return findings.Copies.of(firsts, alike)

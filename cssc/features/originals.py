@@ -1,0 +1,56 @@
+"""What a worker process does with photos whose previews look alike: it compares their files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from cssc.catalog.table import Item
+from cssc.descriptors.remaking import misfit
+from cssc.errors import UnreadableError
+from cssc.files import version_of
+from cssc.media.compression import Compression
+from cssc.media.images import read_image
+
+_SIDE = 3200
+"""Photos of up to 50 megapixels are compared at their full size."""
+_RESAVING = 0.5
+"""The most by which saving a photo again with its own settings changes its preview."""
+
+
+class Suspects(NamedTuple):
+    first: Item
+    second: Item
+    preview_gap: float
+    """The mean difference in grey levels."""
+
+
+def compare_batch(folder: Path, batch: list[Suspects]) -> list[tuple[float, float]]:
+    """The misfit of the first as a copy of the second, and the reverse. At most one is finite."""
+    return [_compare(folder, suspects) for suspects in batch]
+
+
+def _compare(folder: Path, suspects: Suspects) -> tuple[float, float]:
+    items, misfits = suspects[:2], [np.inf, np.inf]
+    files = [folder / item.file for item in items]
+    compressions = [Compression.of(file) for file in files]
+    # A camera saves its frames alike, so most of them need not be decoded.
+    are_saved_alike = compressions[0] == compressions[1]
+    if are_saved_alike and suspects.preview_gap > _RESAVING:
+        return np.inf, np.inf
+    try:
+        pictures = [read_image(file, _SIDE) for file in files]
+    except UnreadableError:
+        return np.inf, np.inf
+    if any(version_of(folder / item.file) != item.signature for item in items):
+        return np.inf, np.inf
+    # Pictures that were rounded alike have no excuse to differ.
+    steps = [np.zeros(64) if are_saved_alike else np.array(own.steps) for own in compressions]
+    quality = [(np.prod(compressions[n].size), -steps[n].sum(), items[n].key) for n in (0, 1)]
+    # The poorer is nearly always the copy, but a crop may have been enlarged.
+    for copy in sorted((0, 1), key=quality.__getitem__):
+        own, other = map(compressions[copy].as_stored, (pictures[copy], pictures[1 - copy]))
+        misfits[copy] = misfit(own, other, steps[copy], steps[1 - copy])
+        if np.isfinite(misfits[copy]):
+            break
+    return misfits[0], misfits[1]
