@@ -11,6 +11,8 @@ from cssc.files import write_text
 NAMES = (
     "accuracy",
     "everyday",
+    "fixed_scenes",
+    "details_cost",
     "lasting",
     "solver",
     "sizes",

@@ -47,12 +47,14 @@ def accuracy_table(data: Path) -> str:
         classes = np.unique([item.label or item.id[:2] for item in items], return_inverse=True)[1]
         singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])
         cases = [(BeliefCSSC(True), own) for own in (*singles, X)]
-        cases += [(BeliefCSSC(is_open, space.blocks), X) for is_open in (True, False)]
+        cases += [
+            (BeliefCSSC(is_open, space.blocks, space.close_up), X) for is_open in (True, False)
+        ]
         jobs = (delayed(accuracy)(*case, classes, *labels) for case in cases)
         scores = Parallel(-1, max_nbytes=None)(jobs)
         met = scores[-2] >= max(goal, max(scores[:-3]) - 0.01)
         rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
-    header = ["Case", *space.descriptors, "All alike", "By trust", "And `--closed`", "Target", ""]
+    header = ["Case", *space.scalings, "All alike", "By trust", "And `--closed`", "Target", ""]
     return results_table(header, rows)
 
 

@@ -16,7 +16,6 @@ from benchmarks.measure import results_table, verdict
 from cssc import BeliefCSSC
 from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.baselines import Logistic
-from cssc.drivers.folder import make_features, usable_cores
 from cssc.research.experiments.person import PAIR_SECONDS, Person
 
 N_TRIALS = 20
@@ -43,7 +42,7 @@ def trials(
 
 
 def solved(folder: Folder, data: Path, open_set: bool = True, examples: bool = False) -> Array:
-    """Accuracy, F1, the expected error, and how far that is off in a trial."""
+    """Accuracy, F1, the expected error, how far that is off in a trial, and the worst accuracy."""
     results = []
     for model, truth, labels, others in trials(folder, data, N_TRIALS, open_set):
         known = others if examples else others[:0]
@@ -52,7 +51,7 @@ def solved(folder: Folder, data: Path, open_set: bool = True, examples: bool = F
         accuracy, f1 = score(model.refit(labels, others=known).transduction_, truth, hidden)
         expected = model.expected_error_
         results.append((accuracy, f1, expected, abs(1 - accuracy - expected)))
-    return np.asarray(np.mean(results, axis=0))
+    return np.append(np.mean(results, axis=0), min(results)[0])
 
 
 def logistic(folder: Folder, data: Path) -> Array:
@@ -109,7 +108,7 @@ def questions(folder: Folder, data: Path) -> list[float]:
 
 def run(data: Path) -> str:
     for source in (cases.ANIMALS, *cases.EVERYDAY):
-        make_features(cases.dataset(source, data), usable_cores(None))
+        cases.extract(source, data)
 
     def each(
         measure: Callable[..., Any], folders: Iterable[Folder], *rest: Any
@@ -160,8 +159,9 @@ def _strangers(ours: Any, with_examples: Any, theirs: Any) -> Table:
         alone, helped = ours[folder][:2], with_examples[folder][:2]
         shown = [*(own[folder] for own in theirs.values()), alone, helped, goal]
         met = (alone >= goal).all() and (helped >= alone).all()
-        rows.append([folder.name, *map(_both, shown), verdict(met)])
-    return ["Case", *theirs, "BeliefCSSC", "With five `other`", "Target", ""], rows
+        rows.append([folder.name, *map(_both, shown), f"{ours[folder][-1]:.3f}", verdict(met)])
+    header = ["Case", *theirs, "BeliefCSSC", "With five `other`", "Target", "Worst draw", ""]
+    return header, rows
 
 
 def _no_strangers(ours: Any, closed: Any, baseline: Any, theirs: Any) -> Table:

@@ -9,6 +9,7 @@ import numpy as np
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.table import Catalog
 from cssc.drivers.config import Config
+from cssc.drivers.folder import make_features, usable_cores
 from cssc.drivers.project import Project
 from cssc.errors import UserError
 from cssc.features.matrix import Features
@@ -79,6 +80,10 @@ def dataset(source: str, data: Path) -> Dataset:
         own[source] = {"path": str(folder), "descriptors": ["dinov2"]}
     settings = Config.of({"data_dir": str(data), "datasets": own}, "the benchmark")
     return Project(settings, Path())[source]
+
+
+def extract(source: str, data: Path) -> None:
+    make_features(dataset(source, data), usable_cores(None))
 
 
 def score(predicted: Indices, truth: Indices, scored: Mask) -> tuple[float, float]:

@@ -120,7 +120,8 @@ def _rows(name: str, data: Path) -> Rows:
 
 def _everyday(name: str, folder: Path) -> Rows:
     """Without the items that have no class, several, or one too rare to teach and test."""
-    items, X, space = extracted(folder, _WINDOWS.get(name, 0))
+    motion = ["stip", "mosift", "flow"] if name in _WINDOWS else []
+    items, X, space = extracted(folder, _WINDOWS.get(name, 0), ["dinov2", *motion])
     names = [item.label for item in items]
     if (table := folder.with_suffix(".csv")).exists():
         with table.open(encoding="utf-8", newline="") as file:

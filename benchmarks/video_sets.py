@@ -1,5 +1,6 @@
-"""Folders of video with the default features, through the project's cache."""
+"""Folders with the default features, through the project's cache."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,11 @@ def surveillance(data: Path) -> Path:
     return data.parent / "everyday" / "surveillance"
 
 
-def extracted(folder: Path, window: float = 0) -> tuple[Catalog, Array, FeatureSpace]:
+def extracted(
+    folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,)
+) -> tuple[Catalog, Array, FeatureSpace]:
     name = f"{folder.name}-{window:g}"
-    own = {"path": str(folder), "window": window, "descriptors": [RECOMMENDED]}
+    own = {"path": str(folder), "window": window, "descriptors": list(descriptors)}
     settings = Config.of({"datasets": {name: own}, "refit_vocabulary": True}, "the benchmark")
     dataset = Project(settings, Path())[name]
     make_features(dataset, usable_cores(None))

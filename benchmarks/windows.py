@@ -40,7 +40,7 @@ def share_right(
     """A row a trial: the share of the unlabelled time that is right, and what the model expects."""
     shared, classes = overlaps(items, parts), np.array([part.label for part in parts])
     seconds = shared.T @ np.eye(2)[classes]
-    model, results = BeliefCSSC(True, space.blocks), []
+    model, results = BeliefCSSC(True, space.blocks, space.close_up), []
     for number in range(N_TRIALS):
         labels = np.full(len(items), UNLABELLED)
         for part in Trial(classes, 0, number).labelled_per_class(N_SPANS):

@@ -1,9 +1,9 @@
-"""A floor under the README's figures for the nine Caltech-256 animals and for surveillance."""
+"""A floor under the README's figures."""
 
 import numpy as np
 import pytest
 
-from benchmarks import clips, everyday, video_sets
+from benchmarks import clips, everyday, fixed_scenes, video_sets
 from benchmarks.data import clusters
 from benchmarks.everyday_cases import ANIMALS_5, NINE_ANIMALS, WITH_STRANGERS
 from cssc import BeliefCSSC
@@ -62,6 +62,7 @@ def test_dinov2(shared, tmp_path, monkeypatch):
     assert (accuracy_and_f1 > WITH_STRANGERS[ANIMALS_5]).all()
     n_found, found = everyday.from_nothing(NINE_ANIMALS, shared / "data")
     assert (n_found, found > 0.96) == (9, True)
+    assert fixed_scenes.varied_class(shared / "data")[:, 0].min() > 0.4
 
 
 def test_surveillance_clips(shared, tmp_path, monkeypatch):
@@ -69,6 +70,16 @@ def test_surveillance_clips(shared, tmp_path, monkeypatch):
     items, X, space = video_sets.extracted(video_sets.surveillance(shared / "data"))
     classes = np.array([item.label == "fight" for item in items], int)
     assert clips.accuracy(BeliefCSSC(True, space.blocks), X, classes, 20, True) > 0.69
+
+
+def test_fixed_scenes(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ranch, forest = (fixed_scenes.load(own, shared / "data") for own in ("ranch", "forest"))
+    found, false_alarms = fixed_scenes.good_examples(ranch, "empty").mean(axis=0)[:2]
+    assert (found > 0.92, false_alarms < 0.1 + MARGIN) == (True, True)
+    f1, surely_named, _ = fixed_scenes.three_labels(ranch, ranch.commonest(smallest=20)).mean(0)
+    assert (f1 > 0.82 - MARGIN, surely_named < 0.15 + MARGIN) == (True, True)
+    assert fixed_scenes.three_labels(forest, forest.commonest(2))[:, 1].mean() < 0.25
 
 
 def test_seventy_thousand_rows_are_classified_well():

@@ -10,8 +10,8 @@ import cssc
 ROOT = Path(cssc.__file__).parent
 LAYERS = [
     {"arrays", "errors", "formulas", "memory", "partials", "progress"},
-    {"files"},
-    {"delivery", "lock", "packs", "sheets", "workers"},
+    {"boxes", "files"},
+    {"delivery", "lock", "packs", "scenes", "sheets", "workers"},
     {"constraints", "graph", "media", "descriptors", "encoders"},
     {"solvers"},
     {"baselines", "catalog"},
@@ -24,7 +24,7 @@ LAYERS = [
     {"review"},
     {"cli"},
 ]
-ON_ARRAYS_ALONE = {"arrays", "constraints", "graph", "solvers", "baselines"}
+ON_ARRAYS_ALONE = {"arrays", "boxes", "constraints", "graph", "scenes", "solvers", "baselines"}
 
 
 def parts_imported_by(code):

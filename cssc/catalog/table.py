@@ -35,6 +35,10 @@ class Item(NamedTuple):
     """A window's seconds in its recording."""
     length: float = 0
     """The whole clip's seconds, where clips are cut."""
+    box: str = ""
+    """The text of the `Box` that matters, in a fixed scene or a panorama."""
+    is_close_up: bool = False
+    """Whether it stands only for the view around that box."""
 
     @property
     def span(self) -> Span | None:
@@ -48,10 +52,16 @@ class Item(NamedTuple):
     @property
     def key(self) -> str:
         """What its features are cached under."""
-        if not self.content or not (span := self.span):
+        part = [*(self.span.texts if self.span else ()), *[self.box] * self.is_close_up]
+        if not self.content or not part:
             return self.content
-        times = hashlib.sha256(",".join(span.texts).encode()).hexdigest()[:32]
-        return f"{int(self.content, 16) ^ int(times, 16):032x}"
+        named = hashlib.sha256(",".join(part).encode()).hexdigest()[:32]
+        return f"{int(self.content, 16) ^ int(named, 16):032x}"
+
+    @property
+    def close_up(self) -> "Item":
+        """Itself if it has no box."""
+        return self._replace(is_close_up=bool(self.box))
 
     @property
     def usable(self) -> bool:
@@ -143,7 +153,8 @@ class Catalog(Sequence[Item]):
 
     @cached_property
     def keys(self) -> Sequence[str]:
-        return [item.key for item in self] if self.has_windows else self.columns["content"]
+        has_parts = self.has_windows or any(self.columns["is_close_up"])
+        return [item.key for item in self] if has_parts else self.columns["content"]
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -162,6 +173,10 @@ class Catalog(Sequence[Item]):
 
     def usable(self) -> "Catalog":
         return self if len(self.usable_rows) == len(self) else self.take(self.usable_rows)
+
+    def close_ups(self) -> "Catalog":
+        """Row for row."""
+        return self.with_columns(is_close_up=list(map(bool, self.columns["box"])))
 
     def files(self) -> "Catalog":
         """With each recording in the place of its windows."""

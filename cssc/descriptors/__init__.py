@@ -51,6 +51,8 @@ class Descriptor:
             raise UserError(f"cannot import the descriptor {self.name}: {error}") from error
 
 
+WHOLE, DETAILS = "dinov2", "details"
+"""The encoder's class token; and a summary of its patches, which serves in fixed scenes."""
 DESCRIPTORS = {
     descriptor.name: descriptor
     for descriptor in (
@@ -62,7 +64,8 @@ DESCRIPTORS = {
         Descriptor("mosift", "motion", 50, words=100, version=2, like_version=1),
         Descriptor("flow", "motion", 10, says_how_much_moves=True),
         Descriptor("thumbnail", "motion", 1, version=2, like_version=1),
-        Descriptor("dinov2", "encoder", 80),
+        Descriptor(WHOLE, "encoder", 80),
+        Descriptor(DETAILS, "encoder", 2),
     )
 }
 PHOTO_DESCRIPTORS = ("phog", "sift", "covariance", "lbp")

@@ -24,7 +24,7 @@ from cssc.run import fingerprints
 from cssc.run.checks import announce, warn_of_remarks
 from cssc.run.corrections import with_corrections
 from cssc.run.dataset import Dataset
-from cssc.run.extract import extract_all, gather, has_files_to_retry
+from cssc.run.extract import extract_all, gather, has_files_to_retry, look_closer
 from cssc.run.finish import finish, is_as_written, sort
 from cssc.run.last_run import inherited_options
 from cssc.run.layout import Layout
@@ -117,6 +117,7 @@ def run(dataset: Dataset, cores: int) -> Predictions:
 def make_features(dataset: Dataset, cores: int) -> None:
     plan(dataset, cores, cores)
     extract_all(dataset, cores)
+    look_closer(dataset, cores)
     gather(dataset)
 
 

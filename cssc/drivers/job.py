@@ -21,7 +21,7 @@ from cssc.progress import log, show_messages
 _STEPS = {
     "drivers.fetching": ("fetch",),
     "run.plan": ("share_digests", "digest", "plan"),
-    "run.extract": ("extract", "gather"),
+    "run.extract": ("extract", "focus", "close_up", "gather"),
     "run.finish": ("finish",),
     "research.trials": ("trials", "questions"),
     "research.figures": ("curves", "questions_curve", "samples", "figure2"),
@@ -44,7 +44,7 @@ def run_step(rule: str, call: dict[str, Any]) -> None:
         offered["dataset"].places.make_results_folder()
     for name, given in call["files"].items():
         offered[name] = list(map(Path, given)) if isinstance(given, list) else Path(given)
-    step(**{name: offered[name] for name in inspect.signature(step).parameters})
+    step(**{name: offered[name] for name in inspect.signature(step).parameters.keys() & offered})
 
 
 def main(rule: str, log_file: str, call: str) -> int:

@@ -8,6 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from cssc.arrays import Array
 from cssc.encoders.pixels import IMAGENET_DEVIATION, IMAGENET_MEAN, SIDE
+from cssc.encoders.tokens import detail_depths
 
 _RUNTIME = "com.microsoft"
 _LARGEST_WEIGHT = 63
@@ -16,17 +17,19 @@ _SMOOTHING = 0.7
 
 
 def build_graph(weights: Mapping[str, Array], config: Mapping[str, Any], int8: bool) -> bytes:
-    """From `pixels`, uint8 of shape (224, 224, 3), to the class token after the last norm."""
+    """From `pixels`, uint8 of shape (224, 224, 3), to the normed tokens at `detail_depths`."""
     graph, n_layers = _Graph(weights, config), config["num_hidden_layers"]
-    tokens = graph.embed("pixels")
+    tokens, outputs = graph.embed("pixels"), []
     for number in range(n_layers):
         layer = f"encoder.layer.{number}"
-        tokens = graph.attend(tokens, layer, int8, only_class_token=number == n_layers - 1)
+        tokens = graph.attend(tokens, layer, int8)
         # Rounding the first one's input would cause a third of the whole error.
         tokens = graph.feed_forward(tokens, layer, int8 and number > 0, int8)
-    return graph.finished(
-        graph.norm(tokens, weights["layernorm.weight"], weights["layernorm.bias"])
-    )
+        if number + 1 in detail_depths(n_layers):
+            outputs.append(
+                graph.norm(tokens, weights["layernorm.weight"], weights["layernorm.bias"])
+            )
+    return graph.finished(outputs)
 
 
 class _Graph:
@@ -52,13 +55,11 @@ class _Graph:
         placed = self._op("Add", projected, _resampled(places[1:], n_across) + bias)
         return self._op("Concat", first, placed, axis=1)
 
-    def attend(self, tokens: str, layer: str, int8: bool, only_class_token: bool) -> str:
+    def attend(self, tokens: str, layer: str, int8: bool) -> str:
         parts = [self._pair(f"{layer}.attention.attention.{n}") for n in ("query", "key", "value")]
         weight, bias = map(np.concatenate, zip(*parts, strict=True))
         joined = self._normed_linear(tokens, f"{layer}.norm1", weight, bias, int8)
         queries, keys, values = self._ops("Split", [joined], 3, axis=2)
-        if only_class_token:
-            queries, tokens = (self._op("Slice", own, [0], [1], [1]) for own in (queries, tokens))
         n_heads = self._config["num_attention_heads"]
         heard = self._op(
             "MultiHeadAttention", queries, keys, values, num_heads=n_heads, domain=_RUNTIME
@@ -80,10 +81,10 @@ class _Graph:
         epsilon = self._config["layer_norm_eps"]
         return self._op("LayerNormalization", tokens, gain, shift, epsilon=epsilon)
 
-    def finished(self, output: str) -> bytes:
+    def finished(self, outputs: list[str]) -> bytes:
         pixels = helper.make_tensor_value_info("pixels", TensorProto.UINT8, [SIDE, SIDE, 3])
-        vector = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "dinov2", [pixels], [vector], self._constants)
+        tokens = [helper.make_tensor_value_info(own, TensorProto.FLOAT, None) for own in outputs]
+        graph = helper.make_graph(self._nodes, "dinov2", [pixels], tokens, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         model = helper.make_model(graph, ir_version=9, opset_imports=versions)
         return bytes(model.SerializeToString())

@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cssc.arrays import Array
 from cssc.encoders.hub import CONFIG, DINOV2, SHA256, WEIGHTS, model_file, own_cache
 from cssc.encoders.pixels import squeezed
+from cssc.encoders.tokens import Tokens
 from cssc.files import file_digest, write_bytes
 
-PRECISION = "int8.1"
+PRECISION = "int8.2"
 """The number is the graph's version: raise it when the vectors change."""
 # By the weights' checksum, so that only a graph that was built from checked ones is found.
 _STEM = f"dinov2-{SHA256[DINOV2][WEIGHTS][:12]}-{PRECISION}"
@@ -56,7 +54,6 @@ def default_session() -> Any:
     return open_session(graph_file())
 
 
-def embed(images: Sequence[Array], session: Any) -> Array:
+def encode(rgb: Array, session: Any) -> Tokens:
     """One at a time: a batch would share its scales, and a vector depend on the other pictures."""
-    rows = np.array([session.run(None, {"pixels": squeezed(rgb)})[0].ravel() for rgb in images])
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    return Tokens.of([own[0] for own in session.run(None, {"pixels": squeezed(rgb)})])

@@ -1,6 +1,6 @@
 """Any image model that transformers can load, on an accelerator if there is one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from cssc.encoders.hub import (
     refuse_failed_download,
 )
 from cssc.encoders.pixels import IMAGENET_DEVIATION, IMAGENET_MEAN, SIDE, squeezed
+from cssc.encoders.tokens import Tokens, detail_depths
 from cssc.errors import UserError
 from cssc.progress import log
 
@@ -76,10 +77,17 @@ class Network:
 
     def embed(self, images: Sequence[Array]) -> Array:
         """The pooled output for each RGB image, at unit length."""
+        return np.concatenate([self._embed(part, self._side) for part in self._batches(images)])
+
+    def encode(self, images: Sequence[Array]) -> Iterator[Tokens]:
+        """With the patches, which only DINOv2 has in this form."""
+        for part in self._batches(images):
+            yield from map(Tokens.of, self.run(_at_depths, self._pixels(part, self._side)))
+
+    def _batches(self, images: Sequence[Array]) -> Iterator[Sequence[Array]]:
         # On a processor, small batches keep the activations in its cache.
         size = 4 if self.device == "cpu" else len(images)
-        parts = (images[start : start + size] for start in range(0, len(images), size))
-        return np.concatenate([self._embed(part, self._side) for part in parts])
+        return (images[start : start + size] for start in range(0, len(images), size))
 
     def run(
         self, forward: Callable[[Any, torch.Tensor], torch.Tensor], inputs: torch.Tensor
@@ -98,12 +106,15 @@ class Network:
                 "the GPU (%s) cannot run the model, so the processor does: %s", device, cause
             )
             return by_processor
-        return np.asarray(torch.nn.functional.normalize(rows, dim=1).numpy())
+        return np.asarray(torch.nn.functional.normalize(rows, dim=-1).numpy())
 
     def _embed(self, images: Sequence[Array], side: int) -> Array:
+        return self.run(_pooled, self._pixels(images, side))
+
+    def _pixels(self, images: Sequence[Array], side: int) -> torch.Tensor:
         squares = np.array([squeezed(rgb, side) for rgb in images])
         pixels = torch.from_numpy(squares * self._scale + self._shift).permute(0, 3, 1, 2)
-        return self.run(_pooled, pixels.to(self.dtype))
+        return pixels.to(self.dtype)
 
     def _find_side(self) -> int:
         """224 px, unless the model takes only a size of its own."""
@@ -176,3 +187,9 @@ def _pooled(module: Any, pixels: torch.Tensor) -> torch.Tensor:
     output = getattr(module, "vision_model", module)(pixel_values=pixels)
     pooled = getattr(output, "pooler_output", None)
     return output.last_hidden_state[:, 0] if pooled is None else pooled.flatten(1)
+
+
+def _at_depths(module: Any, pixels: torch.Tensor) -> torch.Tensor:
+    states = module(pixel_values=pixels, output_hidden_states=True).hidden_states
+    depths = detail_depths(module.config.num_hidden_layers)
+    return torch.stack([module.layernorm(states[own]) for own in depths], dim=1)

@@ -19,8 +19,8 @@ from cssc.progress import log
 _NOT_THE_FILES_FAULT = re.compile(
     "memory|Errno|Input/output|No such file|Stale file", re.IGNORECASE
 )
-# The decoder's last revisions that changed how clips look, and which files can be read.
-_CLIPS_REVISION, _FAILURES_REVISION = 2, 2
+# The decoder's last revisions that changed how clips and panoramas look, and what can be read.
+_CLIPS_REVISION, _PANORAMAS_REVISION, _FAILURES_REVISION = 2, 4, 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ class FeatureCache:
     @property
     def animations(self) -> PackFolder:
         return PackFolder(self.root / f"animations-{_CLIPS_REVISION}")
+
+    @property
+    def subjects(self) -> PackFolder:
+        """The boxes of the panoramas that have one."""
+        return PackFolder(self.root / f"subjects-{_PANORAMAS_REVISION}")
 
     @property
     def failures(self) -> PackFolder:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from cssc.boxes import Box
 from cssc.catalog.table import CLIP, Item
 from cssc.descriptors import Descriptor
 from cssc.descriptors.inputs import Floats, Motion, Picture, is_still
 from cssc.descriptors.words import count_words
 from cssc.errors import UserError
-from cssc.media.images import Pixels, read_image
+from cssc.media.images import SIDE, Pixels, read_image
 
 if TYPE_CHECKING:
     from cssc.media.recording import Recording
@@ -24,12 +25,17 @@ PREVIEW_SIDE = 128
 
 class Decoded:
     def __init__(self, folder: Path, item: Item, descriptors: Sequence[Descriptor] = ()) -> None:
+        self._box = box = Box.parse(item.box) if item.is_close_up else None
+        side = round(SIDE * box.zoom) if box else SIDE
         if item.kind == CLIP:
-            clip = _clip(folder, item, any(own.takes == "motion" for own in descriptors))
+            clip = _clip(folder, item, any(own.takes == "motion" for own in descriptors), side)
             self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
             self._glimpses = clip.glimpses
         else:
-            self.stills, self.motions, self._glimpses = [read_image(folder / item.file)], [], []
+            still = read_image(folder / item.file, side)
+            self.stills, self.motions, self._glimpses = [still], [], []
+        if box:
+            self.stills = [box.cut_from(self.stills[int(box.moment * len(self.stills))])]
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -63,27 +69,32 @@ class Decoded:
         return np.sqrt(counts / (sum(n_frames) if n_frames else max(counts.sum(), 1)))
 
     def preview(self) -> bytes:
-        """A small JPEG for the report."""
-        rgb = self.pictures[len(self.pictures) // 2].rgb
-        scale = min(PREVIEW_SIDE / max(rgb.shape), 1)
-        small = cv2.cvtColor(cv2.resize(rgb, None, fx=scale, fy=scale), cv2.COLOR_RGB2BGR)
-        return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 72))[1].tobytes()
+        return preview_of(self.stills[len(self.stills) // 2])
 
     def animation(self) -> bytes:
-        """Likewise a clip's motion; empty for a photo."""
+        """A preview of a clip's motion; empty for a photo."""
         if not self._glimpses:
             return b""
         from cssc.media.playback import animation
 
-        return animation(self._glimpses, PREVIEW_SIDE)
+        return animation(self._glimpses, PREVIEW_SIDE, self._box)
 
 
-def _clip(folder: Path, item: Item, motion: bool) -> "Clip":
+def preview_of(still: Pixels) -> bytes:
+    """A small JPEG for the report."""
+    rgb = Picture(still).rgb
+    scale = min(PREVIEW_SIDE / max(rgb.shape), 1)
+    small = cv2.cvtColor(cv2.resize(rgb, None, fx=scale, fy=scale), cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 72))[1].tobytes()
+
+
+def _clip(folder: Path, item: Item, motion: bool, side: int) -> "Clip":
     from cssc.media import video  # Jobs on photos start faster without FFmpeg.
 
     if not item.span:
-        return video.read_clip(folder / item.file, motion)
-    return video.clip_of(_recording(folder / item.file, item.signature).frames(*item.span), motion)
+        return video.read_clip(folder / item.file, motion, side)
+    frames = _recording(folder / item.file, item.signature).frames(*item.span)
+    return video.clip_of(frames, motion, side)
 
 
 @lru_cache(maxsize=1)  # The next window goes on where this one ends.

@@ -1,15 +1,16 @@
 """What a worker process does with a batch of items: all the decoding, and all the descriptors."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.table import Item
-from cssc.descriptors import DESCRIPTORS
+from cssc.descriptors import DESCRIPTORS, DETAILS, WHOLE
 from cssc.errors import UnreadableError
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
@@ -23,10 +24,14 @@ _LOCAL_DESCRIPTORS = 15_000
 _vocabulary = cache(FeatureCache.vocabulary)
 
 
-class Description(NamedTuple):
-    vectors: dict[str, bytes]
+@dataclass
+class Description:
+    vectors: dict[str, bytes] = field(default_factory=dict)
     preview: bytes = b""
     animation: bytes = b""
+    subject: str = ""
+    """A panorama's box."""
+    subject_preview: bytes = b""
     unreadable: str = ""
     """What is wrong with the content."""
     missed: str = ""
@@ -36,7 +41,8 @@ class Description(NamedTuple):
 def describe_batch(
     folder: Path, space: FeatureSpace, store: FeatureCache, batch: Work
 ) -> list[Description]:
-    from cssc.features.decoded import Decoded  # Only the worker loads the decoders.
+    from cssc.features.decoded import Decoded, preview_of  # Only the worker loads the decoders.
+    from cssc.features.sight import Sight
 
     vocabularies = {name: _vocabulary(store, own) for name, own in space.vocabularies.items()}
     descriptions, waiting = [], []
@@ -46,22 +52,30 @@ def describe_batch(
             decoded = Decoded(folder, item, descriptors)
             description = Description({}, decoded.preview(), decoded.animation())
         except UnreadableError as error:
-            description = Description({}, unreadable=str(error))
+            description = Description(unreadable=str(error))
         except OSError as error:
-            description = Description({}, missed=f"cannot be read: {error.strerror}")
+            description = Description(missed=f"cannot be read: {error.strerror}")
         if not description.missed and _has_changed(folder, item):
-            description = Description({}, missed="changed while it was being read")
+            description = Description(missed="changed while it was being read")
         descriptions.append(description)
-        for descriptor in descriptors if description.preview else ():
-            if descriptor.uses_encoder:
-                waiting.append((description, descriptor.name, decoded.distinct_stills))
-            else:
-                vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
-                description.vectors[descriptor.name] = _packed(vector)
+        if not description.preview:
+            continue
+        for descriptor in (own for own in descriptors if not own.uses_encoder):
+            vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
+            description.vectors[descriptor.name] = _packed(vector)
+        if any(own.uses_encoder for own in descriptors):
+            waiting.append(
+                (description, names, Sight(item, decoded.distinct_stills, DETAILS in names))
+            )
     if space.encoder and waiting:
-        rows = iter(space.encoder.embed_images([s for *_, stills in waiting for s in stills]))
-        for description, name, stills in waiting:
-            description.vectors[name] = _packed(np.mean([next(rows) for _ in stills], axis=0))
+        encoded = space.encoder.encode([own for *_, sight in waiting for own in sight.pictures])
+        for description, names, sight in waiting:
+            whole, details, subject = sight.seen(encoded)
+            both = {WHOLE: _packed(whole), DETAILS: details}
+            description.vectors |= {name: both[name] for name in both if name in names}
+            if subject:
+                description.subject = subject.text
+                description.subject_preview = preview_of(subject.cut_from(sight.pictures[0]))
     return descriptions
 
 

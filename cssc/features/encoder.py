@@ -3,7 +3,7 @@
 import platform
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
@@ -13,10 +13,11 @@ from typing import Any
 from cssc.arrays import Array
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import CONFIG, DINOV2, model_file
+from cssc.encoders.tokens import Tokens
 from cssc.errors import UserError
 from cssc.files import digest, file_digest
 
-_PRECISIONS = (dinov2_onnx.PRECISION, "bfloat16", "float32")
+_PRECISIONS = (dinov2_onnx.PRECISION, "int8.1", "bfloat16", "float32")
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,14 @@ class Encoder:
         dinov2_onnx.default_session()
         return replace(self, precision=dinov2_onnx.PRECISION)
 
-    def embed_images(self, images: Sequence[Array]) -> Array:
-        """A row of unit length for each RGB image."""
-        if network := self._network():
-            return network.embed(images)
-        return dinov2_onnx.embed(images, dinov2_onnx.default_session())
+    def encode(self, images: Sequence[Array]) -> Iterator[Tokens]:
+        """For each RGB image."""
+        if not (network := self._network()):
+            return (dinov2_onnx.encode(rgb, dinov2_onnx.default_session()) for rgb in images)
+        return network.encode(images) if self.is_default else map(Tokens, network.embed(images))
 
     def embed_text(self, texts: Sequence[str]) -> Array:
-        """Likewise, in the same space. Only SigLIP reads."""
+        """A row of unit length for each, in the space of the pictures. Only SigLIP reads."""
         from cssc.encoders.siglip_text import embed_text
 
         return embed_text(texts)

@@ -46,6 +46,10 @@ def extract_shard(
                 unsaved[previews][item.key] = found.preview
                 if found.animation:
                     unsaved[animations][item.key] = found.animation
+                if found.subject:
+                    unsaved[cache.subjects][item.key] = found.subject.encode()
+                    close_up = item._replace(box=found.subject).close_up
+                    unsaved[previews][close_up.key] = found.subject_preview
                 for name, vector in found.vectors.items():
                     unsaved[vectors[name]][item.key] = vector
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:

@@ -11,7 +11,9 @@ from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
-from cssc.features.space import FeatureSpace, Scaling
+from cssc.features.focus import Focus
+from cssc.features.scene_blocks import WEIGHTS, scene_blocks
+from cssc.features.space import SCENE_BLOCKS, FeatureSpace, Scaling
 from cssc.files import atomic, write_json
 from cssc.packs import PackFolder, checksum
 
@@ -84,6 +86,21 @@ def assemble(
     return matrix, scalings
 
 
+def assemble_scene(
+    items: Catalog, focus: Focus, space: FeatureSpace, cache: FeatureCache, with_close_ups: bool
+) -> tuple[Array, dict[str, Scaling]]:
+    """As `assemble`, and then the scene's blocks, whose rows are as long as much has changed.
+
+    So the frames in which nothing happens lie close together, whatever their camera.
+    """
+    matrix, scalings = assemble(items.keys, space, cache, list(space.without_details().descriptors))
+    lengths, blocks = focus.amounts[focus.rows_of(items.keys), None], [matrix]
+    for name, block in scene_blocks(items, focus, space, cache, with_close_ups):
+        scalings[name] = _scale(block, space, name)
+        blocks.append(block * lengths.astype(np.float32))
+    return np.hstack(blocks), scalings
+
+
 def _save_matrix(path: Path, matrix: Array) -> None:
     """A .npy file, followed by a checksum that NumPy ignores."""
     matrix = np.ascontiguousarray(matrix)
@@ -114,9 +131,10 @@ def _scale(block: Array, space: FeatureSpace, name: str) -> Scaling:
     # Where nothing varies, as in still footage, other folders' values must not be blown up.
     spread = float(np.sqrt(squares.mean()))
     length = given.length if given else spread if spread > 1e-6 else 1.0
-    by_row = space.descriptors[name].uses_encoder
-    block /= np.sqrt(np.maximum(squares, 1e-12)) if by_row else length
-    return Scaling(centre.tolist(), length)
+    by_row = name in SCENE_BLOCKS or space.descriptors[name].uses_encoder
+    weight = given.weight if given else WEIGHTS.get(name, 1) if space.has_details else 1
+    block /= (np.sqrt(np.maximum(squares, 1e-12)) if by_row else length) / weight
+    return Scaling(centre.tolist(), length, weight)
 
 
 def _fill(block: Array, packs: PackFolder, row_of: dict[str, int], name: str) -> None:

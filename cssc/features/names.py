@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.descriptors import DESCRIPTORS
+from cssc.descriptors import DESCRIPTORS, WHOLE
 from cssc.encoders.hub import SIGLIP
 from cssc.features.cache import FeatureCache
 from cssc.features.encoder import Encoder
@@ -26,7 +26,7 @@ N_JUDGED = 500
 _N_CLUSTERED = 5000
 _SCALE, _BIAS = 117.33, -12.93
 """The model's own, from a cosine to the log-odds that a text fits a picture."""
-_ENCODER, _PICTURES = Encoder(*SIGLIP), "dinov2"
+_ENCODER, _PICTURES = Encoder(*SIGLIP), WHOLE
 _SPACE = FeatureSpace({_PICTURES: DESCRIPTORS[_PICTURES]}, {}, _ENCODER)
 
 

@@ -86,6 +86,7 @@ def seconds_for(item: Item, descriptors: Iterable[Descriptor]) -> float:
     else:
         decoding, stills = 0.001 + 0.015 * megabytes, 1
     segments = min(1 + megabytes, 8)
+    stills = 1 if item.is_close_up else stills
     milliseconds = sum(
         descriptor.milliseconds * (segments if descriptor.takes == "motion" else stills)
         for descriptor in descriptors

@@ -11,11 +11,12 @@ from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices
 from cssc.catalog.feature_table import FeatureTable
 from cssc.catalog.table import PHOTO, ROW
-from cssc.descriptors import CHOICES, DESCRIPTORS, Descriptor
+from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, Descriptor
 from cssc.encoders.hub import DINOV2
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.space import FeatureSpace, choose_descriptors
+from cssc.scenes.scene import Scene
 
 MAX_VALUES = 50_000_000
 _MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED = 10_000, 10_000, 5_000
@@ -35,6 +36,7 @@ class Sorter:
     """The rows that were neighbouring windows."""
     window: float = 0
     """The seconds into which its recordings were cut, if they were."""
+    scene: Scene | None = None
 
     def trimmed(self) -> "Sorter":
         """To a size that can be sent: labels first, then pairs, then a sample of the rest.
@@ -74,10 +76,9 @@ class Sorter:
                 f"the sorter uses the function {min(foreign)}. If you have and trust it, "
                 f"say so with --features {','.join(own)} (`descriptors`)"
             )
-        if (
-            not set(asked) <= set(CHOICES)
-            and {d.name for d in choose_descriptors(asked, kinds)} != own.keys()
-        ):
+        if not set(asked) <= set(CHOICES) and (
+            {d.name for d in choose_descriptors(asked, kinds)} ^ own.keys()
+        ) - {DETAILS}:
             raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
         chosen = choose_descriptors(list(own), kinds)
         for descriptor in chosen:

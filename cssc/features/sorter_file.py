@@ -16,10 +16,11 @@ from cssc.catalog.windows import is_window_setting
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
+from cssc.scenes.scene import Scene
 
-SORTER_FILE, FORMAT = "sorter.npz", 3
+SORTER_FILE, FORMAT = "sorter.npz", 4
 _MAX_BYTES = 10 * MAX_VALUES
-_WORDS, _ORIGIN = "vocabulary_", Origin("sorter")
+_WORDS, _SCENE, _ORIGIN = "vocabulary_", "scene_", Origin("sorter")
 
 
 def sorter_bytes(sorter: Sorter) -> bytes:
@@ -35,6 +36,8 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "window": sorter.window,
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
+    if sorter.scene:
+        arrays |= {_SCENE + name: own for name, own in sorter.scene.arrays.items()}
     # Our own features are scaled, and need no more digits. A table's may have any range.
     arrays["rows"] = sorter.rows.astype(np.float16 if sorter.space.descriptors else np.float64)
     content = io.BytesIO()
@@ -79,7 +82,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
-        and list(space.scalings) == list(space.descriptors)
+        and list(space.scalings) == space.block_names
         and {name: len(words) for name, words in vocabularies.items()}
         == {name: own.words for name, own in space.descriptors.items() if own.words}
         and all(
@@ -88,6 +91,8 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     )
     if not consistent:
         raise ValueError
+    parts = {key.removeprefix(_SCENE): own for key, own in arrays.items() if key.startswith(_SCENE)}
+    scene = Scene.checked(parts) if space.has_details else None
     labels = {row: Label(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
     evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
-    return Sorter(space, vocabularies, rows, about["keys"], evidence, links, window)
+    return Sorter(space, vocabularies, rows, about["keys"], evidence, links, window, scene)

@@ -1,7 +1,7 @@
 """The feature space: all that an item's vector depends on, besides its content."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +9,11 @@ from cssc.catalog.table import CLIP, PHOTO, ROW
 from cssc.descriptors import (
     CHOICES,
     CLIP_DESCRIPTORS,
+    DETAILS,
     PAPERS,
     PHOTO_DESCRIPTORS,
     RECOMMENDED,
+    WHOLE,
     Descriptor,
     find_descriptor,
 )
@@ -21,8 +23,10 @@ from cssc.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
-DECODER_REVISION = 3
+DECODER_REVISION = 4
 """For a change to only some files, which `cssc.media.changes` must know."""
+CHANGE, CLOSE_CHANGE, CLOSE_UP = SCENE_BLOCKS = "change", "change, close up", "close-up"
+"""The blocks of the matrix that stand in the place of the descriptor `details`."""
 
 
 class Scaling(NamedTuple):
@@ -30,6 +34,8 @@ class Scaling(NamedTuple):
 
     centre: list[float]
     length: float
+    weight: float = 1
+    """They are multiplied by it at the end."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class FeatureSpace:
     """For each descriptor that counts visual words, its vocabulary's name."""
     encoder: Encoder | None
     scalings: dict[str, Scaling] = field(default_factory=dict)
-    """By descriptor, once they are fitted."""
+    """By block of the matrix, once they are fitted."""
     columns: list[str] = field(default_factory=list)
     """A feature table's headings."""
 
@@ -58,10 +64,31 @@ class FeatureSpace:
 
     @property
     def blocks(self) -> list[int] | None:
-        """The descriptors' widths in the matrix, if there are several to weigh."""
+        """The blocks' widths in the matrix, if there are several to weigh."""
         return (
             [len(own.centre) for own in self.scalings.values()] if len(self.scalings) > 1 else None
         )
+
+    @property
+    def close_up(self) -> int | None:
+        """In a fixed scene, the block that best tells what a changed thing is. It is the last."""
+        return len(self.scalings) - 1 if CHANGE in self.scalings else None
+
+    @property
+    def has_details(self) -> bool:
+        return DETAILS in self.descriptors
+
+    @property
+    def block_names(self) -> list[str]:
+        return [*self.without_details().descriptors, *SCENE_BLOCKS * self.has_details]
+
+    def without_details(self) -> "FeatureSpace":
+        kept = {name: own for name, own in self.descriptors.items() if name != DETAILS}
+        return replace(self, descriptors=kept)
+
+    def of_close_ups(self) -> "FeatureSpace":
+        seen = {name: self.descriptors[name] for name in (WHOLE, DETAILS)}
+        return FeatureSpace(seen, {}, self.encoder)
 
     def settings(self, name: str) -> list[str]:
         """What a descriptor's values depend on besides its version; then what will do as well."""
@@ -76,10 +103,12 @@ def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor
         return []
     if RECOMMENDED in asked:
         motion = () if PHOTO in kinds else (*CLIP_DESCRIPTORS, "flow")
-        asked = ["dinov2", *motion, *(name for name in asked if name not in CHOICES)]
+        asked = [WHOLE, DETAILS, *motion, *(name for name in asked if name not in CHOICES)]
     elif not asked or PAPERS in asked:
         paper = PHOTO_DESCRIPTORS if PHOTO in kinds else CLIP_DESCRIPTORS
         asked = [*paper, *(name for name in asked if "." in name or ":" in name)]
+    if DETAILS in asked:
+        asked = [WHOLE, *asked]
     chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]
     for descriptor in chosen:
         if descriptor.takes == "motion" and PHOTO in kinds:

@@ -1,4 +1,4 @@
-"""The files that an earlier cssc decoded to other pixels. `revision` is that decoder's."""
+"""The files that an earlier cssc showed the model differently. `revision` is that decoder's."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +8,7 @@ from PIL import Image
 from cssc.errors import UnreadableError
 from cssc.media.ground import WHITE, ground_for
 from cssc.media.images import SIDE, orientation, shrink_factor
+from cssc.scenes.panoramas import is_panorama
 
 
 def photo_has_changed(path: Path, revision: int) -> bool:
@@ -17,7 +18,9 @@ def photo_has_changed(path: Path, revision: int) -> bool:
             image.mode.startswith("I;16") or (image.format == "TIFF" and orientation(image) != 1)
         ):
             return True
-        if not image.has_transparency_data:
+        if is_panorama(*image.size):
+            return True
+        if revision >= 3 or not image.has_transparency_data:
             return False
         return ground_for(image.convert("RGBA").reduce(shrink_factor(image, SIDE))) != WHITE
 

@@ -10,6 +10,7 @@ import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
+from cssc.boxes import Box
 from cssc.media.frames import Frame
 from cssc.media.packets import length_of
 from cssc.media.recording import Recording
@@ -32,9 +33,9 @@ def overview(path: Path, span: tuple[float, float] | None, seconds: float) -> It
                     yield frame
 
 
-def animation(frames: Iterable[Frame], side: int) -> bytes:
-    """A looping WebP."""
-    pictures, seconds = zip(*_pictures(frames, side), strict=True)
+def animation(frames: Iterable[Frame], side: int, box: Box | None = None) -> bytes:
+    """A looping WebP, of all or of the view around a box."""
+    pictures, seconds = zip(*_pictures(frames, side, box), strict=True)
     output, milliseconds = io.BytesIO(), [round(1000 * own) for own in seconds]
     options = {"duration": milliseconds, "quality": 55, "method": 0, "kmax": 0}
     pictures[0].save(output, "WEBP", save_all=True, append_images=pictures[1:], **options)
@@ -57,14 +58,17 @@ def webm(frames: Iterable[Frame], side: int) -> bytes:
     return output.getvalue()
 
 
-def _pictures(frames: Iterable[Frame], side: int) -> Iterator[tuple[Image.Image, float]]:
+def _pictures(
+    frames: Iterable[Frame], side: int, box: Box | None = None
+) -> Iterator[tuple[Image.Image, float]]:
     """Each at the first one's size, with how long it shows."""
     scaler, size, earlier = VideoReformatter(), None, None
     for frame in frames:
-        size = size or frame.scaled_size(side / max(frame.size))
+        size = size or frame.scaled_size(side * (box.zoom if box else 1) / max(frame.size))
         gap = 0.1 if earlier is None else frame.time - earlier
         earlier = frame.time
+        pixels = frame.to_array(size, "rgb24", scaler)
         yield (
-            Image.fromarray(frame.to_array(size, "rgb24", scaler)),
+            Image.fromarray(box.cut_from(pixels) if box else pixels),
             min(max(gap, 0.02), _LONGEST_PAUSE),
         )

@@ -50,11 +50,11 @@ class _EvenSample(Generic[T]):
         return True
 
 
-def read_clip(path: Path, motion: bool = True) -> Clip:
-    return clip_of(decode_frames(path), motion)
+def read_clip(path: Path, motion: bool = True, side: int = STILL_SIDE) -> Clip:
+    return clip_of(decode_frames(path), motion, side)
 
 
-def clip_of(frames: Iterable[Frame], motion: bool) -> Clip:
+def clip_of(frames: Iterable[Frame], motion: bool, side: int = STILL_SIDE) -> Clip:
     """Stills and, if `motion`, the whole clip in small grey frames (part of a long one)."""
     stills: _EvenSample[Frame] = _EvenSample(12)
     segments: _EvenSample[list[Pixels]] = _EvenSample(MAX_SEGMENTS)
@@ -71,7 +71,7 @@ def clip_of(frames: Iterable[Frame], motion: bool) -> Clip:
     middles = (np.arange(N_STILLS) + 0.5) * len(stills.items) / N_STILLS
     chosen = [stills.items[index] for index in np.unique(middles.astype(int))]
     runs = [np.stack(run) for run in segments.items]
-    return Clip([_still(frame, scaler) for frame in chosen], runs, stills.items)
+    return Clip([_still(frame, side, scaler) for frame in chosen], runs, stills.items)
 
 
 def decode_frames(path: Path, start: float | None = None) -> Generator[Frame, None, None]:
@@ -96,5 +96,5 @@ def decode_frames(path: Path, start: float | None = None) -> Generator[Frame, No
                     yield Frame(stored, pixel_aspect, mirrored, time)
 
 
-def _still(frame: Frame, scaler: VideoReformatter) -> Pixels:
-    return frame.to_array(frame.scaled_size(STILL_SIDE / min(frame.size)), "rgb24", scaler)
+def _still(frame: Frame, side: int, scaler: VideoReformatter) -> Pixels:
+    return frame.to_array(frame.scaled_size(side / min(frame.size)), "rgb24", scaler)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cssc.arrays import Array
+from cssc.boxes import Box
 from cssc.catalog.table import SKIPPED, Catalog
 from cssc.constraints import describe_chain
 from cssc.files import csv_lines, csv_text
@@ -70,6 +71,16 @@ def suspects_table(result: Predictions) -> Table:
         rows.append((paths[chain[0]], paths[chain[-1]], "different", "", reason))
     rows += [(a, b, said, "", reason) for a, b, said, reason in result.remarks]
     return Table(("path", "second_path", "said", "model_thinks", "reason"), rows)
+
+
+def unusual_csv(result: Predictions, catalog: Catalog) -> str:
+    """Where no place stands out from a scene, the box is the whole picture."""
+    boxes = catalog.columns["box"]
+    rows = (
+        (result.paths[row], result.unusualness[row], *Box.parse(boxes[row])[:4])
+        for row in result.most_unusual()
+    )
+    return csv_text(("path", "score", "x", "y", "width", "height"), rows)
 
 
 def probabilities_csv(

@@ -39,18 +39,19 @@ def embed_and_file(
 
     Which are filed does not depend on the predictions, so a later run has few to write.
     """
-    n_clips = items.columns["kind"].count(CLIP)
-    budget = MAX_EMBEDDED * len(items) // (len(items) + (_PHOTOS_A_CLIP - 1) * n_clips)
-    embedded = dict(pictures_of(items.take(even_sample(result, budget)), cache))
-    kinds = dict(zip(items.keys, items.columns["kind"], strict=True)) if len(items) > budget else {}
+    every = _with_close_ups(items)
+    n_clips = every.columns["kind"].count(CLIP)
+    budget = MAX_EMBEDDED * len(items) // (len(every) + (_PHOTOS_A_CLIP - 1) * n_clips)
+    embedded = dict(pictures_of(_with_close_ups(items.take(even_sample(result, budget))), cache))
+    kinds = dict(zip(every.keys, every.columns["kind"], strict=True)) if len(items) > budget else {}
     names = {key: _name(key, kinds[key]) for key in sorted(filter(None, kinds))[:MAX_FILES]}
     folder = results / PICTURES
     present = {f"{own.name}/{name}" for own in folder.glob("*/") for name in os.listdir(own)}
     for name in present - set(names.values()):
         (folder / name).unlink()
     lacking = {key for key, name in names.items() if name not in present}
-    rows = [row for row, key in enumerate(items.keys) if key in lacking]
-    for key, picture in pictures_of(items.take(rows), cache) if rows else ():
+    rows = [row for row, key in enumerate(every.keys) if key in lacking]
+    for key, picture in pictures_of(every.take(rows), cache) if rows else ():
         write_bytes(folder / names[key], picture)
     return embedded, names
 
@@ -72,6 +73,12 @@ def shrunk(pictures: Mapping[str, bytes], max_bytes: int) -> dict[str, bytes]:
             image.save(output, "WEBP", quality=60, method=0)
             smaller[key] = output.getvalue()
     return smaller
+
+
+def _with_close_ups(items: Catalog) -> Catalog:
+    if not any(items.columns["box"]):
+        return items
+    return Catalog.of([*items, *(item.close_up for item in items if item.box)])
 
 
 def _name(key: str, kind: str) -> str:

@@ -43,6 +43,8 @@ class Predictions:
     weights: list[float] = field(default_factory=list)
     """How far each descriptor was trusted. They sum to 1."""
     doubt_below: float = 0.7
+    unusualness: list[float] = field(default_factory=list)
+    """The distance from what was taught, where 1 is an example's usual. Only `finish` adds it."""
 
     @classmethod
     def of_model(
@@ -132,6 +134,11 @@ class Predictions:
                 self.paths, self.predicted, self.confidence, self.given, strict=True
             )
         ]
+
+    def most_unusual(self) -> list[int]:
+        """The items that were not given, the least like what was taught first."""
+        order = np.argsort(np.negative(self.unusualness), kind="stable").tolist()
+        return [row for row in order if not self.given[row]]
 
     def labels(self) -> dict[str, str]:
         """By path; empty for an item that has none."""

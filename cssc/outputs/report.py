@@ -22,6 +22,7 @@ from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
 _SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000
+_MOST_UNUSUAL = 2000
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ class Report:
         It links to the subtitles and to the `tables`, which lie beside it.
         """
         embedded, filed = embed_and_file(self.result, self._usable, cache, results)
-        data = self._data(range(len(self._usable)), embedded, None) | {
-            "files": [filed.get(key, "") for key in self._usable.keys] if filed else [],
+        data = self._data(range(len(self._usable)), embedded, filed, None) | {
             "filesAt": f"{PICTURES.as_posix()}/",
             "originalsAt": _link(source, results) if self._usable[0].key else "",
             "subtitles": [
@@ -61,8 +61,8 @@ class Report:
 
     def short(self, cache: FeatureCache, whole: Path) -> str:
         rows = even_sample(self.result, _SHORT_ITEMS)
-        pictures = dict(pictures_of(self._usable.take(rows), cache))
-        data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), _SHORT_LISTS)
+        pictures = dict(pictures_of(self._usable.take(rows).close_ups(), cache))
+        data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), {}, _SHORT_LISTS)
         return self._render(data, whole=whole)
 
     @cached_property
@@ -70,7 +70,11 @@ class Report:
         return self.listed.usable()
 
     def _data(
-        self, rows: Sequence[int], pictures: Mapping[str, bytes], limit: int | None
+        self,
+        rows: Sequence[int],
+        pictures: Mapping[str, bytes],
+        filed: Mapping[str, str],
+        limit: int | None,
     ) -> dict[str, Any]:
         """Items are referred to by their places in `rows`."""
         result, items = self.result, self._usable.take(rows)
@@ -85,6 +89,15 @@ class Report:
             ]
             return {"total": len(everything), "entries": kept[:limit]}
 
+        def shown(keys: Sequence[str]) -> dict[str, Any]:
+            embedded = {p: _base64(pictures[k]) for p, k in enumerate(keys) if k in pictures}
+            return {
+                "embedded": embedded,
+                "files": [filed.get(k, "") for k in keys] if filed else [],
+            }
+
+        boxes = {place: box for place, box in enumerate(items.columns["box"]) if box}
+        close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
         skipped = skipped_table(self.listed).rows
         remarks = [
             (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
@@ -99,9 +112,10 @@ class Report:
             "clips": [place for place, kind in enumerate(items.columns["kind"]) if kind == CLIP],
             "spans": {p: items[p].span for p, end in enumerate(items.columns["end"]) if end},
             "timelines": self._timelines(limit),
-            "pictures": {
-                p: _base64(pictures[k]) for p, k in enumerate(items.keys) if k in pictures
-            },
+            "wholes": shown(items.keys),
+            "closeUps": shown([key if box else "" for key, box in close_ups]),
+            "boxes": boxes,
+            "unusual": [places[r] for r in result.most_unusual() if r in places][:_MOST_UNUSUAL],
             "suspects": listed(self._suspects()),
             "duplicates": listed(self._duplicates()),
             "skipped": {"total": len(skipped), "entries": skipped[:limit]},

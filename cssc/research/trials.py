@@ -29,8 +29,9 @@ def trials(dataset: Dataset, method: str) -> None:
         message = "%s: left out of the grids, as the data cannot meet them: %s"
         log.warning(message, dataset.name, sorted(unmet))
     graph = options.n_neighbors, options.sigma
-    blocks = None if method == "thumbnail" else FeatureSpace.load(dataset.work.space).blocks
-    learner = Learner.of(methods(dataset)[method], X, *graph, options.seed, blocks)
+    space = FeatureSpace.load(dataset.work.space)
+    blocks = (None, None) if method == "thumbnail" else (space.blocks, space.close_up)
+    learner = Learner.of(methods(dataset)[method], X, *graph, options.seed, *blocks)
     splits = [Trial(classes, options.seed, number) for number in range(options.trials)]
     for output, experiment, wanted in (
         (files.scores(method), curve_scores, splits),
@@ -48,7 +49,8 @@ def questions(dataset: Dataset) -> None:
     """Pairs by their number, and beside them groups for the same time."""
     options, files = dataset.options, CurveFiles.of(dataset)
     X, classes = labelled_rows(dataset)
-    learner = Learner(BeliefCSSC(blocks=FeatureSpace.load(dataset.work.space).blocks), X)
+    space = FeatureSpace.load(dataset.work.space)
+    learner = Learner(BeliefCSSC(False, space.blocks, space.close_up), X)
     seconds = [PAIR_SECONDS * count for count in options.questions]
     by_count, by_time = [], []
     for number in track(range(options.trials), f"{dataset.name}: trials of questions"):

@@ -58,9 +58,9 @@ def create_app(views: Views) -> Flask:
     def page() -> Response:
         return app.send_static_file("review.html")
 
-    @app.get("/base.css")
-    def shared_style() -> Response:
-        return send_file(Path(outputs.__file__).with_name("page") / "base.css")
+    @app.get('/<any("base.css", "framed.js"):name>')
+    def shared_with_the_report(name: str) -> Response:
+        return send_file(Path(outputs.__file__).with_name("page") / name)
 
     @app.get("/favicon.ico")
     def no_icon() -> Response:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from cssc.catalog.digests import known_contents, with_digests
 from cssc.catalog.table import Catalog
 from cssc.drivers.folder import make_features
+from cssc.features.focus import Focus
 from cssc.features.matrix import Features, mark_failures
 from cssc.features.names import NameScores
 from cssc.features.planning import Plan
@@ -21,7 +23,7 @@ from cssc.files import OWN_FOLDER
 from cssc.lock import locked
 from cssc.run.classifier import scores_for
 from cssc.run.dataset import Dataset
-from cssc.run.extract import extract_all, features_of, gather
+from cssc.run.extract import extract_all, features_of, focus, focus_of, gather
 from cssc.run.layout import Layout
 from cssc.run.plan import plan, plan_extraction
 
@@ -35,6 +37,10 @@ class Stage:
     features: Features
     is_complete: bool = True
     scores: NameScores | None = None
+
+    @cached_property
+    def has_boxes(self) -> bool:
+        return any(self.features.listed.columns["box"])
 
 
 def feed(
@@ -84,6 +90,11 @@ def _growing(dataset: Dataset, cores: int, count: Callable[[int], None]) -> Iter
             n_offered = n_done
             yield from filter(None, [_ready(dataset, planned)])
     extraction.result()
+    if work.space.has_details:
+        focus(dataset, cores)
+        if Plan.load(dataset.work.close_ups.plan).shards:
+            yield from filter(None, [_ready(dataset, planned, Focus.load(dataset.work.focus))])
+            extract_all(dataset.for_close_ups(), cores, "close-ups")
     gather(dataset)
 
 
@@ -123,10 +134,13 @@ def _extract_sample(dataset: Dataset, rows: list[int], cores: int) -> Features |
     return _ready(aside, catalog.with_columns(content=contents))
 
 
-def _ready(dataset: Dataset, listed: Catalog) -> Features | None:
+def _ready(dataset: Dataset, listed: Catalog, found: Focus | None = None) -> Features | None:
+    """Without the close-ups, since the boxes still move as more of the scene becomes known."""
     space = Plan.load(dataset.work.plan).space
-    rows = mark_failures(listed, space, dataset.cache, {}).usable_rows
-    return features_of(dataset, listed, rows, space) if len(rows) > 1 else None
+    if len((marked := mark_failures(listed, space, dataset.cache, {})).usable_rows) < 2:
+        return None
+    found = found or focus_of(dataset, marked, space)
+    return features_of(dataset, listed, marked.usable_rows, space, found, with_close_ups=False)
 
 
 def _in_background(work: Callable[[], None]) -> Future[None]:

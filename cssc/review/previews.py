@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from flask import Blueprint, Response, abort, send_file
+from flask import Blueprint, Response, abort, request, send_file
 from PIL import Image
 
+from cssc.boxes import Box
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.media import playback
@@ -40,18 +41,20 @@ def preview_routes(session: Session) -> Blueprint:
     @routes.get("/small/<item_id>")
     def small(item_id: str) -> Response:
         """From the cache, one at a time, so that memory does not grow with the folder."""
-        key = item_of(item_id).key
+        item, box = item_of(item_id), _asked_box()
+        keys = item._replace(box=box.text if box else "").close_up.key, item.key
         with indexing:
-            if key not in locations:
+            if keys[0] not in locations:
                 locations.update(dataset.cache.previews.locations(packs))
-        if key not in locations:
+        if not (key := next(filter(locations.__contains__, keys), "")):
             abort(404, "That item has no picture.")
         return Response(locations[key].read(), mimetype="image/jpeg", headers=_CACHED)
 
     @routes.get("/<any(medium, large):size>/<item_id>")
     def picture(size: str, item_id: str) -> Response:
         path, is_clip = dataset.source / (item := item_of(item_id)).file, item.kind == CLIP
-        content = _clip(path, item.span, size) if is_clip else _photo(path, _PHOTO_SIDES[size])
+        box = _asked_box()
+        content = _clip(path, item.span, size, box) if is_clip else _photo(path, size, box)
         return Response(
             content, mimetype="image/webp" if is_clip else "image/jpeg", headers=_CACHED
         )
@@ -117,15 +120,28 @@ def _downloads(paths: list[Path], folder: Path) -> list[dict[str, str]]:
     ]
 
 
-def _photo(path: Path, side: int) -> bytes:
-    image, output = Image.fromarray(read_image(path, 2 * side // 3)), io.BytesIO()
+def _asked_box() -> Box | None:
+    """It is in the address, since an item's box may move while the browser keeps its picture."""
+    try:
+        box = Box.parse(text := request.args.get("box", ""))
+    except (ValueError, TypeError):
+        box = None
+    if not box or not all(0 <= own <= 1 for own in box):
+        abort(400, "That is no box.")
+    return box if text else None
+
+
+def _photo(path: Path, size: str, box: Box | None) -> bytes:
+    side, output = _PHOTO_SIDES[size], io.BytesIO()
+    pixels = read_image(path, round(2 * side // 3 * (box.zoom if box else 1)))
+    image = Image.fromarray(box.cut_from(pixels) if box else pixels)
     image.thumbnail((side, side))
     image.save(output, "JPEG", quality=85)
     return output.getvalue()
 
 
 @lru_cache(maxsize=4)  # A player asks for one clip several times.
-def _clip(path: Path, span: Span | None, size: str) -> bytes:
+def _clip(path: Path, span: Span | None, size: str, box: Box | None = None) -> bytes:
     side, seconds = _CLIP_SIDES_AND_SECONDS[size]
-    encode = playback.webm if size == "video" else playback.animation
-    return encode(playback.overview(path, span, seconds), side)
+    frames = playback.overview(path, span, seconds)
+    return playback.webm(frames, side) if size == "video" else playback.animation(frames, side, box)

@@ -55,6 +55,7 @@ class Views:
             "solving": session.is_solving,
             "solves": session.n_solves,
             "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
+            "hasBoxes": bool(stage and stage.has_boxes),
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
             "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
@@ -124,7 +125,7 @@ class Views:
         item_id, verdict = self.session.ids[path], self._verdict(path)
         item = self.session.items[item_id]
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
-        return verdict._asdict() | more | {"doubtful": self._is_doubtful(verdict)}
+        return verdict._asdict() | more | {"box": item.box, "doubtful": self._is_doubtful(verdict)}
 
     def _as_left(self, action: str, paths: Sequence[str], label: str = "") -> list[dict[str, Any]]:
         unticked = self.session.record.journal.unticked_on(action, paths, label)
@@ -151,7 +152,7 @@ class Views:
     def _group(self) -> dict[str, Any] | None:
         if not (groups := self.session.groups()):
             return None
-        group, ids = groups[0], self.session.ids
+        group = groups[0]
         labels = self.session.record.labels.items() if group.label else ()
         examples = (
             p
@@ -162,7 +163,7 @@ class Views:
             "label": group.label,
             "items": self._as_left("group", group.paths, group.label),
             "examples": self.described(islice(examples, _N_EXAMPLES)),
-            "upcoming": [ids[path] for later in groups[1:2] for path in later.paths],
+            "upcoming": self.described(path for later in groups[1:2] for path in later.paths),
         }
 
     def _estimates(self) -> dict[str, float] | None:

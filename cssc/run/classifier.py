@@ -15,6 +15,7 @@ from cssc.catalog.table import CLIP
 from cssc.catalog.windows import neighbours
 from cssc.constraints import ContradictionWarning
 from cssc.errors import UserError
+from cssc.features.focus import Focus
 from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
 from cssc.features.sorter import Sorter
@@ -55,7 +56,8 @@ class Classifier:
         is_open: bool = False,
     ) -> None:
         """`is_open` overrides the option `closed`."""
-        self.model = BeliefCSSC(is_open or not dataset.options.closed, features.space.blocks)
+        space = features.space
+        self.model = BeliefCSSC(is_open or not dataset.options.closed, space.blocks, space.close_up)
         self._dataset, self._features, catalog = dataset, features, features.catalog
         self._values, self._keys, self._links = (
             features.values,
@@ -90,6 +92,10 @@ class Classifier:
             found.with_twins(self._twins), remarks=evidence.remarks, doubt_below=doubt_below
         )
 
+    def unusualness(self) -> list[float]:
+        """Of the items, after `solve`."""
+        return list(self.model.unusualness_[: len(self._features.rows)].round(3).tolist())
+
     def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
         """The classes, then in an open set `other`; and a row for each of the items."""
         rows = found.leaders(self._twins)
@@ -106,7 +112,9 @@ class Classifier:
         words = {name: cache.vocabulary(own) for name, own in space.vocabularies.items()}
         space = replace(space, encoder=space.encoder and space.encoder.for_other_machines())
         rows = self._values, self._keys, self._all_evidence(evidence), self._links
-        return Sorter(space, words, *rows, self._dataset.window).trimmed()
+        focus = Focus.load(self._dataset.work.focus) if space.has_details else None
+        scene = focus.scene if focus else None
+        return Sorter(space, words, *rows, self._dataset.window, scene).trimmed()
 
     def _all_evidence(self, own: Evidence) -> Evidence:
         """The data set's own labels win, but a class keeps the sorter's spelling."""
@@ -133,7 +141,8 @@ class Classifier:
         places = {row: place for place, row in enumerate(new, len(self._keys))}
         self._links += [(places[a], places[b]) for a, b in sorter.links if {a, b} <= places.keys()]
         self._keys += [sorter.keys[row] for row in new]
-        self._values = np.concatenate([self._values, sorter.rows[new]])
+        # The review page starts without the close-ups, whose columns are the last.
+        self._values = np.concatenate([self._values, sorter.rows[new, : self._values.shape[1]]])
         twins = [ours.get(key) or [places[row]] for row, key in enumerate(sorter.keys)]
         said = sorter.evidence.renumbered({row: own[0] for row, own in enumerate(twins)})
         labels = {r: label for row, label in sorter.evidence.labels.items() for r in twins[row]}

@@ -106,6 +106,9 @@ class Dataset:
         choose = self.sorter.descriptors_for if self.sorter else choose_descriptors
         return choose(self.options.descriptors, kinds)
 
+    def for_close_ups(self) -> "Dataset":
+        return replace(self, work=self.work.close_ups)
+
     def listed_anew(self) -> "Dataset":
         return replace(self)
 

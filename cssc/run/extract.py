@@ -3,55 +3,89 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from threadpoolctl import threadpool_limits
+
 from cssc.catalog.feature_table import find_table, read_table
 from cssc.catalog.listing import require_present
 from cssc.catalog.table import SKIPPED, Catalog, Item
 from cssc.delivery import deliver
 from cssc.errors import UserError
 from cssc.features.extraction import extract_shard
-from cssc.features.matrix import Features, assemble, mark_failures
+from cssc.features.focus import Focus, find_focus, save_focus
+from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
 from cssc.features.planning import Plan
 from cssc.features.space import FeatureSpace
 from cssc.files import csv_text, read_json, write_json
 from cssc.outputs.findings import SKIPPED_FILE, skipped_table
 from cssc.progress import log
 from cssc.run.dataset import Dataset
+from cssc.run.plan import deal
 
 _SHARE_THAT_MAY_VANISH = 0.1
 
 
-def extract(dataset: Dataset, shard: str) -> None:
+def extract(dataset: Dataset, shard: str, what: str = "features") -> None:
     """It opens only its own files. The causes of what failed are saved for `gather`."""
     plan = Plan.load(dataset.work.plan)
     work = [
         (Item(*item), names) for item, names in read_json(dataset.work.shards / f"{shard}.json")
     ]
-    title = f"{dataset.name}: extracting shard {int(shard) + 1} of {len(plan.shards)}"
+    title = f"{dataset.name}: extracting {what}, shard {int(shard) + 1} of {len(plan.shards)}"
     causes = extract_shard(work, dataset.source, plan.space, dataset.cache, title)
     write_json(dataset.work.failures(shard), causes)
 
 
-def extract_all(dataset: Dataset, cores: int) -> None:
+def extract_all(dataset: Dataset, cores: int, what: str = "features") -> None:
     """On this machine. Each thread only waits for its shard's own process."""
     from joblib import Parallel, delayed  # A shard's job starts faster without it.
 
     shards = Plan.load(dataset.work.plan).shards
-    Parallel(cores, backend="threading")(delayed(extract)(dataset, own.name) for own in shards)
+    Parallel(cores, backend="threading")(
+        delayed(extract)(dataset, own.name, what) for own in shards
+    )
+
+
+def focus(dataset: Dataset, workers: int) -> None:
+    """In a fixed scene, find each item's box, and plan a second pass over those places."""
+    listed, space = _extracted(dataset), Plan.load(dataset.work.plan).space
+    save_focus(dataset.work.focus, found := focus_of(dataset, listed, space))
+    wanted = found.boxed(listed).usable().close_ups() if found else Catalog.of([])
+    deal(dataset.for_close_ups(), wanted, space.of_close_ups(), workers, "close-ups")
+
+
+def focus_of(dataset: Dataset, listed: Catalog, space: FeatureSpace) -> Focus | None:
+    if not space.has_details:
+        return None
+    known = dataset.sorter.scene if dataset.sorter else None
+    with threadpool_limits(1):  # Or a box might depend on the number of cores.
+        return find_focus(listed.usable().keys, space, dataset.cache, known)
+
+
+def close_up(dataset: Dataset, shard: str) -> None:
+    extract(dataset.for_close_ups(), shard, "close-ups")
+
+
+def look_closer(dataset: Dataset, cores: int) -> None:
+    """`focus` and all its shards, on this machine."""
+    if Plan.load(dataset.work.plan).space.has_details:
+        focus(dataset, cores)
+        extract_all(dataset.for_close_ups(), cores, "close-ups")
 
 
 def gather(dataset: Dataset) -> None:
-    work, cache = dataset.work, dataset.cache
-    planned, plan = Catalog.load(work.planned), Plan.load(work.plan)
-    unreadable = cache.unreadable(set(planned.keys))
-    causes = {k: v for own in plan.shards for k, v in read_json(work.failures(own.name)).items()}
-    listed = mark_failures(planned, plan.space, cache, unreadable | causes)
+    work, listed, space = dataset.work, _extracted(dataset), Plan.load(dataset.work.plan).space
+    if found := Focus.load(work.focus) if space.has_details else None:
+        marked = _marked(dataset.for_close_ups(), found.boxed(listed).close_ups())
+        listed = listed.with_columns(kind=marked.columns["kind"], problem=marked.columns["problem"])
     skipped = [item for item in listed if item.kind == SKIPPED]
     _require_most_files(dataset, listed, skipped)
     example = f" ({skipped[0].id}: {skipped[0].problem})" if skipped else ""
     if len(listed.usable_rows) < (1 if dataset.sorter else 2):
         raise UserError(f"{dataset.name} has fewer than two files that can be read{example}")
-    space = replace(plan.space, descriptors={d.name: d for d in dataset.descriptors(planned.kinds)})
-    features_of(dataset, listed, listed.usable_rows, space).save(*work.features)
+    wanted = {own.name for own in dataset.descriptors(Catalog.load(work.planned).kinds)}
+    space = replace(space, descriptors={n: d for n, d in space.descriptors.items() if n in wanted})
+    features_of(dataset, listed, listed.usable_rows, space, found).save(*work.features)
+    unreadable = dataset.cache.unreadable({item.key for item in skipped})
     write_json(work.retry, [i.id for i in skipped if i.signature and i.key not in unreadable])
     deliver(table := dataset.results / SKIPPED_FILE, csv_text(*skipped_table(listed)))
     if skipped:
@@ -61,12 +95,24 @@ def gather(dataset: Dataset) -> None:
 
 
 def features_of(
-    dataset: Dataset, listed: Catalog, rows: Sequence[int], space: FeatureSpace
+    dataset: Dataset,
+    listed: Catalog,
+    rows: Sequence[int],
+    space: FeatureSpace,
+    found: Focus | None,
+    with_close_ups: bool = True,
 ) -> Features:
     """Of these rows, which are all in the cache or in the data set's own table."""
-    if space.descriptors:
+    cache = dataset.cache
+    if found:
+        listed = found.boxed(listed)
+        values, scalings = assemble_scene(listed.take(rows), found, space, cache, with_close_ups)
+        return Features(listed, rows, values, replace(space, scalings=scalings))
+    if (space := space.without_details()).descriptors:
         keys = [listed.keys[row] for row in rows]
-        values, scalings = assemble(keys, space, dataset.cache, list(space.descriptors))
+        values, scalings = assemble(keys, space, cache, list(space.descriptors))
+        if space.encoder and (subjects := dict(cache.subjects.read(set(keys)))):
+            listed = listed.with_columns(box=[subjects.get(k, b"").decode() for k in listed.keys])
         return Features(listed, rows, values, replace(space, scalings=scalings))
     table = read_table(find_table(dataset.source, has_media=False) or dataset.source)
     values = dataset.sorter.columns_of(table) if dataset.sorter else table.values
@@ -76,6 +122,18 @@ def features_of(
 
 def has_files_to_retry(dataset: Dataset) -> bool:
     return bool(read_json(dataset.work.retry, default=[]))
+
+
+def _extracted(dataset: Dataset) -> Catalog:
+    return _marked(dataset, Catalog.load(dataset.work.planned))
+
+
+def _marked(dataset: Dataset, catalog: Catalog) -> Catalog:
+    """With the items that the plan's shards have failed on as skipped."""
+    work, plan = dataset.work, Plan.load(dataset.work.plan)
+    causes = {k: v for own in plan.shards for k, v in read_json(work.failures(own.name)).items()}
+    causes = dataset.cache.unreadable(set(catalog.keys)) | causes
+    return mark_failures(catalog, plan.space, dataset.cache, causes)
 
 
 def _require_most_files(dataset: Dataset, listed: Catalog, skipped: list[Item]) -> None:

@@ -1,6 +1,7 @@
 """The third stage: from features and evidence to the predictions, and every result file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -42,7 +43,7 @@ def finish(
     book.claim(journal.paths)
     classifier = Classifier(dataset, features, scores_for(dataset, features, threads))
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
-        predictions = classifier.solve(evidence)
+        predictions = replace(classifier.solve(evidence), unusualness=classifier.unusualness())
     book.remember(evidence, predictions.label_of)
     _summarise(dataset, predictions, len(evidence.overruled))
 

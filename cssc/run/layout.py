@@ -21,6 +21,7 @@ class Layout:
         self.plan = folder / "plan.json"
         self.shards = folder / "shards"
         # Of the extraction.
+        self.focus = folder / "focus.npz"
         self.catalog = folder / "catalog.json"
         self.matrix = folder / "features.npy"
         self.space = folder / "space.json"
@@ -28,6 +29,11 @@ class Layout:
         self.retry = folder / "retry.json"
         # Of the finish, for `snakemake --report`.
         self.short_report = folder / "report.html"
+
+    @property
+    def close_ups(self) -> "Layout":
+        """They have a plan and shards of their own."""
+        return Layout(self.folder / "close_ups")
 
     def digests(self, shard: str) -> Path:
         return self.shard_digests / f"{shard}.csv"

@@ -70,6 +70,9 @@ class Outcome:
         found = self.predictions
         return findings.probabilities_csv(found.paths, *self.probabilities(found))
 
+    def unusual_csv(self) -> str:
+        return findings.unusual_csv(self.predictions, self.features.catalog)
+
     def suspects_csv(self) -> str:
         return csv_text(*self._findings["suspects"])
 
@@ -127,9 +130,7 @@ class Outcome:
         """For the report's list of settings."""
         dataset, options, space = self.dataset, self.dataset.options, self.features.space
         features = (f"{own.name} (version {own.version})" for own in space.descriptors.values())
-        trust = zip(
-            space.descriptors if space.blocks else (), self.predictions.weights, strict=False
-        )
+        trust = zip(space.scalings if space.blocks else (), self.predictions.weights, strict=False)
         labelling = options.model_dump(include=_LABELLING).items()
         model, packages = space.encoder, list(_PACKAGES)
         if model:

@@ -11,6 +11,7 @@ from cssc.catalog.table import PHOTO, ROW, Catalog
 from cssc.descriptors import DESCRIPTORS, Descriptor
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
+from cssc.features.focus import needs_details
 from cssc.features.planning import Plan, missing_work, prepare_encoder
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
@@ -41,6 +42,15 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
     if own := space.encoder:
         migrate.model_vectors(dataset.cache.root, own.model, own.revision, own.identities()[-1])
     migrate.decoded_files(dataset.cache.previews, catalog, dataset.source)
+    if space.has_details and not dataset.sorter:
+        is_default = space.encoder and space.encoder.is_default
+        if not (is_default and needs_details(catalog.keys, space, dataset.cache)):
+            space = space.without_details()
+    deal(dataset, catalog, space, workers, "items")
+
+
+def deal(dataset: Dataset, catalog: Catalog, space: FeatureSpace, workers: int, what: str) -> None:
+    """Share out what the cache lacks, and save the plan."""
     work = missing_work(catalog, space, dataset.cache)
     prepare_encoder(work, space, dataset.cache)
     shards, folder = [], _emptied(dataset.work.shards)
@@ -49,7 +59,7 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
         shards.append(shard)
     Plan(space, shards).save(dataset.work.plan)
     if n_lacking := sum(bool(names) for _, names in work):
-        log.info("%s: %d items to extract", dataset.name, n_lacking)
+        log.info("%s: %d %s to extract", dataset.name, n_lacking, what)
 
 
 def is_slow_to_read(files: Catalog) -> bool:
@@ -110,5 +120,5 @@ def _seconds_to_read(files: Catalog, rows: list[int]) -> float:
 
 def _emptied(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -36,6 +36,7 @@ RESULT_FILES = (
     ResultFile("predictions.xlsx", _has_predictions, is_offered=True),
     ResultFile("events.csv", lambda dataset: bool(dataset.window), is_offered=True),
     ResultFile("probabilities.csv"),
+    ResultFile("unusual.csv"),
     ResultFile("suspects.csv"),
     ResultFile("duplicates.csv"),
     ResultFile("near_duplicates.csv"),

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
@@ -12,9 +13,11 @@ from cssc.constraints import checked_pairs, checked_rows
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
+from cssc.solvers.distances import ExampleDistances
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
+from cssc.solvers.novelty import Novelty, find_novelty
 from cssc.solvers.questions import Doubts, choose_questions
 from cssc.solvers.supervision import Supervision, supervise
 from cssc.solvers.tuning import Tuning
@@ -36,6 +39,10 @@ class BeliefCSSC(Transducer):
     blocks : sequence of int, optional
         The widths of the descriptors that stand side by side in X, each at about the same scale.
         The answers then decide how much each of them counts.
+    close_up : int, optional
+        For pictures of a fixed scene, the number of the block that describes the place that
+        changed. In an open set, a row must then resemble its class's examples there to be sure,
+        and one class sets apart what is farther from its examples than they are from each other.
 
     Attributes
     ----------
@@ -49,6 +56,8 @@ class BeliefCSSC(Transducer):
         The probability that a row is of no named class; 0 unless `open_set`.
     expected_error_ : float
         The share of the unlabelled rows that the model expects to have wrong.
+    unusualness_ : array of shape (n_items,)
+        A row's distance from the examples of its likeliest class, where 1 is an example's usual.
     block_weights_ : array of shape (n_blocks,)
         How much each block counts in the squared distances. They sum to 1.
     soft_link_strength_ : float
@@ -75,9 +84,15 @@ class BeliefCSSC(Transducer):
     """Internal: a benchmark sets other values on an instance."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
+    _novelty: Novelty | None
 
-    def __init__(self, open_set: bool = False, blocks: Sequence[int] | None = None) -> None:
-        self.open_set, self.blocks = open_set, blocks
+    def __init__(
+        self,
+        open_set: bool = False,
+        blocks: Sequence[int] | None = None,
+        close_up: int | None = None,
+    ) -> None:
+        self.open_set, self.blocks, self.close_up = open_set, blocks, close_up
 
     def fit(
         self,
@@ -166,6 +181,20 @@ class BeliefCSSC(Transducer):
             state, rows = self._chooser.choose(size, self._askable(among))
         return [*self.classes_.tolist(), UNLABELLED][state], rows
 
+    @property
+    def unusualness_(self) -> Array:
+        """Worked out on request, since a refit seldom needs it."""
+        check_is_fitted(self)
+        supervision = self._supervision
+        if not supervision.n_classes:
+            return np.zeros(len(self._beliefs))
+        likeliest = self._beliefs[:, : supervision.n_classes].argmax(axis=1)
+        found = ExampleDistances(self._geometry.rows, supervision).of(likeliest)
+        usual = (
+            found[supervision.checkable] if len(supervision.checkable) else found[~np.isnan(found)]
+        )
+        return np.nan_to_num(np.exp((found - np.median(usual)) / 2))
+
     def _doubts(self) -> Doubts:
         if self._left_open is None:
             self._left_open = Doubts(self._supervision, self._beliefs)
@@ -178,14 +207,23 @@ class BeliefCSSC(Transducer):
 
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
+        self._close_ups = self._close_ups_of(X)
         self._geometries: dict[tuple[float, ...], Geometry] = (
             {} if self._blocks else {(1.0,): Geometry(X, self.tuning)}
         )
 
+    def _close_ups_of(self, X: Matrix) -> Matrix | None:
+        if self.close_up is None:
+            return None
+        if not self._blocks or not 0 <= self.close_up < len(self._blocks.widths):
+            raise ValueError(f"close_up must be the number of one of blocks, got {self.close_up}")
+        return normalize(X[:, self._blocks.columns[self.close_up]])
+
     def _choose_geometry(self, supervision: Supervision) -> None:
         """The last few are kept, since the weights often return."""
-        blocks, kept = self._blocks, self._geometries
-        weights = blocks.weights(supervision, self.tuning) if blocks else (1.0,)
+        blocks, kept, tuning = self._blocks, self._geometries, self.tuning
+        spread = tuning.block_spread if self.close_up is None else tuning.block_spread_in_a_scene
+        weights = blocks.weights(supervision, spread, tuning) if blocks else (1.0,)
         if blocks and weights not in kept:
             while len(kept) * np.prod(blocks.X.shape) > _KEPT_VALUES:
                 del kept[next(iter(kept))]
@@ -216,6 +254,7 @@ class BeliefCSSC(Transducer):
         known = supervision.known
         self._beliefs[known] = 0
         self._beliefs[known, supervision.states[known]] = 1
+        self._find_novelty()
         return self._beliefs[:, : supervision.n_classes].copy()
 
     def _solve_one_state(self) -> None:
@@ -241,6 +280,15 @@ class BeliefCSSC(Transducer):
         likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)
         self.suspect_classes_ = self._name(likeliest[:, : supervision.n_classes])
 
+    def _find_novelty(self) -> None:
+        supervision = self._supervision
+        parts = self._geometry.rows, self._close_ups, self._beliefs
+        self._novelty = find_novelty(*parts, supervision, self.tuning)
+        if self._novelty:
+            unasked = ~supervision.known  # An answer outweighs a distance.
+            unasked[supervision.constraints.pairs] = False
+            self._beliefs[unasked] = self._novelty.applied(self._beliefs)[unasked]
+
     def _extend(self, X: Matrix) -> Array:
         return self._new_beliefs(X)[:, : len(self.classes_)]
 
@@ -252,7 +300,12 @@ class BeliefCSSC(Transducer):
         beliefs = self._posterior.rule.beliefs(
             edges @ self._posterior.densities, components, embedded
         )
-        return self._within_reach(beliefs, reached)
+        beliefs = self._within_reach(beliefs, reached)
+        if not self._novelty:
+            return beliefs
+        is_lone = self._supervision.n_classes == 1
+        rows = self._geometry.scaling.apply(X) if is_lone else self._close_ups_of(X)
+        return self._novelty.applied(beliefs, rows)
 
     def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
         """Nothing is believed of a row that no label reaches, except that it may be a stranger."""

@@ -23,12 +23,12 @@ class Blocks:
         if sum(widths) != X.shape[1] or min(widths) < 1:
             raise ValueError(f"blocks must be widths that sum to X's {X.shape[1]} columns")
         self.X, self.widths = X, list(widths)
-        self._columns = [slice(*ends) for ends in pairwise([0, *np.cumsum(widths)])]
+        self.columns = [slice(*ends) for ends in pairwise([0, *np.cumsum(widths)])]
         sample = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_N_SAMPLE]])
         self._centre = sample.mean(axis=0)
-        self._projections = [_projection((sample - self._centre)[:, own]) for own in self._columns]
+        self._projections = [_projection((sample - self._centre)[:, own]) for own in self.columns]
 
-    def weights(self, supervision: Supervision, tuning: Tuning) -> tuple[float, ...]:
+    def weights(self, supervision: Supervision, spread: float, tuning: Tuning) -> tuple[float, ...]:
         """Powers of two, the largest 1, so that a further answer seldom changes them."""
         both = self._labels(supervision, tuning), self._pairs(supervision, tuning)
         terms = [own for own in both if own]
@@ -36,11 +36,7 @@ class Blocks:
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
         prior = np.array([*[-np.log(n_blocks)] * n_blocks, np.log(tuning.block_noise), 0, 0])
         spreads = np.array(
-            [
-                *[tuning.block_spread] * n_blocks,
-                tuning.block_noise_spread,
-                *tuning.block_pair_spreads,
-            ]
+            [*[spread] * n_blocks, tuning.block_noise_spread, *tuning.block_pair_spreads]
         )
 
         def loss(parameters: Array) -> tuple[float, Array]:
@@ -87,9 +83,7 @@ class Blocks:
 
     def _projected(self, rows: Matrix) -> list[Array]:
         centred = _dense(rows) - self._centre
-        return [
-            centred[:, own] @ p for own, p in zip(self._columns, self._projections, strict=True)
-        ]
+        return [centred[:, own] @ p for own, p in zip(self.columns, self._projections, strict=True)]
 
 
 class _Labels:

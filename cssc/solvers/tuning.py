@@ -143,9 +143,23 @@ class Tuning:
     instability: float = 6.5
     """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
 
+    # Strangers by distance.
+    false_alarms: float = 0.08
+    """The most of a lone class's members that are expected to be set apart."""
+    alarm_width: float = 0.55
+    """In the examples' standard deviations: the rows near the threshold are doubtful."""
+    unseen_kinds: float = 1.6
+    """With three examples, the farthest quarter of a class in a fixed scene is doubtful."""
+    look_alike_doubt: float = 0.45
+    """At most: a far row is as often a member in an odd pose, so it keeps its class."""
+    look_alike_width: float = 0.2
+    """Narrow, so that the typical members lose no confidence."""
+
     # Several descriptors.
     block_spread: float = 4.0
     """Of the logarithm of a block's weight, beforehand: a block may be useless."""
+    block_spread_in_a_scene: float = 1.0
+    """There a few labels agree with the light and the camera by chance, so it takes more."""
     block_noise: float = 2.0
     """The variance of a label that no block explains: large, so near-copies count for little."""
     block_noise_spread: float = 0.5

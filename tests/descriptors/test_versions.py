@@ -37,7 +37,7 @@ def summary(name):
     return [len(values), *(waves @ mean / np.linalg.norm(mean))]
 
 
-@pytest.mark.parametrize("name", [name for name in DESCRIPTORS if name != "dinov2"])
+@pytest.mark.parametrize("name", [n for n, own in DESCRIPTORS.items() if not own.uses_encoder])
 def test_values_are_those_of_their_version(name):
     expected = PINNED[name, DESCRIPTORS[name].version]
     np.testing.assert_allclose(summary(name), expected, rtol=0.002, atol=0.01)

@@ -24,7 +24,7 @@ def test_offline_it_says_what_to_do_but_uses_the_releases_vectors(photos, tmp_pa
     assert "--features auto" in last
     rng, items = np.random.default_rng(0), with_digests(list_folder(photos), photos, tmp_path / "k")
     released = out / ".cssc/features/store" / f"dinov2-1.1-{digest('facebook/dinov2-small')}"
-    rows = {i.key: (rng.normal(size=8) + 9 * ("down" in i.id)).astype("<f4") for i in items}
+    rows = {i.key: (rng.normal(size=64) + 2 * ("down" in i.id) - 1).astype("<f4") for i in items}
     PackFolder(released).add({key: row.tobytes() for key, row in rows.items()})
     for pack in list(released.iterdir()):  # They had no checksums.
         pack.rename(pack.with_stem(pack.stem.partition("-")[0]))
@@ -35,9 +35,11 @@ def test_offline_it_says_what_to_do_but_uses_the_releases_vectors(photos, tmp_pa
 @pytest.mark.slow
 def test_it_sees_a_cat_in_a_mirrored_grey_cat_whatever_shares_the_batch():
     encoder, grey = Encoder.named(DINOV2.model), np.dstack([data.chelsea()[:, ::-1, 1]] * 3)
-    cat, coffee, other_cat = encoder.embed_images([data.chelsea(), data.coffee(), grey])
+    cat, coffee, other_cat = (
+        own.whole for own in encoder.encode([data.chelsea(), data.coffee(), grey])
+    )
     assert cat @ other_cat > 0.7 > 0.3 > cat @ coffee
-    assert np.array_equal(coffee, encoder.embed_images([data.coffee()])[0])
+    assert np.array_equal(coffee, next(encoder.encode([data.coffee()])).whole)
     in_float32 = [-0.0056, -0.016, -0.1094, 0.0228, 0.0313, -0.0218]
     np.testing.assert_allclose(cat[:6], in_float32, atol=0.012)
 

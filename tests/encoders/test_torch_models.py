@@ -58,7 +58,12 @@ def keeps_first_vectors(model):
 
 
 def ours(folder):
-    return Encoder.named(str(folder)).embed_images(IMAGES)
+    return [own.whole for own in Encoder.named(str(folder)).encode(IMAGES)]
+
+
+def by_onnx(graph):
+    session = dinov2_onnx.open_session(graph)
+    return [dinov2_onnx.encode(rgb, session) for rgb in IMAGES]
 
 
 @pytest.fixture
@@ -67,20 +72,23 @@ def dinov2(tmp_path):
 
 
 @pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.03)])
-def test_the_onnx_graph_gives_what_transformers_does(dinov2, tmp_path, int8, tolerance):
+def test_the_onnx_graph_gives_what_transformers_does(
+    dinov2, tmp_path, int8, tolerance, monkeypatch
+):
     graph = build_graph(load_file(tmp_path / "model.safetensors"), dinov2.config.to_dict(), int8)
-    found = dinov2_onnx.embed(IMAGES, dinov2_onnx.open_session(graph))
-    np.testing.assert_allclose(found, theirs(dinov2, *IMAGENET), atol=tolerance)
+    wholes, patches = zip(*by_onnx(graph), strict=True)
+    np.testing.assert_allclose(wholes, theirs(dinov2, *IMAGENET), atol=tolerance)
+    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", torch.float32))
+    by_torch = torch_models.Network(str(tmp_path), None).encode(IMAGES)
+    np.testing.assert_allclose(patches, [own.patches for own in by_torch], atol=2 * tolerance)
 
 
 @pytest.mark.slow
 def test_so_does_the_real_model_in_float32():
     module = transformers.AutoModel.from_pretrained(DINOV2.model, revision=DINOV2.revision)
     weights = load_file(model_file(*DINOV2, "model.safetensors"))
-    session = dinov2_onnx.open_session(build_graph(weights, module.config.to_dict(), int8=False))
-    np.testing.assert_allclose(
-        dinov2_onnx.embed(IMAGES, session), theirs(module, *IMAGENET), atol=1e-4
-    )
+    found = by_onnx(build_graph(weights, module.config.to_dict(), int8=False))
+    np.testing.assert_allclose([own.whole for own in found], theirs(module, *IMAGENET), atol=1e-4)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])

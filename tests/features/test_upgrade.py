@@ -10,6 +10,7 @@ from skimage import data
 
 import cssc
 from cssc.catalog.digests import content_key
+from cssc.features.space import DECODER_REVISION
 from cssc.outputs import pictures
 from cssc.packs import PackFolder
 from cssc.research.demo import write_clip
@@ -25,8 +26,7 @@ def draw(path, colour, box):
 def as_revision_2(out, blank_keys=()):
     """These keys get a blank preview and wrong vectors, and two photos pass for copies."""
     store = out / ".cssc/features/store"
-    for folder in store.glob("*-3"):
-        folder.rename(folder.with_name(folder.name[:-1] + "2"))
+    (store / f"previews-{DECODER_REVISION}").rename(store / "previews-2")
     Image.new("RGB", (64, 64), "white").save(blank := io.BytesIO(), "JPEG")
     stale = {"previews-2": blank.getvalue(), "lbp-*": np.ones(295, "<f4").tobytes()}
     for pattern, value in stale.items():

@@ -24,13 +24,13 @@ HOSTILE = [
 ]
 
 
-def encoded(kind, **options):
+def encoded(kind, size=(8, 4), **options):
     content = io.BytesIO()
-    Image.new("RGB", (8, 4), "teal").save(content, kind, **options)
+    Image.new("RGB", size, "teal").save(content, kind, **options)
     return content.getvalue()
 
 
-def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, **changes):
+def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, box="", **changes):
     n_items, cache = len(paths), FeatureCache(folder / "store")
     keys = [digest(max(row, n_identical - 1)).ljust(32, "0") for row in range(n_items)]
     cache.previews.add(dict.fromkeys(keys, encoded("JPEG")))
@@ -43,9 +43,11 @@ def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, **change
     }
     result = Predictions(paths, list(classes), **found | changes)
     items = [
-        Item(p, CLIP if p.endswith("mp4") else PHOTO, content=k)
+        Item(p, CLIP if p.endswith("mp4") else PHOTO, content=k, box=box)
         for p, k in zip(paths, keys, strict=True)
     ]
+    close_up = encoded("JPEG", size=(6, 6))
+    cache.previews.add({item.close_up.key: close_up for item in items if box})
     items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
     report = Report(
         HOSTILE[1], result, Catalog.of(items), Copies.of(keys, []), {"Data": HOSTILE[0]}, None
@@ -128,12 +130,29 @@ def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_item
     assert page.locator("*").count() < 1000
     assert made.html.count('"/9j/') < 1.01 * pictures.MAX_EMBEDDED
     assert len(made.short()) < 1_500_000
-    row = page.evaluate("data.files.findIndex(Boolean)")
+    row = page.evaluate("data.wholes.files.findIndex(Boolean)")
     retype(page, "#search", f"photo{row}.")
     page.locator(".tile").click()
     page.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth === 8")
     open_report(page, tmp_path, ["0.jpg", "1.jpg", "2.jpg"])
     assert not list((tmp_path / "out" / pictures.PICTURES).glob("*/*"))
+
+
+def test_the_unusual_come_as_close_ups_with_the_whole_one_key_away(page, tmp_path):
+    paths, scores = [f"{n}.jpg" for n in range(5)], [9, 0, 1, 3, 2]
+    open_report(page, tmp_path, paths, box="0.5,0.25,0.25,0.5,0.5", unusualness=scores)
+    tiles = page.locator("#unusual .tile")
+    assert [tile.get_attribute("title") for tile in tiles.all()] == ["3.jpg", "4.jpg", "2.jpg"]
+    expect(tiles.first.locator("img")).to_have_js_property("naturalWidth", 6)
+    page.keyboard.press("w")
+    expect(tiles.first.locator("img")).to_have_js_property("naturalWidth", 8)
+    expect(tiles.first.locator("rect")).to_have_attribute("x", "4")
+    # The picture is twice as wide as high, so it fills the middle half of its square.
+    image, box = (tiles.first.locator(own).bounding_box() for own in ("img", "rect"))
+    assert (box["y"] - image["y"]) / image["height"] == pytest.approx(0.375, abs=0.04)
+    assert (box["x"] - image["x"]) / image["width"] == pytest.approx(0.5, abs=0.04)
+    retype(page, "#search", "w")
+    expect(page.locator("#whole")).to_be_checked()
 
 
 @pytest.mark.slow

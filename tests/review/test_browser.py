@@ -65,7 +65,7 @@ def check_group(page, person):
     return name
 
 
-@pytest.mark.parametrize("hands", [Keyboard, Mouse])
+@pytest.mark.parametrize("hands", [Keyboard, pytest.param(Mouse, marks=pytest.mark.slow)])
 def test_from_nothing_to_a_measured_export(page, hands, tmp_path):
     photos, person, named = with_strangers(tmp_path / "photos"), hands(page), []
     with review(page, photos):

@@ -15,6 +15,7 @@ from PIL import Image
 import cssc
 from cssc.catalog.table import Catalog
 from cssc.drivers import folder as driver
+from cssc.features.space import DECODER_REVISION
 from cssc.packs import PackFolder
 
 OWN = """import os, signal
@@ -171,7 +172,7 @@ def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out
     Image.fromarray(np.arange(900, dtype=np.uint16).reshape(30, 30)).save(photos / "deep.png")
     first = classify(photos, out)
     store = out / ".cssc/features/store"
-    (store / "previews-3").rename(store / "previews-1")
+    (store / f"previews-{DECODER_REVISION}").rename(store / "previews-1")
     (out / "report.html").unlink()
     caplog.clear()
     pd.testing.assert_frame_equal(classify(photos, out), first)
@@ -279,6 +280,7 @@ def test_two_runs_at_once_take_turns(photos, out):
     assert not (out / "kept").exists()
 
 
+@pytest.mark.slow
 def test_dinov2_through_the_whole_pipeline(photos, out, tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     torch.manual_seed(0)

@@ -76,6 +76,7 @@ def test_spans_give_events_that_follow_the_files_and_teach_others(folder, tmp_pa
     ]
 
 
+@pytest.mark.slow
 def test_a_project_gives_the_same_events_and_mends_them(folder, tmp_path):
     (tmp_path / "config.yaml").write_text("window: 1\ndescriptors: [flow]\ncurves: false")
     snakemake(tmp_path)
@@ -102,7 +103,7 @@ def test_a_window_that_is_no_length_is_refused(window, tmp_path):
 
 def test_the_default_sees_motion_unless_there_are_photos():
     clips, mixed = (choose_descriptors(["recommended"], own) for own in ({CLIP}, {CLIP, "photo"}))
-    assert ([d.takes for d in clips], mixed) == (["encoder", *["motion"] * 3], clips[:1])
+    assert ([d.takes for d in clips], mixed) == (["encoder"] * 2 + ["motion"] * 3, clips[:2])
 
 
 def test_a_stray_photo_among_recordings_is_named(folder, tmp_path, caplog):

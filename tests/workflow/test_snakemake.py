@@ -78,6 +78,7 @@ def colour(rgb):
 """
 
 
+@pytest.mark.slow
 def test_a_project_needs_no_record_of_snakemakes_and_replaces_no_edit(tmp_path):
     """Python is reached by a path with a space, too."""
     root, environment = tmp_path / "My Code", tmp_path / "My Python"

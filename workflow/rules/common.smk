@@ -64,6 +64,7 @@ def call(wildcards, input, output, threads, resources):
         "folder",
         "digests",
         "failures",
+        "close_ups",
         "done",
     ):  # They only decide when the job runs.
         files.pop(name, None)

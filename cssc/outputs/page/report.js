@@ -35,10 +35,10 @@ function verdict(row) {
   return `${isDoubtful(row) ? "? " : ""}${percent(data.confidence[row])}`;
 }
 
-function preview(row) {
-  const picture = data.pictures[row];
+function preview(row, { embedded, files } = data.wholes) {
+  const picture = embedded[row];
   if (picture) return `data:image/${picture.startsWith("/9j/") ? "jpeg" : "webp"};base64,${picture}`;
-  return data.files?.[row] && data.filesAt + data.files[row];
+  return files?.[row] && data.filesAt + files[row];
 }
 
 // The first of these that the browser can show.
@@ -49,17 +49,23 @@ function image(row, ...sources) {
   return element("img", { loading: "lazy", alt: data.paths[row], on: { error }, src: left.shift() });
 }
 
+function tilePicture(row) {
+  const closeUp = !byId("whole")?.checked && preview(row, data.closeUps);
+  const picture = closeUp ? image(row, closeUp, original(row)) : framed(image(row, preview(row), original(row)), data.boxes[row]);
+  return element("span", { className: "picture", row }, picture);
+}
+
 function enlarge(rows, place) {
   const row = rows[place];
   let picture = image(row, original(row), preview(row));
   if (clips.has(row) && original(row)) {
-    const giveUp = () => picture.replaceWith(image(row, preview(row)));
+    const giveUp = () => picture.isConnected && byId("enlarged").firstChild.replaceWith(framed(image(row, preview(row)), data.boxes[row]));
     const loadedmetadata = () => picture.videoWidth || giveUp();
     picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], on: { error: giveUp, loadedmetadata }, src: original(row) });
   }
   const link = original(row) ? element("a", { href: original(row) }, "Open the original") : "";
   const about = element("p", {}, element("b", {}, className(row)), data.predicted[row] < 0 ? " " : `, ${verdict(row)} `, link);
-  byId("enlarged").replaceChildren(picture, element("p", { id: "path" }, data.paths[row]), about);
+  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), element("p", { id: "path" }, data.paths[row]), about);
   enlarged = { rows, place };
   if (!byId("viewer").open) byId("viewer").showModal();
 }
@@ -86,7 +92,7 @@ function tile(rows, place, withClass) {
   return element(
     "button",
     { className: `tile ${look}`, title: data.paths[row], on: { click: () => enlarge(rows, place) } },
-    image(row, preview(row), original(row)),
+    tilePicture(row),
     element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
     folders.length ? element("span", { className: "folder faint" }, ...wrappable(`${shortened(folders.join("/"))}/`)) : "",
     element("span", { className: "name" }, ...wrappable(shortened(name)), data.spans[row] ? ` ${clock(data.spans[row][0])}` : ""),
@@ -196,7 +202,8 @@ const members = new Map([-1, ...data.classes.keys()].map((number) => [number, []
 data.predicted.forEach((number, row) => members.get(number).push(row));
 // Among very many items, a search waits for a pause in the typing.
 let pause;
-byId("controls").addEventListener("input", () => {
+byId("controls").addEventListener("input", (event) => {
+  if (event.target.id === "whole") return document.querySelectorAll(".picture").forEach((own) => own.replaceWith(tilePicture(own.row)));
   clearTimeout(pause);
   if (data.paths.length < MANY_ITEMS) followControls();
   else pause = setTimeout(followControls, PAUSE_MS);
@@ -209,8 +216,12 @@ byId("viewer").addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (step && !event.target.matches("video")) turn(step);
 });
+addEventListener("keydown", ({ key, target, altKey, ctrlKey, metaKey }) => {
+  if (key.toLowerCase() === "w" && !(altKey || ctrlKey || metaKey || target.matches("#search, select"))) byId("whole")?.click();
+});
 addEventListener("hashchange", followAddress);
 addEventListener("pageshow", (event) => event.persisted || followAddress());
+byId("unusual")?.append(gallery(data.unusual, 20, true));
 showList("suspects", data.suspects, groups);
 showList("suspects", data.remarks, table);
 showList("duplicates", data.duplicates, groups);

@@ -36,6 +36,7 @@ class Learner:
         sigma: float,
         seed: int = 0,
         blocks: list[int] | None = None,
+        close_up: int | None = None,
     ) -> "Learner":
         """A σ of 0 stands for the typical distance to a neighbour."""
         if "sigma" in method.graph and not sigma:
@@ -47,7 +48,7 @@ class Learner:
         if getattr(estimator, "random_state", 0) is None:
             estimator.random_state = seed
         if isinstance(estimator, BeliefCSSC) and "blocks" not in method.params:
-            estimator.blocks = blocks
+            estimator.blocks, estimator.close_up = blocks, close_up
         return cls(estimator, X)
 
     def classify(self, split: Split, chosen: ArrayLike = ()) -> Indices:

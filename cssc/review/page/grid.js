@@ -1,7 +1,7 @@
 // Tiles that are ticked by click, drag or keyboard.
 import { chooseClass, whichClass } from "./chooser.js";
 import { element, ids, listen, setText } from "./dom.js";
-import { sharpened } from "./pictures.js";
+import { tilePicture } from "./pictures.js";
 import { act } from "./server.js";
 import { enlarge } from "./viewer.js";
 
@@ -101,7 +101,7 @@ export class Grid {
       return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
     };
     const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "");
-    const picture = item.picture ? sharpened(item) : element("span", { className: "name" }, item.path);
+    const picture = item.picture ? tilePicture(item) : element("span", { className: "name" }, item.path);
     const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
     tile.dataset.id = item.id;
     // A mouse ticks as it goes down, and sweeps on. A finger that scrolls sends no mouse events.

@@ -76,5 +76,5 @@ export function show() {
   if (page === before) return;
   document.querySelector("main").scrollTop = 0;
   newQuestion(grid.node);
-  if (items[0]?.picture) for (const id of group.upcoming) element("img", { src: `small/${id}` });
+  if (items[0]?.picture) group.upcoming.forEach(small);
 }

@@ -1,18 +1,35 @@
 // An item's picture: small, sharper when there is time, and large.
-import { element, listen } from "./dom.js";
+import { byId, element, listen, onClick } from "./dom.js";
+import { recall, remember } from "./memory.js";
 
 const AT_ONCE = 2; // The browser's other connections stay free for answers.
 const waiting = [];
 let loading = 0;
+let showsWholes = recall("wholes");
 
-export const small = (item) => element("img", { src: `small/${item.id}`, alt: item.path });
+const isCloseUp = (item) => item.box && !showsWholes;
+const address = (size, item) => `${size}/${item.id}${isCloseUp(item) ? `?box=${item.box}` : ""}`;
 
-export function sharpened(item) {
+export const small = (item) => element("img", { src: address("small", item), alt: item.path });
+
+// In a fixed scene it is the place that matters or, on request, the whole with that place marked.
+export function tilePicture(item) {
   const image = small(item);
-  waiting.push([image, `medium/${item.id}`]);
+  waiting.push([image, address("medium", item)]);
   setTimeout(sharpenNext);
-  return image;
+  return element("span", { className: "picture", item }, isCloseUp(item) ? image : framed(image, item.box));
 }
+
+function showChoice() {
+  byId("whole").firstChild.textContent = showsWholes ? "Close-ups" : "Whole pictures";
+}
+
+onClick("whole", () => {
+  remember("wholes", (showsWholes = !showsWholes));
+  showChoice();
+  for (const own of document.querySelectorAll(".picture")) own.replaceWith(tilePicture(own.item));
+});
+showChoice();
 
 async function sharpenNext() {
   if (loading >= AT_ONCE) return;
@@ -24,8 +41,9 @@ async function sharpenNext() {
   loading -= 1;
 }
 
-export function large(item) {
-  if (!item.picture) return "";
+export const large = (item) => (item.picture ? framed(whole(item), item.box) : "");
+
+function whole(item) {
   if (item.kind !== "clip") return element("img", { src: `large/${item.id}`, alt: item.path });
   const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: `small/${item.id}` });
   const convert = () => video.src.endsWith(`/original/${item.id}`) && (video.src = `video/${item.id}`);

@@ -17,6 +17,7 @@ function showHeader() {
   const { title, extraction, progress, answers, lastStep } = state;
   setText(byId("title"), title);
   document.title = `${title} · cssc review`;
+  byId("whole").hidden = !state.hasBoxes;
   byId("extraction").hidden = !extraction;
   if (extraction) {
     Object.assign(byId("extraction").firstChild, { max: extraction[1], value: extraction[0] });

@@ -1,0 +1,169 @@
+"""Defects and animals before a fixed camera, with the default features and with `dinov2` alone."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from benchmarks import everyday_cases as cases
+from benchmarks.measure import results_table, verdict
+from benchmarks.video_sets import extracted
+from cssc import BeliefCSSC
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.options import Options
+from cssc.research.experiments.person import Person
+from cssc.research.experiments.splits import Trial
+
+SEED = 23
+"""No default was chosen with it."""
+N_TRIALS, N_GROUP_TRIALS, N_GOOD, SECONDS = 20, 10, 20, 60
+GOOD = {"solar": ("good", 0.80), "tiles": ("good", 0.58), "ranch": ("empty", 0.92)}
+_N_STRANGERS = 80
+
+
+@dataclass(frozen=True)
+class Folder:
+    X: Array
+    names: Array
+    """Each item's true class."""
+    blocks: list[int] | None = None
+    close_up: int | None = None
+
+    def model(self) -> BeliefCSSC:
+        """As `cssc.classify` makes it."""
+        return BeliefCSSC(True, self.blocks, self.close_up).fit(self.X, self.names.size * [-1])
+
+    def truth(self, named: list[str]) -> Indices:
+        return np.array([named.index(own) if own in named else UNLABELLED for own in self.names])
+
+    def commonest(self, count: int = 0, smallest: int = 0) -> list[str]:
+        names, sizes = np.unique(self.names, return_counts=True)
+        order = np.argsort(-sizes, kind="stable")[: count or None]
+        return [str(names[own]) for own in order if sizes[own] >= smallest]
+
+
+@cache
+def load(name: str, data: Path, with_details: bool = True) -> Folder:
+    folder = data.parent / "everyday" / name
+    items, X, space = extracted(folder) if with_details else extracted(folder, 0, ["dinov2"])
+    names = list(items.columns["label"])
+    if (table := folder.with_suffix(".csv")).exists():
+        with table.open(encoding="utf-8", newline="") as file:
+            names = list(map(dict(csv.reader(file)).__getitem__, items.ids))
+    return Folder(X, np.array(names), space.blocks, space.close_up)
+
+
+def taught(
+    model: BeliefCSSC, truth: Indices, per_class: int, n_trials: int = N_TRIALS
+) -> Iterator[Indices]:
+    """The labels of each trial, to which the model has just been fitted."""
+    for number in range(n_trials):
+        labels = np.full(len(truth), UNLABELLED)
+        drawn = Trial(truth + 1, SEED, number).labelled_per_class(per_class)
+        labels[drawn] = truth[drawn]
+        model.refit(labels)
+        yield labels
+
+
+def is_sure(model: BeliefCSSC) -> Mask:
+    confidence = (1 - model.other_probability_) * model.label_distributions_.max(axis=1)
+    return np.asarray(confidence >= Options().doubt_below)
+
+
+def good_examples(folder: Folder, good: str) -> Array:
+    """A row a trial: the share found, the false alarms, the real error and the expected one."""
+    model, truth, rows = folder.model(), folder.truth([good]), []
+    for labels in taught(model, truth, N_GOOD):
+        apart, bad = (own[labels < 0] < 0 for own in (model.transduction_, truth))
+        wrong = np.mean(apart != bad)
+        rows.append((apart[bad].mean(), apart[~bad].mean(), wrong, model.expected_error_))
+    return np.array(rows)
+
+
+def three_labels(folder: Folder, named: list[str]) -> Array:
+    """A row a trial: the mean F1, and the shares that surely get a wrong name and the right one."""
+    model, truth, rows = folder.model(), folder.truth(named), []
+    for labels in taught(model, truth, 3):
+        found, sure, hidden = model.transduction_, is_sure(model), labels < 0
+        surely_right = (sure & (found == truth))[hidden & (truth >= 0)].mean()
+        rows.append((cases.score(found, truth, hidden)[1], sure[truth < 0].mean(), surely_right))
+    return np.array(rows)
+
+
+def groups(folder: Folder) -> Array:
+    """The mean F1 over all items, in each trial."""
+    model, truth, scores = folder.model(), folder.truth(folder.commonest(smallest=20)), []
+    for labels in taught(model, truth, 3, N_GROUP_TRIALS):
+        ((_, found),) = Person(truth, labels).check_groups(model, [SECONDS])
+        scores.append(cases.score(found, truth, np.full(len(truth), True))[1])
+    return np.array(scores)
+
+
+def surely_named(folder: Folder, named: list[str], scored: Mask) -> Array:
+    model = folder.model()
+    return np.array([is_sure(model)[scored].mean() for _ in taught(model, folder.truth(named), 3)])
+
+
+def figures(data: Path, with_details: bool) -> dict[str, Array]:
+    """By the title of their row, the values of each trial."""
+    found: dict[str, Array] = {}
+    for name, (good, _) in GOOD.items():
+        shares, alarms, wrong, expected = good_examples(load(name, data, with_details), good).T
+        found |= {f"{name}: found": shares, f"{name}: false alarms": alarms}
+        found[f"{name}: real error less the expected"] = wrong - expected
+    ranch, tiles, forest = (load(own, data, with_details) for own in ("ranch", "tiles", "forest"))
+    for name, folder in (("ranch", ranch), ("tiles", tiles)):
+        f1, strangers, right = three_labels(folder, folder.commonest(smallest=20)).T
+        found |= {f"{name}: F1": f1, f"{name}: F1 after {SECONDS} s": groups(folder)}
+        found |= {f"{name}: rare kinds surely named": strangers, f"{name}: surely right": right}
+    species = [own for own in ranch.commonest(4) if own != "empty"]
+    empty, others = ranch.names == "empty", ~np.isin(ranch.names, [*species, "empty"])
+    found["ranch, three species: other kinds surely named"] = surely_named(ranch, species, others)
+    found["ranch, three species: empty frames surely named"] = surely_named(ranch, species, empty)
+    f1, strangers, right = three_labels(forest, forest.commonest(2)).T
+    found |= {"forest: F1": f1, "forest: others surely named": strangers}
+    return found | {"forest: surely right": right}
+
+
+def varied_class(data: Path) -> Array:
+    """Ordinary photos: three kinds of bird are one class, among 80 of the other animals."""
+    (X, _), items = cases.NINE_ANIMALS.rows(data), cases.NINE_ANIMALS.items(data)
+    birds = [any(own in item.label for own in ("duck", "goose", "swan")) for item in items]
+    strangers = np.random.default_rng(SEED).permutation(np.flatnonzero(np.logical_not(birds)))
+    rows = np.concatenate([np.flatnonzero(birds), strangers[:_N_STRANGERS]])
+    names = np.where(np.array(birds)[rows], "bird", "")
+    return good_examples(Folder(X[rows], names), "bird")
+
+
+_AT_LEAST = {f"{name}: found": goal for name, (_, goal) in GOOD.items()} | {
+    "ranch: F1": 0.82,
+    "tiles: F1": 0.45,
+    "ranch: F1 after 60 s": 0.93,
+    "tiles: F1 after 60 s": 0.70,
+}
+_AT_MOST = {f"{name}: false alarms": 0.10 for name in GOOD} | {
+    "ranch: rare kinds surely named": 0.15,
+    "forest: others surely named": 0.25,
+}
+
+
+def run(data: Path) -> str:
+    for name in (*GOOD, "forest"):
+        load(name, data), load(name, data, False)
+    cases.extract(cases.ANIMALS, data)
+    plain, ours = Parallel(2)(delayed(figures)(data, own) for own in (False, True))
+    shares, alarms = varied_class(data).T[:2]
+    ours |= {"birds: found": shares, "birds: false alarms": alarms}
+    rows = []
+    for title, values in ours.items():
+        is_bad = any(own in title for own in ("alarms", "named", "error"))
+        goal, mean = _AT_LEAST.get(title) or _AT_MOST.get(title), values.mean()
+        met = not goal or (mean <= goal if is_bad else mean >= goal)
+        before = f"{plain[title].mean():.3f}" if title in plain else ""
+        worst = f"{values.max() if is_bad else values.min():.3f}"
+        rows.append([title, before, f"{mean:.3f}", worst, goal or "", verdict(met)])
+    return results_table(["Case", "`dinov2` alone", "Default", "Worst draw", "Target", ""], rows)

@@ -1,0 +1,112 @@
+"""From the cached details of a folder to its scene, and to what has changed in each item."""
+
+import heapq
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.catalog.table import Catalog
+from cssc.descriptors import DETAILS, WHOLE
+from cssc.errors import DamagedError
+from cssc.features.cache import FeatureCache
+from cssc.features.space import FeatureSpace
+from cssc.files import atomic
+from cssc.progress import track
+from cssc.scenes.details import Details
+from cssc.scenes.fixedness import is_fixed, may_be_fixed
+from cssc.scenes.scene import Scene
+
+_N_TESTED, _N_FITTED = 300, 500
+_MOSTLY = 0.9
+
+
+@dataclass(frozen=True)
+class Focus:
+    scene: Scene
+    keys: Array
+    """Sorted. The rest has an entry for each, which is that of its `Change`."""
+    changes: Array
+    amounts: Array
+    boxes: Array
+
+    @classmethod
+    def load(cls, path: Path) -> "Focus | None":
+        try:
+            with path.open("rb") as file:
+                arrays = dict(np.load(file))
+        except (ValueError, EOFError, zipfile.BadZipFile) as error:
+            raise DamagedError(path) from error
+        if not arrays:
+            return None
+        own = [arrays.pop(f"arr_{number}") for number in range(4)]
+        return cls(Scene(**arrays), *own)
+
+    def rows_of(self, keys: Sequence[str]) -> Array:
+        return np.asarray(np.searchsorted(self.keys, keys))
+
+    def boxed(self, catalog: Catalog) -> Catalog:
+        boxes = dict(zip(self.keys.tolist(), self.boxes.tolist(), strict=True))
+        return catalog.with_columns(box=[boxes.get(key, "") for key in catalog.keys])
+
+
+def save_focus(path: Path, focus: Focus | None) -> None:
+    """The file is empty where the scene is not fixed."""
+    own = (focus.keys, focus.changes, focus.amounts, focus.boxes) if focus else ()
+    with atomic(path) as partial:
+        np.savez(partial, *own, allow_pickle=False, **(focus.scene.arrays if focus else {}))
+
+
+def needs_details(keys: Iterable[str], space: FeatureSpace, cache: FeatureCache) -> bool:
+    """Not if the class tokens in the cache show already that the scene is not fixed."""
+    sample = _sample(keys, _N_TESTED)
+    tokens = _class_tokens(sample, space, cache)
+    return len(tokens) <= _MOSTLY * len(sample) or may_be_fixed(tokens)
+
+
+def find_focus(
+    keys: Sequence[str], space: FeatureSpace, cache: FeatureCache, known: Scene | None
+) -> Focus | None:
+    """None if the scene is not fixed. It is, if a sorter brings one."""
+    sample = _sample(keys, _N_FITTED)
+    tokens = _class_tokens(sample[:_N_TESTED], space, cache)
+    if not keys or not (known or may_be_fixed(tokens)):
+        return None
+    pictures = dict(sorted(read_details(sample, space, cache)))
+    if not known and not is_fixed(tokens, list(pictures.values())[:_N_TESTED]):
+        return None
+    scene = known.widened(pictures) if known else Scene.fit(pictures)
+    wanted = sorted(set(keys))
+    cached = zip(
+        track(wanted, "finding what changed"), read_details(wanted, space, cache), strict=True
+    )
+    found = {key: scene.change(own, key) for _, (key, own) in cached}
+    changes, amounts, boxes = zip(*map(found.__getitem__, wanted), strict=True)
+    columns = wanted, changes, amounts, [box.text for box in boxes]
+    return Focus(scene, *map(np.array, columns))
+
+
+def read_details(
+    keys: Iterable[str], space: FeatureSpace, cache: FeatureCache
+) -> Iterator[tuple[str, Details]]:
+    """Each once, in any order."""
+    packs, left = cache.vectors(space, DETAILS), set(keys)
+    for key, content in packs.read(frozenset(left)):
+        if key in left:
+            left.remove(key)
+            yield key, Details.unpacked(content)
+    if left:
+        raise DamagedError(packs.folder, "run again, which extracts what it has lost")
+
+
+def _sample(keys: Iterable[str], size: int) -> list[str]:
+    """The smallest, so that names and order do not matter, and a few new files change little."""
+    return heapq.nsmallest(size, set(keys) - {""})
+
+
+def _class_tokens(keys: Iterable[str], space: FeatureSpace, cache: FeatureCache) -> Array:
+    found = sorted(dict(cache.vectors(space, WHOLE).read(set(keys))).items())
+    return np.array([np.frombuffer(own, "<f4") for _, own in found])

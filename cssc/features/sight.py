@@ -1,0 +1,45 @@
+"""What the encoder is shown of one item, and what is kept of that."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.boxes import Box
+from cssc.catalog.table import PHOTO, Item
+from cssc.encoders.tokens import Tokens
+from cssc.scenes import panoramas
+from cssc.scenes.details import N_CLOSE_UP_KINDS, N_KINDS, Details
+
+
+class Seen(NamedTuple):
+    whole: Array
+    details: bytes
+    subject: Box | None
+    """A panorama's."""
+
+
+class Sight:
+    def __init__(self, item: Item, stills: list[Array], with_details: bool) -> None:
+        self._n_kinds = with_details * (N_CLOSE_UP_KINDS if item.is_close_up else N_KINDS)
+        self._stills = stills
+        height, width = self._stills[0].shape[:2]
+        is_whole_photo = item.kind == PHOTO and not item.is_close_up
+        self._parts = panoramas.parts_of(width, height) if is_whole_photo else []
+
+    @property
+    def pictures(self) -> list[Array]:
+        return [*self._stills, *(box.cut_from(self._stills[0], 1) for box in self._parts)]
+
+    def seen(self, encoded: Iterator[Tokens]) -> Seen:
+        """It takes the tokens of its own pictures, which come next."""
+        stills = list(islice(encoded, len(self._stills)))
+        whole, subject, details = np.mean([own.whole for own in stills], axis=0), None, b""
+        if self._parts:
+            parts = np.array([own.whole for own in islice(encoded, len(self._parts))])
+            whole, subject = panoramas.subject_of(whole, parts)
+        if self._n_kinds:
+            details = Details.of(np.array([own.patches for own in stills]), self._n_kinds).packed()
+        return Seen(whole, details, None if subject is None else self._parts[subject])

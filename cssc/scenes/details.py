@@ -1,0 +1,82 @@
+"""A picture's patches, boiled down to a few kinds that are small enough to cache."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cssc.arrays import Array
+
+GRID, WIDTH = 16, 768
+"""The patches along a side, and the values of one."""
+N_KINDS, N_CLOSE_UP_KINDS = 40, 10
+_SHIFTS = np.array([0, 2, 4, 6], np.uint8)
+_LEVELS = ((np.arange(4) - 1.5) * 1.16 / WIDTH**0.5).astype(np.float32)
+"""What two bits stand for. The factor makes up for what rounding takes from a dot product."""
+_VALUES_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3]
+
+
+class Details(NamedTuple):
+    kinds: Array
+    """The mean patch of each kind, shape (kinds, values)."""
+    places: Array
+    """Each patch's kind, shape (stills, patches)."""
+
+    @classmethod
+    def of(cls, patches: Array, n_kinds: int) -> "Details":
+        """From unit vectors of shape (stills, patches, values).
+
+        Each further kind starts at the patch that is least like the earlier ones (Gonzalez 1985),
+        so one odd patch keeps a kind to itself, where k-means would average it away.
+        """
+        rows = patches.reshape(-1, patches.shape[-1])
+        likeness = np.empty((n_kinds, len(rows)), np.float32)
+        start = (rows @ rows.mean(axis=0)).argmax()
+        for kind in range(n_kinds):
+            likeness[kind] = rows @ rows[start]
+            start = likeness[: kind + 1].max(axis=0).argmin()
+        places = likeness.argmax(axis=0)
+        members = (places == np.arange(n_kinds)[:, None]).astype(np.float32)
+        members[~members.any(axis=1), 0] = 1  # A flat picture has fewer kinds.
+        kinds = members @ rows
+        kinds /= np.linalg.norm(kinds, axis=1, keepdims=True)
+        return cls(kinds, places.astype(np.uint8).reshape(patches.shape[:2]))
+
+    @classmethod
+    def unpacked(cls, content: bytes) -> "Details":
+        stored = np.frombuffer(content, np.uint8)
+        kinds, places = np.split(stored[1:], [content[0] * WIDTH // len(_SHIFTS)])
+        return cls(_VALUES_OF_BYTE[kinds].reshape(-1, WIDTH), places.reshape(-1, GRID**2))
+
+    def packed(self) -> bytes:
+        """Two bits a value, whose errors average out in a distance.
+
+        The Hartley transform first spreads the few large values over all. It keeps distances, so
+        it is never undone.
+        """
+        spectrum = np.fft.fft(self.kinds)
+        levels = np.floor(spectrum.real - spectrum.imag + 2).clip(0, 3).astype(np.uint8)
+        kinds = (levels.reshape(-1, len(_SHIFTS)) << _SHIFTS).sum(axis=1, dtype=np.uint8)
+        return bytes([len(self.kinds)]) + kinds.tobytes() + self.places.tobytes()
+
+    @property
+    def middle(self) -> Array:
+        """The places of the middle still."""
+        return np.asarray(self.places[len(self.places) // 2])
+
+    @property
+    def mean(self) -> Array:
+        """Of the patches of that still."""
+        shares = np.bincount(self.middle, minlength=len(self.kinds)) / len(self.middle)
+        return np.asarray(shares.astype(np.float32) @ self.kinds)
+
+
+def gaps_between(own: Array, others: Array) -> Array:
+    """Squared distances from these kinds to those of each other picture: (others, theirs, own)."""
+    flat = others.reshape(-1, others.shape[-1])
+    gaps = flat @ (-2 * own.T) + np.vecdot(own, own) + np.vecdot(flat, flat)[:, None]
+    return np.maximum(gaps, 0).reshape(*others.shape[:2], len(own))
+
+
+def kinds_of(pictures: Sequence[Details]) -> Array:
+    return np.stack([own.kinds for own in pictures])

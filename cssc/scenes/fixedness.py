@@ -1,0 +1,37 @@
+"""Whether a sample of pictures comes from fixed cameras."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cssc.arrays import Array, Indices
+from cssc.scenes.details import Details
+
+_FEWEST = 6
+_LONGEST_BURST = 7
+_ALIKE_AS_A_WHOLE, _ALIKE_IN_PLACE = 0.75, 0.64
+"""Cosines. Fixed scenes have more than .77 and .67; objects, shelves and sport lack one."""
+
+
+def may_be_fixed(class_tokens: Array) -> bool:
+    """The part of the test that needs no details."""
+    if len(class_tokens) < _FEWEST:
+        return False
+    return bool(np.median(_companions(class_tokens)[1]) > _ALIKE_AS_A_WHOLE)
+
+
+def is_fixed(class_tokens: Array, pictures: Sequence[Details]) -> bool:
+    """Most pictures must have a companion that shows the same thing in most places."""
+    if not may_be_fixed(class_tokens):
+        return False
+    pairs = zip(pictures, map(pictures.__getitem__, _companions(class_tokens)[0]), strict=True)
+    in_place = [np.median((a.kinds @ b.kinds.T)[a.middle, b.middle]) for a, b in pairs]
+    return bool(np.median(in_place) > _ALIKE_IN_PLACE)
+
+
+def _companions(class_tokens: Array) -> tuple[Indices, Array]:
+    """For each picture a near one and its cosine. The very nearest may be of its own burst."""
+    rows = class_tokens / np.linalg.norm(class_tokens, axis=1, keepdims=True)
+    cosines, rank = rows @ rows.T, np.clip(len(rows) // 10, 2, _LONGEST_BURST)
+    companions = np.argsort(-cosines, axis=1, kind="stable")[:, rank]
+    return companions, cosines[np.arange(len(rows)), companions]

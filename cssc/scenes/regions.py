@@ -1,0 +1,23 @@
+"""From a map of how much each patch has changed to the box to look at."""
+
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.boxes import Box
+
+_BLUR, _EDGE = 0.6, 0.55
+
+
+def most_changed(changes: Array) -> Box:
+    """Around the connected region that holds most of the change above the picture's usual."""
+    from scipy import ndimage  # Slow to import.
+
+    excess = ndimage.gaussian_filter(np.maximum(changes - np.median(changes), 0), _BLUR)
+    regions, count = ndimage.label(excess > _EDGE * excess.max(), np.ones((3, 3)))
+    if not count:
+        return Box()
+    strongest = np.bincount(regions.ravel(), excess.ravel() ** 2)[1:].argmax()
+    rows, columns = ndimage.find_objects(regions)[strongest]
+    top, bottom = rows.start / len(changes), rows.stop / len(changes)
+    left, right = columns.start / changes.shape[1], columns.stop / changes.shape[1]
+    return Box(left, top, right - left, bottom - top)

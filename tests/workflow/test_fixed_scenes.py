@@ -1,0 +1,136 @@
+"""A made-up camera, with the real model, through every driver."""
+
+import shutil
+
+import numpy as np
+import pytest
+from helpers import predictions, read_rows, snakemake
+from PIL import Image, ImageDraw
+from playwright.sync_api import expect
+from review.pages import review, seen
+from skimage import data
+
+import cssc
+from cssc.research.demo import write_clip
+
+pytestmark = pytest.mark.slow
+SIDE, THING = 448, 56
+THINGS = {"cat": data.chelsea()[60:260, 130:330], "face": data.astronaut()[60:200, 150:290]}
+
+
+def frame(seed, kind="", ground=data.gravel):
+    """The picture, with a burnt-in clock, and the middle of the thing."""
+    rng = np.random.default_rng(seed)
+    pixels = np.dstack([ground()[:SIDE, :SIDE]] * 3) * rng.uniform(0.8, 1)
+    picture = Image.fromarray((pixels + rng.normal(0, 2, pixels.shape)).clip(0, 255).astype("u1"))
+    ImageDraw.Draw(picture).text((8, 6), f"{rng.integers(10**7, 10**8)}", "white", font_size=26)
+    corner = rng.integers(60, SIDE - THING, 2)
+    if kind:
+        picture.paste(Image.fromarray(THINGS[kind]).resize((THING, THING)), tuple(corner))
+    return picture, (corner + THING / 2) / SIDE
+
+
+def write_frames(folder, kinds, first_seed, **more):
+    folder.mkdir(parents=True, exist_ok=True)
+    middles = {}
+    for seed, kind in enumerate(kinds, first_seed):
+        picture, middles[f"{kind or 'empty'}{seed}.jpg"] = frame(seed, kind, **more)
+        picture.save(folder / f"{kind or 'empty'}{seed}.jpg", quality=92)
+    return middles
+
+
+def holds(row, middle):
+    x, y, width, height = (float(row[own]) for own in ("x", "y", "width", "height"))
+    return x < middle[0] < x + width < x + 0.4 and y < middle[1] < y + height < y + 0.4
+
+
+def share_right(out):
+    rows = [row for row in predictions(out).values() if row["source"] != "given"]
+    return np.mean([bool(row["label"]) and row["path"].startswith(row["label"]) for row in rows])
+
+
+@pytest.fixture(scope="module")
+def camera(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("camera") / "camera"
+    write_frames(folder / "empty", [""] * 8, 0)
+    middles = write_frames(folder, [""] * 10 + ["cat", "face"] * 5, 100)
+    cssc.classify(folder, folder.with_name("out"))
+    return folder, folder.with_name("out"), middles
+
+
+def test_good_examples_set_the_things_apart_and_say_where_they_are(camera):
+    _, out, middles = camera
+    unusual, found = read_rows(out / "unusual.csv"), predictions(out)
+    assert [row["path"].startswith("empty") for row in unusual] == [False] * 10 + [True] * 10
+    assert all(holds(row, middles[row["path"]]) for row in unusual[:10])
+    assert not any(found[row["path"]]["label"] for row in unusual[:10])
+    assert sum(found[row["path"]]["label"] == "empty" for row in unusual[10:]) >= 8
+    assert not read_rows(out / "near_duplicates.csv")
+
+
+def test_a_sorter_judges_one_frame_and_a_batch_in_which_all_are_faulty(camera, tmp_path):
+    for count in (1, 8):
+        middles = write_frames(folder := tmp_path / str(count), ["cat"] * count, 200)
+        cssc.classify(folder, out := tmp_path / f"out{count}", sorter=camera[1] / "sorter.npz")
+        assert {row["label"] for row in predictions(out).values()} == {""}
+        assert all(holds(row, middles[row["path"]]) for row in read_rows(out / "unusual.csv"))
+
+
+def test_teaching_carries_over_to_a_camera_that_saw_other_things(camera, tmp_path):
+    folder, out = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
+    for kind in THINGS:
+        write_frames(folder / kind, [kind] * 3, 300)
+    cssc.classify(folder, out)
+    assert share_right(out) == 1
+    write_frames(tmp_path / "new", [""] * 8 + ["cat", "face"] * 3, 400, ground=data.grass)
+    cssc.classify(tmp_path / "new", tmp_path / "applied", sorter=out / "sorter.npz")
+    found = predictions(tmp_path / "applied").values()
+    assert all(row["path"].startswith(row["label"]) for row in found)
+    assert all(row["label"] for row in found if not row["path"].startswith("empty"))
+
+
+def test_a_project_gives_the_same_and_then_has_nothing_to_do(camera, tmp_path):
+    shutil.copytree(camera[0], tmp_path / "data/camera")
+    (tmp_path / "config.yaml").write_text("curves: false")
+    assert "close_up" in snakemake(tmp_path)
+    for name in ("predictions.csv", "unusual.csv"):
+        assert read_rows(tmp_path / "results/camera" / name) == read_rows(camera[1] / name)
+    assert "Nothing to be done" in snakemake(tmp_path)
+
+
+def test_the_page_shows_close_ups_and_the_whole_with_its_box(camera, page, tmp_path):
+    folder, _ = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
+    with review(page, folder, "--features", "recommended"):
+        seen(page)
+        tile = page.locator("#group-grid .tile").first
+        expect(tile.locator("img[src^='medium/'][src*='?box=']")).to_be_visible()
+        page.keyboard.press("e")
+        expect(page.locator("#viewer rect")).to_be_visible()
+        page.keyboard.press("Escape")
+        page.keyboard.press("w")
+        page.wait_for_selector("#group-grid rect")
+        page.reload()
+        expect(tile.locator("rect")).to_be_visible()
+        assert "box" not in tile.locator("img").get_attribute("src")
+        address = page.url.partition("#")[0] + tile.locator("img").get_attribute("src")
+        assert page.request.get(f"{address}?box=nan,x").status == 400
+
+
+def test_windows_have_the_box_of_their_thing(tmp_path):
+    kinds = [""] * 7 + ["cat", "", "", "face", ""]
+    pictures, middles = zip(*(frame(seed, kind) for seed, kind in enumerate(kinds)), strict=True)
+    (folder := tmp_path / "clips").mkdir()
+    write_clip(folder / "a.mp4", [np.asarray(own) for own in pictures for _ in range(12)])
+    (folder / "labels.csv").write_text("path,start,end,label\na.mp4,0,6,empty\n")
+    found = cssc.classify(folder, tmp_path / "out", window=1).labels()
+    unusual = {row["path"]: row for row in read_rows(tmp_path / "out/unusual.csv")[:2]}
+    for second in (7, 10):
+        path = f"a.mp4#t={second},{second + 1}"
+        assert (holds(unusual[path], middles[second]), found[path]) == (True, "")
+
+
+def test_a_panorama_gets_its_subjects_class_and_box(shared, tmp_path):
+    found = cssc.classify(shared / "fixtures/inputs/panorama", tmp_path).labels()
+    assert (found["wide_fish.jpg"], found["wide_zebra.jpg"]) == ("fish", "zebra")
+    for row in read_rows(tmp_path / "unusual.csv"):
+        assert 0.58 < float(row["x"]) < float(row["x"]) + float(row["width"]) < 0.8
