@@ -122,6 +122,7 @@ def figures(data: Path, with_details: bool) -> dict[str, Array]:
         found |= {f"{name}: rare kinds surely named": strangers, f"{name}: surely right": right}
     species = [own for own in ranch.commonest(4) if own != "empty"]
     empty, others = ranch.names == "empty", ~np.isin(ranch.names, [*species, "empty"])
+    found["ranch, three species: F1"] = three_labels(ranch, species)[:, 0]
     found["ranch, three species: other kinds surely named"] = surely_named(ranch, species, others)
     found["ranch, three species: empty frames surely named"] = surely_named(ranch, species, empty)
     f1, strangers, right = three_labels(forest, forest.commonest(2)).T

@@ -21,7 +21,7 @@ _SPLIT = re.compile(
 _DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
 _PLACE = re.compile(
     r"""\d{3}(?!\d{5})[A-Z0-9_]{5}  # A camera's own, such as 100CANON.
-    | (?i: dcim | (cam(era)?|site|station|trap) ([ _-]?\d+[a-z]?|[ _-][a-z]\d*) )""",
+    | (?i: dcim | (c[aáâ]m([aeé]ra)?|kamera|site|station|trap) ([ _-]?\d+[a-z]?|[ _-][a-z]\d*) )""",
     re.VERBOSE,
 )
 _WRAPPER = re.compile(

@@ -49,6 +49,8 @@ def focus(dataset: Dataset, workers: int) -> None:
     """In a fixed scene, find each item's box, and plan a second pass over those places."""
     listed, space = _extracted(dataset), Plan.load(dataset.work.plan).space
     save_focus(dataset.work.focus, found := focus_of(dataset, listed, space))
+    if found:
+        log.info("%s: the scene is fixed, so what changes in it counts most", dataset.name)
     wanted = found.boxed(listed).usable().close_ups() if found else Catalog.of([])
     deal(dataset.for_close_ups(), wanted, space.of_close_ups(), workers, "close-ups")
 

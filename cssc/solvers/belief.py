@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
@@ -14,6 +15,7 @@ from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
 from cssc.solvers.distances import ExampleDistances
+from cssc.solvers.faintness import Faintness
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
@@ -41,8 +43,9 @@ class BeliefCSSC(Transducer):
         The answers then decide how much each of them counts.
     close_up : int, optional
         For pictures of a fixed scene, the number of the block that describes the place that
-        changed. In an open set, a row must then resemble its class's examples there to be sure,
-        and one class sets apart what is farther from its examples than they are from each other.
+        changed, with rows as long as much has changed. To be sure, a row must then resemble its
+        class's examples there. A lone class sets apart what is farther from its examples than
+        they are from each other.
 
     Attributes
     ----------
@@ -84,6 +87,7 @@ class BeliefCSSC(Transducer):
     """Internal: a benchmark sets other values on an instance."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
+    _faintness: Faintness | None
     _novelty: Novelty | None
 
     def __init__(
@@ -195,6 +199,10 @@ class BeliefCSSC(Transducer):
         )
         return np.nan_to_num(np.exp((found - np.median(usual)) / 2))
 
+    @property
+    def _tuning(self) -> Tuning:
+        return self.tuning if self.close_up is None else self.tuning.in_a_scene()
+
     def _doubts(self) -> Doubts:
         if self._left_open is None:
             self._left_open = Doubts(self._supervision, self._beliefs)
@@ -207,23 +215,24 @@ class BeliefCSSC(Transducer):
 
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
-        self._close_ups = self._close_ups_of(X)
+        self._close_ups, self._amounts = self._close_ups_of(X)
         self._geometries: dict[tuple[float, ...], Geometry] = (
             {} if self._blocks else {(1.0,): Geometry(X, self.tuning)}
         )
 
-    def _close_ups_of(self, X: Matrix) -> Matrix | None:
+    def _close_ups_of(self, X: Matrix) -> tuple[Matrix, Array] | tuple[None, None]:
+        """At unit length, and the logarithms of their lengths."""
         if self.close_up is None:
-            return None
+            return None, None
         if not self._blocks or not 0 <= self.close_up < len(self._blocks.widths):
             raise ValueError(f"close_up must be the number of one of blocks, got {self.close_up}")
-        return normalize(X[:, self._blocks.columns[self.close_up]])
+        rows = X[:, self._blocks.columns[self.close_up]]
+        return normalize(rows), np.log(row_norms(rows) + 1e-6)
 
     def _choose_geometry(self, supervision: Supervision) -> None:
         """The last few are kept, since the weights often return."""
-        blocks, kept, tuning = self._blocks, self._geometries, self.tuning
-        spread = tuning.block_spread if self.close_up is None else tuning.block_spread_in_a_scene
-        weights = blocks.weights(supervision, spread, tuning) if blocks else (1.0,)
+        blocks, kept, tuning = self._blocks, self._geometries, self._tuning
+        weights = blocks.weights(supervision, tuning) if blocks else (1.0,)
         if blocks and weights not in kept:
             while len(kept) * np.prod(blocks.X.shape) > _KEPT_VALUES:
                 del kept[next(iter(kept))]
@@ -254,7 +263,7 @@ class BeliefCSSC(Transducer):
         known = supervision.known
         self._beliefs[known] = 0
         self._beliefs[known, supervision.states[known]] = 1
-        self._find_novelty()
+        self._check_against_examples()
         return self._beliefs[:, : supervision.n_classes].copy()
 
     def _solve_one_state(self) -> None:
@@ -267,7 +276,7 @@ class BeliefCSSC(Transducer):
 
     def _infer(self) -> None:
         supervision = self._supervision
-        self._posterior = posterior = infer(self._geometry, supervision, self.tuning)
+        self._posterior = posterior = infer(self._geometry, supervision, self._tuning)
         self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
         self.soft_link_strength_ = posterior.link_strength
@@ -280,14 +289,27 @@ class BeliefCSSC(Transducer):
         likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)
         self.suspect_classes_ = self._name(likeliest[:, : supervision.n_classes])
 
-    def _find_novelty(self) -> None:
-        supervision = self._supervision
-        parts = self._geometry.rows, self._close_ups, self._beliefs
-        self._novelty = find_novelty(*parts, supervision, self.tuning)
-        if self._novelty:
-            unasked = ~supervision.known  # An answer outweighs a distance.
+    def _check_against_examples(self) -> None:
+        """For the rows without an answer, since an answer outweighs a distance."""
+        supervision, beliefs, tuning = self._supervision, self._beliefs, self.tuning
+        self._faintness, parts = None, (self._geometry.rows, self._close_ups)
+        if self._amounts is not None and supervision.n_classes:
+            self._faintness = Faintness.of(self._amounts, supervision, tuning)
+            beliefs = self._faintness.applied(beliefs, self._amounts)
+        self._novelty = find_novelty(*parts, beliefs, supervision, tuning)
+        if self._faintness or self._novelty:
+            unasked = ~supervision.known
             unasked[supervision.constraints.pairs] = False
-            self._beliefs[unasked] = self._novelty.applied(self._beliefs)[unasked]
+            self._beliefs[unasked] = self._checked(self._beliefs, self._amounts)[unasked]
+
+    def _checked(
+        self, beliefs: Array, amounts: Array | None, new_rows: Matrix | None = None
+    ) -> Array:
+        if self._novelty and self._novelty.is_alone:
+            beliefs = np.eye(2, dtype=beliefs.dtype)[[0] * len(beliefs)]
+        if self._faintness and amounts is not None:
+            beliefs = self._faintness.applied(beliefs, amounts)
+        return self._novelty.applied(beliefs, new_rows) if self._novelty else beliefs
 
     def _extend(self, X: Matrix) -> Array:
         return self._new_beliefs(X)[:, : len(self.classes_)]
@@ -301,11 +323,9 @@ class BeliefCSSC(Transducer):
             edges @ self._posterior.densities, components, embedded
         )
         beliefs = self._within_reach(beliefs, reached)
-        if not self._novelty:
-            return beliefs
-        is_lone = self._supervision.n_classes == 1
-        rows = self._geometry.scaling.apply(X) if is_lone else self._close_ups_of(X)
-        return self._novelty.applied(beliefs, rows)
+        close_ups, amounts = self._close_ups_of(X)
+        rows = self._geometry.scaling.apply(X) if self._supervision.n_classes == 1 else close_ups
+        return self._checked(beliefs, amounts, rows)
 
     def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
         """Nothing is believed of a row that no label reaches, except that it may be a stranger."""

@@ -28,7 +28,7 @@ class Blocks:
         self._centre = sample.mean(axis=0)
         self._projections = [_projection((sample - self._centre)[:, own]) for own in self.columns]
 
-    def weights(self, supervision: Supervision, spread: float, tuning: Tuning) -> tuple[float, ...]:
+    def weights(self, supervision: Supervision, tuning: Tuning) -> tuple[float, ...]:
         """Powers of two, the largest 1, so that a further answer seldom changes them."""
         both = self._labels(supervision, tuning), self._pairs(supervision, tuning)
         terms = [own for own in both if own]
@@ -36,7 +36,11 @@ class Blocks:
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
         prior = np.array([*[-np.log(n_blocks)] * n_blocks, np.log(tuning.block_noise), 0, 0])
         spreads = np.array(
-            [*[spread] * n_blocks, tuning.block_noise_spread, *tuning.block_pair_spreads]
+            [
+                *[tuning.block_spread] * n_blocks,
+                tuning.block_noise_spread,
+                *tuning.block_pair_spreads,
+            ]
         )
 
         def loss(parameters: Array) -> tuple[float, Array]:

@@ -32,13 +32,13 @@ class Novelty:
     width: float
     most: float = 1
     is_alone: bool = False
-    """Whether it replaces what the familiarity says, and does not only add to it."""
+    """Whether what the familiarity says is dropped, as it is without any example of a stranger."""
 
     def applied(self, beliefs: Array, new_rows: Matrix | None = None) -> Array:
         named, classes = beliefs[:, :-1], beliefs[:, :-1].argmax(axis=1)
         found = self.fitted if new_rows is None else self.distances.of(classes, new_rows)
         strange = self.most * expit((found - self.thresholds[classes]) / self.width)
-        strange = np.fmax(strange, 0 if self.is_alone else beliefs[:, -1])[:, None]
+        strange = np.fmax(strange, beliefs[:, -1])[:, None]
         return np.hstack([to_distributions(named) * (1 - strange), strange]).astype(beliefs.dtype)
 
 

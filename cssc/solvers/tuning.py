@@ -1,6 +1,6 @@
 """Every tuned value of BeliefCSSC. benchmarks/special_cases.py varies them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -144,22 +144,26 @@ class Tuning:
     """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
 
     # Strangers by distance.
-    false_alarms: float = 0.08
+    false_alarms: float = 0.072
     """The most of a lone class's members that are expected to be set apart."""
     alarm_width: float = 0.55
     """In the examples' standard deviations: the rows near the threshold are doubtful."""
-    unseen_kinds: float = 1.6
-    """With three examples, the farthest quarter of a class in a fixed scene is doubtful."""
+    unseen_kinds: float = 2.5
+    """With three examples, the farthest third of a class in a fixed scene is doubtful."""
     look_alike_doubt: float = 0.45
     """At most: a far row is as often a member in an odd pose, so it keeps its class."""
     look_alike_width: float = 0.2
     """Narrow, so that the typical members lose no confidence."""
+    faint_gap: float = 0.3
+    """A member seldom shows this much less change than its class's examples, as a logarithm."""
+    faint_width: float = 0.08
+    """Of the same scale."""
+    faint_members: float = 0.1
+    """An animal may be all but out of sight."""
 
     # Several descriptors.
     block_spread: float = 4.0
     """Of the logarithm of a block's weight, beforehand: a block may be useless."""
-    block_spread_in_a_scene: float = 1.0
-    """There a few labels agree with the light and the camera by chance, so it takes more."""
     block_noise: float = 2.0
     """The variance of a label that no block explains: large, so near-copies count for little."""
     block_noise_spread: float = 0.5
@@ -246,3 +250,9 @@ class Tuning:
     """With this much of that weight a row is no stranger."""
     name_nearest_sharpness: float = 30.0
     """What the names say of a labelled example is read from the few rows nearest to it."""
+
+    def in_a_scene(self) -> "Tuning":
+        """A few labels agree with the light and the camera by chance, and the frames of a burst
+        flatter each other. So the answers move the blocks' weights and the familiarity less.
+        """
+        return replace(self, block_spread=0.6, stranger_threshold=0.3, threshold_spread=0.05)
