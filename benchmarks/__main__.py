@@ -13,6 +13,8 @@ NAMES = (
     "everyday",
     "fixed_scenes",
     "details_cost",
+    "search",
+    "mistakes",
     "lasting",
     "solver",
     "sizes",

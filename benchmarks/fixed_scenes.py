@@ -43,7 +43,7 @@ class Folder:
     def commonest(self, count: int = 0, smallest: int = 0) -> list[str]:
         names, sizes = np.unique(self.names, return_counts=True)
         order = np.argsort(-sizes, kind="stable")[: count or None]
-        return [str(names[own]) for own in order if sizes[own] >= smallest]
+        return [names[own].item() for own in order if sizes[own] >= smallest]
 
 
 @cache

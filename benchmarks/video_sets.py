@@ -24,7 +24,7 @@ def surveillance(data: Path) -> Path:
 def extracted(
     folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,)
 ) -> tuple[Catalog, Array, FeatureSpace]:
-    name = f"{folder.name}-{window:g}"
+    name = "-".join([folder.name, f"{window:g}", *descriptors])
     own = {"path": str(folder), "window": window, "descriptors": list(descriptors)}
     settings = Config.of({"datasets": {name: own}, "refit_vocabulary": True}, "the benchmark")
     dataset = Project(settings, Path())[name]

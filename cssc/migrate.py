@@ -190,7 +190,7 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
 def sorter(about: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had no windows, and up to format 2 a model had its name of the first caches."""
     (about["space"]["encoder"] or {}).pop("earlier_identity", None)
-    return {"links": [], "window": 0} | about
+    return {"links": [], "window": 0, "thresholds": {}} | about
 
 
 def xmp_note(data: Any, texts: Callable[[Any, str], list[str]]) -> dict[str, list[str]]:

@@ -139,8 +139,8 @@ class ResultOptions(Checked):
     """Classes in English, which need no example."""
     sort: Annotated[Literal["none", "links", "copies"], Flag()] = "none"
     """Also make DIR/sorted, a folder a class."""
-    doubt_below: Annotated[float, Field(ge=0, le=1)] = 0.7
-    """Predictions with less confidence are doubtful."""
+    doubt_below: Annotated[float, Flag("P"), Field(ge=0, le=1)] = 0.7
+    """Predictions with less confidence are doubtful. By default 0.7."""
     predictions: Literal["auto", "always"] = "auto"
     """auto writes them when there are unlabelled items."""
     title: str = ""

@@ -65,6 +65,19 @@ class Evidence:
     def class_counts(self) -> dict[str, int]:
         return dict(sorted(Counter(label.name for label in self.labels.values()).items()))
 
+    def sides(self, name: str) -> tuple[list[int], list[int]]:
+        """The rows that are said to be of that class, and those that are said not to be.
+
+        `other` says neither, since the class may have had no name when it was given.
+        """
+        members = {row for row, own in self.labels.items() if own.name == name}
+        named = {own for own in self.class_counts if own != name and not is_other(own)}
+        others = {row for row, own in self.labels.items() if own.name in named}
+        for a, b, relation, _ in self.pairs:
+            if relation == "different" and (a in members) != (b in members):
+                others.add(b if a in members else a)
+        return sorted(members), sorted(others)
+
     def renumbered(self, places: Mapping[int, int]) -> "Evidence":
         """For another catalog. What concerns a row that has no place there is left out."""
 

@@ -17,10 +17,25 @@ _N_UNDONE_KEPT = 100
 
 @dataclass(frozen=True)
 class Step:
-    action: Literal["pair", "label", "skip", "group", "skip group", "rename", "check", "give up"]
+    action: Literal[
+        "pair",
+        "label",
+        "skip",
+        "group",
+        "skip group",
+        "rename",
+        "check",
+        "give up",
+        "find",
+        "look",
+        "start proof",
+        "prove",
+        "threshold",
+        "keep",
+    ]
     paths: list[str]
     proposed: str = ""
-    """For a group, the class that the page asked about."""
+    """The class that the page asked about."""
     edits: list[Edit] = field(default_factory=list)
     summary: str = "an answer"
     n_joined: int = 0
@@ -55,12 +70,17 @@ class Journal:
     @property
     def asked(self) -> set[str]:
         """The items that the model chose to ask about, and that were answered for."""
-        ends = {"pair": 1, "group": None}
+        ends = {"pair": 1, "group": None, "find": None, "prove": None}
         return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
 
     @property
     def paths(self) -> set[str]:
         return {path for step in self.steps for path in step.paths}
+
+    @property
+    def kept(self) -> set[tuple[str, str]]:
+        """The suspect labels that the person stands by: each path, and its class."""
+        return {(s.paths[0], s.proposed) for s in self.steps if s.action == "keep"}
 
     def add(self, step: Step) -> None:
         self.steps.append(step)

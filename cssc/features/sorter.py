@@ -37,6 +37,8 @@ class Sorter:
     window: float = 0
     """The seconds into which its recordings were cut, if they were."""
     scene: Scene | None = None
+    thresholds: dict[str, float] = field(default_factory=dict)
+    """Of the classes whose threshold was moved."""
 
     def trimmed(self) -> "Sorter":
         """To a size that can be sent: labels first, then pairs, then a sample of the rest.

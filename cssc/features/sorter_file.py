@@ -34,6 +34,7 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "strangers": said.strangers,
         "links": sorter.links,
         "window": sorter.window,
+        "thresholds": sorter.thresholds,
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     if sorter.scene:
@@ -72,6 +73,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
     strangers, window = list(map(int, about["strangers"])), float(about["window"])
     links = [(int(a), int(b)) for a, b in about["links"]]
+    thresholds = {name: float(own) for name, own in about["thresholds"].items()}
     width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
     numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
     consistent = (
@@ -79,6 +81,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         and any(about["labels"])
         and all(0 <= row < len(rows) for link in links for row in link)
         and is_window_setting(window)
+        and all(0 < own < 1 for own in thresholds.values())
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
@@ -95,4 +98,6 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     scene = Scene.checked(parts) if space.has_details else None
     labels = {row: Label(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
     evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
-    return Sorter(space, vocabularies, rows, about["keys"], evidence, links, window, scene)
+    return Sorter(
+        space, vocabularies, rows, about["keys"], evidence, links, window, scene, thresholds
+    )

@@ -17,7 +17,6 @@ from cssc.outputs.predictions import Predictions
 SKIPPED_FILE = "skipped.csv"
 _STEPS = 10_000
 _ROWS_AT_ONCE = 10_000
-_NO_CLASS = "no named class"
 
 
 class Table(NamedTuple):
@@ -57,20 +56,23 @@ def groups_table(groups: Iterable[Iterable[int]], result: Predictions) -> Table:
 
 
 def suspects_table(result: Predictions) -> Table:
+    """The likeliest mistake first. What contradicts itself or was set aside has no score."""
     paths, name = result.paths, result.class_name
     against = "the other answers speak against it"
-    rows = [
-        (paths[row], "", name(result.predicted[row]), name(instead) or _NO_CLASS, against)
-        for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True)
+    labels = zip(result.suspect_labels, result.suspect_classes, result.suspect_scores, strict=True)
+    rows: list[tuple[Any, ...]] = [
+        (paths[row], "", name(result.predicted[row]), name(instead), against, score)
+        for row, instead, score in labels
     ]
-    for a, b, same in result.suspect_pairs:
+    for (a, b, same), score in zip(result.suspect_pairs, result.suspect_pair_scores, strict=True):
         said, instead = ("same", "different") if same else ("different", "same")
-        rows.append((paths[a], paths[b], said, instead, against))
+        rows.append((paths[a], paths[b], said, instead, against, score))
+    rows.sort(key=lambda own: -own[-1])
     for chain in result.contradictions:
         reason = f"contradiction: {describe_chain([paths[row] for row in chain])}"
-        rows.append((paths[chain[0]], paths[chain[-1]], "different", "", reason))
-    rows += [(a, b, said, "", reason) for a, b, said, reason in result.remarks]
-    return Table(("path", "second_path", "said", "model_thinks", "reason"), rows)
+        rows.append((paths[chain[0]], paths[chain[-1]], "different", "", reason, ""))
+    rows += [(a, b, said, "", reason, "") for a, b, said, reason in result.remarks]
+    return Table(("path", "second_path", "said", "model_thinks", "reason", "score"), rows)
 
 
 def unusual_csv(result: Predictions, catalog: Catalog) -> str:

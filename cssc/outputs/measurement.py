@@ -109,11 +109,17 @@ def save_measurements(folder: Path, measurements: Sequence[Measurement]) -> None
     write_json(folder / MEASUREMENTS, [vars(own) for own in measurements])
 
 
+def latest_of(
+    measurements: Sequence[Measurement], classes: Mapping[str, str]
+) -> Measurement | None:
+    """The last finished one, unless that was of quite other items."""
+    finished = (own for own in reversed(measurements) if own.is_finished)
+    return next((own for own in finished if not own.classes.keys().isdisjoint(classes)), None)
+
+
 def describe_latest(
     measurements: Sequence[Measurement], classes: Mapping[str, str]
 ) -> dict[str, str] | None:
-    """The sentences about the last finished one, unless that was of quite other items."""
-    for own in reversed(measurements):
-        if own.is_finished and not own.classes.keys().isdisjoint(classes):
-            return {"headline": own.headline(), "method": own.method(), "since": own.since(classes)}
-    return None
+    if not (own := latest_of(measurements, classes)):
+        return None
+    return {"headline": own.headline(), "method": own.method(), "since": own.since(classes)}

@@ -1,8 +1,9 @@
 """For each item a class, and how sure it is; and what looks wrong among the answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from cssc.answers.evidence import Remark
 from cssc.arrays import UNLABELLED, Indices
 from cssc.constraints import Constraints
+from cssc.outputs.thresholds import EVEN, decided
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,17 +45,32 @@ class Predictions:
     weights: list[float] = field(default_factory=list)
     """How far each descriptor was trusted. They sum to 1."""
     doubt_below: float = 0.7
+    thresholds: dict[str, float] = field(default_factory=dict)
+    """Of the classes whose threshold was moved."""
+    suspect_scores: list[float] = field(default_factory=list)
+    suspect_pair_scores: list[float] = field(default_factory=list)
+    """For each suspect label and pair, the probability that it is wrong."""
     unusualness: list[float] = field(default_factory=list)
     """The distance from what was taught, where 1 is an example's usual. Only `finish` adds it."""
 
     @classmethod
     def of_model(
-        cls, model: Any, paths: list[str], classes: list[str], labels: Indices, pairs: Constraints
+        cls,
+        model: Any,
+        paths: list[str],
+        classes: list[str],
+        labels: Indices,
+        pairs: Constraints,
+        thresholds: Mapping[str, float],
     ) -> "Predictions":
         """From a fitted BeliefCSSC. The `paths` are those of its first rows, and the rest go."""
-        unnamed, strange = model.transduction_ == UNLABELLED, model.other_probability_
-        best = model.label_distributions_.max(axis=1, initial=0)
-        confidence = np.where(unnamed, strange, (1 - strange) * best)
+        predicted, strange = model.transduction_, model.other_probability_
+        named = model.label_distributions_ * (1 - strange[:, None])
+        moved = {name: own for name, own in thresholds.items() if name in classes and own != EVEN}
+        if moved:
+            is_unreached = (predicted == UNLABELLED) & (strange == 0)
+            predicted = np.where(is_unreached, UNLABELLED, decided(named, strange, classes, moved))
+        confidence = np.column_stack([named, strange])[np.arange(len(named)), predicted]
         other = len(classes) - 1 if len(classes) > len(model.classes_) else UNLABELLED
         given = labels != UNLABELLED
         given[pairs.others] = True
@@ -61,7 +78,7 @@ class Predictions:
         return cls(
             paths,
             classes,
-            np.where(unnamed, other, model.transduction_).tolist(),
+            np.where(predicted == UNLABELLED, other, predicted).tolist(),
             confidence.round(4).tolist(),
             given.tolist(),
             len(pairs),
@@ -69,9 +86,12 @@ class Predictions:
             model.suspect_labels_.tolist(),
             [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
             pairs.contradictions(labels, MAX_CONTRADICTIONS),
-            None if given.all() else model.expected_error_,
-            suspect_classes=[other if own < 0 else own for own in model.suspect_classes_.tolist()],
+            None if given.all() else float(1 - confidence[~given].mean()),
+            suspect_classes=model.suspect_classes_.tolist(),
             weights=model.block_weights_.tolist(),
+            thresholds=moved,
+            suspect_scores=model.label_doubts_[model.suspect_labels_].round(4).tolist(),
+            suspect_pair_scores=model.suspect_pair_scores_.astype(float).round(4).tolist(),
         )._of_first(len(paths))
 
     @classmethod
@@ -97,19 +117,35 @@ class Predictions:
             return self
         confidence, given = self.confidence[:n_items], self.given[:n_items]
         hidden = np.array(confidence)[~np.array(given)]
-        suspects = [place for place, row in enumerate(self.suspect_labels) if row < n_items]
+        are_ours = [max(pair[:2]) < n_items for pair in self.suspect_pairs]
         chains = ([row for row in chain if row < n_items] for chain in self.contradictions)
         return replace(
-            self,
+            self.without_suspects({row for row in self.suspect_labels if row >= n_items}),
             predicted=self.predicted[:n_items],
             confidence=confidence,
             given=given,
-            suspect_labels=[self.suspect_labels[place] for place in suspects],
-            suspect_classes=[self.suspect_classes[place] for place in suspects],
-            suspect_pairs=[pair for pair in self.suspect_pairs if max(pair[:2]) < n_items],
+            suspect_pairs=list(compress(self.suspect_pairs, are_ours)),
+            suspect_pair_scores=list(compress(self.suspect_pair_scores, are_ours)),
             contradictions=[chain for chain in chains if len(chain) > 1],
             expected_error=float(1 - hidden.mean()) if len(hidden) else None,
         )
+
+    def without_suspects(self, rows: Set[int]) -> "Predictions":
+        stay = [row not in rows for row in self.suspect_labels]
+        return replace(
+            self,
+            suspect_labels=list(compress(self.suspect_labels, stay)),
+            suspect_classes=list(compress(self.suspect_classes, stay)),
+            suspect_scores=list(compress(self.suspect_scores, stay)),
+        )
+
+    def without_kept(self, kept: Set[tuple[str, str]]) -> "Predictions":
+        """Without suspecting these paths, as long as they have these classes."""
+        said = (
+            (row, (self.paths[row], self.class_name(self.predicted[row])))
+            for row in self.suspect_labels
+        )
+        return self.without_suspects({row for row, own in said if own in kept})
 
     def leaders(self, twins: Iterable[tuple[int, int]]) -> list[int]:
         """The row that each row follows: of twins the first, unless only the second has a label."""

@@ -4,7 +4,7 @@ import base64
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,8 @@ class Report:
     copies: Copies
     facts: Mapping[str, str]
     measured: Mapping[str, str] | None
+    by_class: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    proofs: Sequence[str] = ()
 
     def whole(
         self,
@@ -137,10 +139,7 @@ class Report:
         result = self.result
         for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True):
             said, thinks = (result.class_name(own) for own in (result.predicted[row], instead))
-            yield (
-                f"Labelled “{said}”; the model thinks {f'“{thinks}”' if thinks else 'no class'}",
-                [row],
-            )
+            yield f"Labelled “{said}”; the model thinks “{thinks}”", [row]
         for a, b, same in result.suspect_pairs:
             said, thinks = ("the same", "different") if same else ("different", "the same")
             yield f"Said to be {said}; the model thinks {thinks}", [a, b]

@@ -9,7 +9,7 @@ from cssc.outputs.findings import Table
 
 _SHEET_ROWS = 1_000_000
 _WIDTHS = {"path": 50, "second_path": 50, "reason": 60, "group": 10, "confidence": 14, "source": 14}
-_NUMBERS = ("confidence", "group")
+_NUMBERS = ("confidence", "group", "score")
 
 
 def workbook(tables: Mapping[str, Table]) -> bytes:
@@ -31,5 +31,6 @@ def workbook(tables: Mapping[str, Table]) -> bytes:
                     # Never `write`, which would turn "=x" into a formula.
                     write = sheet.write_number if is_number else sheet.write_string
                     for line, row in enumerate(part, 1):
-                        write(line, column, row[column])
+                        if row[column] != "" or not is_number:
+                            write(line, column, row[column])
     return content.getvalue()

@@ -15,6 +15,7 @@ from cssc.run.classes import can_solve, class_counts
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
 from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.search import Search
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12
@@ -35,6 +36,11 @@ class Advice:
     result: Predictions
     groups: list[Group]
     pairs: list[tuple[str, str]]
+    classifier: Classifier
+    """Only for what depends on no fit, since the solver's thread goes on with it."""
+    search: Search
+    n_rows: int
+    """The model's, which include those of a sorter and of the names."""
 
     @cached_property
     def classes(self) -> dict[str, str]:
@@ -63,7 +69,14 @@ class Advisor:
         asked = asking.solve(evidence)
         result = self._classifier(True).solve(evidence) if is_closed and explores else asked
         questions = self._questions(asking.model, asked, skipped, on_screen)
-        return Advice(self.stage, result, *questions)
+        return Advice(
+            self.stage,
+            result,
+            *questions,
+            asking,
+            asking.model.search(),
+            len(asking.model.transduction_),
+        )
 
     def _classifier(self, closed: bool) -> Classifier:
         if closed not in self._classifiers:

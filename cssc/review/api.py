@@ -7,9 +7,11 @@ from flask import Blueprint, abort, request
 from cssc.answers.evidence import RELATIONS
 from cssc.errors import UserError
 from cssc.review.advice import Group
+from cssc.review.search_views import find_view, proof_view, suspect_view
 from cssc.review.views import Views
 
 _MAX_LABEL = 200
+_LISTS = ("items", "ticked", "unticked")
 _NOT_UNDERSTOOD = "The request is not understood."
 
 
@@ -39,6 +41,12 @@ def api_routes(views: Views) -> Blueprint:
         with session.changed:
             return views.members(asked.get("name"), search, "doubtful" in asked, count)
 
+    @api.get("/<any(find, proof, suspect):name>")
+    def searching(name: str) -> dict[str, Any]:
+        view = {"find": find_view, "proof": proof_view, "suspect": suspect_view}[name]
+        with session.changed:
+            return view(views, request.args.get("of", ""))
+
     @api.post("/<action>")
     def act(action: str) -> dict[str, Any]:
         if not isinstance(body := request.get_json(), dict):
@@ -52,8 +60,8 @@ def api_routes(views: Views) -> Blueprint:
 
 def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     """Says what was done."""
-    session, measuring, value = views.session, views.measuring, body.get("value")
-    paths, unticked = (_paths(views, body.get(key, [])) for key in ("items", "unticked"))
+    session, tools, value = views.session, views.tools, body.get("value")
+    paths, ticked, unticked = (_paths(views, body.get(key, [])) for key in _LISTS)
     proposed = _checked_label(body["proposed"]) if body.get("proposed") else ""
     if action == "pair" and len(set(paths)) == len(paths) == 2 and value in RELATIONS:
         session.relate(paths[0], paths[1], value)
@@ -62,16 +70,29 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "skip" and len(paths) == 2:
         session.skip(paths)
     elif action == "group" and paths:
-        ticked = _paths(views, body.get("ticked", []))
         session.check_group(Group(proposed, tuple(paths)), _checked_label(value), ticked, unticked)
+    elif action in ("find", "prove") and paths and proposed:
+        tool = tools.finding if action == "find" else tools.proving
+        tool.answer(Group(proposed, tuple(paths)), ticked, unticked)
+    elif action == "look" and paths:
+        tools.finding.look_on(paths)
+    elif action == "like" and len(paths) == 1:
+        tools.finding.start_from(paths[0], _checked_label(value))
+        return ""
+    elif action == "start-proof":
+        tools.proving.start(_checked_label(value))
+    elif action == "threshold" and proposed and isinstance(value, int | float):
+        tools.move_threshold(proposed, value)
+    elif action == "keep" and len(paths) == 1:
+        session.keep(paths[0])
     elif action == "skip-group" and paths:
         session.skip_group(Group(proposed, tuple(paths)))
     elif action == "rename" and isinstance(body.get("name"), str):
-        session.rename(body["name"], _checked_label(value))
+        tools.rename(body["name"], _checked_label(value))
     elif action == "check" and paths:
-        measuring.check(paths, set(unticked))
+        tools.measuring.check(paths, set(unticked))
     elif action == "abandon":
-        measuring.give_up()
+        tools.measuring.give_up()
     else:
         return _command(views, action, value)
     return f"Saved: {session.record.journal.steps[-1].summary}."
@@ -84,7 +105,7 @@ def _command(views: Views, action: str, value: Any) -> str:
     if action == "named":
         views.session.stop_naming()
     elif action == "measure" and isinstance(value, int) and value > 0:
-        views.measuring.start(value)
+        views.tools.measuring.start(value)
     elif action == "finish":
         views.jobs.start_writing(views.version())
     else:
@@ -101,7 +122,7 @@ def _undo(views: Views, number: Any) -> str:
         return ""
     summary = views.session.record.journal.summary_of_undo()
     step, n_staying = views.session.undo()
-    views.measuring.take_back(step)
+    views.tools.take_back(step)
     staying = (
         f" You have edited {n_staying} of its rows by hand, and those stay." if n_staying else ""
     )

@@ -13,15 +13,15 @@ from cssc.errors import UserError
 from cssc.files import OWN_FOLDER
 from cssc.lock import only_holder
 from cssc.memory import collect_garbage_rarely
-from cssc.outputs.measurement import MEASUREMENTS
 from cssc.progress import log
 from cssc.review.access import Doorway, behind_secret
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
-from cssc.review.measuring import Measuring
 from cssc.review.session import Session
+from cssc.review.tools import Tools
 from cssc.review.views import Views
 from cssc.run.dataset import Dataset
+from cssc.run.fingerprints import OF_THE_PAGE
 from cssc.run.last_run import are_outdated
 from cssc.run.results import REPORT
 
@@ -34,13 +34,13 @@ def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
     )
     with only_holder(dataset.results / OWN_FOLDER / "review.lock", refusal):
         session = Session(dataset)
-        views = Views(session, Measuring(session), Jobs(session, cores))
+        views = Views(session, Tools(session), Jobs(session, cores))
         at_start = views.version()
         _run_server(views, port, open_browser)
         views.jobs.stop()
         session.close()
         is_new = views.version() not in (at_start, views.jobs.written)
-        if is_new or are_outdated(dataset.results) or _lacks_measurement(dataset):
+        if is_new or are_outdated(dataset.results) or _is_report_behind(dataset):
             _write_at_the_end(views)
 
 
@@ -70,10 +70,10 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
         server.run()
 
 
-def _lacks_measurement(dataset: Dataset) -> bool:
-    measured, report = dataset.places.folder / MEASUREMENTS, dataset.results / REPORT
-    return (
-        measured.exists() and report.exists() and measured.stat().st_mtime > report.stat().st_mtime
+def _is_report_behind(dataset: Dataset) -> bool:
+    report, files = dataset.results / REPORT, (dataset.places.folder / own for own in OF_THE_PAGE)
+    return report.exists() and any(
+        own.exists() and own.stat().st_mtime > report.stat().st_mtime for own in files
     )
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Literal
 
 from cssc.answers.journal import Step
 from cssc.catalog.lookup import spelt_as
@@ -21,6 +22,7 @@ from cssc.run.dataset import Dataset
 
 _WORTH_WAITING = 0.1
 """The seconds within which a solve is awaited, for a question that knows the last answer."""
+_WITHOUT_ANSWERS = ("check", "give up", "look", "start proof", "keep")
 
 
 class Session:
@@ -123,7 +125,12 @@ class Session:
             self.record.add(step, {(path,): label for path in paths})
 
     def check_group(
-        self, group: Group, label: str, ticked: Sequence[str], unticked: Sequence[str]
+        self,
+        group: Group,
+        label: str,
+        ticked: Sequence[str],
+        unticked: Sequence[str],
+        action: Literal["group", "find", "prove"] = "group",
     ) -> None:
         """An unticked item differs from an example. Without one, it is only not asked again."""
         answers: dict[tuple[str, ...], str] = {(path,): label for path in ticked}
@@ -142,7 +149,7 @@ class Session:
                 break
             n_joined += 1
         summary = ", and ".join(parts) or "this page"
-        step = Step("group", [*group.paths], group.label, [], summary, n_joined, [*unticked])
+        step = Step(action, [*group.paths], group.label, [], summary, n_joined, [*unticked])
         with self._step():
             self.record.add(step, answers)
 
@@ -168,6 +175,15 @@ class Session:
         with self._step():
             self.record.rename(Step("rename", paths, summary=summary), old, new)
 
+    def keep(self, path: str) -> None:
+        """A label that the model suspects."""
+        if not (label := self.record.labels.get(path)):
+            raise UserError("That item has no label any more.")
+        self.record.add(Step("keep", [path], label, summary=f"keeping an item as “{label}”"), {})
+
+    def solve_again(self) -> None:
+        self._note_change()
+
     def stop_naming(self) -> None:
         self.record.journal.naming = False
         self.record.journal.save()
@@ -176,7 +192,7 @@ class Session:
     def undo(self) -> tuple[Step, int]:
         """The step's question comes back."""
         step, n_staying = self.record.undo()
-        if step.action not in ("check", "give up"):
+        if step.action not in _WITHOUT_ANSWERS:
             self._note_change(outdates_questions=True)
             self._drop_group_without_class()
         if self.are_present(step.paths):

@@ -1,7 +1,7 @@
 """What the page is told, as plain values. All of it needs `with session.changed`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import ROW
-from cssc.files import digest
+from cssc.files import digest, version_of
+from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.measurement import checks_to_show, describe_latest
+from cssc.outputs.proof import PROOFS
+from cssc.outputs.thresholds import EVEN, STEPS, THRESHOLDS
 from cssc.review.jobs import Jobs
-from cssc.review.measuring import Measuring
 from cssc.review.session import Session
+from cssc.review.tools import Tools
 from cssc.run.classes import can_solve
 
 _N_EXAMPLES = 4
 _NO_MATCH = 3
+_NO_ANSWERS = ("skip", "skip group", "give up", "look", "start proof", "threshold")
 
 
 class _Verdict(NamedTuple):
@@ -32,13 +36,18 @@ class _Verdict(NamedTuple):
 @dataclass(frozen=True)
 class Views:
     session: Session
-    measuring: Measuring
+    tools: Tools
     jobs: Jobs
 
     def version(self) -> str:
         """Of all that the written results depend on."""
-        checks = [(own.sample[:1], own.right) for own in self.measuring.measurements]
-        return digest(self.session.record.versions, checks, self.jobs.n_listings)
+        checks = [(own.sample[:1], own.right) for own in self.tools.measuring.measurements]
+        record, folder = self.session.record, self.session.dataset.places.folder
+        others = (
+            [version_of(folder / own) for own in (PROOFS, THRESHOLDS)],
+            sorted(record.journal.kept),
+        )
+        return digest(record.versions, checks, others, self.jobs.n_listings)
 
     def state(self) -> dict[str, Any]:
         session, jobs = self.session, self.jobs
@@ -55,15 +64,17 @@ class Views:
             "solving": session.is_solving,
             "solves": session.n_solves,
             "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
+            "nSuspects": len(self.suspects()),
             "hasBoxes": bool(stage and stage.has_boxes),
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
             "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
-            "answers": sum(step.action not in ("skip", "skip group", "give up") for step in steps),
+            "answers": sum(step.action not in _NO_ANSWERS for step in steps),
             "lastStep": {
                 "number": len(steps),
                 "summary": session.record.journal.summary_of_undo(),
                 "action": steps[-1].action,
+                "label": steps[-1].proposed,
             }
             if steps
             else None,
@@ -78,7 +89,7 @@ class Views:
         }
 
     def measurement(self) -> dict[str, Any]:
-        session, measuring = self.session, self.measuring
+        session, measuring = self.session, self.tools.measuring
         advice, running, page = session.advice, measuring.running, measuring.page()
         complete = advice if advice and advice.stage.is_complete else None
         latest = describe_latest(measuring.measurements, complete.classes) if complete else None
@@ -94,6 +105,7 @@ class Views:
             "running": [len(running.right), len(running.sample)] if running and complete else None,
             "page": [item | {"label": own} for item, (_, own) in zip(items, page, strict=False)],
             "latest": latest,
+            "byClass": list(self._measured_by_class().items()),
             "wrong": self.described(
                 p for (p, _), right in checked if not right and session.are_present([p])
             ),
@@ -105,7 +117,42 @@ class Views:
         sizes = Counter(own.label for own in verdicts)
         doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
-        return [{"name": name, "size": sizes[name], "doubtful": doubtful[name]} for name in names]
+        measured = self._measured_by_class()
+        thresholds = self.session.dataset.thresholds()
+        return [
+            {
+                "name": name,
+                "size": sizes[name],
+                "doubtful": doubtful[name],
+                "measured": measured.get(name),
+                "threshold": _around(thresholds.get(name, EVEN)),
+            }
+            for name in names
+        ]
+
+    def suspects(self) -> list[tuple[str, str, float]]:
+        """Each path, the class that the model prefers, and its score; without those dealt with."""
+        if not (advice := self.session.advice):
+            return []
+        found, record = advice.result, self.session.record
+        kept = record.journal.kept if found.suspect_labels else set()
+        suspects = zip(
+            found.suspect_labels, found.suspect_classes, found.suspect_scores, strict=True
+        )
+        return [
+            (path, found.class_name(instead), score)
+            for row, instead, score in suspects
+            if record.labels.get(path := found.paths[row])
+            == (said := found.class_name(found.predicted[row]))
+            and (path, said) not in kept
+        ]
+
+    def examples(self, label: str, shown: Container[str] = ()) -> list[dict[str, Any]]:
+        labels = self.session.record.labels.items() if label else ()
+        paths = (p for p, own in labels if own == label and p not in shown)
+        return self.described(
+            islice((p for p in paths if self.session.are_present([p])), _N_EXAMPLES)
+        )
 
     def members(self, name: str | None, search: str, doubtful: bool, count: int) -> dict[str, Any]:
         """Of one class or, without a name, of all. An exact match comes first."""
@@ -126,6 +173,12 @@ class Views:
         item = self.session.items[item_id]
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
         return verdict._asdict() | more | {"box": item.box, "doubtful": self._is_doubtful(verdict)}
+
+    def _measured_by_class(self) -> dict[str, dict[str, str]]:
+        advice, measurements = self.session.advice, self.tools.measuring.measurements
+        if not (advice and advice.stage.is_complete and measurements):
+            return {}
+        return measured_by_class(measurements, advice.result, advice.classes)
 
     def _as_left(self, action: str, paths: Sequence[str], label: str = "") -> list[dict[str, Any]]:
         unticked = self.session.record.journal.unticked_on(action, paths, label)
@@ -153,16 +206,10 @@ class Views:
         if not (groups := self.session.groups()):
             return None
         group = groups[0]
-        labels = self.session.record.labels.items() if group.label else ()
-        examples = (
-            p
-            for p, own in labels
-            if own == group.label and p not in group.paths and self.session.are_present([p])
-        )
         return {
             "label": group.label,
             "items": self._as_left("group", group.paths, group.label),
-            "examples": self.described(islice(examples, _N_EXAMPLES)),
+            "examples": self.examples(group.label, group.paths),
             "upcoming": self.described(path for later in groups[1:2] for path in later.paths),
         }
 
@@ -178,6 +225,15 @@ class Views:
             "doubtful": len(advice.result.doubtful),
             "unnamed": advice.result.predicted.count(-1),
         }
+
+
+def _around(threshold: float) -> list[float | None]:
+    """With the next lower and higher steps, where there are any."""
+    lower, higher = (
+        [own for own in STEPS if own < threshold],
+        [own for own in STEPS if own > threshold],
+    )
+    return [max(lower, default=None), threshold, min(higher, default=None)]
 
 
 def _distance(wanted: str, path: str) -> int:

@@ -113,8 +113,8 @@ def _explain_subfolders(dataset: Dataset) -> None:
             *(dataset.name, others[0]),
         )
     elif all(labels) and not dataset.options.curves:
-        log.warning(
-            "%s: every item is in a subfolder, so nothing is left to classify. "
+        log.info(
+            "%s: every item is in a subfolder, so only the labels are checked. "
             "If they are not classes, use --no-folder-labels (`folder_labels: false`).",
             dataset.name,
         )

@@ -86,11 +86,17 @@ class Classifier:
                 model.refit(*taught, chosen=chosen)
             else:
                 model.fit(self._values, *taught, self._links, chosen)
-        found = Predictions.of_model(model, [*self._features.catalog.ids], classes, labels, pairs)
+        paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
+        found = Predictions.of_model(model, paths, classes, labels, pairs, thresholds)
         doubt_below = self._dataset.options.doubt_below
         return replace(
             found.with_twins(self._twins), remarks=evidence.remarks, doubt_below=doubt_below
         )
+
+    def sides(self, evidence: Evidence, name: str) -> tuple[Indices, Indices]:
+        """`Evidence.sides` in the model's rows, with what the sorter and the names say."""
+        members, others = self._all_evidence(evidence).sides(name)
+        return np.array(members, int), np.array(others, int)
 
     def unusualness(self) -> list[float]:
         """Of the items, after `solve`."""
@@ -106,7 +112,7 @@ class Classifier:
         names = found.classes if any(map(is_other, found.classes)) else [*found.classes, "other"]
         return names, np.column_stack([table, other])
 
-    def sorter(self, evidence: Evidence) -> Sorter:
+    def sorter(self, evidence: Evidence, thresholds: dict[str, float]) -> Sorter:
         """All that it was taught, for the next folder."""
         space, cache = self._features.space, self._dataset.cache
         words = {name: cache.vocabulary(own) for name, own in space.vocabularies.items()}
@@ -114,7 +120,7 @@ class Classifier:
         rows = self._values, self._keys, self._all_evidence(evidence), self._links
         focus = Focus.load(self._dataset.work.focus) if space.has_details else None
         scene = focus.scene if focus else None
-        return Sorter(space, words, *rows, self._dataset.window, scene).trimmed()
+        return Sorter(space, words, *rows, self._dataset.window, scene, thresholds).trimmed()
 
     def _all_evidence(self, own: Evidence) -> Evidence:
         """The data set's own labels win, but a class keeps the sorter's spelling."""

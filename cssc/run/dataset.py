@@ -21,6 +21,7 @@ from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import SORTER_FILE, read_sorter
 from cssc.features.space import choose_descriptors
 from cssc.options import Options
+from cssc.outputs.thresholds import load_changes
 from cssc.run.layout import Layout
 from cssc.sheets import LABELS_FILE, PAIRS_FILE
 
@@ -97,6 +98,12 @@ class Dataset:
     @cached_property
     def evidence(self) -> Evidence:
         return self.book.read()
+
+    def thresholds(self) -> dict[str, float]:
+        """As they are now. Those that were moved here win over the sorter's."""
+        return (self.sorter.thresholds if self.sorter else {}) | dict(
+            load_changes(self.places.folder)
+        )
 
     def answer_book(self, catalog: Catalog) -> AnswerBook:
         return AnswerBook(catalog, self.places, self._is_edit)

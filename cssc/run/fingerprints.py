@@ -4,13 +4,19 @@ import time
 from pathlib import Path
 
 from cssc import __version__
+from cssc.answers.journal import JOURNAL
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, RECOMMENDED, WHOLE, find_descriptor
 from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
 from cssc.outputs.measurement import MEASUREMENTS
+from cssc.outputs.proof import PROOFS
+from cssc.outputs.thresholds import THRESHOLDS
 from cssc.run.dataset import Dataset
+
+OF_THE_PAGE = MEASUREMENTS, PROOFS, THRESHOLDS, JOURNAL
+"""The files besides the answers that the page writes and the results depend on."""
 
 
 def save(path: Path, fingerprint: str) -> None:
@@ -38,6 +44,7 @@ def of_answers(dataset: Dataset, *tables: str) -> str:
 
 
 def of_results(dataset: Dataset) -> str:
-    measured = file_digest(dataset.places.folder / MEASUREMENTS)
+    folder = dataset.places.folder
+    measured = [file_digest(folder / own) for own in OF_THE_PAGE]
     places = dataset.source.resolve(), dataset.results.resolve()
     return digest(of_answers(dataset), dataset.options.part(ResultOptions), measured, places)

@@ -16,7 +16,9 @@ from cssc.files import file_digest, read_json, write_json
 from cssc.outputs.corrections.finding import mark_as_taken
 from cssc.outputs.editions import Edition, edition_files
 from cssc.outputs.predictions import Predictions
+from cssc.outputs.proof import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
+from cssc.outputs.thresholds import THRESHOLDS
 from cssc.progress import log
 from cssc.run.checks import warn_of_remarks
 from cssc.run.classes import require_classes
@@ -37,6 +39,8 @@ def finish(
     features = Features.load(*dataset.work.features)
     # Before the reading, so that an answer that comes meanwhile is never taken for included.
     made_from, book = dataset.places.digests(), dataset.answer_book(features.listed)
+    moved = dataset.places.folder.absolute() / THRESHOLDS
+    made_from[str(moved)] = file_digest(moved)
     journal = Journal(dataset.places.folder, features.listed.rows)
     evidence = book.read(journal.asked)
     require_classes(dataset, evidence, len(features.rows))
@@ -44,13 +48,17 @@ def finish(
     classifier = Classifier(dataset, features, scores_for(dataset, features, threads))
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
         predictions = replace(classifier.solve(evidence), unusualness=classifier.unusualness())
+    predictions = predictions.without_kept(journal.kept)
     book.remember(evidence, predictions.label_of)
     _summarise(dataset, predictions, len(evidence.overruled))
 
     edition = Edition(dataset.source, made_from, features.catalog, predictions)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
-    taught = classifier.sorter(evidence)
-    outcome = Outcome(dataset, features, predictions, classifier.probabilities, taught, curves)
+    taught = classifier.sorter(evidence, predictions.thresholds)
+    proofs = sentences(dataset.places.folder, evidence, features.listed)
+    outcome = Outcome(
+        dataset, features, predictions, classifier.probabilities, taught, proofs, curves
+    )
     written = outcome.write(short_report)
     mark_as_taken(dataset.results)
     save_last_run(dataset)
@@ -96,8 +104,16 @@ def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
         log.warning("%s: contradiction: %s", name, describe_chain([found.paths[r] for r in chain]))
     labels = [label for _, label, _, source in found.rows() if source != "given"]
     n_strangers = sum(not own or (is_other(own) and not options.closed) for own in labels)
-    log.info(
-        "%s: %d items classified, %d of them doubtful%s",
-        *(name, len(labels), len(found.doubtful)),
-        f"; {n_strangers} seem to be of no named class" if n_strangers else "",
-    )
+    if labels:
+        log.info(
+            "%s: %d items classified, %d of them doubtful%s",
+            *(name, len(labels), len(found.doubtful)),
+            f"; {n_strangers} seem to be of no named class" if n_strangers else "",
+        )
+    if found.suspect_labels or not labels:
+        n_suspects = len(found.suspect_labels)
+        log.info(
+            "%s: %s of the %d labels %s wrong%s",
+            *(name, n_suspects or "none", sum(found.given), "look" if n_suspects > 1 else "looks"),
+            ". See suspects.csv, or Suspects in `cssc review`" * bool(n_suspects),
+        )

@@ -18,6 +18,7 @@ from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import sorter_bytes
 from cssc.files import csv_text, write_text
 from cssc.outputs import events, findings
+from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.measurement import classes_by_content, describe_latest, load_measurements
 from cssc.outputs.predictions import COLUMNS, Predictions
 from cssc.outputs.report import Report
@@ -36,6 +37,7 @@ class Outcome:
     predictions: Predictions
     probabilities: Callable[[Predictions], tuple[list[str], Array]]
     sorter: Sorter
+    proofs: Sequence[str]
     curves: Sequence[Path]
 
     def write(self, short_report: Path | None) -> list[Path]:
@@ -124,7 +126,11 @@ class Outcome:
         found, measurements = self.predictions, load_measurements(self.dataset.places.folder)
         classes = classes_by_content(found, self.features.catalog) if measurements else {}
         shown = found, self.features.listed, self._copies, self._facts()
-        return Report(self.dataset.title, *shown, describe_latest(measurements, classes))
+        measured = (
+            describe_latest(measurements, classes),
+            measured_by_class(measurements, found, classes),
+        )
+        return Report(self.dataset.title, *shown, *measured, self.proofs)
 
     def _facts(self) -> dict[str, str]:
         """For the report's list of settings."""

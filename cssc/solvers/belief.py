@@ -21,7 +21,9 @@ from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
 from cssc.solvers.novelty import Novelty, find_novelty
 from cssc.solvers.questions import Doubts, choose_questions
+from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
+from cssc.solvers.suspects import doubt_labels
 from cssc.solvers.tuning import Tuning
 
 _KEPT_VALUES = 5_000_000
@@ -69,10 +71,14 @@ class BeliefCSSC(Transducer):
         The estimated share of wrong pairs.
     suspect_pairs_ : array of shape (n_suspects, 2)
         The pairs that are more likely wrong than right, the worst first, smaller row first.
+    suspect_pair_scores_ : array of shape (n_suspects,)
+        For each of those pairs, the probability that it is wrong.
+    label_doubts_ : array of shape (n_items,)
+        The probability that a row's label is wrong; 0 for a row without one.
     suspect_labels_ : array of shape (n_suspects,)
         The labelled rows that the other labels and the pairs put in another class, worst first.
     suspect_classes_ : array of shape (n_suspects,)
-        For each of those rows that other class, or -1 for no named class.
+        For each of those rows that other class.
 
     Examples
     --------
@@ -87,6 +93,8 @@ class BeliefCSSC(Transducer):
     """Internal: a benchmark sets other values on an instance."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
+    _close_ups: Matrix | None
+    _amounts: Array | None
     _faintness: Faintness | None
     _novelty: Novelty | None
 
@@ -168,22 +176,72 @@ class BeliefCSSC(Transducer):
         askable = self._askable(among)
         return choose_questions(self._geometry, self._doubts(), n_pairs, askable, self.tuning)
 
-    def suggest_group(self, size: int = 24, among: ArrayLike | None = None) -> tuple[Any, Indices]:
+    def suggest_group(
+        self,
+        size: int = 24,
+        among: ArrayLike | None = None,
+        *,
+        find: Any = None,
+        like: int | None = None,
+        new: bool = False,
+    ) -> tuple[Any, Indices]:
         """A class, and up to `size` rows whose checking against it is worth most for its time.
 
         With the class -1 the rows look alike and match no class: name them, or list them in
         `others`. The likeliest members come first. There are no rows when all is answered.
-        `among` lists the rows that may be in the group; by default all.
+        `among` lists the rows that may be in the group; by default all. Give one of the other
+        options to search instead.
+
+        Parameters
+        ----------
+        find : a class
+            Its likeliest members that no answer has settled.
+        like : int
+            The rows without a label that are most like this one. The class is its label, or -1.
+        new : bool
+            The rows that are least like all that was seen, one of each kind. Seen are the rows
+            that have an answer or are not `among` these. The class is -1.
         """
         check_is_fitted(self)
         if size < 1:
             raise ValueError(f"size must be at least 1, got {size}")
+        if (n_options := (find is not None) + (like is not None) + new) > 1:
+            raise ValueError("give only one of find, like and new")
+        if n_options:
+            return self._searched(size, self._askable(among), find, like)
         with threads_for(len(self._beliefs)):
             if self._chooser is None:
                 embedded = self._geometry.embedding.rows
                 self._chooser = GroupChooser(embedded, self._doubts(), self.tuning)
             state, rows = self._chooser.choose(size, self._askable(among))
         return [*self.classes_.tolist(), UNLABELLED][state], rows
+
+    def search(self) -> Search:
+        """Internal: what `suggest_group` searches with, for answers that no fit has seen yet."""
+        return Search(self._geometry, self._close_ups, self._amounts, self.tuning)
+
+    def _searched(
+        self, size: int, askable: Mask, find: Any, like: int | None
+    ) -> tuple[Any, Indices]:
+        supervision, names = self._supervision, [*self.classes_.tolist(), UNLABELLED]
+        if like is not None:
+            row = checked_rows([like], len(askable), "like")
+            askable &= ~supervision.known & (np.arange(len(askable)) != like)
+            return names[supervision.labels[like]], self.search().likeliest(
+                row, row[:0], askable, size
+            )
+        if find is None:
+            seen = supervision.known | ~askable
+            seen[supervision.constraints.pairs] = True
+            return UNLABELLED, self.search().new(seen, askable, size)
+        if find not in names[:-1]:
+            raise ValueError(f"find must be one of the classes {names[:-1]}, got {find!r}")
+        possible, undecided = (
+            self._doubts().possible[:, names.index(find)],
+            self._doubts().undecided,
+        )
+        members, others = np.flatnonzero(possible & ~undecided), np.flatnonzero(~possible)
+        return find, self.search().likeliest(members, others, askable & possible & undecided, size)
 
     @property
     def unusualness_(self) -> Array:
@@ -269,10 +327,11 @@ class BeliefCSSC(Transducer):
     def _solve_one_state(self) -> None:
         supervision = self._supervision
         self._beliefs: Array = self._linked[:, None].astype(float)
-        self.pair_error_rate_, self.suspect_labels_ = 0.0, supervision.labelled[:0]
-        self.suspect_classes_, self.soft_link_strength_ = self.classes_[:0], 0.0
+        self.pair_error_rate_ = self.soft_link_strength_ = 0.0
+        self._suspect(np.zeros(len(supervision.given)), supervision.given)
         differing = supervision.constraints.cannot_link
         self.suspect_pairs_ = differing[:0] if supervision.open_set else differing
+        self.suspect_pair_scores_ = np.ones(len(self.suspect_pairs_))
 
     def _infer(self) -> None:
         supervision = self._supervision
@@ -280,14 +339,20 @@ class BeliefCSSC(Transducer):
         self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
         self.soft_link_strength_ = posterior.link_strength
-        self.suspect_pairs_ = supervision.constraints.pairs[_above(posterior.wrong_pairs, 0.5)]
-        heard = posterior.without_own_label
-        odds = heard.max(axis=1) / heard[np.arange(len(heard)), supervision.given]
-        checkable = supervision.one_a_run().counts[supervision.given] > 1
-        suspects = _above(odds * checkable, self.tuning.suspect_odds)
-        self.suspect_labels_ = supervision.labelled[suspects]
-        likeliest = heard[suspects] == heard[suspects].max(axis=1, keepdims=True)
-        self.suspect_classes_ = self._name(likeliest[:, : supervision.n_classes])
+        wrong = _above(posterior.wrong_pairs, 0.5)
+        self.suspect_pairs_ = supervision.constraints.pairs[wrong]
+        self.suspect_pair_scores_ = posterior.wrong_pairs[wrong]
+        heard, components = posterior.without_own_label, self._geometry.components
+        self._suspect(*doubt_labels(heard, components, supervision, self.tuning))
+
+    def _suspect(self, doubts: Array, rivals: Indices) -> None:
+        labelled, suspects = self._supervision.labelled, _above(doubts, 0.5)
+        self.label_doubts_ = np.zeros(len(self._beliefs))
+        self.label_doubts_[labelled] = doubts
+        self.suspect_labels_, self.suspect_classes_ = (
+            labelled[suspects],
+            self.classes_[rivals[suspects]],
+        )
 
     def _check_against_examples(self) -> None:
         """For the rows without an answer, since an answer outweighs a distance."""

@@ -23,7 +23,7 @@ class Faintness:
 
     @classmethod
     def of(cls, amounts: Array, supervision: Supervision, tuning: Tuning) -> "Faintness":
-        """A class such as `empty`, which is as quiet as the quietest frames, has no least amount."""
+        """A class such as `empty`, as quiet as the quietest frames, has no least amount."""
         examples = [amounts[supervision.labels == own] for own in range(supervision.n_classes)]
         gap, quiet = tuning.faint_gap, np.quantile(amounts, _QUIET_SHARE)
         least = np.array(
@@ -32,7 +32,7 @@ class Faintness:
         return cls(np.where(least > quiet, least, -np.inf), tuning)
 
     def applied(self, beliefs: Array, amounts: Array) -> Array:
-        """What a class loses goes to the fainter classes or, if there is none, to no named class."""
+        """What a class loses goes to a fainter class or, if there is none, to no named class."""
         named, other = np.hsplit(beliefs, [len(self.least)])
         fits = expit((amounts[:, None] - self.least) / self.tuning.faint_width)
         fits += self.tuning.faint_members * (1 - fits)

@@ -66,7 +66,7 @@ class Geometry:
         graph = mostly_mutual(neighbours.matrix(edges), tuning.one_sided_edge)
         self.smoother = Smoother.fit(graph, tuning.alpha, tuning.far_share, tuning.far_hops)
         del edges, graph  # The embedding needs their memory.
-        sample = _thinned(np.arange(X.shape[0]), 300)
+        sample = thinned(np.arange(X.shape[0]), 300)
         typical = squared_distances(self.rows[sample], self.rows[sample]).mean() or 1
         self.reaches: Array = neighbours.squared_distances.mean(axis=1) / typical
         self.kernel_map = KernelMap.fit(
@@ -121,11 +121,11 @@ class Geometry:
         if reached.all() or supervision.n_classes == 1:
             return reached
         shores = np.concatenate(
-            [_thinned(np.flatnonzero(reached), 2000), _thinned(supervision.labelled, 500)]
+            [thinned(np.flatnonzero(reached), 2000), thinned(supervision.labelled, 500)]
         )
         cut_off = np.flatnonzero(~reached)
         gaps = nearest(self.rows[shores], 1, self.rows[cut_off]).squared_distances[:, 0]
-        examples = _thinned(supervision.labelled[np.argsort(supervision.given, kind="stable")], 500)
+        examples = thinned(supervision.labelled[np.argsort(supervision.given, kind="stable")], 500)
         classes = supervision.labels[examples]
         between = squared_distances(self.rows[examples], self.rows[examples])[
             classes[:, None] != classes
@@ -133,5 +133,5 @@ class Geometry:
         return reached | np.isin(parts, parts[cut_off[gaps < island_gap * np.median(between)]])
 
 
-def _thinned(rows: Array, limit: int) -> Array:
+def thinned(rows: Array, limit: int) -> Array:
     return rows[np.linspace(0, len(rows) - 1, min(limit, len(rows))).astype(int)]

@@ -4,9 +4,12 @@ import numpy as np
 
 from cssc.arrays import Array, Indices, Mask
 from cssc.graph.kernel import squared_distances
-from cssc.solvers.geometry import Geometry
+from cssc.solvers.geometry import Geometry, thinned
+from cssc.solvers.likeness import kernel
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+
+_POOL = 500
 
 
 class Doubts:
@@ -52,6 +55,35 @@ def _possible_states(supervision: Supervision, groups: Indices) -> Mask:
         differing = differing[~ready & (options[:, 1] > 1)]
 
 
+class _Unexplored:
+    """The clusters that are far from every settled row. However sure they look, it is a guess."""
+
+    def __init__(self, geometry: Geometry, doubts: Doubts, tuning: Tuning) -> None:
+        self._embedded, self._sharpness = geometry.embedding.rows, tuning.exploring_sharpness
+        supervision, undecided = doubts.supervision, np.flatnonzero(doubts.undecided)
+        asked = thinned(np.intersect1d(supervision.constraints.pairs, undecided), _POOL)
+        self._pool = np.union1d(sample := thinned(undecided, _POOL), asked)
+        rows = self._embedded[self._pool]
+        settled = self._embedded[thinned(np.flatnonzero(~doubts.undecided), 2 * _POOL)]
+        nearness = kernel(rows, settled, self._sharpness).max(axis=1, initial=0)
+        self._far = (1 - nearness).clip(0) ** tuning.exploring_power
+        self._far *= doubts.beliefs[self._pool, : supervision.n_classes].sum(axis=1)
+        shares = np.isin(self._pool, sample) * len(undecided) / len(sample) / len(doubts.beliefs)
+        # A row that some classes are ruled out for is nearer to being settled.
+        worth = np.where(np.isin(self._pool, asked), tuning.exploring_on, 1)[:, None]
+        worth = tuning.exploring * supervision.n_classes * worth
+        self._masses = worth * kernel(rows, rows, self._sharpness) * shares
+
+    def values(self) -> Array:
+        values = np.zeros(len(self._embedded))
+        values[self._pool] = self._far * (self._masses @ self._far)
+        return values
+
+    def visit(self, row: int) -> None:
+        embedded = self._embedded
+        self._far *= 1 - kernel(embedded[self._pool], embedded[[row]], self._sharpness)[:, 0]
+
+
 def choose_questions(
     geometry: Geometry, doubts: Doubts, count: int, askable: Mask, tuning: Tuning
 ) -> Indices:
@@ -62,9 +94,10 @@ def choose_questions(
     doubt = (1 - doubts.margin) * doubts.undecided
     value = doubt * (1 + tuning.doubtful_neighbours * (graph @ doubt))
     questions: list[tuple[int, int]] = []
-    open_rows = doubts.undecided & askable
+    open_rows, unexplored = doubts.undecided & askable, _Unexplored(geometry, doubts, tuning)
     while len(questions) < count and open_rows.any():
-        row = int(np.where(open_rows, value, -1).argmax())
+        row = int(np.where(open_rows, np.maximum(value, unexplored.values()), -1).argmax())
+        unexplored.visit(row)
         beliefs = np.where(doubts.possible[row], doubts.beliefs[row], -1)
         likeliest = beliefs[: supervision.n_classes].argmax()
         examples = supervision.labelled[supervision.given == likeliest]

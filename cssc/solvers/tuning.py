@@ -113,6 +113,13 @@ class Tuning:
     suspect_odds: float = 20.0
     """Against a label, before it is listed: a false alarm costs the person's trust."""
 
+    suspect_margin: float = 12.0
+    """In log-odds, for a margin of 1 in a regression without the labels that look wrong."""
+    suspect_tempering: float = 1.6
+    """The two kinds of evidence against a label repeat each other, and are divided by 1 + this."""
+    suspect_labels_a_class: float = 5.0
+    """With so many, that regression counts half."""
+
     # Strangers and doubt.
     no_strangers: float = 0.5
     """The prior probability of that in an open set: we do not know."""
@@ -198,6 +205,14 @@ class Tuning:
     """An answer also helps the doubtful rows around it."""
     question_spread: float = 20.0
     """Questions of one batch keep away from each other."""
+    exploring: float = 40.0
+    """The worth of a whole class's rows that are far from all answers, against 1 for a toss-up."""
+    exploring_sharpness: float = 3.0
+    """Broad, so that one answer stands for its cluster."""
+    exploring_power: float = 6.0
+    """Only a cluster with no answer anywhere near counts. Classes of one cluster lose nothing."""
+    exploring_on: float = 1.5
+    """It pays to go on with a cluster until it has its class."""
     spill: float = 0.7
     """An answer removes this share of the doubt of a row just like it."""
     spill_sharpness: float = 7.0
@@ -218,6 +233,20 @@ class Tuning:
     """To the first row of such a group, so that it is of one kind."""
     naming_purity: float = 0.8
     """The share of its rows that are expected to be of that kind."""
+
+    # Searching.
+    search_weights: tuple[float, float, float] = (1.0, 0.15, 0.3)
+    """Of the rows, of their embedding, which brings a burst at once, and of the close-ups."""
+    search_width: float = 0.7
+    """Narrow, so that a near miss does not bury the members beside it."""
+    search_noise: float = 0.3
+    """The ridge, against a weight of 1 for each answer."""
+    new_width: float = 2.0
+    """Wide, so that far and very far still differ."""
+    new_company: int = 4
+    """A kind has about so many rows that look alike."""
+    new_loneliness: float = 0.5
+    """This share of a row's distance from its company is taken off its distance from the seen."""
 
     # Class names.
     name_bias: float = 0.4

@@ -1,3 +1,4 @@
+import math
 import random
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 from cssc.catalog.table import ROW, Catalog, Item
+from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.measurement import Measurement, checks_to_show, interval
 from cssc.outputs.predictions import Predictions
 
@@ -38,3 +40,25 @@ def test_a_new_name_is_no_change():
     audit = Measurement({"1": "a", "2": "a", "3": "b"}, 3, [], "")
     assert "not changed" in audit.since({"1": "x", "2": "x", "3": "b"})
     assert "1 in another class, 1 new" in audit.since({"1": "a", "2": "a", "3": "a", "4": "a"})
+
+
+def test_precision_and_recall_by_class_allow_for_the_mistakes_that_have_no_class_yet():
+    paths, then = list("123456789"), [*"aaaabbbb", ""]
+    audit = Measurement(
+        dict(zip(paths, then, strict=True)), 99, list(zip(paths, then, strict=True)), ""
+    )
+    audit.right = [True, True, True, False, True, True, False, False, True]
+    predicted, given = [0, 0, 0, 0, 1, 1, 0, 1, -1], [own == "7" for own in paths]
+    result = Predictions(paths, ["renamed", "b", "c"], predicted, [1] * 9, given)
+    found = measured_by_class([audit], result, result.labels())
+    low, high = (binomtest(3, count).proportion_ci() for count in (5, 4))
+    assert found["renamed"] == {
+        "precision": "19% to 100% (3 of 4)",
+        "recall": f"{int(100 * low.low)}% to {math.ceil(100 * high.high)}% (3 of 4, and 1 unclear)",
+    }
+    assert found["c"] == {"precision": "no checks", "recall": "no checks"}
+    audit.n_predicted = 9
+    assert measured_by_class([audit], result, result.labels())["b"] == {
+        "precision": "50% (2 of 4)",
+        "recall": "66% to 100% (2 of 2, and 1 unclear)",
+    }

@@ -7,51 +7,10 @@ from collections import Counter
 import pytest
 from helpers import cssc, predictions, read_rows, write_photos
 from playwright.sync_api import expect
-from review.hands import retype
-from review.pages import expect_answers, kind, pause_typing, review, seen, with_strangers
+from review.hands import Keyboard, Mouse, retype
+from review.pages import expect_answers, kind, review, seen, with_strangers
 
 NAMES = {"across": "<img src=x onerror=alert(1)>", "down": "007", "stranger": "other"}
-
-
-class Mouse:
-    """Only a new class's name is typed."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def press(self, selector, _key):
-        self.page.click(selector)
-
-    def untick(self, holder, places):
-        for place in places:
-            self.page.locator(f"{holder} .tile").nth(place).click()
-
-    def choose(self, name):
-        option = self.page.get_by_role("option").filter(has_text=name)
-        if not option.count():
-            retype(self.page, "#typed", name)
-        option.first.click()
-
-
-class Keyboard(Mouse):
-    def press(self, selector, key):
-        expect(self.page.locator(selector)).to_be_enabled()
-        if key:
-            self.page.keyboard.press(key)
-            return
-        while not self.page.locator(selector).evaluate("node => node === document.activeElement"):
-            self.page.keyboard.press("Tab")
-        self.page.keyboard.press("Enter")
-
-    def untick(self, holder, places):
-        for place in places:
-            while not self.page.locator(f"{holder} .tile:nth-child({place + 1}):focus").count():
-                self.page.keyboard.press("ArrowRight")
-            self.page.keyboard.press("Space")
-
-    def choose(self, name):
-        self.page.keyboard.type(name + "\n")
-        pause_typing(self.page)
 
 
 def check_group(page, person):

@@ -60,6 +60,25 @@ function showList() {
   buttons[focused]?.focus();
 }
 
+const openedClass = () => classes.find(({ name }) => name && name === opened && (state.closed || folded(name) !== "other"));
+
+function showLeaning() {
+  const own = openedClass();
+  byId("leaning").hidden = !own;
+  if (!own) return;
+  const [lower, now, higher] = own.threshold;
+  [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
+  setText(byId("threshold"), `${counted(own.size, "item")}, from a probability of ${Math.round(100 * now)}%`);
+  setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}.` : "Precision and recall are not measured.");
+}
+
+for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {
+  onClick(id, async () => {
+    const own = openedClass();
+    if (await act("threshold", { proposed: own.name, value: own.threshold[place] })) reload();
+  });
+}
+
 async function load() {
   const number = ++nRequests;
   const found = await call("classes");
@@ -71,6 +90,7 @@ async function load() {
   if (number !== nRequests) return;
   classes = found;
   showList();
+  showLeaning();
   if (!mayRearrange && grid.ticked.length) return;
   mayRearrange = false;
   ticks = ticksFor("class", opened);

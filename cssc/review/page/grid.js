@@ -4,8 +4,9 @@ import { element, ids, listen, setText } from "./dom.js";
 import { tilePicture } from "./pictures.js";
 import { act } from "./server.js";
 import { enlarge } from "./viewer.js";
+import { findMoreLike } from "./wanted.js";
 
-const KEYS = ["arrowleft", "arrowright", "arrowup", "arrowdown", "space", "e", "c"];
+const KEYS = ["arrowleft", "arrowright", "arrowup", "arrowdown", "space", "e", "c", "l"];
 
 export async function giveClass(item) {
   const value = await chooseClass(whichClass(1), [item]);
@@ -31,8 +32,8 @@ export class Grid {
     addEventListener("mouseup", () => (this.#sweep = null));
   }
 
-  // After an undo, the server tells which items had been unticked.
-  isTicked = (item) => this.#ticks.get(item.id) ?? (this.tickedFirst && !item.unticked);
+  // After an undo, the server tells how the items had been ticked.
+  isTicked = (item) => this.#ticks.get(item.id) ?? (this.tickedFirst ? !item.unticked : Boolean(item.ticked));
   get ticked() { return this.items.filter((item) => !this.isFixed(item) && this.isTicked(item)); }
   get unticked() { return this.items.filter((item) => !this.isFixed(item) && !this.isTicked(item)); }
 
@@ -69,6 +70,7 @@ export class Grid {
     if (key === "space") this.#toggle(item);
     if (key === "e") enlarge(item);
     if (key === "c" && this.canRelabel) giveClass(item);
+    if (key === "l" && this.canRelabel) findMoreLike(item);
   }
 
   #focus(place, sweep = null) {
@@ -100,7 +102,7 @@ export class Grid {
       };
       return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
     };
-    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "");
+    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "", this.canRelabel ? tool("More", "More like this", findMoreLike) : "");
     const picture = item.picture ? tilePicture(item) : element("span", { className: "name" }, item.path);
     const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
     tile.dataset.id = item.id;

@@ -1,16 +1,15 @@
 // The main view: are these all of one class?
 import { chooseClass, whichClass } from "./chooser.js";
-import { byId, element, faint, folded, ids, onClick, setText } from "./dom.js";
+import { byId, counted, folded, ids, onClick, setText } from "./dom.js";
+import { showExamples } from "./examples.js";
 import { Grid } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
 import { small } from "./pictures.js";
 import { act, say, state } from "./server.js";
 import { ticksFor } from "./ticks.js";
-import { enlarge } from "./viewer.js";
 
 let group = null;
 let page = "";
-let examplesShown = "";
 
 const ticksOf = (asked) => ticksFor("group", asked?.label);
 
@@ -48,16 +47,10 @@ onClick("named", () => act("named"));
 
 function words() {
   if (!group && state.extraction) return ["Looking at the files…", "The first group comes as soon as a sample of them is ready."];
-  if (!group) return state.solving ? ["Choosing the next group…", ""] : ["There is nothing left to ask.", "Finish writes the results."];
+  if (!group) return state.solving ? ["Choosing the next group…", ""] : ["There is nothing left to ask.", state.nSuspects ? `Press 7 to see the ${counted(state.nSuspects, "label")} that may be wrong.` : "Finish writes the results."];
   const settled = state.progress?.wrong < 0.01 && !state.extraction ? " Little is in doubt now: Measure tells how good the result is." : "";
   if (group.label) return [`Are these all “${group.label}”?`, `Untick what is not.${settled}`];
   return ["What are these?", `Untick what does not belong, then name the rest${state.closed ? "" : ", or call them other if they do not matter"}.${settled}`];
-}
-
-function showExamples(examples) {
-  if (examplesShown === (examplesShown = ids(examples).join())) return;
-  const buttons = examples.map((item) => element("button", { title: "Enlarge", on: { click: () => enlarge(item, examples) } }, small(item)));
-  byId("examples").replaceChildren(examples.length ? faint("Examples") : "", ...buttons);
 }
 
 export function show() {
@@ -65,7 +58,7 @@ export function show() {
   const [before, items] = [page, group?.items ?? []];
   page = JSON.stringify([group?.label, ids(items)]);
   grid.show(items, ticksOf(group));
-  showExamples((group?.examples ?? []).filter((item) => item.picture));
+  showExamples(byId("examples"), group?.examples);
   const [prompt, hint] = words();
   setText(byId("group-prompt"), prompt);
   setText(byId("group-hint"), hint);

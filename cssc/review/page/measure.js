@@ -44,7 +44,14 @@ async function draw(size) {
   load();
 }
 
-function showStart({ obstacle, sizes, predicted, latest }) {
+function showByClass(byClass) {
+  const line = (tag, ...cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  const lines = byClass.map(([name, { precision, recall }]) => line("td", name, precision, recall));
+  byId("by-class").replaceChildren(...(lines.length ? [line("th", "Class", "Precision", "Recall"), ...lines] : []));
+}
+
+function showStart({ obstacle, sizes, predicted, latest, byClass }) {
+  showByClass(byClass);
   byId("measured").hidden = !latest;
   if (latest) byId("measured").replaceChildren(element("p", { className: "headline" }, latest.headline), element("p", {}, `${latest.method} `, element("b", {}, latest.since)));
   setText(byId("obstacle"), obstacle);

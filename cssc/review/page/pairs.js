@@ -5,12 +5,14 @@ import { newQuestion, onAnswer } from "./guard.js";
 import { large } from "./pictures.js";
 import { act, state } from "./server.js";
 import { enlarge } from "./viewer.js";
+import { findMoreLike } from "./wanted.js";
 
 let pair = [];
 
 for (const value of ["same", "different"]) onAnswer(byId(value), () => act("pair", { items: ids(pair), value }));
 onAnswer(byId("skip"), () => act("skip", { items: ids(pair) }));
 onAnswer(byId("name"), () => giveClass(pair[0]));
+onClick("like-left", () => findMoreLike(pair[0]));
 onClick("enlarge-pair", () => enlarge(pair[0], pair));
 
 function figure(item, place) {

@@ -1,15 +1,19 @@
 // The frame around the views: the header, and undo.
 import * as classes from "./classes.js";
 import { byId, counted, onClick, setText } from "./dom.js";
+import * as find from "./find.js";
 import * as finish from "./finish.js";
 import * as groups from "./groups.js";
 import { followKeys } from "./keys.js";
 import * as measure from "./measure.js";
 import * as pairs from "./pairs.js";
 import { act, onState, poll, state } from "./server.js";
+import * as suspects from "./suspects.js";
+import { want } from "./wanted.js";
 
-const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish }));
-const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure" };
+const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish, find, suspects }));
+const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes" };
+const IS_PROOF = { find: false, look: false, prove: true, "start proof": true };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 let shown = null;
 
@@ -17,6 +21,7 @@ function showHeader() {
   const { title, extraction, progress, answers, lastStep } = state;
   setText(byId("title"), title);
   document.title = `${title} · cssc review`;
+  setText(byId("n-suspects"), state.nSuspects ? ` (${state.nSuspects.toLocaleString()})` : "");
   byId("whole").hidden = !state.hasBoxes;
   byId("extraction").hidden = !extraction;
   if (extraction) {
@@ -56,9 +61,13 @@ for (const link of document.querySelectorAll("nav a")) {
 
 // What is taken back comes on the screen.
 onClick("undo", async (event) => {
-  const { number, action } = state.lastStep;
-  if (event.detail < 2 && (await act("undo", { value: number })) && VIEW_OF_STEP[action]) goTo(VIEW_OF_STEP[action]);
+  const { number, action, label } = state.lastStep;
+  if (event.detail > 1 || !(await act("undo", { value: number }))) return;
+  if (action in IS_PROOF) want(label, IS_PROOF[action]);
+  else if (VIEW_OF_STEP[action]) goTo(VIEW_OF_STEP[action]);
 });
+
+addEventListener("wanted", () => (shown === "find" ? find.show(null) : goTo("find")));
 
 followKeys(() => VIEWS.get(viewName()).grid);
 addEventListener("hashchange", showView);

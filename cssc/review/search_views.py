@@ -1,0 +1,61 @@
+"""What the page's Find and Suspects views are told. All of it needs `with session.changed`."""
+
+from typing import Any
+
+from cssc.review.advice import GROUP_SIZE
+from cssc.review.views import Views
+from cssc.solvers.groups import GROUP_SECONDS, TILE_SECONDS
+
+_SECONDS_A_CHECK = 2 * (TILE_SECONDS + GROUP_SECONDS / GROUP_SIZE)
+"""Twice that of a group's tile, since a search must not overlook one."""
+
+
+def find_view(views: Views, label: str) -> dict[str, Any]:
+    """Without a class it is that of "something new"."""
+    finding = views.tools.finding
+    page = finding.page(label)
+    return _about(views, label) | {
+        "items": [views.describe(path) | {"ticked": path in page.ticked} for path in page.paths]
+    }
+
+
+def proof_view(views: Views, label: str) -> dict[str, Any]:
+    proving, journal = views.tools.proving, views.session.record.journal
+    if obstacle := proving.obstacle(label):
+        return _about(views, label) | {"obstacle": obstacle, "items": [], "offers": []}
+    proof, standing, page = proving.progress(label)
+    unticked = journal.unticked_on("prove", page, label)
+    items = [
+        views.describe(path) | {"ticked": bool(unticked) and path not in unticked} for path in page
+    ]
+    return _about(views, label) | {
+        "isStarted": bool(proof.pages),
+        "sentence": proof.sentence(standing) if proof.pages or standing.is_checked.all() else "",
+        "unchecked": int((~standing.is_checked).sum()),
+        "offers": [
+            own | {"seconds": own["checks"] * _SECONDS_A_CHECK} for own in proof.offers(standing)
+        ],
+        "items": items,
+    }
+
+
+def suspect_view(views: Views, path: str) -> dict[str, Any]:
+    """The likeliest mistake or, if it is still one of them, the one on the screen."""
+    if not (suspects := views.suspects()):
+        return {"item": None}
+    path, instead, score = next((own for own in suspects if own[0] == path), suspects[0])
+    item, paths = views.describe(path), {own[0] for own in suspects}
+    return {
+        "item": item,
+        "instead": instead,
+        "score": score,
+        "examples": [views.examples(own, paths) for own in (item["label"], instead)],
+    }
+
+
+def _about(views: Views, label: str) -> dict[str, Any]:
+    return {
+        "found": views.session.record.class_counts[label],
+        "curve": views.tools.finding.curve(label),
+        "examples": views.examples(label),
+    }

@@ -1,0 +1,215 @@
+"""Find, its proof, thresholds and suspects, on a table whose rows are named after their kinds."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import predictions, read_rows
+from playwright.sync_api import expect
+from review.clients import finish, post, reviewing, settled
+from review.hands import Keyboard, expect_no_overflow, press
+from review.pages import kind, pause_typing, review, seen, with_strangers
+
+import cssc
+
+CENTRES = {"empty": 0, "deer": 1, "puma": 2}
+
+
+def write_table(folder, sizes, labels, spread=1.0):
+    rng, lines = np.random.default_rng(0), ["id,a,b,c,d"]
+    for name, size in sizes.items():
+        rows = 6 * np.eye(4)[CENTRES[name]] + spread * rng.normal(size=(size, 4))
+        lines += [",".join([f"{name}{n}", *map(str, row)]) for n, row in enumerate(rows)]
+    folder.mkdir(exist_ok=True)
+    (folder / "features.csv").write_text("\n".join(lines))
+    rows = "".join(f"{path},{label}\n" for path, label in labels.items())
+    (folder / "labels.csv").write_text(f"path,label\n{rows}")
+    return folder, folder.with_name("out")
+
+
+@pytest.fixture
+def places(tmp_path):
+    return write_table(tmp_path / "set", {"empty": 200, "deer": 70, "puma": 30}, {"puma0": "puma"})
+
+
+def view(client, name, label=""):
+    settled(client)
+    return client.get(f"/api/{name}", query_string={"of": label}).json
+
+
+def answer(client, action, label="puma"):
+    """As the truth says. Returns the page's paths."""
+    items = view(client, "proof" if action == "prove" else action, label)["items"]
+    shown = {own["id"]: kind(own["path"]) == "puma" for own in items}
+    ticks = {
+        "ticked": [i for i in shown if shown[i]],
+        "unticked": [i for i in shown if not shown[i]],
+    }
+    assert post(client, action, shown, proposed=label, **ticks).status_code == 200
+    return [own["path"] for own in items]
+
+
+def most_left(client, label="puma"):
+    found = re.search(r"at most (\d+)", view(client, "proof", label)["sentence"])
+    return int(found[1]) if found else 0
+
+
+def test_a_search_keeps_its_curve_and_its_ticks_through_a_restart_and_undo(places):
+    with reviewing(*places) as client:
+        first, second = answer(client, "find"), answer(client, "find")
+        assert ({*map(kind, first)}, {*first} & {*second}) == ({"puma"}, set())
+    with reviewing(*places) as client:
+        assert view(client, "find", "puma")["curve"] == [[0, 0], [24, 24], [48, 29]]
+        post(client, "undo")
+        back = view(client, "find", "puma")
+        assert [(own["path"], own["ticked"]) for own in back["items"]] == [
+            (path, kind(path) == "puma") for path in second
+        ]
+        assert (back["found"], read_rows(places[0] / "pairs.csv")) == (25, [])
+
+
+def test_something_new_moves_on_and_any_item_starts_a_search(places):
+    with reviewing(*places) as client:
+        page = view(client, "find")["items"]
+        assert {kind(own["path"]) for own in page[:2]} == {"empty", "deer"}
+        post(client, "look", [own["id"] for own in page])
+        assert not {own["id"] for own in page} & {
+            own["id"] for own in view(client, "find")["items"]
+        }
+        for action in ("label", "like"):
+            post(client, action, [ids_of(client)["deer3"]], "deer")
+        assert {kind(own["path"]) for own in view(client, "find", "deer")["items"]} == {"deer"}
+
+
+def ids_of(client):
+    return {own["path"]: own["id"] for own in client.get("/api/members?count=999").json["items"]}
+
+
+def test_a_proof_costs_what_it_said_and_outlasts_undo_a_restart_and_a_new_name(places):
+    with reviewing(*places) as client:
+        assert "at least one" in view(client, "proof", "deer")["obstacle"]
+        answer(client, "find"), answer(client, "find")
+        offer = view(client, "proof", "puma")["offers"][0]
+        assert (offer["left"], offer["percent"]) == (7, 81)
+        post(client, "start-proof", value="puma")
+        assert post(client, "start-proof", value="puma").status_code == 409
+        pages, before = [answer(client, "prove")], most_left(client)
+        pages.append(answer(client, "prove"))
+        post(client, "undo")
+        assert most_left(client) == before
+        assert answer(client, "prove") == pages[-1]
+    with reviewing(*places) as client:
+        post(client, "rename", value="cougar", name="puma")
+        while most_left(client, "cougar") > 7:
+            pages.append(answer(client, "prove", "cougar"))
+        assert offer["checks"] <= 24 * len(pages) < offer["checks"] + 48
+        sentence = view(client, "proof", "cougar")["sentence"]
+        assert sentence.startswith("You found 30 items of “cougar”. With 95% confidence at most")
+        finish(client)
+        assert sentence in (places[1] / "report.html").read_text(encoding="utf-8")
+
+        # A class that has taken in another is a different class, until that is undone.
+        post(client, "label", [ids_of(client)[f"deer{n}"] for n in range(70)], "cougar")
+        assert not view(client, "proof", "cougar")["isStarted"]
+        post(client, "undo")
+        assert view(client, "proof", "cougar")["sentence"] == sentence
+    write_table(places[0].with_name("more"), {"empty": 200, "deer": 70, "puma": 31}, {})
+    places[0].with_name("more").joinpath("features.csv").replace(places[0] / "features.csv")
+    cssc.classify(*places)
+    assert "You found" not in (places[1] / "report.html").read_text(encoding="utf-8")
+
+
+def test_what_a_proof_finds_is_saved_and_a_deleted_answer_loosens_its_bound(places):
+    with reviewing(*places) as client:
+        post(client, "start-proof", value="puma")
+        while view(client, "proof", "puma")["items"]:
+            answer(client, "prove")
+        assert "Every item is checked" in view(client, "proof", "puma")["sentence"]
+        assert len(read_rows(places[0] / "labels.csv")) == 30
+        lines = (pairs := places[0] / "pairs.csv").read_text().splitlines()
+        pairs.write_text("\n".join(lines[:-3]))
+        assert most_left(client) == 3
+
+
+def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(tmp_path):
+    labels = {f"{name}{n}": name for name in ("empty", "puma") for n in range(8)}
+    folder, out = write_table(tmp_path / "set", {"empty": 150, "puma": 50}, labels, spread=4)
+
+    def size(client):
+        settled(client)
+        return next(own["size"] for own in client.get("/api/classes").json if own["name"] == "puma")
+
+    with reviewing(folder, out) as client:
+        sizes = [size(client)]
+        for value in (0.9, 0.1):
+            post(client, "threshold", value=value, proposed="puma")
+            sizes.append(size(client))
+        assert sizes[1] < sizes[0] < sizes[2]
+        assert post(client, "threshold", value=7, proposed="puma").status_code == 409
+    with reviewing(folder, out) as client:
+        post(client, "undo")
+        assert size(client) == sizes[1]
+        post(client, "rename", value="cougar", name="puma")
+        finish(client)
+    chances = {row["path"]: float(row["cougar"]) for row in read_rows(out / "probabilities.csv")}
+    taken = {path for path, row in predictions(out).items() if row["label"] == "cougar"}
+    assert len(taken) == sizes[1]
+    assert min(map(chances.get, taken)) > 0.8
+    applied = cssc.classify(folder, tmp_path / "again", sorter=out / "sorter.npz")
+    assert applied.thresholds == {"cougar": 0.9}
+
+
+def test_suspects_are_counted_scored_kept_and_changed(tmp_path, caplog):
+    labels = {f"{name}{n}": name for name in CENTRES for n in range(30)}
+    wrong = {"deer1": "puma", "puma2": "empty", "empty3": "deer"}
+    folder, out = write_table(tmp_path / "set", dict.fromkeys(CENTRES, 30), labels | wrong)
+    cssc.classify(folder, out)
+    assert "3 of the 90 labels look wrong" in caplog.text
+    scores = [float(row["score"]) for row in read_rows(out / "suspects.csv")]
+    assert (len(scores), scores) == (3, sorted(scores, reverse=True))
+    with reviewing(folder, out) as client:
+        kept = view(client, "suspect")["item"]
+        post(client, "keep", [kept["id"]])
+        changed = view(client, "suspect")
+        assert changed["instead"] == kind(changed["item"]["path"])
+        assert (
+            post(client, "label", [changed["item"]["id"]], changed["instead"]).json["nSuspects"]
+            == 1
+        )
+    cssc.classify(folder, out)
+    assert len(read_rows(out / "suspects.csv")) == 1
+    with reviewing(folder, out) as client:
+        post(client, "undo"), post(client, "undo")
+        assert view(client, "suspect")["item"]["path"] == kept["path"]
+
+
+def test_by_keyboard_from_something_new_to_a_proof(page, tmp_path):
+    folder = with_strangers(tmp_path / "photos")
+
+    def tick(name):
+        paths = seen(page, "#find-grid")
+        Keyboard(page).untick("#find-grid", [n for n, own in enumerate(paths) if kind(own) == name])
+        press(page, "Enter")
+
+    with review(page, folder):
+        seen(page)
+        press(page, "6")
+        for _ in range([*map(kind, seen(page, "#find-grid"))].index("down") + 1):
+            press(page, "ArrowRight")
+        press(page, "l")
+        page.keyboard.type("down\n")
+        expect(page.locator("#find-prompt")).to_have_text("Which of these are “down”?")
+        pause_typing(page)
+        tick("down")
+        expect(page.locator("#curve")).to_have_text("19 found in 24 checked")
+        press(page, "p")
+        expect(page.locator("#offers")).to_contain_text("23 items are unchecked")
+        page.wait_for_selector("body:not(.unseen)")
+        press(page, "Enter")
+        expect(page.locator("#find-prompt")).to_contain_text("at most 23 are left")
+        page.set_viewport_size({"width": 360, "height": 640})
+        expect_no_overflow(page)
+        tick("down")
+        expect(page.locator("#find-prompt")).to_contain_text("Every item is checked")
+        press(page, "1", "u")
+        expect(page.locator("#find-grid .tile:visible")).to_have_count(23)
