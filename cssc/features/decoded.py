@@ -14,7 +14,7 @@ from cssc.descriptors import Descriptor
 from cssc.descriptors.inputs import Floats, Motion, Picture, is_still
 from cssc.descriptors.words import count_words
 from cssc.errors import UserError
-from cssc.media.images import SIDE, Pixels, read_image
+from cssc.media.images import SIDE, Pixels, brightened, read_image
 
 if TYPE_CHECKING:
     from cssc.media.recording import Recording
@@ -69,7 +69,8 @@ class Decoded:
         return np.sqrt(counts / (sum(n_frames) if n_frames else max(counts.sum(), 1)))
 
     def preview(self) -> bytes:
-        return preview_of(self.stills[len(self.stills) // 2])
+        still = self.stills[len(self.stills) // 2]
+        return preview_of(brightened(still) if self._box else still)
 
     def animation(self) -> bytes:
         """A preview of a clip's motion; empty for a photo."""

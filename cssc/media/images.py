@@ -23,6 +23,7 @@ MAX_ASPECT = 8
 MAX_MISSING = 0.1
 """The share of a JPEG or a clip that may be cut off."""
 _FLOATING_POINT = 3
+_BRIGHT, _MOST_GAIN = 150, 4
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -138,3 +139,9 @@ def _deep_grey(image: Image.Image, factor: int) -> Image.Image:
             low, high = 0, 65535
     scaled = (values - low) * (255 / ((high - low) or 1))
     return Image.fromarray(np.rint(scaled).clip(0, 255).astype(np.uint8))
+
+
+def brightened(pixels: Pixels) -> Pixels:
+    """For showing a close-up of a night frame, in which a person would see nothing."""
+    gain = min(_BRIGHT / max(float(np.quantile(pixels, 0.99)), 1), _MOST_GAIN)
+    return pixels if gain <= 1 else np.minimum(pixels * gain, 255).astype(np.uint8)

@@ -65,12 +65,11 @@ class Predictions:
     ) -> "Predictions":
         """From a fitted BeliefCSSC. The `paths` are those of its first rows, and the rest go."""
         predicted, strange = model.transduction_, model.other_probability_
-        named = model.label_distributions_ * (1 - strange[:, None])
+        chances = np.column_stack([model.label_distributions_ * (1 - strange[:, None]), strange])
+        chances[(predicted == UNLABELLED) & (strange == 0)] = 0  # No label reaches them.
         moved = {name: own for name, own in thresholds.items() if name in classes and own != EVEN}
-        if moved:
-            is_unreached = (predicted == UNLABELLED) & (strange == 0)
-            predicted = np.where(is_unreached, UNLABELLED, decided(named, strange, classes, moved))
-        confidence = np.column_stack([named, strange])[np.arange(len(named)), predicted]
+        predicted = decided(predicted, chances, classes, moved) if moved else predicted
+        confidence = chances[np.arange(len(chances)), predicted]
         other = len(classes) - 1 if len(classes) > len(model.classes_) else UNLABELLED
         given = labels != UNLABELLED
         given[pairs.others] = True

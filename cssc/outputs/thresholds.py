@@ -24,11 +24,18 @@ def save_changes(folder: Path, changes: Sequence[tuple[str, float]]) -> None:
 
 
 def decided(
-    named: Array, other: Array, classes: Sequence[str], thresholds: Mapping[str, float]
+    predicted: Indices, chances: Array, classes: Sequence[str], thresholds: Mapping[str, float]
 ) -> Indices:
-    """From the probabilities of the classes and of none. A threshold t weighs its class by
-    (1 - t) / t, so against one rival the class wins from the probability t on.
+    """A class with a low threshold also takes the items that reach it, and one with a high
+    threshold keeps only those. The chances have a last column for no named class.
     """
-    own = np.array([thresholds.get(name, EVEN) for name in classes[: named.shape[1]]])
-    weighted = named * (1 - own) / own
-    return np.where(other > weighted.sum(axis=1), UNLABELLED, weighted.argmax(axis=1))
+    own = np.array(
+        [*(thresholds.get(name, EVEN) for name in classes[: chances.shape[1] - 1]), EVEN]
+    )
+    reaches, rows = chances >= own, np.arange(len(chances))
+    allowed = chances * (reaches | (own <= EVEN))
+    is_let_go = ~reaches[rows, predicted] & (own[predicted] > EVEN) & allowed.any(axis=1)
+    taking = chances / own * (reaches & (own < EVEN))
+    found = np.where(is_let_go, allowed.argmax(axis=1), predicted)
+    found = np.where(taking.any(axis=1), taking.argmax(axis=1), found)
+    return np.where(found == len(own) - 1, UNLABELLED, found)

@@ -15,7 +15,7 @@ from cssc.boxes import Box
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.media import playback
-from cssc.media.images import read_image
+from cssc.media.images import brightened, read_image
 from cssc.outputs.events import SUBTITLES, subtitle_files
 from cssc.outputs.pictures import PICTURES
 from cssc.packs import Location
@@ -134,7 +134,7 @@ def _asked_box() -> Box | None:
 def _photo(path: Path, size: str, box: Box | None) -> bytes:
     side, output = _PHOTO_SIDES[size], io.BytesIO()
     pixels = read_image(path, round(2 * side // 3 * (box.zoom if box else 1)))
-    image = Image.fromarray(box.cut_from(pixels) if box else pixels)
+    image = Image.fromarray(brightened(box.cut_from(pixels)) if box else pixels)
     image.thumbnail((side, side))
     image.save(output, "JPEG", quality=85)
     return output.getvalue()

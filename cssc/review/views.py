@@ -117,7 +117,9 @@ class Views:
         sizes = Counter(own.label for own in verdicts)
         doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
-        measured = self._measured_by_class()
+        measured, advice = self._measured_by_class(), self.session.advice
+        measurements = self.tools.measuring.measurements
+        latest = describe_latest(measurements, advice.classes) if advice and measured else None
         thresholds = self.session.dataset.thresholds()
         return [
             {
@@ -125,6 +127,7 @@ class Views:
                 "size": sizes[name],
                 "doubtful": doubtful[name],
                 "measured": measured.get(name),
+                "since": latest and latest["since"],
                 "threshold": _around(thresholds.get(name, EVEN)),
             }
             for name in names

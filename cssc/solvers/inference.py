@@ -122,7 +122,7 @@ class _Rounds:
             self._hear(votes)
         self._weigh(self.first_weights)
         self._believe()
-        asked = np.intersect1d(pairs[supervision.with_example], self.paired)
+        asked = self._surprising(np.intersect1d(pairs[supervision.with_example], self.paired))
         if len(asked) and tuning.learns_from_pairs:
             examples = np.concatenate([known, asked])
             self._learn_likeness(examples, self._told(examples) * self._named()[examples])
@@ -216,6 +216,16 @@ class _Rounds:
     def _told(self, rows: Indices) -> Array:
         """How sure the answers alone make these rows, as a column."""
         return certainty(softmax(self.messages.incoming[rows] + self.clamps[rows]))[:, None]
+
+    def _surprising(self, rows: Indices) -> Indices:
+        """Those whose answers name a class or rule out their likeliest.
+
+        The others are as they seemed. As examples of no class, a search's many misses would make
+        strangers of the classes that they are of.
+        """
+        incoming = self.messages.incoming[rows]
+        of_likeliest = incoming[np.arange(len(rows)), self.shares[rows].argmax(axis=1)]
+        return rows[(of_likeliest < incoming.max(axis=1) - 1) | (self._told(rows)[:, 0] > 0.5)]
 
     def _error_rates(self) -> Array:
         """A careful person's answer about an example is nearly a label, and outweighs features."""

@@ -135,9 +135,9 @@ def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(t
     labels = {f"{name}{n}": name for name in ("empty", "puma") for n in range(8)}
     folder, out = write_table(tmp_path / "set", {"empty": 150, "puma": 50}, labels, spread=4)
 
-    def size(client):
+    def size(client, name="puma"):
         settled(client)
-        return next(own["size"] for own in client.get("/api/classes").json if own["name"] == "puma")
+        return next(own["size"] for own in client.get("/api/classes").json if own["name"] == name)
 
     with reviewing(folder, out) as client:
         sizes = [size(client)]
@@ -150,11 +150,12 @@ def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(t
         post(client, "undo")
         assert size(client) == sizes[1]
         post(client, "rename", value="cougar", name="puma")
+        shown = size(client, "cougar")
         finish(client)
     chances = {row["path"]: float(row["cougar"]) for row in read_rows(out / "probabilities.csv")}
     taken = {path for path, row in predictions(out).items() if row["label"] == "cougar"}
-    assert len(taken) == sizes[1]
-    assert min(map(chances.get, taken)) > 0.8
+    assert len(taken) == shown < sizes[0]
+    assert min(map(chances.get, taken)) >= 0.9 > max(chances[own] for own in chances.keys() - taken)
     applied = cssc.classify(folder, tmp_path / "again", sorter=out / "sorter.npz")
     assert applied.thresholds == {"cougar": 0.9}
 

@@ -68,8 +68,8 @@ function showLeaning() {
   if (!own) return;
   const [lower, now, higher] = own.threshold;
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
-  setText(byId("threshold"), `${counted(own.size, "item")}, from a probability of ${Math.round(100 * now)}%`);
-  setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}.` : "Precision and recall are not measured.");
+  setText(byId("threshold"), `${counted(own.size, "item")}, ${now === 0.5 ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
+  setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}. ${own.since}` : "Precision and recall are not measured.");
 }
 
 for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {

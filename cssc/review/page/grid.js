@@ -102,7 +102,7 @@ export class Grid {
       };
       return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
     };
-    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "", this.canRelabel ? tool("More", "More like this", findMoreLike) : "");
+    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "", this.canRelabel ? tool("≈", "More like this", findMoreLike) : "");
     const picture = item.picture ? tilePicture(item) : element("span", { className: "name" }, item.path);
     const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
     tile.dataset.id = item.id;
