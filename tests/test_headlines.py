@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import clips, everyday, fixed_scenes, video_sets
+from benchmarks import clips, everyday, fixed_scenes, search, video_sets
 from benchmarks.data import clusters
 from benchmarks.everyday_cases import ANIMALS_5, NINE_ANIMALS, WITH_STRANGERS
 from cssc import BeliefCSSC
@@ -80,6 +80,8 @@ def test_fixed_scenes(shared, tmp_path, monkeypatch):
     f1, surely_named, _ = fixed_scenes.three_labels(ranch, ranch.commonest(smallest=20)).mean(0)
     assert (f1 > 0.82 - MARGIN, surely_named < 0.15 + MARGIN) == (True, True)
     assert fixed_scenes.three_labels(forest, forest.commonest(2))[:, 1].mean() < 0.25
+    assert search.share_seen(ranch, "puma").mean() < 0.06
+    assert search.tiles_to_meet_all(ranch).mean() < 40
 
 
 def test_seventy_thousand_rows_are_classified_well():

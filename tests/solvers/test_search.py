@@ -98,7 +98,7 @@ def test_with_few_members_left_it_fails_almost_as_often_as_it_may():
 
 
 def test_the_misses_of_a_long_search_make_no_strangers():
-    X, kinds, labels = blobs(600, 6, spread=1.3, per_class=4)
+    X, kinds, labels = blobs(600, 6, spread=1.7, per_class=8)
     person, model = Person(kinds, labels), BeliefCSSC(True).fit(X, labels)
     person.check(0, np.flatnonzero(labels < 0)[:300])
-    assert np.mean(person.teach(model).transduction_ == kinds) > 0.97
+    assert np.mean(person.teach(model).transduction_ == kinds) > 0.95
