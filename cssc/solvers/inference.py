@@ -17,7 +17,8 @@ from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 from cssc.solvers.tuning import Tuning
 
-_CLAMP = -200.0
+_CLAMP = -1e9
+"""In log-odds: more than all the answers about one example could ever add up to."""
 _MAX_CHECK_VALUES = 40_000
 _EXAMPLES_A_CLASS = 3
 _BLOCK_VALUES = 100_000
@@ -122,7 +123,7 @@ class _Rounds:
             self._hear(votes)
         self._weigh(self.first_weights)
         self._believe()
-        asked = self._surprising(np.intersect1d(pairs[supervision.with_example], self.paired))
+        asked = self._surprising()
         if len(asked) and tuning.learns_from_pairs:
             examples = np.concatenate([known, asked])
             self._learn_likeness(examples, self._told(examples) * self._named()[examples])
@@ -217,15 +218,20 @@ class _Rounds:
         """How sure the answers alone make these rows, as a column."""
         return certainty(softmax(self.messages.incoming[rows] + self.clamps[rows]))[:, None]
 
-    def _surprising(self, rows: Indices) -> Indices:
-        """Those whose answers name a class or rule out their likeliest.
+    def _surprising(self) -> Indices:
+        """The rows whose answers about an example name a class, or rule out their likeliest.
 
         The others are as they seemed. As examples of no class, a search's many misses would make
-        strangers of the classes that they are of.
+        strangers of the classes that they are of. The answers are read themselves, since many
+        that surprise at once weaken each other's messages.
         """
-        incoming = self.messages.incoming[rows]
-        of_likeliest = incoming[np.arange(len(rows)), self.shares[rows].argmax(axis=1)]
-        return rows[(of_likeliest < incoming.max(axis=1) - 1) | (self._told(rows)[:, 0] > 0.5)]
+        supervision = self.supervision
+        ends = supervision.constraints.pairs[supervision.with_example]
+        rows, examples = np.where(supervision.known[ends[:, :1]], ends[:, ::-1], ends).T
+        denied = supervision.states[examples] == self.shares[rows].argmax(axis=1)
+        same = supervision.constraints.same[supervision.with_example]
+        named = self._told(rows)[:, 0] > 0.5
+        return np.intersect1d(rows[same | denied | named], self.paired)
 
     def _error_rates(self) -> Array:
         """A careful person's answer about an example is nearly a label, and outweighs features."""

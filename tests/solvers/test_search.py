@@ -102,3 +102,12 @@ def test_the_misses_of_a_long_search_make_no_strangers():
     person, model = Person(kinds, labels), BeliefCSSC(True).fit(X, labels)
     person.check(0, np.flatnonzero(labels < 0)[:300])
     assert np.mean(person.teach(model).transduction_ == kinds) > 0.95
+
+
+def test_a_label_stands_however_many_rows_like_it_are_denied():
+    X, kinds, labels = blobs(900, 3, spread=1.0, per_class=3)
+    truth = np.where((kinds == 0) & (labels < 0), -1, kinds)
+    person, model = Person(truth, labels), BeliefCSSC(True).fit(X, labels)
+    denied = np.flatnonzero(truth < 0)[:250]
+    person.check(0, denied)
+    assert (person.teach(model).transduction_[denied] != 0).all()
