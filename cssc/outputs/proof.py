@@ -1,22 +1,19 @@
-"""The proof of how many of a class were missed: its pages, its file, and its sentence."""
+"""The proof of how many of a class were missed: its pages and its sentence."""
 
 import math
-import secrets
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 
 from cssc.answers.evidence import Evidence
 from cssc.arrays import Indices, Mask
 from cssc.catalog.table import Catalog
-from cssc.files import OWN_FOLDER, digest, read_json, write_json
+from cssc.files import digest
 from cssc.solvers.recall import Checks
 
-PROOFS = Path(OWN_FOLDER, "proofs.json")
 _GOALS = (80, 90, 95, 99)
 _FEW_CHANGES, _SHARE_OF_CHANGES = 2, 0.1
 
@@ -159,58 +156,3 @@ class Proof:
     def _passed(self, with_open_page: bool = False) -> Indices:
         parts = [own for page in self.pages for own in (page.earlier, page.shown)]
         return np.array([p for own in (parts if with_open_page else parts[:-1]) for p in own], int)
-
-
-@dataclass
-class Proofs:
-    seed: int
-    """It outlasts an undo, so that nobody can draw until they like the sample."""
-    proofs: list[Proof]
-    turns: list[int]
-    """For each page that was drawn, the number of its proof."""
-
-    @classmethod
-    def load(cls, folder: Path) -> "Proofs":
-        plain = read_json(folder / PROOFS, default={})
-        proofs = [
-            Proof(own["fingerprint"], [Page(**page) for page in own["pages"]], own["date"])
-            for own in plain.get("proofs", [])
-        ]
-        return cls(plain.get("seed", secrets.randbits(32)), proofs, plain.get("turns", []))
-
-    def save(self, folder: Path) -> None:
-        proofs = [vars(own) | {"pages": list(map(vars, own.pages))} for own in self.proofs]
-        write_json(folder / PROOFS, {"format": 1} | vars(self) | {"proofs": proofs})
-
-    def turn_page(self, proof: Proof, standing: Standing, likely: Sequence[int], size: int) -> None:
-        if not proof.pages:
-            self.proofs.append(proof)
-        self.turns.append(list(map(id, self.proofs)).index(id(proof)))
-        # Each proof has an order of its own, since a person may name what they see in another's.
-        # This generator's stream is frozen, so a proof goes on after an upgrade.
-        order = np.random.RandomState([self.seed, self.turns[-1]]).permutation(
-            len(standing.is_checked)
-        )
-        proof.turn_page(standing, order, likely, size)
-
-    def turn_back(self) -> None:
-        """The page that was drawn last, whichever proof it is of."""
-        if self.turns:
-            self.proofs[self.turns.pop()].turn_back()
-            self.proofs = [own for own in self.proofs if own.pages]
-
-    def by_class(self, evidence: Evidence, roll: Roll) -> dict[str, Proof]:
-        """Those that still hold."""
-        return {name: own for own in self.proofs if (name := own.class_name(evidence, roll))}
-
-
-def sentences(folder: Path, evidence: Evidence, catalog: Catalog) -> list[str]:
-    """Of the proofs that still hold, and have got past their first page."""
-    if not (stored := Proofs.load(folder)).proofs:
-        return []
-    roll = Roll(catalog)
-    return [
-        f"{own.sentence(Standing.of(name, evidence, roll))} Last checked on {own.date}."
-        for name, own in sorted(stored.by_class(evidence, roll).items())
-        if len(own.pages) > 1
-    ]

@@ -80,6 +80,7 @@ class Report:
     ) -> dict[str, Any]:
         """Items are referred to by their places in `rows`."""
         result, items = self.result, self._usable.take(rows)
+        items = items.close_ups() if limit else items  # The short edition has only those.
         places = {row: place for place, row in enumerate(rows)}
 
         def listed(groups: Iterable[tuple[str, Sequence[int]]]) -> dict[str, Any]:
@@ -98,7 +99,7 @@ class Report:
                 "files": [filed.get(k, "") for k in keys] if filed else [],
             }
 
-        boxes = {place: box for place, box in enumerate(items.columns["box"]) if box}
+        boxes = {place: box for place, box in enumerate(items.columns["box"]) if box and not limit}
         close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
         skipped = skipped_table(self.listed).rows
         remarks = [

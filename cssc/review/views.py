@@ -12,7 +12,7 @@ from cssc.catalog.table import ROW
 from cssc.files import digest, version_of
 from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.measurement import checks_to_show, describe_latest
-from cssc.outputs.proof import PROOFS
+from cssc.outputs.proof_file import PROOFS
 from cssc.outputs.thresholds import EVEN, STEPS, THRESHOLDS
 from cssc.review.jobs import Jobs
 from cssc.review.session import Session

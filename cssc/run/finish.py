@@ -16,7 +16,7 @@ from cssc.files import file_digest, read_json, write_json
 from cssc.outputs.corrections.finding import mark_as_taken
 from cssc.outputs.editions import Edition, edition_files
 from cssc.outputs.predictions import Predictions
-from cssc.outputs.proof import sentences
+from cssc.outputs.proof_file import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.outputs.thresholds import THRESHOLDS
 from cssc.progress import log

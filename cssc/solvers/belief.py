@@ -5,8 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
@@ -14,12 +12,10 @@ from cssc.constraints import checked_pairs, checked_rows
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
-from cssc.solvers.distances import ExampleDistances
-from cssc.solvers.faintness import Faintness
+from cssc.solvers.examples import CloseUps, ExampleChecks, unusualness
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
-from cssc.solvers.novelty import Novelty, find_novelty
 from cssc.solvers.questions import Doubts, choose_questions
 from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
@@ -93,10 +89,8 @@ class BeliefCSSC(Transducer):
     """Internal: a benchmark sets other values on an instance."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
-    _close_ups: Matrix | None
-    _amounts: Array | None
-    _faintness: Faintness | None
-    _novelty: Novelty | None
+    _close_ups: CloseUps | None
+    _checks: ExampleChecks
 
     def __init__(
         self,
@@ -205,57 +199,47 @@ class BeliefCSSC(Transducer):
         check_is_fitted(self)
         if size < 1:
             raise ValueError(f"size must be at least 1, got {size}")
-        if (n_options := (find is not None) + (like is not None) + new) > 1:
+        if (find is not None) + (like is not None) + new > 1:
             raise ValueError("give only one of find, like and new")
-        if n_options:
-            return self._searched(size, self._askable(among), find, like)
+        askable = self._askable(among)
+        if find is not None:
+            return find, self._search_for(find, size, askable)
+        if like is not None:
+            return self._search_like(like, size, askable)
+        if new:
+            seen = self._supervision.known | ~askable
+            seen[self._supervision.constraints.pairs] = True
+            return UNLABELLED, self.search().new(seen, askable, size)
         with threads_for(len(self._beliefs)):
             if self._chooser is None:
                 embedded = self._geometry.embedding.rows
                 self._chooser = GroupChooser(embedded, self._doubts(), self.tuning)
-            state, rows = self._chooser.choose(size, self._askable(among))
+            state, rows = self._chooser.choose(size, askable)
         return [*self.classes_.tolist(), UNLABELLED][state], rows
 
     def search(self) -> Search:
         """Internal: what `suggest_group` searches with, for answers that no fit has seen yet."""
-        return Search(self._geometry, self._close_ups, self._amounts, self.tuning)
+        return Search(self._geometry, self._close_ups, self.tuning)
 
-    def _searched(
-        self, size: int, askable: Mask, find: Any, like: int | None
-    ) -> tuple[Any, Indices]:
-        supervision, names = self._supervision, [*self.classes_.tolist(), UNLABELLED]
-        if like is not None:
-            row = checked_rows([like], len(askable), "like")
-            askable &= ~supervision.known & (np.arange(len(askable)) != like)
-            return names[supervision.labels[like]], self.search().likeliest(
-                row, row[:0], askable, size
-            )
-        if find is None:
-            seen = supervision.known | ~askable
-            seen[supervision.constraints.pairs] = True
-            return UNLABELLED, self.search().new(seen, askable, size)
-        if find not in names[:-1]:
-            raise ValueError(f"find must be one of the classes {names[:-1]}, got {find!r}")
-        possible, undecided = (
-            self._doubts().possible[:, names.index(find)],
-            self._doubts().undecided,
-        )
+    def _search_for(self, name: Any, size: int, askable: Mask) -> Indices:
+        if name not in (names := self.classes_.tolist()):
+            raise ValueError(f"find must be one of the classes {names}, got {name!r}")
+        doubts = self._doubts()
+        possible, undecided = doubts.possible[:, names.index(name)], doubts.undecided
         members, others = np.flatnonzero(possible & ~undecided), np.flatnonzero(~possible)
-        return find, self.search().likeliest(members, others, askable & possible & undecided, size)
+        return self.search().likeliest(members, others, askable & possible & undecided, size)
+
+    def _search_like(self, row: int, size: int, askable: Mask) -> tuple[Any, Indices]:
+        rows, supervision = checked_rows([row], len(askable), "like"), self._supervision
+        askable[rows] = askable[supervision.known] = False
+        name = [*self.classes_.tolist(), UNLABELLED][supervision.labels[row]]
+        return name, self.search().likeliest(rows, rows[:0], askable, size)
 
     @property
     def unusualness_(self) -> Array:
         """Worked out on request, since a refit seldom needs it."""
         check_is_fitted(self)
-        supervision = self._supervision
-        if not supervision.n_classes:
-            return np.zeros(len(self._beliefs))
-        likeliest = self._beliefs[:, : supervision.n_classes].argmax(axis=1)
-        found = ExampleDistances(self._geometry.rows, supervision).of(likeliest)
-        usual = (
-            found[supervision.checkable] if len(supervision.checkable) else found[~np.isnan(found)]
-        )
-        return np.nan_to_num(np.exp((found - np.median(usual)) / 2))
+        return unusualness(self._geometry.rows, self._beliefs, self._supervision)
 
     @property
     def _tuning(self) -> Tuning:
@@ -273,19 +257,17 @@ class BeliefCSSC(Transducer):
 
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
-        self._close_ups, self._amounts = self._close_ups_of(X)
+        self._close_ups = self._close_ups_of(X)
         self._geometries: dict[tuple[float, ...], Geometry] = (
             {} if self._blocks else {(1.0,): Geometry(X, self.tuning)}
         )
 
-    def _close_ups_of(self, X: Matrix) -> tuple[Matrix, Array] | tuple[None, None]:
-        """At unit length, and the logarithms of their lengths."""
+    def _close_ups_of(self, X: Matrix) -> CloseUps | None:
         if self.close_up is None:
-            return None, None
+            return None
         if not self._blocks or not 0 <= self.close_up < len(self._blocks.widths):
             raise ValueError(f"close_up must be the number of one of blocks, got {self.close_up}")
-        rows = X[:, self._blocks.columns[self.close_up]]
-        return normalize(rows), np.log(row_norms(rows) + 1e-6)
+        return CloseUps.of(X[:, self._blocks.columns[self.close_up]])
 
     def _choose_geometry(self, supervision: Supervision) -> None:
         """The last few are kept, since the weights often return."""
@@ -321,7 +303,9 @@ class BeliefCSSC(Transducer):
         known = supervision.known
         self._beliefs[known] = 0
         self._beliefs[known, supervision.states[known]] = 1
-        self._check_against_examples()
+        views = self._geometry.rows, self._close_ups
+        self._checks = ExampleChecks(*views, self._beliefs, supervision, self.tuning)
+        self._checks.amend(self._beliefs, self._close_ups)
         return self._beliefs[:, : supervision.n_classes].copy()
 
     def _solve_one_state(self) -> None:
@@ -349,32 +333,8 @@ class BeliefCSSC(Transducer):
         labelled, suspects = self._supervision.labelled, _above(doubts, 0.5)
         self.label_doubts_ = np.zeros(len(self._beliefs))
         self.label_doubts_[labelled] = doubts
-        self.suspect_labels_, self.suspect_classes_ = (
-            labelled[suspects],
-            self.classes_[rivals[suspects]],
-        )
-
-    def _check_against_examples(self) -> None:
-        """For the rows without an answer, since an answer outweighs a distance."""
-        supervision, beliefs, tuning = self._supervision, self._beliefs, self.tuning
-        self._faintness, parts = None, (self._geometry.rows, self._close_ups)
-        if self._amounts is not None and supervision.n_classes:
-            self._faintness = Faintness.of(self._amounts, supervision, tuning)
-            beliefs = self._faintness.applied(beliefs, self._amounts)
-        self._novelty = find_novelty(*parts, beliefs, supervision, tuning)
-        if self._faintness or self._novelty:
-            unasked = ~supervision.known
-            unasked[supervision.constraints.pairs] = False
-            self._beliefs[unasked] = self._checked(self._beliefs, self._amounts)[unasked]
-
-    def _checked(
-        self, beliefs: Array, amounts: Array | None, new_rows: Matrix | None = None
-    ) -> Array:
-        if self._novelty and self._novelty.is_alone:
-            beliefs = np.eye(2, dtype=beliefs.dtype)[[0] * len(beliefs)]
-        if self._faintness and amounts is not None:
-            beliefs = self._faintness.applied(beliefs, amounts)
-        return self._novelty.applied(beliefs, new_rows) if self._novelty else beliefs
+        self.suspect_labels_ = labelled[suspects]
+        self.suspect_classes_ = self.classes_[rivals[suspects]]
 
     def _extend(self, X: Matrix) -> Array:
         return self._new_beliefs(X)[:, : len(self.classes_)]
@@ -388,9 +348,7 @@ class BeliefCSSC(Transducer):
             edges @ self._posterior.densities, components, embedded
         )
         beliefs = self._within_reach(beliefs, reached)
-        close_ups, amounts = self._close_ups_of(X)
-        rows = self._geometry.scaling.apply(X) if self._supervision.n_classes == 1 else close_ups
-        return self._checked(beliefs, amounts, rows)
+        return self._checks.of_new(beliefs, self._geometry.scaling.apply(X), self._close_ups_of(X))
 
     def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
         """Nothing is believed of a row that no label reaches, except that it may be a stranger."""

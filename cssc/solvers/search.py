@@ -5,6 +5,7 @@ from scipy.linalg import solve
 
 from cssc.arrays import Array, Indices, Mask, Matrix
 from cssc.graph.kernel import squared_distances
+from cssc.solvers.examples import CloseUps
 from cssc.solvers.geometry import Geometry, thinned
 from cssc.solvers.tuning import Tuning
 
@@ -18,12 +19,10 @@ class Search:
     In large data, the kernel components first choose a pool of rows for the exact kernel.
     """
 
-    def __init__(
-        self, geometry: Geometry, close_ups: Matrix | None, amounts: Array | None, tuning: Tuning
-    ) -> None:
-        """The close-ups and the logarithms of their amounts are there in a fixed scene."""
-        self._components, self._amounts, self._tuning = geometry.components[:, :-1], amounts, tuning
-        views = geometry.rows, geometry.embedding.rows, close_ups
+    def __init__(self, geometry: Geometry, close_ups: CloseUps | None, tuning: Tuning) -> None:
+        self._components, self._tuning = geometry.components[:, :-1], tuning
+        self._amounts = close_ups.amounts if close_ups else None
+        views = geometry.rows, geometry.embedding.rows, close_ups.rows if close_ups else None
         self._views = [
             (rows, weight, _typical_distance(rows))
             for rows, weight in zip(views, tuning.search_weights, strict=True)

@@ -140,7 +140,7 @@ def test_each_of_many_items_has_a_picture_in_a_small_page(page, tmp_path, n_item
 
 def test_the_unusual_come_as_close_ups_with_the_whole_one_key_away(page, tmp_path):
     paths, scores = [f"{n}.jpg" for n in range(5)], [9, 0, 1, 3, 2]
-    open_report(page, tmp_path, paths, box="0.5,0.25,0.25,0.5,0.5", unusualness=scores)
+    made = open_report(page, tmp_path, paths, box="0.5,0.25,0.25,0.5,0.5", unusualness=scores)
     tiles = page.locator("#unusual .tile")
     assert [tile.get_attribute("title") for tile in tiles.all()] == ["3.jpg", "4.jpg", "2.jpg"]
     expect(tiles.first.locator("img")).to_have_js_property("naturalWidth", 6)
@@ -153,6 +153,10 @@ def test_the_unusual_come_as_close_ups_with_the_whole_one_key_away(page, tmp_pat
     assert (box["x"] - image["x"]) / image["width"] == pytest.approx(0.5, abs=0.04)
     retype(page, "#search", "w")
     expect(page.locator("#whole")).to_be_checked()
+    page.goto("about:blank")
+    page.set_content(made.short())
+    tiles.first.click()
+    expect(page.locator("#enlarged img")).to_have_js_property("naturalWidth", 6)
 
 
 @pytest.mark.slow

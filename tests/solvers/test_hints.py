@@ -16,7 +16,9 @@ NAMES = ["a", "b", "absent"]
 
 
 def classifier_of(items, X, sorter, scores=None):
-    dataset = SimpleNamespace(options=Options(), sorter=sorter, cache=None, window=0)
+    dataset = SimpleNamespace(
+        options=Options(), sorter=sorter, cache=None, window=0, thresholds=dict
+    )
     rows = Catalog.of(items), range(len(items)), X - X.mean(axis=0)
     return Classifier(dataset, Features(*rows, FeatureSpace({}, {}, None)), scores)
 
@@ -53,7 +55,7 @@ def test_labels_and_pairs_override_names(named):
 
 
 def test_a_sorter_keeps_the_names_strangers(named):
-    sorter = named[0].sorter(Evidence())
+    sorter = named[0].sorter(Evidence(), {})
     assert set(
         named[1][
             [
@@ -66,4 +68,4 @@ def test_a_sorter_keeps_the_names_strangers(named):
     items = [Item(str(row), PHOTO) for row in range(60)]
     later = classifier_of(items, X, sorter)
     assert (np.array(later.solve(Evidence()).predicted) == -1).tolist() == list(classes == 2)
-    assert len(later.sorter(Evidence()).evidence.strangers) == len(sorter.evidence.strangers)
+    assert len(later.sorter(Evidence(), {}).evidence.strangers) == len(sorter.evidence.strangers)
