@@ -207,8 +207,7 @@ class BeliefCSSC(Transducer):
         if like is not None:
             return self._search_like(like, size, askable)
         if new:
-            seen = self._supervision.known | ~askable
-            seen[self._supervision.constraints.pairs] = True
+            seen = self._supervision.answered | ~askable
             return UNLABELLED, self.search().new(seen, askable, size)
         with threads_for(len(self._beliefs)):
             if self._chooser is None:

@@ -46,8 +46,7 @@ class ExampleChecks:
     def amend(self, beliefs: Array, close_ups: CloseUps | None) -> None:
         """The fitted rows that have no answer, since an answer outweighs a distance."""
         if self._faintness or self._novelty:
-            unasked = ~self._supervision.known
-            unasked[self._supervision.constraints.pairs] = False
+            unasked = ~self._supervision.answered
             beliefs[unasked] = self._applied(beliefs, close_ups, None)[unasked]
 
     def of_new(self, beliefs: Array, rows: Matrix, close_ups: CloseUps | None) -> Array:

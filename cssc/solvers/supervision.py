@@ -78,10 +78,17 @@ class Supervision:
         return self.with_example & np.isin(self.constraints.pairs, self.chosen).any(axis=1)
 
     @property
+    def answered(self) -> Mask:
+        """The rows that are known or in a pair."""
+        answered = self.known.copy()
+        answered[self.constraints.pairs] = True
+        return answered
+
+    @property
     def involved(self) -> Mask:
         """The rows that have an answer or a link."""
-        involved = self.known.copy()
-        involved[self.constraints.pairs] = involved[self.soft_links] = True
+        involved = self.answered
+        involved[self.soft_links] = True
         return involved
 
     def among(self, rows: Indices) -> "Supervision":
