@@ -339,7 +339,8 @@ class BeliefCSSC(Transducer):
         return self._new_beliefs(X)[:, : len(self.classes_)]
 
     def _new_beliefs(self, X: Matrix) -> Array:
-        edges, components, embedded = self._geometry.place(X)
+        scaled = self._geometry.scaling.apply(X)
+        edges, components, embedded = self._geometry.place(scaled)
         reached = edges @ self._linked > 0
         if self._supervision.n_states == 1:
             return np.asarray(reached[:, None], float)
@@ -347,7 +348,7 @@ class BeliefCSSC(Transducer):
             edges @ self._posterior.densities, components, embedded
         )
         beliefs = self._within_reach(beliefs, reached)
-        return self._checks.of_new(beliefs, self._geometry.scaling.apply(X), self._close_ups_of(X))
+        return self._checks.of_new(beliefs, scaled, self._close_ups_of(X))
 
     def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
         """Nothing is believed of a row that no label reaches, except that it may be a stranger."""

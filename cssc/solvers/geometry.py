@@ -98,9 +98,8 @@ class Geometry:
             return Voters(rows, stands_for, self.smoother, *parts)
         return Voters(rows, stands_for, self.smoother.among(rows), *(own[rows] for own in parts))
 
-    def place(self, X: Matrix) -> tuple[Sparse, Array, Array]:
-        """For new rows: their edges to the fitted ones, their components and their embedding."""
-        scaled = self.scaling.apply(X)
+    def place(self, scaled: Matrix) -> tuple[Sparse, Array, Array]:
+        """For new, scaled rows: their edges to the fitted ones, components and embedding."""
         neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
         # In float32, a matrix product rounds a row differently by its place among the others.
         components = self.kernel_map.apply(scaled.astype(float)).astype(float)
