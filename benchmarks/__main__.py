@@ -24,6 +24,7 @@ NAMES = (
     "encoder",
     "names",
     "clips",
+    "hour",
     "windows",
     "cores",
     "folder",

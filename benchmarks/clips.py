@@ -1,6 +1,5 @@
 """The default features on whole clips beside each of their descriptors, and what they cost."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +13,23 @@ from benchmarks.decoding import (
     ratio_table,
     through_workflow,
 )
-from benchmarks.joined import hockey_clips, write_still_hour
-from benchmarks.measure import command, in_turns, isolated, results_table, verdict
+from benchmarks.measure import in_turns, isolated, results_table, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
 from cssc.arrays import Array, Indices
+from cssc.features.space import FeatureSpace
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Trial
 
-_LABELS = "path,start,end,label\n" + "".join(
-    f"hour.mp4,{minute}:00,{minute}:06,play\nhour.mp4,{minute}:20,{minute}:40,still\n"
-    for minute in range(3)
-)
+_DESCRIPTORS = ("dinov2", "stip", "mosift", "jolts")
+
+
+def whole_clips(folder: Path) -> tuple[Array, Indices, FeatureSpace]:
+    """A row and a class for each. Of the odd clip that is cut, the first window stands for it."""
+    items, X, space = extracted(folder)
+    firsts = [own[0] for own in items.rows_by_file()]
+    names = [item.label or item.id[:2] for item in items.take(firsts)]
+    return X[firsts], np.unique(names, return_inverse=True)[1], space
 
 
 def accuracy(model: BeliefCSSC, X: Array, classes: Indices, n_labels: int, even: bool) -> float:
@@ -40,12 +44,11 @@ def accuracy(model: BeliefCSSC, X: Array, classes: Indices, n_labels: int, even:
 def accuracy_table(data: Path) -> str:
     rows = []
     for title, folder, *labels, goal in (
-        ("surveillance, 10 a class", surveillance(data), 20, True, 0.70),
+        ("surveillance, 10 a class", surveillance(data), 20, True, 0.75),
         ("HockeyFight, l=40", data / "hockeyfight", 40, False, 0.93),
     ):
-        items, X, space = extracted(folder)
-        classes = np.unique([item.label or item.id[:2] for item in items], return_inverse=True)[1]
-        singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])
+        X, classes, space = whole_clips(folder)
+        singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])[: len(_DESCRIPTORS)]
         cases = [(BeliefCSSC(True), own) for own in (*singles, X)]
         cases += [
             (BeliefCSSC(is_open, space.blocks, space.close_up), X) for is_open in (True, False)
@@ -54,25 +57,8 @@ def accuracy_table(data: Path) -> str:
         scores = Parallel(-1, max_nbytes=None)(jobs)
         met = scores[-2] >= max(goal, max(scores[:-3]) - 0.01)
         rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
-    header = ["Case", *space.scalings, "All alike", "By trust", "And `--closed`", "Target", ""]
+    header = ["Case", *_DESCRIPTORS, "All alike", "By trust", "And `--closed`", "Target", ""]
     return results_table(header, rows)
-
-
-def still_hour(data: Path) -> list[object]:
-    with tempfile.TemporaryDirectory() as scratch:
-        (folder := Path(scratch, "camera")).mkdir()
-        write_still_hour(folder / "hour.mp4", hockey_clips(data)[0])
-        floor = isolated(decode_all, decode_clip, folder)
-        (folder / "labels.csv").write_text(_LABELS, encoding="utf-8")
-        ours = command(Path(scratch), "cssc", "classify", folder, "--out", "out", "--window", 2)
-    return [
-        "An hour of 720p, a tenth of it moving, `cssc classify --window 2`",
-        ours,
-        f"decoding on one core: {floor.seconds:.1f} s",
-        f"{ours.seconds / floor.seconds:.2f}x",
-        "600 s, 1.5 GB",
-        verdict(ours.seconds <= 600 and ours.gigabytes <= 1.5),
-    ]
 
 
 def run(data: Path) -> str:
@@ -82,4 +68,4 @@ def run(data: Path) -> str:
         lambda: through_workflow(data, "hockeyfight", CORES),
     )
     speed = ratio_row("HockeyFight, STIP and MoSIFT, by the workflow", ours, floor, "decoding", 7)
-    return f"{ratio_table([speed, still_hour(data)])}\n\n{accuracy_table(data)}"
+    return f"{ratio_table([speed])}\n\n{accuracy_table(data)}"

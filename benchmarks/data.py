@@ -29,7 +29,7 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 def load(name: str, data: Path) -> tuple[Matrix, Indices]:
     """A table, or the features that the workflow has made of one of the paper's sets."""
     if name in PAPER | PAPER_DEEP:
-        return labelled_rows(_paper_set(name, data))
+        return labelled_rows(_paper_set(name, data))[:2]
     if name in ("digits", "breast-cancer"):
         X, classes = (load_digits if name == "digits" else load_breast_cancer)(return_X_y=True)
         return X if name == "digits" else scale(X), classes

@@ -105,7 +105,8 @@ CASES = [
     Case("Links: a run is one label", {"run_alike": 2}, LINKS),
     Case("Links: twins hear only the labels", {"twins": 1e-9}, LINKS, DOUBT),
     Case("Links: weak at a cut", {"link_cut_quantile": 0}, LINKS),
-    Case("Links: alike rows share their evidence", {"link_shared_evidence": 0}, LINKS, DOUBT),
+    Case("Links: they add little confidence", {"link_gains": (1, 1)}, LINKS, DOUBT),
+    Case("Links: spans teach what follows what", {"link_prior_counts": 1e6}, LINKS),
 ]
 
 

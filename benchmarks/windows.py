@@ -1,86 +1,157 @@
-"""Windows that are taught by spans, with and without the soft links between neighbours."""
+"""Recordings and bursts: room with whole recordings held out, and what the soft links do."""
 
+import csv
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.stats import sem
 
+from benchmarks import fixed_scenes
 from benchmarks.joined import Part, hockey_clips, write_joined
 from benchmarks.measure import results_table, verdict
-from benchmarks.video_sets import N_TRIALS, extracted, surveillance
+from benchmarks.video_sets import N_TRIALS, extracted
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
-from cssc.catalog.windows import neighbours
 from cssc.features.space import FeatureSpace
+from cssc.options import Options
 from cssc.research.experiments.splits import Trial
+from cssc.run.classifier import links_in
 
-N_SPANS = 10
-
-
-def overlaps(items: Catalog, parts: Sequence[Part]) -> Array:
-    """In seconds, shape (parts, windows)."""
-    starts, ends = np.array([item.span for item in items]).T
-    files = np.array([item.file for item in items])
-    shared = [
-        (np.minimum(ends, span.end) - np.maximum(starts, span.start)) * (files == file)
-        for file, span, _ in parts
-    ]
-    return np.maximum(shared, 0)
+SEED = 25
+"""No default was chosen with it."""
 
 
-def share_right(
-    items: Catalog, X: Array, space: FeatureSpace, parts: Sequence[Part], linked: bool
-) -> Array:
-    """A row a trial: the share of the unlabelled time that is right, and what the model expects."""
-    shared, classes = overlaps(items, parts), np.array([part.label for part in parts])
-    seconds = shared.T @ np.eye(2)[classes]
-    model, results = BeliefCSSC(True, space.blocks, space.close_up), []
+@dataclass(frozen=True)
+class Case:
+    items: Catalog
+    X: Array
+    space: FeatureSpace
+    truth: Array
+    """Each item's seconds, or 1, in each class and, last, in none."""
+    trials: list[tuple[Indices, Mask]]
+    """The labels, and the items that are scored."""
+
+    def figures(self, linked: bool) -> Array:
+        """Right, mean F1, wrong among the sure, sure, and the expected error; means of trials."""
+        model = BeliefCSSC(True, self.space.blocks, self.space.close_up)
+        model.fit(self.X, self.trials[0][0], soft_link=links_in(self.items) if linked else None)
+        return np.mean([self._scores(model.refit(y), scored) for y, scored in self.trials], axis=0)
+
+    def _scores(self, model: BeliefCSSC, scored: Mask) -> list[float]:
+        found, strange, truth = model.transduction_, model.other_probability_, self.truth[scored]
+        named = (1 - strange) * model.label_distributions_.max(axis=1)
+        confidence = np.where(found == UNLABELLED, strange, named)[scored]
+        said, weights = np.eye(truth.shape[1])[found[scored]], truth.sum(axis=1)
+        hits, real = (said * truth).sum(axis=0), truth.sum(axis=0)
+        f1 = (2 * hits / (weights @ said + real + 1e-9))[:-1][real[:-1] > 0].mean()
+        sure = weights * (confidence >= Options().doubt_below) * (found[scored] != UNLABELLED)
+        wrong = 1 - (said * truth)[sure > 0].sum() / sure.sum() if sure.any() else 0
+        shares = np.array([hits.sum(), sure.sum(), weights @ (1 - confidence)]) / weights.sum()
+        return [shares[0], f1, wrong, *shares[1:]]
+
+
+class Recordings:
+    def __init__(self, folder: Path, window: float) -> None:
+        self.features = extracted(folder, window)
+        self._files = np.array(self.features[0].columns["file"])
+        self._starts, self._ends = np.array([item.span for item in self.features[0]]).T
+
+    def held_out(self, parts: Sequence[Part], teachers: Iterable[Sequence[str]]) -> Case:
+        """All the spans of some recordings teach, and the other recordings are scored."""
+        trials = [
+            (self._labels([p for p in parts if p.recording in own]), ~np.isin(self._files, own))
+            for own in teachers
+        ]
+        return Case(*self.features, self._truth(parts), trials)
+
+    def sampled(self, parts: Sequence[Part], per_class: int) -> Case:
+        classes = np.array([part.label for part in parts])
+        drawn = (Trial(classes, SEED, n).labelled_per_class(per_class) for n in range(N_TRIALS))
+        labels = [self._labels([parts[number] for number in own]) for own in drawn]
+        return Case(*self.features, self._truth(parts), [(y, y == UNLABELLED) for y in labels])
+
+    def _overlap(self, part: Part) -> Array:
+        shared = np.minimum(self._ends, part.span.end) - np.maximum(self._starts, part.span.start)
+        return np.asarray(shared.clip(0) * (self._files == part.recording))
+
+    def _truth(self, parts: Sequence[Part]) -> Array:
+        classes = np.array([part.label for part in parts])
+        return np.asarray(
+            np.array(list(map(self._overlap, parts))).T @ np.eye(classes.max() + 2)[classes]
+        )
+
+    def _labels(self, parts: Sequence[Part]) -> Indices:
+        labels = np.full(len(self._files), UNLABELLED)
+        for part in parts:
+            inside = (shared := self._overlap(part)) > (self._ends - self._starts) / 2
+            labels[inside if inside.any() else shared.argmax()] = part.label
+        return labels
+
+
+def room_cases(data: Path) -> dict[str, Case]:
+    room = Recordings(folder := data.parent / "everyday" / "room", 1)
+    with folder.with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file))[1:]
+    acts, files = (sorted({row[column] for row in rows}) for column in (-1, 0))
+    parts = [Part(path, Span.typed(*times), acts.index(act)) for path, *times, act in rows]
+    rng = np.random.default_rng(SEED)
+    drawn = [rng.permutation(files)[:4].tolist() for _ in range(N_TRIALS)]
+    return {
+        "room, taught by every third recording": room.held_out(
+            parts, [files[n::3] for n in range(3)]
+        ),
+        "room, by four random recordings": room.held_out(parts, drawn),
+        "room, by one recording": room.held_out(parts, [[own] for own in files]),
+        "room, three spans a class": room.sampled(parts, 3),
+    }
+
+
+def joined_cases(data: Path) -> dict[str, Case]:
+    with tempfile.TemporaryDirectory() as scratch:
+        clips = write_joined(folder := Path(scratch, "joined"), hockey_clips(data))
+        joined = Recordings(folder, 2)
+    runs = (list(own) for _, own in groupby(clips, lambda part: (part.recording, part.label)))
+    whole = [run[0]._replace(span=Span(run[0].span.start, run[-1].span.end)) for run in runs]
+    return {
+        "Joined, ten clips a class": joined.sampled(clips, 10),
+        "Joined, ten whole runs a class": joined.sampled(whole, 10),
+    }
+
+
+def camera_case(name: str, data: Path, smallest: int, per_class: int) -> Case:
+    """The classes of at least `smallest` frames are named, and the others are strangers."""
+    folder = fixed_scenes.load(name, data)
+    truth = folder.truth(named := folder.commonest(smallest=smallest))
+    trials = []
     for number in range(N_TRIALS):
-        labels = np.full(len(items), UNLABELLED)
-        for part in Trial(classes, 0, number).labelled_per_class(N_SPANS):
-            inside = shared[part] > seconds.sum(axis=1) / 2
-            labels[inside if inside.any() else shared[part].argmax()] = classes[part]
-        if number:
-            model.refit(labels)
-        else:
-            model.fit(X, labels, soft_link=neighbours(items) if linked else None)
-        right = seconds * (model.transduction_[:, None] == np.arange(2))
-        hidden = labels == UNLABELLED
-        results.append((right[hidden].sum() / seconds[hidden].sum(), 1 - model.expected_error_))
-    return np.array(results)
-
-
-def whole_runs(parts: Sequence[Part]) -> list[Part]:
-    runs = (list(own) for _, own in groupby(parts, lambda part: (part.recording, part.label)))
-    return [run[0]._replace(span=Span(run[0].span.start, run[-1].span.end)) for run in runs]
+        labels = np.full(len(truth), UNLABELLED)
+        drawn = Trial(truth + 1, SEED, number).labelled_per_class(per_class)
+        labels[drawn] = truth[drawn]
+        trials.append((labels, labels == UNLABELLED))
+    features = extracted(data.parent / "everyday" / name)
+    return Case(*features, np.eye(len(named) + 1)[truth], trials)
 
 
 def run(data: Path) -> str:
-    with tempfile.TemporaryDirectory() as scratch:
-        clips = write_joined(folder := Path(scratch, "joined"), hockey_clips(data))
-        joined = extracted(folder, 2)
-    cut = extracted(surveillance(data), 0.5)
-    whole = {i.file: Part(i.file, Span(0, np.inf), int(i.label == "fight")) for i in cut[0]}
-    cases = {
-        "Joined, a span is one clip": (*joined, clips),
-        "Joined, a span is a whole run": (*joined, whole_runs(clips)),
-        "surveillance in 0.5 s windows, a span is one clip": (*cut, list(whole.values())),
-    }
-    rows = []
+    cases = room_cases(data) | joined_cases(data)
+    cases["ranch, three labels a class"] = camera_case("ranch", data, 20, 3)
+    cases["ranch, fifteen"] = camera_case("ranch", data, 20, 15)
+    cases["forest, one label a class"] = camera_case("forest", data, 4, 1)
+    cases["forest, two species with three"] = camera_case("forest", data, 10, 3)
+    rows: list[list[str]] = []
     for title, case in cases.items():
-        alone, linked = Parallel(-1, max_nbytes=None)(
-            delayed(share_right)(*case, own) for own in (False, True)
-        )
-        (right, expected), gains = linked.mean(axis=0), (linked - alone)[:, 0]
-        gain, has_target = f"{gains.mean():.3f} ± {sem(gains):.3f}", case[0] is joined[0]
-        shown = f"{alone[:, 0].mean():.3f}", f"{right:.3f}", gain, f"{expected:.3f}"
-        verdicts = verdict(right >= 0.9), verdict(gains.mean() >= 0.02)
-        rows.append([title, *shown, *(verdicts if has_target else ("", ""))])
-    header = ["Case", "No links", "Soft links", "Gain", "It expects", "At least .90", "Gain of .02"]
-    return results_table(header, rows)
+        jobs = (delayed(case.figures)(own) for own in (False, True))
+        (alone, *_), (right, f1, wrong, sure, expected) = Parallel(-1, max_nbytes=None)(jobs)
+        met = right > alone - 0.01 and abs(1 - right - expected) <= 0.08
+        if not rows:
+            met = met and right >= 0.56 and f1 >= 0.36 and wrong <= 0.2
+        shown = (f"{own:.3f}" for own in (alone, right, f1, sure, wrong, 1 - right, expected))
+        rows.append([title, *shown, verdict(met)])
+    header = ["Right without links", "Right", "Mean F1", "Sure", "Wrong among the sure"]
+    return results_table(["Case", *header, "Error", "Expected error", ""], rows)

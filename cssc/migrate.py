@@ -6,6 +6,7 @@ Each step is safe to repeat after a kill. docs/development.md lists the formats.
 import gzip
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -173,12 +174,14 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
 
     An item's preview says which decoder gave its features, so it is the last thing to move.
     """
+    decodes_anew = cache(partial(_decodes_anew, source))  # A recording has many windows.
     for folder in earlier_previews(present):
         previews, revision = PackFolder(folder), int(folder.name.partition("-")[2])
         rows = {key: row for row, key in enumerate(catalog.keys) if key}
         earlier = sorted(rows.keys() - previews.lacking(rows.keys()))
         checked = track(earlier, "checking the cached features")
-        changed = {key for key in checked if _decodes_anew(source, catalog[rows[key]], revision)}
+        files = ((key, catalog[rows[key]]) for key in checked)
+        changed = {key for key, own in files if decodes_anew(own.file, own.kind, revision)}
         for vectors in folder.parent.glob("*-1.*") if changed else ():
             PackFolder(vectors).remove(changed)
         for start in range(0, len(earlier), _PREVIEWS_AT_ONCE):
@@ -239,11 +242,11 @@ def _was_scaled_rightly(model: Path) -> bool:
     return bool(read_json(model / CONFIG, default={}).get("model_type") == "dinov2")
 
 
-def _decodes_anew(source: Path, item: Item, revision: int) -> bool:
+def _decodes_anew(source: Path, file: str, kind: str, revision: int) -> bool:
     from cssc.media import changes  # Only a run that finds such a cache loads the decoders.
 
-    check = changes.clip_has_changed if item.kind == CLIP else changes.photo_has_changed
+    check = changes.clip_has_changed if kind == CLIP else changes.photo_has_changed
     try:
-        return check(source / item.file, revision)
+        return check(source / file, revision)
     except OSError:
         return True

@@ -89,11 +89,12 @@ class FeatureOptions(Checked):
         RECOMMENDED
     ]
     """Descriptors or import paths; auto for the paper's. By default dinov2, and for clips also
-    stip, mosift and flow. With a sorter, only if it uses a function of yours."""
+    stip, mosift, jolts and movement. With a sorter, only if it uses a function of yours."""
     model: Annotated[str, Flag("NAME")] = "facebook/dinov2-small"
     """Another model for dinov2, by name or folder. With a sorter, only if it came from a folder."""
     window: Annotated[float, Flag("SECONDS")] = 0
-    """Make each such stretch of a recording an item. With a sorter, its own by default."""
+    """Make each such stretch of a recording an item, with a row of its own. With a sorter, its
+    own by default."""
     folder_labels: Annotated[bool | Literal["auto"], Flag()] = "auto"
     """Whether subfolders are classes. By default that goes by their names and by labels.csv."""
     label_pattern: str = ""
@@ -141,6 +142,8 @@ class ResultOptions(Checked):
     """Also make DIR/sorted, a folder a class."""
     doubt_below: Annotated[float, Flag("P"), Field(ge=0, le=1)] = 0.7
     """Predictions with less confidence are doubtful. By default 0.7."""
+    visit_gap: Annotated[float, Flag("MINUTES"), Field(gt=0)] = 30
+    """A class that a camera sees again after a longer time is a new visit. By default 30."""
     predictions: Literal["auto", "always"] = "auto"
     """auto writes them when there are unlabelled items."""
     title: str = ""

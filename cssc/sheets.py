@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -24,14 +24,7 @@ _END = "\0"
 _ALIASES = {
     "path": ("file", "filename", "file name", "file_name"),
     "label": ("class", "category"),
-    "start": ("start time", "start_time", "start (s)", "begin", "from"),
-    "end": ("end time", "end_time", "end (s)", "stop", "to"),
 }
-_FOREIGN = {
-    "path": (r"(image|img|photo|video|clip|file)[ _]?(id|name|path|file)?|url", "id|name"),
-    "label": (r"labels|(label|class|category)[ _]?name|target|choice|tags?",),
-}
-"""Patterns for other tools' headings, the surest first."""
 
 
 class Record(NamedTuple):
@@ -149,17 +142,21 @@ def read_text(path: Path) -> str:
         return text
 
 
-def read_sheet(path: Path, columns: Sequence[str]) -> Sheet:
-    """A file whose header names `columns`. A missing or blank file is one without records."""
+def read_sheet(
+    path: Path,
+    columns: Sequence[str],
+    readings: Sequence[Callable[[list[str]], list[str]]] = (list,),
+) -> Sheet:
+    """A file whose header names `columns`. A missing or blank file is one without records.
+
+    Each of the `readings` turns other headings into ours, and the first that finds a header counts.
+    """
     text = read_text(path) if path.exists() else ""
     if not text.strip("\ufeff \r\n"):
         text = ",".join(columns) + "\n"
-    if sheet := parse_sheet(path, text, lambda row: has_columns(row, columns)):
-        return sheet
-    if sheet := parse_sheet(
-        path, text, lambda row: has_columns(_translated(row, columns), columns)
-    ):
-        return replace(sheet, header=_translated(sheet.header, columns))
+    for reading in readings:
+        if sheet := parse_sheet(path, text, partial(_is_header, columns, reading)):
+            return replace(sheet, header=reading(sheet.header))
     first = text.lstrip("\ufeff \r\n").splitlines()[0][:100]
     raise UserError(
         f"{path} starts with {first!r}, and has no header that names {', '.join(columns)}. Give "
@@ -231,19 +228,10 @@ def has_columns(header: list[str], columns: Sequence[str]) -> bool:
     return all(_find_columns(header, name) for name in columns)
 
 
-def _translated(header: list[str], columns: Sequence[str]) -> list[str]:
-    """Another tool's headings as ours, where only one column can be meant."""
-    header = list(header)
-    for name in columns:
-        for pattern in _FOREIGN.get(name, ()):
-            found = [c for c, heading in enumerate(header) if re.fullmatch(pattern, heading)]
-            if len(found) == 1 and not _find_columns(header, name):
-                header[found[0]] = name
-    paths = _find_columns(header, "path")
-    rest = [c for c, heading in enumerate(header) if heading and c not in paths]
-    if paths and len(rest) == 1:  # Beside the files, it can only be a class.
-        header[rest[0]] = columns[-1]
-    return header
+def _is_header(
+    columns: Sequence[str], reading: Callable[[list[str]], list[str]], row: list[str]
+) -> bool:
+    return has_columns(reading(row), columns)
 
 
 def _ending_of(text: str) -> str:

@@ -14,6 +14,12 @@ settings.register_profile("quick", max_examples=30, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "page" in item.fixturenames:
+            item.add_marker("in_a_browser")
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not os.environ.get("CSSC_TEST_DATA"):

@@ -25,7 +25,7 @@ MARGIN = 0.015
 def learners(name, shared, root):
     dataset = Project(Config.of({"data_dir": str(shared / "data")}, "test"), root)[name]
     make_features(dataset, usable_cores(None))
-    X, classes = labelled_rows(dataset)
+    X, classes, _ = labelled_rows(dataset)
     graph, blocks = (
         (dataset.options.n_neighbors, dataset.options.sigma),
         FeatureSpace.load(dataset.work.space).blocks,
@@ -67,8 +67,7 @@ def test_dinov2(shared, tmp_path, monkeypatch):
 
 def test_surveillance_clips(shared, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    items, X, space = video_sets.extracted(video_sets.surveillance(shared / "data"))
-    classes = np.array([item.label == "fight" for item in items], int)
+    X, classes, space = clips.whole_clips(video_sets.surveillance(shared / "data"))
     assert clips.accuracy(BeliefCSSC(True, space.blocks), X, classes, 20, True) > 0.69
 
 

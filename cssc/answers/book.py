@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from cssc.answers import overruled
@@ -16,6 +17,7 @@ from cssc.answers.rows import Statement
 from cssc.answers.saving import COLUMNS, Changes, Edit
 from cssc.answers.table import AnswerTable
 from cssc.catalog.names import is_other
+from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
 from cssc.files import version_of
 from cssc.sheets import LABELS_FILE, PAIRS_FILE
@@ -69,7 +71,7 @@ class AnswerBook:
         self.places.claim(named | set(map(self.contents.seen, rows)))
 
     def write(self, answers: Mapping[tuple[str, ...], str]) -> list[Edit]:
-        """Labels for single ids, and relations for two."""
+        """Labels for single ids, recordings or spans, and relations for two ids."""
         by_table: dict[str, dict[tuple[str, ...], str]] = {LABELS_FILE: {}, PAIRS_FILE: {}}
         for ids, said in answers.items():
             by_table[LABELS_FILE if len(ids) == 1 else PAIRS_FILE][ids] = said
@@ -77,6 +79,19 @@ class AnswerBook:
             changes = {n: self._written(n).changes(own) for n, own in by_table.items() if own}
             self._note_in_history(*by_table.values())
             return self._save(changes)
+
+    def rows_of(self, path: str) -> range:
+        return self._follower.rows_of(path)
+
+    def pieces_of(self, span: str) -> list[str]:
+        """Cut wherever a labelled span starts or ends, so that a label for each piece wins."""
+        rows, tables = self.rows_of(span), self.places.tables(LABELS_FILE)
+        edges = {rows.start, rows.stop}.union(
+            *(self._table(LABELS_FILE, t).edges(rows) for t in tables)
+        )
+        starts, ends = self.catalog.columns["start"], self.catalog.columns["end"]
+        file = self.catalog[rows.start].file
+        return [Span(starts[a], ends[b - 1]).on(file) for a, b in pairwise(sorted(edges))]
 
     def rename_in_place(self, old: str, new: str) -> list[Edit]:
         with self._changing():
@@ -112,7 +127,7 @@ class AnswerBook:
                 pair = self._lasting(rows[a], rows[b], said)
                 history.is_rewritten |= bool(snapshot.pairs.pop(pair, None))
         for (own,), said in labels.items():
-            folder = self.catalog[rows[own]].label
+            folder = self.contents.files[self._follower.file_row(own)].label
             if folder not in ("", said, *history.corrected_folders):
                 history.corrected_folders.add(folder)
                 history.is_rewritten = True

@@ -10,6 +10,7 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices
 from cssc.catalog.names import is_other
+from cssc.catalog.table import Catalog
 from cssc.constraints import Constraints
 
 RELATIONS = ("same", "different")
@@ -21,6 +22,8 @@ class Origin(NamedTuple):
     question; an earlier run's teaching; or the fit of a class name."""
     file: str = ""
     line: int = 0
+    is_of_file: bool = False
+    """Said of a long clip as a whole, and so true of some of its windows."""
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}" if self.file else f"its {self.kind}"
@@ -64,6 +67,11 @@ class Evidence:
     @cached_property
     def class_counts(self) -> dict[str, int]:
         return dict(sorted(Counter(label.name for label in self.labels.values()).items()))
+
+    def labelled_files(self, catalog: Catalog) -> dict[str, str]:
+        """The long clips that have a class as a whole."""
+        said = ((row, own) for row, own in self.labels.items() if own.origin.is_of_file)
+        return {catalog.columns["file"][row]: own.name for row, own in said}
 
     def sides(self, name: str) -> tuple[list[int], list[int]]:
         """The rows that are said to be of that class, and those that are said not to be.

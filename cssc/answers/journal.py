@@ -20,6 +20,7 @@ class Step:
     action: Literal[
         "pair",
         "label",
+        "span",
         "skip",
         "group",
         "skip group",

@@ -5,10 +5,10 @@ from collections.abc import Sequence, Set
 from cssc.answers.evidence import Evidence, Label, Origin, Pair, Remark
 from cssc.answers.rows import Statement
 from cssc.catalog.lookup import as_it_looks
-from cssc.catalog.spans import MARK
+from cssc.catalog.spans import MARK, file_of
 from cssc.catalog.table import Catalog
 
-_PLACE = Origin("place")
+_PLACE, _PLACE_OF_FILE = Origin("place"), Origin("place", is_of_file=True)
 
 
 def merge(
@@ -22,13 +22,19 @@ def merge(
     `asked` are the items that the model's own questions were about.
     """
 
+    def is_cut(row: int) -> bool:
+        return catalog.is_by_file and bool(catalog.columns["end"][row])
+
     def origin(own: Statement) -> Origin:
         is_asked = catalog.ids[own.rows[0]] in asked
-        return Origin("question" if is_asked else "table", own.table, own.record.line)
+        ends = zip(own.cells[:-1], own.rows, strict=False)
+        is_of_file = any(is_cut(row) and file_of(path) == path for path, row in ends)
+        return Origin("question" if is_asked else "table", own.table, own.record.line, is_of_file)
 
     labelling = [own for table in label_tables for own in _in_order(table)]
     pairing = [own for table in pair_tables for own in table]
-    said = {row: (name, _PLACE) for row, name in enumerate(catalog.columns["label"]) if name}
+    by_place = ((row, name) for row, name in enumerate(catalog.columns["label"]) if name)
+    said = {row: (name, _PLACE_OF_FILE if is_cut(row) else _PLACE) for row, name in by_place}
     for own in labelling:
         said |= dict.fromkeys(own.rows, (own.said, origin(own))) if own.rows else {}
     # Labels that look alike are one class, spelt as first seen.

@@ -63,6 +63,12 @@ class Follower:
         """Of the item with that path."""
         return self.contents.files.rows[self.split(path)[0]]
 
+    def rows_of(self, path: str) -> range:
+        """Of the item with that path, or of the windows of that recording or span."""
+        if (row := self.catalog.rows.get(path)) is not None:
+            return range(row, row + 1)
+        return self.windows.covered(self.contents.files[self.file_row(path)], self.split(path)[1])
+
     def new_cells(self, rows: list[int], said: str, typed: Sequence[str]) -> Cells:
         """For a new row about these files. `./` tells it from an old one about other content."""
         files, paths = list(map(self.contents.seen, rows)), list(typed)

@@ -5,18 +5,14 @@ from typing import NamedTuple
 
 from cssc.answers.evidence import RELATIONS
 from cssc.answers.history import Cells
+from cssc.answers.label_rows import LabelRow, label_rows
 from cssc.answers.moved_files import Follower, Found
 from cssc.catalog.lookup import as_it_looks
-from cssc.catalog.spans import Span
-from cssc.catalog.table import CLIP
-from cssc.errors import UserError
+from cssc.catalog.spans import Span, decimal, seconds_in
 from cssc.sheets import Record, Sheet
 
-LABEL_COLUMNS, PAIR_COLUMNS = ("path", "label"), ("a", "b", "relation")
-TIME_COLUMNS = ("start", "end")
-_NEEDS_WINDOW = "spans need --window SECONDS (`window`)"
-_UNCUT = f"set aside, since {_NEEDS_WINDOW}"
-_WHOLE = f"taken for the whole clip, since {_NEEDS_WINDOW}"
+PAIR_COLUMNS = ("a", "b", "relation")
+_MOMENT = 0.001
 _NO_SPAN = "set aside, since a pair needs one window of a recording, such as match.mp4#t=12,14"
 
 
@@ -38,30 +34,24 @@ class Statement(NamedTuple):
 def label_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
     """Those that give a label. All mistakes are counted before one is raised."""
     mistakes: list[tuple[Record, Exception]] = []
-    rows: list[tuple[Record, tuple[str, str], bool]] = []
-    for record, (path, label, *times) in sheet.cells(
-        *LABEL_COLUMNS, *time_columns(sheet, follower)
-    ):
+    rows: list[tuple[Record, tuple[str, str], str]] = []
+    for row in label_rows(sheet, follower.contents.files, follower.lookup):
         try:
-            if label:
-                cells = _with_span(path, times, follower), label.replace("\N{NO-BREAK SPACE}", " ")
-                rows.append((record, cells, any(times) and not follower.catalog.window))
+            if label := row.label.replace("\N{NO-BREAK SPACE}", " "):
+                rows.append((row.record, (_with_span(row, follower), label), row.remark))
         except ValueError as error:
-            mistakes.append((record, error))
+            mistakes.append((row.record, error))
     follower.notice_renamed_classes(dict(cells for _, cells, _ in rows))
     statements: list[Statement] = []
     first: dict[tuple[int, Span | None], Statement] = {}
-    for record, (path, label), has_unread_times in rows:
+    for record, (path, label), remark in rows:
         try:
-            own = _label_statement(record, (path, label), sheet, follower, has_unread_times)
+            own = _label_statement(record, (path, label), sheet, follower, remark)
             if own.rows and not own.found.moved:
                 earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
                 if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
                     there = f"{earlier.said!r} on line {earlier.record.line}"
-                    clash = f"{path!r} is {label!r} here but {there}"
-                    if _WHOLE in (own.remark, earlier.remark):
-                        raise sheet.error(record, f"{clash}: {_NEEDS_WINDOW}")
-                    raise ValueError(clash)
+                    raise ValueError(f"{path!r} is {label!r} here but {there}")
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:
@@ -84,28 +74,21 @@ def pair_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
     return statements
 
 
-def time_columns(sheet: Sheet, follower: Follower) -> tuple[str, ...]:
-    """Both or neither. Where there are no clips, such headings mean something else."""
-    present = tuple(filter(sheet.has_column, TIME_COLUMNS))
-    if len(present) == 1 and follower.catalog.window:
-        raise UserError(
-            f"{sheet.path}: spans need the columns start and end, not only {present[0]}"
-        )
-    has_spans = len(present) == 2 and CLIP in follower.contents.files.kinds
-    return present if has_spans else ()
-
-
-def _with_span(typed: str, times: Sequence[str], follower: Follower) -> str:
-    file, span = follower.split(typed)
-    if any(times) and follower.catalog.window:
-        if span not in (None, in_columns := Span.typed(*times)):
+def _with_span(row: LabelRow, follower: Follower) -> str:
+    """An event without a duration is about the window that it falls into."""
+    file, span = follower.split(row.path)
+    if row.times:
+        start, end = row.times
+        is_moment = start and end and seconds_in(start) == seconds_in(end)
+        end = decimal(seconds_in(start) + _MOMENT) if is_moment else end
+        if span not in (None, in_columns := Span.typed(start, end)):
             raise ValueError("the path has one span, and the columns start and end another")
         span = in_columns
     return span.on(file) if span else file
 
 
 def _label_statement(
-    record: Record, cells: Cells, sheet: Sheet, follower: Follower, has_unread_times: bool
+    record: Record, cells: Cells, sheet: Sheet, follower: Follower, remark: str
 ) -> Statement:
     found = follower.find(cells, sheet.path)
     if "\n" in cells[1] or "\r" in cells[1]:
@@ -113,10 +96,8 @@ def _label_statement(
     if not found.rows:
         return Statement(sheet.name, record, cells, found, [], found.remark)
     file = follower.contents.files[found.rows[0]]
-    if not (rows := follower.windows.covered(file, follower.split(cells[0])[1])):
-        return Statement(sheet.name, record, cells, found, [], _UNCUT)
-    remark = _WHOLE if has_unread_times and file.kind == CLIP else found.remark
-    return Statement(sheet.name, record, cells, found, rows, remark)
+    rows = follower.windows.covered(file, follower.split(cells[0])[1])
+    return Statement(sheet.name, record, cells, found, rows, found.remark or remark)
 
 
 def _pair_statement(record: Record, typed: Cells, sheet: Sheet, follower: Follower) -> Statement:
@@ -129,7 +110,5 @@ def _pair_statement(record: Record, typed: Cells, sheet: Sheet, follower: Follow
     files, windows = follower.contents.files, follower.windows
     rows = [row for file, span in ends for row in windows.at_middle(files[file], span)]
     if len(rows) < len(ends):
-        return Statement(
-            sheet.name, record, cells, found, [], _NO_SPAN if follower.catalog.window else _UNCUT
-        )
+        return Statement(sheet.name, record, cells, found, [], _NO_SPAN)
     return Statement(sheet.name, record, cells, found, rows, found.remark)

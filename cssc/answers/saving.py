@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from cssc.answers.rows import LABEL_COLUMNS, PAIR_COLUMNS, TIME_COLUMNS
+from cssc.answers.annotations import LABEL_COLUMNS, TIME_COLUMNS, can_be_edited, read_labels
+from cssc.answers.rows import PAIR_COLUMNS
 from cssc.files import json_bytes, read_json, rewrite
 from cssc.lock import editing
 from cssc.progress import log
@@ -29,15 +30,19 @@ class Edit(NamedTuple):
     """Its cells under our headings, by which it is known when the user has added columns."""
 
 
+def read_answers(name: str, path: Path) -> Sheet:
+    return read_labels(path) if name == LABELS_FILE else read_sheet(path, PAIR_COLUMNS)
+
+
 class AnswerFiles:
     def __init__(self, candidates: Mapping[str, Sequence[Path]]) -> None:
         """For each name, the files that are read, in their order."""
-        self.paths = {name: _file_to_write(files) for name, files in candidates.items()}
+        self.paths = {name: _file_to_write(name, files) for name, files in candidates.items()}
         labels = self.paths[LABELS_FILE]
         self._unfinished = labels.with_name(f".{labels.name}.unfinished")
 
     def read(self, name: str) -> Sheet:
-        return read_sheet(self.paths[name], COLUMNS[name])
+        return read_answers(name, self.paths[name])
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -140,11 +145,12 @@ def _save(sheet: Sheet, changes: Changes) -> None:
         rewrite(sheet.path, sheet.edited(changes).encode(), durable=True)
 
 
-def _file_to_write(files: Sequence[Path]) -> Path:
-    """The data set's own, unless it is read-only or a later file would override it."""
+def _file_to_write(name: str, files: Sequence[Path]) -> Path:
+    """The data set's own, unless it is not ours to edit or a later file would override it."""
     own = files[0].resolve()
     writable = _writable(own.parent) and (not own.exists() or _writable(own))
-    return own if writable and not files[-1].exists() else files[-1].resolve()
+    is_fit = writable and not files[-1].exists() and (name != LABELS_FILE or can_be_edited(own))
+    return own if is_fit else files[-1].resolve()
 
 
 def _writable(path: Path) -> bool:

@@ -6,15 +6,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from cssc.answers.annotations import read_labels
 from cssc.answers.history import History
+from cssc.answers.label_rows import label_rows
 from cssc.answers.places import AnswerPlaces
-from cssc.answers.rows import LABEL_COLUMNS
 from cssc.catalog.lookup import PathLookup, as_it_looks
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import split_span
 from cssc.catalog.table import ROW, Catalog
 from cssc.errors import UserError
-from cssc.sheets import LABELS_FILE, read_sheet
+from cssc.sheets import LABELS_FILE
 
 _BOTH_OPTIONS = (
     "If the subfolders are classes, use --folder-labels (`folder_labels: true`). "
@@ -38,10 +39,10 @@ def _stated_labels(files: Catalog, folder: Path, tables: Sequence[Path]) -> dict
     """By position. Rows that name no file are for the reading of the answers to report."""
     lookup, labels = PathLookup(files, folder), {}
     for table in tables:
-        for _, (path, label) in read_sheet(table, LABEL_COLUMNS).cells(*LABEL_COLUMNS):
+        for row in label_rows(read_labels(table), files, lookup):
             with suppress(LookupError, ValueError):
-                if label:
-                    labels[lookup.find(split_span(path)[0])] = label
+                if row.label:
+                    labels[lookup.find(split_span(row.path)[0])] = row.label
     return labels
 
 

@@ -7,25 +7,20 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from cssc.answers.annotations import TIME_COLUMNS
+from cssc.answers.label_rows import has_span_columns, label_rows
 from cssc.answers.moved_files import Follower
-from cssc.answers.rows import (
-    LABEL_COLUMNS,
-    TIME_COLUMNS,
-    Statement,
-    label_statements,
-    pair_statements,
-    time_columns,
-)
-from cssc.answers.saving import COLUMNS, Changes
+from cssc.answers.rows import Statement, label_statements, pair_statements
+from cssc.answers.saving import COLUMNS, Changes, read_answers
 from cssc.files import version_of
-from cssc.sheets import LABELS_FILE, Record, Sheet, read_sheet
+from cssc.sheets import LABELS_FILE, Record, Sheet
 
 
 class AnswerTable:
     def __init__(self, name: str, path: Path, follower: Follower) -> None:
         """`name` says which of the two it is."""
         self._name, self._follower, self.version = name, follower, version_of(path)
-        self.sheet = read_sheet(path, COLUMNS[name])
+        self.sheet = read_answers(name, path)
         self.statements: list[Statement] = []
         self._stated: dict[frozenset[int], list[Statement]] = defaultdict(list)
         self._take_in(self.sheet)
@@ -41,7 +36,9 @@ class AnswerTable:
         """In a row that exists only the answer changes, and the path of a file that has moved."""
         follower, changes = self._follower, Changes()
         for ids, said in answers.items():
-            earlier = self._stated.get(frozenset(follower.catalog.rows[own] for own in ids), [])
+            earlier = self._stated.get(
+                frozenset(r for own in ids for r in follower.rows_of(own)), []
+            )
             for _, record, cells, found, *_ in earlier:
                 if said != cells[-1]:
                     typed = self._present_paths(cells, found.rows) if found.moved else cells[:-1]
@@ -53,6 +50,11 @@ class AnswerTable:
                 files = list(map(follower.file_row, ids))
                 changes.append(self._change(waiting, follower.new_cells(files, said, typed)))
         return changes
+
+    def edges(self, rows: range) -> set[int]:
+        """The rows among these at which one of its spans starts, or before which one ends."""
+        spans = (own.rows for own in self.statements if own.rows)
+        return {edge for own in spans for edge in (own[0], own[-1] + 1) if edge in rows}
 
     def renaming(self, old: str, new: str) -> Changes:
         """In spans, and in the rows that are set aside and would bring the old name back."""
@@ -70,7 +72,8 @@ class AnswerTable:
     def _change(self, record: Record | None, cells: Sequence[str]) -> tuple[Record | None, str]:
         values = dict(zip(COLUMNS[self._name], cells, strict=True))
         file, span = self._follower.split(cells[0])
-        if span and self._name == LABELS_FILE and time_columns(self.sheet, self._follower):
+        files = self._follower.contents.files
+        if span and self._name == LABELS_FILE and has_span_columns(self.sheet, files):
             values |= dict(zip(TIME_COLUMNS, span.texts, strict=True), path=file)
         return record, self.sheet.text_for(values, record)
 
@@ -84,9 +87,9 @@ class AnswerTable:
         """By file, the rows that wait for a label, each with its path as typed."""
         blank: dict[str, tuple[Record, tuple[str, ...]]] = {}
         if self._name == LABELS_FILE and len(self.statements) < len(self.sheet.records):
-            files, lookup = self._follower.contents.files.ids, self._follower.lookup
-            for record, (path, label) in self.sheet.cells(*LABEL_COLUMNS):
-                if not label:
+            files, lookup = self._follower.contents.files, self._follower.lookup
+            for record, path, label, times, _ in label_rows(self.sheet, files, lookup):
+                if not label and not times:
                     with suppress(LookupError):
-                        blank[files[lookup.find(path)]] = record, (path,)
+                        blank[files.ids[lookup.find(path)]] = record, (path,)
         return blank

@@ -1,16 +1,10 @@
 """How long the clips are, remembered from run to run."""
 
-import heapq
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from cssc.catalog.table import CLIP, Item
+from cssc.catalog.table import Item
 from cssc.errors import UnreadableError
 from cssc.files import read_json, write_json
-
-LONG_SECONDS = 30
-_N_CHECKED = 200
 
 
 class Lengths:
@@ -35,15 +29,3 @@ class Lengths:
     def save(self) -> None:
         if self._asked:
             write_json(self._known_file, self._asked)
-
-
-def long_clips(items: Iterable[Item], folder: Path) -> dict[str, float]:
-    """Their seconds by path. Only the largest files are opened, so that a run starts at once."""
-    found, clips = {}, (item for item in items if item.kind == CLIP)
-    for clip in heapq.nlargest(_N_CHECKED, clips, key=lambda item: item.size):
-        from cssc.media.packets import rough_seconds
-
-        with suppress(UnreadableError, OSError):
-            if (seconds := rough_seconds(folder / clip.file)) > LONG_SECONDS:
-                found[clip.file] = seconds
-    return found

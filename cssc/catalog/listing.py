@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -14,7 +14,6 @@ from cssc.catalog.names import (
     folder_labels,
     guessed_folder_labels,
     is_clutter,
-    without_ending,
 )
 from cssc.catalog.table import CLIP, EXCLUDED, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.errors import GoneError, UserError
@@ -25,7 +24,10 @@ MAX_DEPTH = 64
 _PHOTO_ENDINGS = (
     "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
 )
-_CLIP_ENDINGS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv 3gp mts m2ts ts ogv"
+_CLIP_ENDINGS = (
+    "mp4 m4v mov avi mkv webm mpg mpeg wmv asf flv 3gp mts m2ts ts ogv mp "
+    "h264 264 h265 265 hevc dav mjpeg mjpg"
+)
 _KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
 _NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
 _NOTES = frozenset(_NOTE_ENDINGS.split())
@@ -79,15 +81,6 @@ def require_present(source: Path, items: Iterable[Item]) -> None:
 def kind_of(path: str) -> str:
     """A photo or a clip, by the name's ending; otherwise empty."""
     return _KINDS.get(path.rpartition(".")[2].lower(), "")
-
-
-def live_photos(items: Sequence[Item]) -> list[tuple[int, int]]:
-    """The positions of each still and clip that differ only in their endings."""
-    clips = {
-        without_ending(i.file): row for row, i in enumerate(items) if i.kind == CLIP and not i.end
-    }
-    stills = ((row, without_ending(i.file)) for row, i in enumerate(items) if i.kind == PHOTO)
-    return [(row, clips.pop(stem)) for row, stem in stills if stem in clips] if clips else []
 
 
 def list_folder(folder: Path) -> Catalog:

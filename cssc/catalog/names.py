@@ -19,10 +19,15 @@ _SPLIT = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
+_ON_A_CARD = re.compile(r"\d{3}(?!\d{5})[A-Z0-9_]{5}|(?i:dcim)")
+"""A camera's own folders, such as 100CANON."""
 _PLACE = re.compile(
-    r"""\d{3}(?!\d{5})[A-Z0-9_]{5}  # A camera's own, such as 100CANON.
-    | (?i: dcim | (c[aáâ]m([aeé]ra)?|kamera|site|station|trap) ([ _-]?\d+[a-z]?|[ _-][a-z]\d*) )""",
-    re.VERBOSE,
+    r"(c[aáâ]m([aeé]ra)?|kamera|site|station|trap)([ _-]?\d+[a-z]?|[ _-][a-z]\d*)", re.IGNORECASE
+)
+_BACKGROUND = re.compile(
+    r"empty|blank|background|nothing|none|no[ _-]?(animal|event|motion)s?|false[ _-]?triggers?"
+    r"|normal|good|ok|calm|idle|leer|vide|vac[ií][ao]|vazi[ao]|vuot[ao]|leeg",
+    re.IGNORECASE,
 )
 _WRAPPER = re.compile(
     r"(im(age|g)|photo|pic(ture)?|video|clip|file|frame)s|media|data|labell?ed", re.I
@@ -37,6 +42,25 @@ def is_clutter(name: str) -> bool:
 def is_other(label: str) -> bool:
     """Whether it is the class that means everything else."""
     return label.casefold() == "other"
+
+
+def background_by_name(classes: Collection[str]) -> str:
+    """The class that means that nothing happens, as `empty` does, or `no fight` beside `fight`."""
+    folded = {own.casefold() for own in classes}
+    denials = (own for own in classes if _ends_of_denial(own.casefold()) & folded)
+    return next(filter(_BACKGROUND.fullmatch, classes), "") or next(denials, "")
+
+
+def _ends_of_denial(name: str) -> set[str]:
+    return {name.removeprefix(own).lstrip(" _-") for own in ("no", "non", "not")} - {name}
+
+
+def camera_folder(folder: str) -> str:
+    """Without the folders that one camera fills in turn: a card's own, and plain dates."""
+    parts = (own for own in folder.split("/") if not _ON_A_CARD.fullmatch(own))
+    return "/".join(
+        own for own in parts if not (_DATE.fullmatch(own) and own[-1].isdigit() and len(own) <= 10)
+    )
 
 
 def as_one_line(label: str) -> str:
@@ -92,7 +116,7 @@ def _places(names: Collection[str]) -> set[str]:
     dates = set(filter(_DATE.fullmatch, names))
     if any(name.isdigit() and name not in dates for name in names):
         dates = {name for name in dates if not name.isdigit()}
-    return dates | set(filter(_PLACE.fullmatch, names))
+    return dates | {name for name in names if _PLACE.fullmatch(name) or _ON_A_CARD.fullmatch(name)}
 
 
 def _is_class(name: str) -> bool:

@@ -19,7 +19,7 @@ class Span(NamedTuple):
     @classmethod
     def typed(cls, start: str, end: str) -> "Span":
         """Either may be empty. A ValueError says what is wrong."""
-        span = cls(_seconds(start) if start else 0.0, _seconds(end) if end else math.inf)
+        span = cls(seconds_in(start) if start else 0.0, seconds_in(end) if end else math.inf)
         if span.end <= span.start:
             raise ValueError(f"the span must end after it starts, not run from {start} to {end}")
         return span
@@ -60,7 +60,7 @@ def clock(seconds: float) -> str:
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{thousandths:03}"
 
 
-def _seconds(typed: str) -> float:
+def seconds_in(typed: str) -> float:
     if not (match := _TIME.fullmatch(typed)) or _THOUSANDS.fullmatch(typed):
         raise ValueError(f"{typed!r} is not a time: give seconds, such as 75.5, or h:mm:ss")
     hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))

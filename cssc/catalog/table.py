@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from cssc.errors import DamagedError
 from cssc.files import atomic, read_json
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
+WINDOW = "window"
 SKIPPED, EXCLUDED = UNUSABLE = "skipped", "excluded"
 _ROWS_AT_ONCE = 10_000
 
@@ -34,11 +35,18 @@ class Item(NamedTuple):
     end: float | None = None
     """A window's seconds in its recording."""
     length: float = 0
-    """The whole clip's seconds, where clips are cut."""
+    """The whole clip's seconds."""
     box: str = ""
     """The text of the `Box` that matters, in a fixed scene or a panorama."""
     is_close_up: bool = False
     """Whether it stands only for the view around that box."""
+    follows: str = ""
+    """The file whose class it shares, as a Live Photo's clip does its still's."""
+    camera: str = ""
+    time: float | None = None
+    """When its file was taken, by the camera's clock, in seconds from 1970."""
+    clock: int = 0
+    """Times can be compared only within one number. Only a fixed scene has these three."""
 
     @property
     def span(self) -> Span | None:
@@ -64,6 +72,10 @@ class Item(NamedTuple):
         return self._replace(is_close_up=bool(self.box))
 
     @property
+    def has_motion(self) -> bool:
+        return self.kind == CLIP and not self.follows
+
+    @property
     def usable(self) -> bool:
         return self.kind not in UNUSABLE
 
@@ -79,21 +91,24 @@ class Catalog(Sequence[Item]):
 
     columns: Mapping[str, Sequence[Any]]
     window: float = 0
-    """The seconds into which its clips are cut, if they are."""
+    """The seconds into which its clips are cut, if it has any."""
+    is_by_file: bool = False
+    """Whether nobody asked for windows, so that labels and results are about whole files."""
 
     @classmethod
-    def of(cls, items: Iterable[Item], window: float = 0) -> "Catalog":
+    def of(cls, items: Iterable[Item]) -> "Catalog":
         columns, left = {name: list[Any]() for name in Item._fields}, iter(items)
         while part := list(islice(left, _ROWS_AT_ONCE)):
             for column, values in zip(columns.values(), zip(*part, strict=True), strict=True):
                 column.extend(values)
-        return cls(columns, window)
+        return cls(columns)
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "Catalog":
         stored, count = plain["columns"], len(plain["columns"]["file"])
         blank = Item("", "")._asdict()
-        return cls({n: stored.get(n) or [blank[n]] * count for n in blank}, plain["window"])
+        columns = {n: stored.get(n) or [blank[n]] * count for n in blank}
+        return cls(columns, plain["window"], plain.get("is_by_file", False))
 
     @classmethod
     def load(cls, path: Path) -> "Catalog":
@@ -106,7 +121,11 @@ class Catalog(Sequence[Item]):
         """Without the columns that hold only their default."""
         blank = Item("", "")._asdict()
         kept = {n: own for n, own in self.columns.items() if own.count(blank[n]) < len(own)}
-        return {"columns": {"file": [], **kept}, "window": self.window}
+        return {
+            "columns": {"file": [], **kept},
+            "window": self.window,
+            "is_by_file": self.is_by_file,
+        }
 
     def save(self, path: Path) -> None:
         with atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
@@ -166,6 +185,13 @@ class Catalog(Sequence[Item]):
         return set(self.columns["kind"])
 
     @cached_property
+    def media(self) -> set[str]:
+        """The kinds that need features of their own, and `WINDOW` if there are any."""
+        pairs = set(zip(self.columns["kind"], map(bool, self.columns["follows"]), strict=True))
+        kinds = {kind for kind, follows in pairs if not follows}
+        return kinds | {WINDOW} if self.has_windows else kinds
+
+    @cached_property
     def usable_rows(self) -> Sequence[int]:
         if self.kinds.isdisjoint(UNUSABLE):
             return range(len(self))
@@ -173,6 +199,12 @@ class Catalog(Sequence[Item]):
 
     def usable(self) -> "Catalog":
         return self if len(self.usable_rows) == len(self) else self.take(self.usable_rows)
+
+    def rows_by_file(self) -> list[range]:
+        """A recording's windows lie together."""
+        files = self.columns["file"]
+        starts = [row for row in range(len(self)) if not row or files[row] != files[row - 1]]
+        return [range(*ends) for ends in pairwise([*starts, len(self)])]
 
     def close_ups(self) -> "Catalog":
         """Row for row."""

@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -11,22 +12,30 @@ from cssc.catalog.table import CLIP, SKIPPED, Catalog, Item
 from cssc.progress import track
 
 MIN_WINDOW, MAX_WINDOWS = 0.2, 500_000
+OWN_WINDOW, LONGEST_WHOLE = 2, 4
+"""Seconds. Unasked, a clip is cut if its three stills could miss a visitor."""
 _ROUNDED_UP = 1
 """Players show whole seconds, so a span may end this much too late."""
 
 
 def is_window_setting(seconds: float) -> bool:
-    """0 leaves clips whole."""
+    """0 leaves it to us."""
     return seconds == 0 or MIN_WINDOW <= seconds < math.inf
 
 
 def cut(files: Catalog, seconds: float, lengths: Callable[[Item], tuple[float, float]]) -> Catalog:
-    """A rest of less than half a window joins the last one. A clip of one window stays whole."""
+    """A rest of less than half a window joins the last one. A clip of one window stays whole.
+
+    With no seconds, only the long clips are cut.
+    """
+    if CLIP not in files.kinds:
+        return replace(files, window=seconds)
     parts = (
         _windows(item, seconds, *lengths(item)) if item.kind == CLIP else [item]
         for item in track(files, "measuring the recordings")
     )
-    return Catalog.of((part for own in parts for part in own), seconds)
+    items = Catalog.of(part for own in parts for part in own)
+    return replace(items, window=seconds or OWN_WINDOW, is_by_file=not seconds)
 
 
 def neighbours(catalog: Catalog) -> list[tuple[int, int]]:
@@ -54,20 +63,18 @@ class Windows:
         return inside or self.at_middle(file, span)
 
     def at_middle(self, file: Item, span: Span | None) -> range:
-        """One item, or none if the whole of a recording is meant."""
+        """One item. None if the whole of a recording is meant, and its windows were asked for."""
         rows = self._rows_of(file, span)
         if len(rows) < 2:
             return rows
         if not span:
-            return range(0)
+            return rows[:1] if self._catalog.is_by_file else range(0)
         middle = (span.start + min(span.end, self._span(rows[-1]).end)) / 2
         place = bisect.bisect_right(rows, middle, key=lambda row: self._span(row).start)
         return rows[place - 1 : place]
 
     def _rows_of(self, file: Item, span: Span | None) -> range:
         if span and file.kind == CLIP:
-            if not self._catalog.window:
-                return range(0)
             length = file.length
             if length and (span.start >= length or length + _ROUNDED_UP < span.end < math.inf):
                 raise ValueError(
@@ -93,8 +100,9 @@ class Windows:
 
 
 def _windows(clip: Item, seconds: float, length: float, stated: float) -> Iterator[Item]:
+    is_short, seconds = not seconds and length <= LONGEST_WHOLE, seconds or OWN_WINDOW
     clip, count = clip._replace(length=length), int(length / seconds + 0.5)
-    if count < 2:
+    if count < 2 or is_short:
         yield clip
     elif count > MAX_WINDOWS:
         problem = f"its {length:.0f} s are more than the limit of {MAX_WINDOWS:,} windows"

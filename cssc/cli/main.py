@@ -82,11 +82,14 @@ def export(
     xmp: Annotated[
         bool, typer.Option("--xmp", help="Write each class into a sidecar beside the original.")
     ] = False,
+    timelapse: Annotated[
+        bool, typer.Option("--timelapse", help="Write DIR/timelapse.json, with classes and boxes.")
+    ] = False,
 ) -> None:
-    """Hand the classes to a training script or a photo manager."""
-    if not folders and not xmp:
-        raise UserError("say what to export: --folders DEST, --xmp, or both")
-    export_results(results, folders, xmp)
+    """Hand the classes to a training script, a photo manager or Timelapse."""
+    if not (folders or xmp or timelapse):
+        raise UserError("say what to export: --folders DEST, --xmp or --timelapse")
+    export_results(results, folders, xmp, timelapse)
 
 
 @app.command()

@@ -53,6 +53,8 @@ class Descriptor:
 
 WHOLE, DETAILS = "dinov2", "details"
 """The encoder's class token; and a summary of its patches, which serves in fixed scenes."""
+MOVEMENT = "movement"
+"""Only the windows of a recording have it."""
 DESCRIPTORS = {
     descriptor.name: descriptor
     for descriptor in (
@@ -63,6 +65,8 @@ DESCRIPTORS = {
         Descriptor("stip", "motion", 70, words=100, version=2, like_version=1),
         Descriptor("mosift", "motion", 50, words=100, version=2, like_version=1),
         Descriptor("flow", "motion", 10, says_how_much_moves=True),
+        Descriptor("jolts", "motion", 10, says_how_much_moves=True),
+        Descriptor(MOVEMENT, "motion", 10),
         Descriptor("thumbnail", "motion", 1, version=2, like_version=1),
         Descriptor(WHOLE, "encoder", 80),
         Descriptor(DETAILS, "encoder", 2),

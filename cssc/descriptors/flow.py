@@ -9,7 +9,6 @@ from scipy.ndimage import uniform_filter
 from cssc.descriptors.inputs import Floats, Motion
 
 N_VALUES = 9
-_FRAME_STEP, _STRIDE = 2, 4
 _NOISE = 0.25
 """Pixels a frame."""
 _SURROUNDINGS = ((2, 1, 1), (5, 1, 1), (13, 1, 1), (1, 5, 5), (1, 13, 13))
@@ -24,9 +23,7 @@ def describe(motion: Motion) -> Floats:
     """
     if motion.is_still:
         return np.zeros(N_VALUES, np.float32)
-    times = range(0, len(motion.frames), _FRAME_STEP)
-    flow = np.moveaxis(np.stack([motion.flow(t)[::_STRIDE, ::_STRIDE] for t in times]), -1, 0)
-    flow = flow - np.median(flow, axis=(2, 3), keepdims=True)
+    flow = motion.own_flow
     speed = np.hypot(*flow)
     energy = np.where(speed > _NOISE, speed**2, 0)
     weights = energy / (energy.sum() + 1)

@@ -22,9 +22,9 @@ ENOUGH_KEYPOINTS, MAX_STANDING_FOR = 60, 2
 def describe(motion: Motion) -> Floats:
     """Shape (points, 256): SIFT, then the same 4 x 4 x 8 histogram of flow, not rotated."""
     sift, found = cv2.SIFT.create(), [np.empty((0, 256), np.float32)]
-    left = [] if motion.is_still else list(range(0, len(motion.frames), FRAME_STEP))
+    left = [] if motion.is_still else list(range(0, len(motion), FRAME_STEP))
     while left:
-        local = _describe_frame(sift, motion.frames[left[0]], motion.flow(left[0]))
+        local = _describe_frame(sift, motion.sharp_frame(left[0]), motion.flow(left[0]))
         n_frames = min(max(len(local) // ENOUGH_KEYPOINTS, 1), MAX_STANDING_FOR, len(left))
         found += [local] * n_frames
         del left[:n_frames]

@@ -11,12 +11,13 @@ from cssc.lock import locked
 from cssc.outputs.corrections.finding import find_corrections
 from cssc.outputs.editions import Edition, latest_edition
 from cssc.outputs.exports.folders import export_folders
+from cssc.outputs.exports.timelapse import export_timelapse
 from cssc.outputs.exports.verdicts import Verdicts
 from cssc.progress import log
 from cssc.run.last_run import are_outdated, load_last_run
 
 
-def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
+def export_results(results: Path, folders: Path | None, xmp: bool, timelapse: bool = False) -> None:
     if not (hidden := results / OWN_FOLDER).is_dir():
         raise _no_results(results)
     # Nothing is read before the lock is held: a run that it waits for changes the results.
@@ -24,14 +25,16 @@ def export_results(results: Path, folders: Path | None, xmp: bool) -> None:
         migrate.results_folder(results)
         edition = latest_edition(results)
         if not (edition.is_outdated() if edition else are_outdated(results)):
-            _export(edition, results, folders, xmp)
+            _export(edition, results, folders, xmp, timelapse)
             return
     _bring_up_to_date(results)  # It takes the lock itself.
     with locked(hidden):
-        _export(latest_edition(results), results, folders, xmp)
+        _export(latest_edition(results), results, folders, xmp, timelapse)
 
 
-def _export(edition: Edition | None, results: Path, folders: Path | None, xmp: bool) -> None:
+def _export(
+    edition: Edition | None, results: Path, folders: Path | None, xmp: bool, timelapse: bool
+) -> None:
     if not edition:
         raise _no_results(results)
     verdicts = Verdicts.of(edition)
@@ -42,6 +45,8 @@ def _export(edition: Edition | None, results: Path, folders: Path | None, xmp: b
     verdicts = verdicts.for_present_files()
     if folders:
         export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
+    if timelapse:
+        export_timelapse(verdicts, results)
     if xmp:
         from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
 

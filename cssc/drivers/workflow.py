@@ -121,6 +121,7 @@ def _files_of(dataset: Dataset, goal: str) -> list[Path]:
     for method in curve_files.methods(dataset).values():
         curve_files.of_method(method)  # A mistake in one shows now, even if there are no curves.
     # Snakemake's own report gathers the tables that it can name.
-    tables = [own.name for own in wanted_files(dataset) if own.is_offered and ".csv" in own.name]
+    offered = (own.name for own in wanted_files(dataset) if own.is_offered and own.is_certain)
+    tables = [name for name in offered if ".csv" in name]
     named = [dataset.results / name for name in tables if dataset.results == dataset.figures]
     return [done_file(f"finish/{id_of(dataset.name)}"), *named]

@@ -29,7 +29,7 @@ class Decoded:
         side = round(SIDE * box.zoom) if box else SIDE
         if item.kind == CLIP:
             clip = _clip(folder, item, any(own.takes == "motion" for own in descriptors), side)
-            self.stills, self.motions = clip.stills, [Motion(frames) for frames in clip.segments]
+            self.stills, self.motions = clip.stills, [Motion(*own) for own in clip.segments]
             self._glimpses = clip.glimpses
         else:
             still = read_image(folder / item.file, side)
@@ -62,7 +62,7 @@ class Decoded:
         How much moves is a good part of what tells two actions apart, and shares would hide it.
         """
         parts, is_motion = self.describe(descriptor), descriptor.takes == "motion"
-        n_frames = [len(motion.frames) for motion in self.motions] if is_motion else None
+        n_frames = list(map(len, self.motions)) if is_motion else None
         if vocabulary is None:
             return np.asarray(np.average(parts, axis=0, weights=n_frames))
         counts = count_words(np.concatenate(parts), vocabulary)

@@ -22,6 +22,7 @@ from cssc.scenes.scene import Scene
 
 _N_TESTED, _N_FITTED = 300, 500
 _MOSTLY = 0.9
+_QUIET = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,11 @@ class Focus:
         return np.asarray(np.searchsorted(self.keys, keys))
 
     def boxed(self, catalog: Catalog) -> Catalog:
+        """A quiet window gets none. Most of a long recording is so, and need not be read again."""
         boxes = dict(zip(self.keys.tolist(), self.boxes.tolist(), strict=True))
+        ends = dict(zip(catalog.keys, catalog.columns["end"], strict=True))
+        for key in filter(ends.get, self.keys[self.amounts < _QUIET].tolist()):
+            del boxes[key]
         return catalog.with_columns(box=[boxes.get(key, "") for key in catalog.keys])
 
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.table import Catalog
+from cssc.descriptors import MOVEMENT
 from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
+from cssc.features.context import before_and_after
 from cssc.features.focus import Focus
 from cssc.features.scene_blocks import WEIGHTS, scene_blocks
-from cssc.features.space import SCENE_BLOCKS, FeatureSpace, Scaling
+from cssc.features.space import CONTEXT, SCENE_BLOCKS, FeatureSpace, Scaling, described_rows
 from cssc.files import atomic, write_json
 from cssc.packs import PackFolder, checksum
 
@@ -53,8 +55,10 @@ def mark_failures(
     catalog: Catalog, space: FeatureSpace, cache: FeatureCache, causes: Mapping[str, str]
 ) -> Catalog:
     """The same items, with those that have no features marked as skipped."""
-    keys = set(catalog.usable().keys)
-    lacking = set().union(*(cache.vectors(space, name).lacking(keys) for name in space.descriptors))
+    lacking, usable = set[str](), catalog.usable()
+    for name, descriptor in space.descriptors.items():
+        keys = {usable.keys[row] for row in described_rows(descriptor, usable)}
+        lacking |= cache.vectors(space, name).lacking(keys)
     failed = (row for row, key in enumerate(catalog.keys) if key in lacking)
     return catalog.with_problems(
         {row: causes.get(catalog.keys[row], "its features were lost") for row in failed}
@@ -62,27 +66,35 @@ def mark_failures(
 
 
 def assemble(
-    keys: Sequence[str], space: FeatureSpace, cache: FeatureCache, names: Sequence[str]
+    items: Catalog, space: FeatureSpace, cache: FeatureCache, is_scene: bool = False
 ) -> tuple[Array, dict[str, Scaling]]:
     """Each descriptor's block is centred and scaled to a mean squared length of one.
 
     So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one. A
-    scaling that the space already has is used, and not fitted again.
+    scaling that the space already has is used, and not fitted again. An item that a descriptor
+    does not describe has zeros there.
     """
-    row_of = {key: row for row, key in enumerate(keys)}
-    originals = np.array([row_of[key] for key in keys])
-    copies = np.flatnonzero(originals != np.arange(len(keys)))
-    sources = [cache.vectors(space, name) for name in names]
-    widths = [len(next(packs.read(row_of.keys()))[1]) // 4 for packs in sources]
-    matrix = np.empty((len(keys), sum(widths)), np.float32)
-    blocks = np.split(matrix, np.cumsum(widths)[:-1], axis=1)
-    scalings, has_amounts = {}, any(space.descriptors[own].says_how_much_moves for own in names)
-    for name, packs, block in zip(names, sources, blocks, strict=True):
-        _fill(block, packs, row_of, name)
-        block[copies] = block[originals[copies]]
-        if has_amounts and space.descriptors[name].takes == "motion" and name in space.vocabularies:
-            np.sqrt(block, out=block)
-        scalings[name] = _scale(block, space, name)
+    rows = {name: described_rows(own, items) for name, own in space.descriptors.items()}
+    widths = {
+        name: _width(cache.vectors(space, name), items.keys[own[0]])
+        if own
+        else len(space.scalings[name].centre)
+        for name, own in rows.items()
+    }
+    if MOVEMENT in rows:
+        rows[CONTEXT], widths[CONTEXT] = rows[MOVEMENT], 2 * widths[MOVEMENT]
+    matrix, scalings = np.zeros((len(items), sum(widths.values())), np.float32), {}
+    blocks = dict(zip(rows, np.hsplit(matrix, np.cumsum([*widths.values()])[:-1]), strict=True))
+    for name, own in rows.items():
+        is_all = len(own) == len(items)  # Then it is filled in place, to save memory.
+        block = blocks[name] if is_all else blocks[name][own]
+        if name == CONTEXT:
+            block[:] = before_and_after(blocks[MOVEMENT][own], items.take(own))
+        else:
+            _fill(block, [items.keys[row] for row in own], space, cache, name)
+        scalings[name] = _scale(block, space, name, WEIGHTS.get(name, 1) if is_scene else 1)
+        if not is_all:
+            blocks[name][own] = block
     return matrix, scalings
 
 
@@ -93,10 +105,10 @@ def assemble_scene(
 
     So the frames in which nothing happens lie close together, whatever their camera.
     """
-    matrix, scalings = assemble(items.keys, space, cache, list(space.without_details().descriptors))
+    matrix, scalings = assemble(items, space.without_details(), cache, is_scene=True)
     lengths, blocks = focus.amounts[focus.rows_of(items.keys), None], [matrix]
     for name, block in scene_blocks(items, focus, space, cache, with_close_ups):
-        scalings[name] = _scale(block, space, name)
+        scalings[name] = _scale(block, space, name, WEIGHTS[name])
         blocks.append(block * lengths.astype(np.float32))
     return np.hstack(blocks), scalings
 
@@ -121,8 +133,10 @@ def _load_matrix(path: Path, n_rows: int) -> Array:
     return np.asarray(matrix)
 
 
-def _scale(block: Array, space: FeatureSpace, name: str) -> Scaling:
+def _scale(block: Array, space: FeatureSpace, name: str, weight: float) -> Scaling:
     given = space.scalings.get(name)
+    if given and not len(block):
+        return given
     centre = np.array(given.centre if given else block.mean(axis=0, dtype=float), np.float32)
     if len(centre) != block.shape[1]:
         raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {len(centre)}")
@@ -131,13 +145,20 @@ def _scale(block: Array, space: FeatureSpace, name: str) -> Scaling:
     # Where nothing varies, as in still footage, other folders' values must not be blown up.
     spread = float(np.sqrt(squares.mean()))
     length = given.length if given else spread if spread > 1e-6 else 1.0
-    by_row = name in SCENE_BLOCKS or space.descriptors[name].uses_encoder
-    weight = given.weight if given else WEIGHTS.get(name, 1) if space.has_details else 1
+    by_row = name in SCENE_BLOCKS or (name != CONTEXT and space.descriptors[name].uses_encoder)
+    weight = given.weight if given else weight
     block /= (np.sqrt(np.maximum(squares, 1e-12)) if by_row else length) / weight
     return Scaling(centre.tolist(), length, weight)
 
 
-def _fill(block: Array, packs: PackFolder, row_of: dict[str, int], name: str) -> None:
+def _width(packs: PackFolder, key: str) -> int:
+    return len(next(packs.read({key}))[1]) // 4
+
+
+def _fill(
+    block: Array, keys: Sequence[str], space: FeatureSpace, cache: FeatureCache, name: str
+) -> None:
+    packs, row_of = cache.vectors(space, name), {key: row for row, key in enumerate(keys)}
     filled = np.zeros(len(block), bool)
     for pack in packs.packs(row_of.keys()):
         if set(pack.lengths) != {4 * block.shape[1]}:
@@ -147,3 +168,8 @@ def _fill(block: Array, packs: PackFolder, row_of: dict[str, int], name: str) ->
         block[rows[rows >= 0]], filled[rows[rows >= 0]] = values[rows >= 0], True
     if filled.sum() < len(row_of):
         raise DamagedError(packs.folder, "run again, which extracts what it has lost")
+    copies = np.flatnonzero(~filled)
+    block[copies] = block[[row_of[keys[row]] for row in copies.tolist()]]
+    has_amounts = any(own.says_how_much_moves for own in space.descriptors.values())
+    if has_amounts and space.descriptors[name].takes == "motion" and name in space.vocabularies:
+        np.sqrt(block, out=block)

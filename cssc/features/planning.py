@@ -8,7 +8,7 @@ from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
-from cssc.features.space import FeatureSpace
+from cssc.features.space import FeatureSpace, described_keys
 from cssc.files import digest, read_json, write_json
 from cssc.progress import log
 from cssc.workers import Worker
@@ -51,7 +51,10 @@ def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> 
     """
     keys = set(catalog.keys) - {""}
     keys -= cache.unreadable(keys).keys()
-    lacking = {name: cache.vectors(space, name).lacking(keys) for name in space.descriptors}
+    lacking = {
+        name: cache.vectors(space, name).lacking(keys & described_keys(own, catalog))
+        for name, own in space.descriptors.items()
+    }
     kinds = zip(catalog.keys, catalog.columns["kind"], strict=True)
     clips = {key for key, kind in kinds if kind == CLIP and key in keys}
     incomplete = cache.previews.lacking(keys)

@@ -90,5 +90,6 @@ def seconds_for(item: Item, descriptors: Iterable[Descriptor]) -> float:
     milliseconds = sum(
         descriptor.milliseconds * (segments if descriptor.takes == "motion" else stills)
         for descriptor in descriptors
+        if item.has_motion or descriptor.takes != "motion"
     )
     return decoding + milliseconds / 1000

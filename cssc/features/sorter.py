@@ -64,13 +64,13 @@ class Sorter:
             keys=[self.keys[row] for row in kept],
         )
 
-    def descriptors_for(self, asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
+    def descriptors_for(self, asked: Sequence[str], media: Set[str]) -> list[Descriptor]:
         """Its own, if they suit these items and the settings."""
         own = self.space.descriptors
-        if (ROW in kinds) == bool(own):
+        if (ROW in media) == bool(own):
             made_for = "photos or clips, not a feature table" if own else "a feature table"
             raise UserError(f"the sorter is for {made_for}")
-        if PHOTO in kinds and any(descriptor.takes == "motion" for descriptor in own.values()):
+        if PHOTO in media and all(descriptor.takes == "motion" for descriptor in own.values()):
             raise UserError("the sorter goes by the motion in clips, and there are photos")
         # A file from someone else must not choose which code is imported.
         if foreign := own.keys() - DESCRIPTORS.keys() - set(asked):
@@ -79,10 +79,10 @@ class Sorter:
                 f"say so with --features {','.join(own)} (`descriptors`)"
             )
         if not set(asked) <= set(CHOICES) and (
-            {d.name for d in choose_descriptors(asked, kinds)} ^ own.keys()
+            {d.name for d in choose_descriptors(asked, media)} ^ own.keys()
         ) - {DETAILS}:
             raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
-        chosen = choose_descriptors(list(own), kinds)
+        chosen = choose_descriptors(list(own), media)
         for descriptor in chosen:
             if own[descriptor.name].version not in descriptor.versions:
                 raise UserError(f"the sorter was made with another version of {descriptor.name}")

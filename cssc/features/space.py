@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cssc.catalog.table import CLIP, PHOTO, ROW
+import numpy as np
+
+from cssc.arrays import Array
+from cssc.catalog.table import CLIP, PHOTO, ROW, WINDOW, Catalog
 from cssc.descriptors import (
     CHOICES,
     CLIP_DESCRIPTORS,
     DETAILS,
+    MOVEMENT,
     PAPERS,
     PHOTO_DESCRIPTORS,
     RECOMMENDED,
@@ -23,10 +27,12 @@ from cssc.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
-DECODER_REVISION = 4
+DECODER_REVISION = 5
 """For a change to only some files, which `cssc.media.changes` must know."""
 CHANGE, CLOSE_CHANGE, CLOSE_UP = SCENE_BLOCKS = "change", "change, close up", "close-up"
 """The blocks of the matrix that stand in the place of the descriptor `details`."""
+CONTEXT = "before and after"
+"""The block that holds the `movement` of a window's neighbours."""
 
 
 class Scaling(NamedTuple):
@@ -80,10 +86,20 @@ class FeatureSpace:
 
     @property
     def block_names(self) -> list[str]:
-        return [*self.without_details().descriptors, *SCENE_BLOCKS * self.has_details]
+        context = [CONTEXT] * (MOVEMENT in self.descriptors)
+        return [*self.without_details().descriptors, *context, *SCENE_BLOCKS * self.has_details]
+
+    def amounts_in(self, rows: Array) -> Array:
+        """How much has changed in each row's item. All are 1 unless the scene is fixed."""
+        if self.close_up is None or not self.blocks:
+            return np.ones(len(rows))
+        return np.asarray(np.linalg.norm(rows[:, -self.blocks[-1] :], axis=1))
 
     def without_details(self) -> "FeatureSpace":
-        kept = {name: own for name, own in self.descriptors.items() if name != DETAILS}
+        return self.without({DETAILS})
+
+    def without(self, names: Set[str]) -> "FeatureSpace":
+        kept = {name: own for name, own in self.descriptors.items() if name not in names}
         return replace(self, descriptors=kept)
 
     def of_close_ups(self) -> "FeatureSpace":
@@ -97,24 +113,36 @@ class FeatureSpace:
         return [self.vocabularies.get(name, "")]
 
 
-def choose_descriptors(asked: Sequence[str], kinds: Set[str]) -> list[Descriptor]:
-    """Beside photos, a clip is described by a few stills."""
-    if ROW in kinds:
+def choose_descriptors(asked: Sequence[str], media: Set[str]) -> list[Descriptor]:
+    if ROW in media:
         return []
     if RECOMMENDED in asked:
-        motion = () if PHOTO in kinds else (*CLIP_DESCRIPTORS, "flow")
+        motion = [*CLIP_DESCRIPTORS, "jolts"] * (CLIP in media) + [MOVEMENT] * (WINDOW in media)
         asked = [WHOLE, DETAILS, *motion, *(name for name in asked if name not in CHOICES)]
     elif not asked or PAPERS in asked:
-        paper = PHOTO_DESCRIPTORS if PHOTO in kinds else CLIP_DESCRIPTORS
+        paper = PHOTO_DESCRIPTORS if PHOTO in media else CLIP_DESCRIPTORS
         asked = [*paper, *(name for name in asked if "." in name or ":" in name)]
     if DETAILS in asked:
         asked = [WHOLE, *asked]
     chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]
-    for descriptor in chosen:
-        if descriptor.takes == "motion" and PHOTO in kinds:
-            which = "photos as well as clips" if CLIP in kinds else "photos"
-            raise UserError(
-                f"{descriptor.name} describes only clips, and there are {which}: "
-                "choose auto or dinov2"
-            )
+    if PHOTO in media and all(own.takes == "motion" for own in chosen):
+        which = "photos as well as clips" if CLIP in media else "photos"
+        raise UserError(
+            f"{chosen[0].name} describes only clips, and there are {which}: choose auto or dinov2"
+        )
+    if [own.name for own in chosen] == [MOVEMENT]:
+        raise UserError(f"{MOVEMENT} describes only windows: name another descriptor beside it")
     return chosen
+
+
+def described_rows(descriptor: Descriptor, catalog: Catalog) -> Sequence[int]:
+    """A photo has no motion, and a whole clip no before and after."""
+    if descriptor.takes != "motion":
+        return range(len(catalog))
+    if descriptor.name == MOVEMENT:
+        return [row for row, end in enumerate(catalog.columns["end"]) if end]
+    return [row for row, item in enumerate(catalog) if item.has_motion]
+
+
+def described_keys(descriptor: Descriptor, catalog: Catalog) -> set[str]:
+    return {catalog.keys[row] for row in described_rows(descriptor, catalog)} - {""}

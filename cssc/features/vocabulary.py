@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
-from cssc.catalog.table import Catalog, Item
+from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.descriptors import DESCRIPTORS, Descriptor
 from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.description import Local, fit_words, sample_batch
 from cssc.features.shards import Work
-from cssc.features.space import DECODING_VERSION
+from cssc.features.space import DECODING_VERSION, described_keys
 from cssc.files import digest, read_json, write_json
 from cssc.progress import log
 from cssc.workers import Worker
@@ -42,7 +42,8 @@ def choose_samples(
     earlier, samples = read_json(history, default={}), {}
     for name in (descriptor.name for descriptor in descriptors if descriptor.words):
         size = SAMPLE_CLIPS if DESCRIPTORS[name].takes == "motion" else SAMPLE_PHOTOS
-        current, kept = heapq.nsmallest(size, set(catalog.keys) - {""}), earlier.get(name, [])
+        current = heapq.nsmallest(size, described_keys(DESCRIPTORS[name], catalog))
+        kept = earlier.get(name, [])
         new_share = len(set(current) - set(kept)) / max(len(current), 1)
         keep = (
             not refit
@@ -62,7 +63,10 @@ def provide_vocabularies(
     cache: FeatureCache,
     n_workers: int,
 ) -> dict[str, str]:
-    """Their names in the cache. They do not depend on `n_workers`, who only share the items."""
+    """Their names in the cache. They do not depend on `n_workers`, who only share the items.
+
+    Motion gets none where there are photos, and no clip that can be read.
+    """
     names = {name: cache.find_vocabulary(_stem(name, keys)) for name, keys in samples.items()}
     lacking = {name: keys for name, keys in samples.items() if not names[name]}
     if not lacking:
@@ -76,13 +80,17 @@ def provide_vocabularies(
     ]
     found = _collect(sample, work, n_workers)
     # Where most footage is still, a sample may have too little motion to fit words on.
-    spare = [by_key[key] for key in heapq.nsmallest(_MAX_CLIPS, by_key) if by_key[key] not in found]
+    clips = heapq.nsmallest(_MAX_CLIPS, (key for key, own in by_key.items() if own.has_motion))
+    spare = [by_key[key] for key in clips if by_key[key] not in found]
     while spare and (wanting := [name for name in lacking if _is_wanting(name, found)]):
         found |= _collect(sample, [(item, wanting) for item in spare[:SAMPLE_CLIPS]], n_workers)
         del spare[:SAMPLE_CLIPS]
     with Worker() as worker:
         for name, keys in lacking.items():
             if not (parts := _parts(name, found)):
+                if DESCRIPTORS[name].takes == "motion" and PHOTO in catalog.kinds:
+                    del names[name]
+                    continue
                 example = f", such as {work[0][0].id}: {found[work[0][0]]}" if work else ""
                 raise UserError(f"none of the files in {folder} can be read{example}")
             centres = worker.call(fit_words, np.concatenate(parts), DESCRIPTORS[name].words)

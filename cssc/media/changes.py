@@ -1,6 +1,7 @@
 """The files that an earlier cssc showed the model differently. `revision` is that decoder's."""
 
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 from PIL import Image
@@ -10,6 +11,8 @@ from cssc.media.ground import WHITE, ground_for
 from cssc.media.images import SIDE, orientation, shrink_factor
 from cssc.scenes.panoramas import is_panorama
 
+_N_COMPARED, _USUAL_RATE = 4, 25
+
 
 def photo_has_changed(path: Path, revision: int) -> bool:
     """Only a picture with transparency is decoded to find out."""
@@ -18,7 +21,7 @@ def photo_has_changed(path: Path, revision: int) -> bool:
             image.mode.startswith("I;16") or (image.format == "TIFF" and orientation(image) != 1)
         ):
             return True
-        if is_panorama(*image.size):
+        if revision < 4 and is_panorama(*image.size):
             return True
         if revision >= 3 or not image.has_transparency_data:
             return False
@@ -26,13 +29,15 @@ def photo_has_changed(path: Path, revision: int) -> bool:
 
 
 def clip_has_changed(path: Path, revision: int) -> bool:
-    if revision >= 2:
-        return False
     from cssc.media.video import decode_frames  # Folders of photos need no FFmpeg.
 
     try:
         with closing(decode_frames(path)) as frames:
-            first = next(frames)
-    except (UnreadableError, StopIteration):
+            first, *later = islice(frames, _N_COMPARED)
+    except (UnreadableError, ValueError):
         return True
-    return first.is_hdr or first.is_mirrored or first.pixel_aspect != 1
+    if revision < 2 and (first.is_hdr or first.is_mirrored or first.pixel_aspect != 1):
+        return True
+    # Motion was measured from frame to frame, and is now measured in time.
+    ticks = (_USUAL_RATE * (own.time - first.time) for own in later)
+    return any(abs(tick - number) > 0.05 for number, tick in enumerate(ticks, 1))

@@ -149,12 +149,6 @@ def length_of(path: Path) -> Length:
         return packets.length()
 
 
-def rough_seconds(path: Path) -> float:
-    """The length that the header gives, if it gives one."""
-    with open_video(path) as packets:
-        return packets.stated_seconds or packets.length().seconds
-
-
 def _end_of(packet: Any) -> float:
     stamp = packet.dts if packet.pts is None else packet.pts
     if stamp is None or packet.time_base is None:

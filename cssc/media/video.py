@@ -1,10 +1,11 @@
 """Video files to upright frames, read once, in order, in bounded memory."""
 
+import math
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import av
 import numpy as np
@@ -17,19 +18,28 @@ from cssc.media.packets import open_video
 
 MOTION_SIDE = 180
 STILL_SIDE = 256
-SEGMENT_FRAMES = 64
+SEGMENT_SECONDS = 2.559
+"""64 frames at 25 a second."""
+_SHORTEST_STEP = 0.03
+"""Seconds. Of a faster camera, only every second or fourth frame is looked at for motion."""
 MAX_SEGMENTS = 8
 N_STILLS = 3
 
 T = TypeVar("T")
 
 
+class Segment(NamedTuple):
+    frames: Pixels
+    """Grey, shape (frames, height, width)."""
+    seconds: list[float]
+
+
 @dataclass(frozen=True)
 class Clip:
     stills: list[Pixels]
     """A few RGB frames, evenly spread."""
-    segments: list[Pixels]
-    """Runs of consecutive grey frames, each (frames, height, width), evenly spread."""
+    segments: list[Segment]
+    """Runs of consecutive frames, evenly spread."""
     glimpses: list[Frame]
     """Up to twelve frames from the start to the end, for a preview."""
 
@@ -57,20 +67,22 @@ def read_clip(path: Path, motion: bool = True, side: int = STILL_SIDE) -> Clip:
 def clip_of(frames: Iterable[Frame], motion: bool, side: int = STILL_SIDE) -> Clip:
     """Stills and, if `motion`, the whole clip in small grey frames (part of a long one)."""
     stills: _EvenSample[Frame] = _EvenSample(12)
-    segments: _EvenSample[list[Pixels]] = _EvenSample(MAX_SEGMENTS)
+    segments: _EvenSample[dict[float, Pixels]] = _EvenSample(MAX_SEGMENTS)
     scaler, size, keep = VideoReformatter(), (0, 0), False
+    n_segments, start, last = 0, -math.inf, -math.inf
     for position, frame in enumerate(frames):
         stills.offer(position, frame)
-        if motion and position % SEGMENT_FRAMES == 0:
-            keep = segments.offer(position // SEGMENT_FRAMES, [])
+        if motion and frame.time >= start + SEGMENT_SECONDS:
+            keep, n_segments = segments.offer(n_segments, {}), n_segments + 1
+            start, last = frame.time, -math.inf
             size = frame.scaled_size(MOTION_SIDE / max(frame.size))
-        if keep:
-            segments.items[-1].append(frame.to_array(size, "gray", scaler))
+        if keep and frame.time >= last + _SHORTEST_STEP:
+            segments.items[-1][last := frame.time] = frame.to_array(size, "gray", scaler)
     if not stills.items:
         raise UnreadableError("a video without a frame that decodes")
     middles = (np.arange(N_STILLS) + 0.5) * len(stills.items) / N_STILLS
     chosen = [stills.items[index] for index in np.unique(middles.astype(int))]
-    runs = [np.stack(run) for run in segments.items]
+    runs = [Segment(np.stack([*run.values()]), [*run]) for run in segments.items]
     return Clip([_still(frame, side, scaler) for frame in chosen], runs, stills.items)
 
 

@@ -26,20 +26,38 @@ class Event(NamedTuple):
     """The mean over its time."""
 
 
-def find_events(result: Predictions, items: Iterable[Item], whole_clips: bool) -> list[Event]:
-    """A window that was skipped ends a run."""
+def find_events(result: Predictions, items: Catalog) -> list[Event]:
+    """A window that was skipped ends a run. A clip that stayed whole is one event."""
+    spans = (i.span or (Span(0, i.length) if i.kind == CLIP else None) for i in items)
+    return _runs(result, items, spans, 0)
+
+
+def find_stretches(result: Predictions, items: Catalog) -> list[Event]:
+    """The recordings' events, parted wherever doubt begins or ends, which a mean would hide."""
+    if not items.has_windows:
+        return []
+    return _runs(result, items, (item.span for item in items), result.doubt_below)
+
+
+def _runs(
+    result: Predictions, items: Iterable[Item], spans: Iterable[Span | None], doubt_below: float
+) -> list[Event]:
     events: list[Event] = []
-    for item, (_, label, confidence, _) in zip(items, result.rows(), strict=True):
-        span = item.span or (Span(0, item.length) if whole_clips and item.kind == CLIP else None)
+    for item, span, (_, label, confidence, _) in zip(items, spans, result.rows(), strict=True):
         if not span:
             continue
-        start, end = span
-        if events and (last := events[-1]).path == item.file and last[2:4] == (start, label):
-            share = (end - start) / (end - last.start)
-            mean = (1 - share) * last.confidence + share * confidence
-            events[-1] = last._replace(end=end, confidence=mean)
+        last = events[-1] if events and events[-1][::3] == (item.file, label) else None
+        if (
+            last
+            and last.end == span.start
+            and (last.confidence < doubt_below) == (confidence < doubt_below)
+        ):
+            mean = last.confidence + span.seconds / (span.end - last.start) * (
+                confidence - last.confidence
+            )
+            events[-1] = last._replace(end=span.end, confidence=mean)
         else:
-            events.append(Event(item.file, start, end, label, confidence))
+            events.append(Event(item.file, *span, label, confidence))
     return events
 
 

@@ -1,6 +1,6 @@
 """For each item a class, and how sure it is; and what looks wrong among the answers."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
@@ -10,6 +10,7 @@ import numpy as np
 
 from cssc.answers.evidence import Remark
 from cssc.arrays import UNLABELLED, Indices
+from cssc.catalog.names import background_by_name
 from cssc.constraints import Constraints
 from cssc.outputs.thresholds import EVEN, decided
 
@@ -52,6 +53,9 @@ class Predictions:
     """For each suspect label and pair, the probability that it is wrong."""
     unusualness: list[float] = field(default_factory=list)
     """The distance from what was taught, where 1 is an example's usual. Only `finish` adds it."""
+    background: str = ""
+    presence: list[float] = field(default_factory=list)
+    """The class that means that nothing happens, and the probability of anything else. Likewise."""
 
     @classmethod
     def of_model(
@@ -138,6 +142,19 @@ class Predictions:
             suspect_scores=list(compress(self.suspect_scores, stay)),
         )
 
+    def suspects_moved(self, places: Sequence[int], labels: Sequence[int]) -> "Predictions":
+        """To fewer rows, which have these labels. Each takes the worst of its own class."""
+        worst: dict[int, int] = {}
+        for row in self.suspect_labels:
+            if labels[places[row]] == self.predicted[row]:
+                worst.setdefault(places[row], row)
+        return replace(
+            self.without_suspects(set(self.suspect_labels) - set(worst.values())),
+            suspect_labels=list(worst),
+            suspect_pairs=[(places[a], places[b], same) for a, b, same in self.suspect_pairs],
+            contradictions=[[places[row] for row in chain] for chain in self.contradictions],
+        )
+
     def without_kept(self, kept: Set[tuple[str, str]]) -> "Predictions":
         """Without suspecting these paths, as long as they have these classes."""
         said = (
@@ -147,11 +164,16 @@ class Predictions:
         return self.without_suspects({row for row, own in said if own in kept})
 
     def leaders(self, twins: Iterable[tuple[int, int]]) -> list[int]:
-        """The row that each row follows: of twins the first, unless only the second has a label."""
-        leaders = list(range(len(self.paths)))
+        """The row that each row follows: of twins the first, unless only the second has a label.
+
+        An empty still does not lead, since a trail camera's clip may show what came after it.
+        """
+        leaders, empty = list(range(len(self.paths))), background_by_name(self.classes)
         for twin in twins:
             leader, follower = twin[::-1] if self.given[twin[1]] else twin
-            if not self.given[follower]:
+            if not self.given[follower] and (
+                not empty or self.label_of(self.paths[leader]) != empty
+            ):
                 leaders[follower] = leader
         return leaders
 

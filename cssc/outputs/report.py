@@ -1,11 +1,11 @@
 """report.html: one page that lists every item, and a short edition for Snakemake's report."""
 
 import base64
+import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,10 +15,11 @@ import jinja2
 from cssc.arrays import UNLABELLED
 from cssc.catalog.table import CLIP, Catalog
 from cssc.features.cache import FeatureCache
-from cssc.outputs.events import find_events, subtitle_files
+from cssc.outputs.events import Event, subtitle_files
 from cssc.outputs.findings import Copies, skipped_table
 from cssc.outputs.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
 from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions
+from cssc.outputs.visits import Visits
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
 _SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000
@@ -29,13 +30,17 @@ _MOST_UNUSUAL = 2000
 class Report:
     title: str
     result: Predictions
+    items: Catalog
+    """What is shown for each row of the result."""
     listed: Catalog
-    """With the skipped ones."""
+    """All, with the skipped ones."""
     copies: Copies
     facts: Mapping[str, str]
     measured: Mapping[str, str] | None
     by_class: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     proofs: Sequence[str] = ()
+    stretches: Sequence[Event] = ()
+    visits: Visits | None = None
 
     def whole(
         self,
@@ -49,13 +54,13 @@ class Report:
 
         It links to the subtitles and to the `tables`, which lie beside it.
         """
-        embedded, filed = embed_and_file(self.result, self._usable, cache, results)
-        data = self._data(range(len(self._usable)), embedded, filed, None) | {
+        embedded, filed = embed_and_file(self.result, self.items, cache, results)
+        data = self._data(range(len(self.items)), embedded, filed, None) | {
             "filesAt": f"{PICTURES.as_posix()}/",
-            "originalsAt": _link(source, results) if self._usable[0].key else "",
+            "originalsAt": _link(source, results) if self.items[0].key else "",
             "subtitles": [
                 (file, quote(os.fsencode(path.as_posix())))
-                for file, path in subtitle_files(self._usable, Path()).items()
+                for file, path in subtitle_files(self.items, Path()).items()
             ],
         }
         curves = {figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures}
@@ -63,13 +68,9 @@ class Report:
 
     def short(self, cache: FeatureCache, whole: Path) -> str:
         rows = even_sample(self.result, _SHORT_ITEMS)
-        pictures = dict(pictures_of(self._usable.take(rows).close_ups(), cache))
+        pictures = dict(pictures_of(self.items.take(rows).close_ups(), cache))
         data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), {}, _SHORT_LISTS)
         return self._render(data, whole=whole)
-
-    @cached_property
-    def _usable(self) -> Catalog:
-        return self.listed.usable()
 
     def _data(
         self,
@@ -79,7 +80,7 @@ class Report:
         limit: int | None,
     ) -> dict[str, Any]:
         """Items are referred to by their places in `rows`."""
-        result, items = self.result, self._usable.take(rows)
+        result, items = self.result, self.items.take(rows)
         items = items.close_ups() if limit else items  # The short edition has only those.
         places = {row: place for place, row in enumerate(rows)}
 
@@ -129,9 +130,13 @@ class Report:
         """Each recording with its events: start, end, class and confidence."""
         numbers = {name: number for number, name in enumerate(self.result.classes)}
         recordings: dict[str, list[Any]] = {}
-        events = find_events(self.result, self._usable, False) if self._usable.has_windows else ()
-        for path, start, end, label, confidence in events:
-            event = start, end, numbers.get(label, UNLABELLED), round(confidence, 4)
+        for path, start, end, label, confidence in self.stretches:
+            event = (
+                start,
+                end,
+                numbers.get(label, UNLABELLED),
+                math.floor(1e4 * confidence + 1e-6) / 1e4,
+            )
             recordings.setdefault(path, []).append(event)
         short = (own for own in recordings.items() if not limit or len(own[1]) <= _SHORT_EVENTS)
         return {"total": len(recordings), "entries": list(short)[:limit]}

@@ -1,8 +1,13 @@
 """The steps that measure accuracy on the labelled items, by hiding most of their labels."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from cssc.arrays import Array, Indices
+from cssc.catalog.cameras import bursts
+from cssc.catalog.table import Catalog
+from cssc.catalog.windows import neighbours
+from cssc.constraints import pair_matrix
 from cssc.errors import UserError
 from cssc.features.matrix import Features, assemble
 from cssc.features.planning import Plan
@@ -21,8 +26,10 @@ from cssc.solvers.belief import BeliefCSSC
 
 def trials(dataset: Dataset, method: str) -> None:
     options, files = dataset.options, CurveFiles.of(dataset)
-    X, classes = labelled_rows(dataset, as_thumbnails=method == "thumbnail")
-    grid = Grid.suited_to(classes, options.labels, options.pairs, options.pairs_at)
+    X, classes, recordings = labelled_rows(dataset, as_thumbnails=method == "thumbnail")
+    splits = [Trial(classes, options.seed, n, recordings) for n in range(options.trials)]
+    fewest = min((own.taught for own in splits), key=np.count_nonzero)
+    grid = Grid.suited_to(classes[fewest], options.labels, options.pairs, options.pairs_at)
     unmet = {*options.labels, options.pairs_at} - {*grid.labels, 0}
     unmet |= {*options.pairs} - {*grid.pairs}
     if unmet:
@@ -32,7 +39,6 @@ def trials(dataset: Dataset, method: str) -> None:
     space = FeatureSpace.load(dataset.work.space)
     blocks = (None, None) if method == "thumbnail" else (space.blocks, space.close_up)
     learner = Learner.of(methods(dataset)[method], X, *graph, options.seed, *blocks)
-    splits = [Trial(classes, options.seed, number) for number in range(options.trials)]
     for output, experiment, wanted in (
         (files.scores(method), curve_scores, splits),
         (files.kept_out_scores(method), kept_out_scores, splits if learner.uses_pairs else []),
@@ -48,13 +54,13 @@ def trials(dataset: Dataset, method: str) -> None:
 def questions(dataset: Dataset) -> None:
     """Pairs by their number, and beside them groups for the same time."""
     options, files = dataset.options, CurveFiles.of(dataset)
-    X, classes = labelled_rows(dataset)
+    X, classes, recordings = labelled_rows(dataset)
     space = FeatureSpace.load(dataset.work.space)
     learner = Learner(BeliefCSSC(False, space.blocks, space.close_up), X)
     seconds = [PAIR_SECONDS * count for count in options.questions]
     by_count, by_time = [], []
     for number in track(range(options.trials), f"{dataset.name}: trials of questions"):
-        trial = Trial(classes, options.seed, number)
+        trial = Trial(classes, options.seed, number, recordings)
         for choice, experiment in (("chosen", chosen_scores), ("random", random_scores)):
             for count, result in experiment(learner, trial, options.questions):
                 by_count.append(("belief", classes.max() + 1, count, number, *result[:2], choice))
@@ -65,8 +71,10 @@ def questions(dataset: Dataset) -> None:
     write_csv(files.timed_scores, ("choice", "seconds", "trial", "accuracy"), by_time)
 
 
-def labelled_rows(dataset: Dataset, as_thumbnails: bool = False) -> tuple[Array, Indices]:
-    """The features and classes that curves are measured on."""
+def labelled_rows(
+    dataset: Dataset, as_thumbnails: bool = False
+) -> tuple[Array, Indices, Indices | None]:
+    """The features and classes that curves are measured on, and what must be held out whole."""
     features, options = Features.load(*dataset.work.features), dataset.options
     evidence = dataset.answer_book(features.listed).read().renumbered(features.places)
     if len(evidence.class_counts) < 2:
@@ -76,5 +84,19 @@ def labelled_rows(dataset: Dataset, as_thumbnails: bool = False) -> tuple[Array,
     rows = np.sort(rows[Trial(labels[rows], options.seed, 0).labelled(options.max_curve_items)])
     if as_thumbnails:
         space = Plan.load(dataset.work.plan).space
-        X = assemble(features.catalog.keys, space, dataset.cache, ["thumbnail"])[0]
-    return X[rows], labels[rows]
+        space = space.without(space.descriptors.keys() - {"thumbnail"})
+        X = assemble(features.catalog, space, dataset.cache)[0]
+    return X[rows], labels[rows], _recordings(features.catalog, rows, labels[rows])
+
+
+def _recordings(catalog: Catalog, rows: Indices, classes: Indices) -> Indices | None:
+    """A number for each recording or burst; None if there are none.
+
+    Where that would leave nothing to score, as with one recording, it is for each run of a class.
+    """
+    if not (links := [*neighbours(catalog), *bursts(catalog)]):
+        return None
+    whole = connected_components(pair_matrix(np.array(links), len(catalog)))[1][rows]
+    runs = np.cumsum((np.diff(whole, prepend=-1) != 0) | (np.diff(classes, prepend=-1) != 0))
+    leaves_some = not Trial(classes, 0, 0, whole).taught.all()
+    return np.asarray(whole if leaves_some else runs)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from cssc.answers.evidence import Evidence
-from cssc.arrays import UNLABELLED
+from cssc.arrays import UNLABELLED, Indices, Mask
 from cssc.outputs.measurement import classes_by_content
 from cssc.outputs.predictions import Predictions
 from cssc.review.feed import Stage
@@ -19,6 +19,7 @@ from cssc.solvers.search import Search
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12
+_BURST_REACH = 2
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,31 @@ class Advisor:
                 members = np.flatnonzero(askable & (np.array(result.predicted) == number))
                 surest = members[np.argsort(np.array(result.confidence)[members])[::-1]]
                 rows = surest[: model.tuning.naming_size] if len(members) else rows
+            rows = self._in_bursts(rows.tolist(), askable, result)
             groups.append(Group(label, tuple(paths[row] for row in rows)))
             askable[rows] = False
         return groups, pairs
+
+    def _in_bursts(self, rows: list[int], askable: Mask, result: Predictions) -> Indices:
+        """Each with the frames of its burst beside it, which are quick to check together.
+
+        Only those with its class come, or the one frame with an animal would be ticked as empty.
+        """
+        together: dict[int, None] = {}
+        for row in rows:
+            burst = self.stage.bursts.get(row, [row])
+            place = burst.index(row)
+            near = burst[max(place - _BURST_REACH, 0) : place + _BURST_REACH + 1]
+            mates = [
+                own
+                for own in near
+                if own in rows
+                or (
+                    askable[own]
+                    and not result.given[own]
+                    and result.predicted[own] == result.predicted[row]
+                )
+            ]
+            if len(together | dict.fromkeys(mates)) <= GROUP_SIZE:
+                together |= dict.fromkeys(mates)
+        return np.array(list(together))

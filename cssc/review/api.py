@@ -5,14 +5,23 @@ from typing import Any
 from flask import Blueprint, abort, request
 
 from cssc.answers.evidence import RELATIONS
+from cssc.catalog.spans import Span
+from cssc.catalog.table import Item
 from cssc.errors import UserError
 from cssc.review.advice import Group
 from cssc.review.search_views import find_view, proof_view, suspect_view
+from cssc.review.timeline import timeline_view
 from cssc.review.views import Views
 
 _MAX_LABEL = 200
 _LISTS = ("items", "ticked", "unticked")
 _NOT_UNDERSTOOD = "The request is not understood."
+_VIEWS = {
+    "find": find_view,
+    "proof": proof_view,
+    "suspect": suspect_view,
+    "timeline": timeline_view,
+}
 
 
 def api_routes(views: Views) -> Blueprint:
@@ -41,11 +50,10 @@ def api_routes(views: Views) -> Blueprint:
         with session.changed:
             return views.members(asked.get("name"), search, "doubtful" in asked, count)
 
-    @api.get("/<any(find, proof, suspect):name>")
-    def searching(name: str) -> dict[str, Any]:
-        view = {"find": find_view, "proof": proof_view, "suspect": suspect_view}[name]
+    @api.get("/<any(find, proof, suspect, timeline):name>")
+    def view(name: str) -> dict[str, Any]:
         with session.changed:
-            return view(views, request.args.get("of", ""))
+            return _VIEWS[name](views, request.args.get("of", ""))
 
     @api.post("/<action>")
     def act(action: str) -> dict[str, Any]:
@@ -67,6 +75,11 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
         session.relate(paths[0], paths[1], value)
     elif action == "label" and paths:
         session.label(paths, _checked_label(value))
+    elif action == "span" and len(paths) == 1:
+        window = session.items[body["items"][0]]
+        session.label_span(
+            window.file, _checked_span(body.get("span"), window), _checked_label(value)
+        )
     elif action == "skip" and len(paths) == 2:
         session.skip(paths)
     elif action == "group" and paths:
@@ -136,6 +149,15 @@ def _paths(views: Views, ids: Any) -> list[str]:
     if not all(isinstance(own, str) and own in session.present for own in ids):
         abort(404, "That item has changed, or is not in the data set. Reload the page.")
     return [session.items[own].id for own in ids]
+
+
+def _checked_span(times: Any, window: Item) -> Span:
+    match times:
+        case [int() | float() as start, int() | float() as end] if (
+            window.span and 0 <= start < end <= window.length
+        ):
+            return Span(round(start, 3), round(end, 3))
+    abort(400, _NOT_UNDERSTOOD)
 
 
 def _checked_label(value: Any) -> str:

@@ -58,7 +58,7 @@ def create_app(views: Views) -> Flask:
     def page() -> Response:
         return app.send_static_file("review.html")
 
-    @app.get('/<any("base.css", "framed.js"):name>')
+    @app.get('/<any("base.css", "framed.js", "playing.js"):name>')
     def shared_with_the_report(name: str) -> Response:
         return send_file(Path(outputs.__file__).with_name("page") / name)
 

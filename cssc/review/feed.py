@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cssc.catalog.cameras import bursts
 from cssc.catalog.digests import known_contents, with_digests
 from cssc.catalog.table import Catalog
 from cssc.drivers.folder import make_features
@@ -41,6 +42,22 @@ class Stage:
     @cached_property
     def has_boxes(self) -> bool:
         return any(self.features.listed.columns["box"])
+
+    @cached_property
+    def recordings(self) -> dict[str, range]:
+        """The rows of their windows, by file."""
+        items = self.features.catalog
+        files = items.rows_by_file() if items.has_windows else ()
+        return {items[own[0]].file: own for own in files if items[own[0]].span}
+
+    @cached_property
+    def bursts(self) -> dict[int, list[int]]:
+        """For each row that is in one, all of it in the order of time."""
+        found: dict[int, list[int]] = {}
+        for first, second in bursts(self.features.catalog):
+            found[second] = found.setdefault(first, [first])
+            found[second].append(second)
+        return found
 
 
 def feed(
@@ -83,7 +100,7 @@ def _growing(dataset: Dataset, cores: int, count: Callable[[int], None]) -> Iter
     extraction = _in_background(lambda: extract_all(dataset, cores))
     keys, packs, done = Counter(planned.usable().keys), set[Path](), set[str]()
     while wait([extraction], timeout=1).not_done:
-        vectors = dataset.cache.vectors(work.space, next(reversed(work.space.descriptors)))
+        vectors = dataset.cache.vectors(work.space, next(iter(work.space.descriptors)))
         done |= vectors.locations(packs).keys() & keys.keys()
         count(n_done := sum(keys[key] for key in done))
         if max(_GROWTH * n_offered, _MIN_SAMPLE) <= n_done < keys.total():
@@ -104,7 +121,7 @@ def _sample(dataset: Dataset, cores: int) -> list[int]:
     The whole folder must be read for its digests before anything else is extracted.
     """
     catalog = dataset.catalog
-    if not (descriptors := dataset.descriptors(catalog.kinds)):
+    if not (descriptors := dataset.descriptors(catalog.media)):
         return []
     rows = list(catalog.usable_rows)
     random.Random(0).shuffle(rows)

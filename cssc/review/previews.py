@@ -24,6 +24,7 @@ from cssc.run.results import REPORT, RESULT_FILES
 
 _PHOTO_SIDES = {"medium": 400, "large": 1400}
 _CLIP_SIDES_AND_SECONDS = {"medium": (240, 8), "large": (420, 12), "video": (640, 60)}
+_EXCERPT_SECONDS = 30
 _CACHED = {"Cache-Control": "private, max-age=3600"}
 _REPORT_POLICY = "default-src 'self' data: 'unsafe-inline'; frame-ancestors 'none'"
 
@@ -61,8 +62,12 @@ def preview_routes(session: Session) -> Blueprint:
 
     @routes.get("/video/<item_id>")
     def converted(item_id: str) -> Response:
+        """A window or, for the timeline, half a minute of its recording `from` some second on."""
         item = item_of(item_id)
-        content = _clip(dataset.source / item.file, item.span, "video")
+        span, start = item.span, request.args.get("from", type=int)
+        if start is not None and 0 <= start < item.length:
+            span = Span(start, min(start + _EXCERPT_SECONDS, item.length))
+        content = _clip(dataset.source / item.file, span, "video")
         return send_file(io.BytesIO(content), "video/webm")
 
     @routes.get("/original/<item_id>")

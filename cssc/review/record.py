@@ -25,6 +25,8 @@ class AnswerRecord:
         self.journal = Journal(dataset.places.folder, dataset.catalog.rows)
         self.labels: dict[str, str] = {}
         """By path."""
+        self._untelling: set[str] = set()
+        """The windows of labelled clips that do not show that class. They may be asked about."""
         self.class_counts = Counter[str]()
         self._answers_problem = self._tables_problem = ""
         self._evidence, self._table_versions, self._has_steps = Evidence(), list[str](), False
@@ -73,10 +75,21 @@ class AnswerRecord:
             self._read()
         return self._evidence
 
+    def label_span(self, span: str, label: str, summary: str) -> None:
+        """It wins over all that was said of its windows."""
+        book = self._book
+        book.contents.require_present()
+        edits = book.write({(piece,): label for piece in book.pieces_of(span)})
+        paths = [book.catalog.ids[row] for row in book.rows_of(span)]
+        self._keep(Step("span", paths, label, edits, summary))
+        self._read()
+
     def rename(self, step: Step, old: str, new: str) -> None:
         edits = self._book.rename_in_place(old, new)
         self._read()
-        left = [path for path in step.paths if self.labels.get(path) == old]
+        ids, files = self._book.catalog.ids, self._book.catalog.columns["file"]
+        said = ((row, own) for row, own in self._evidence.labels.items() if own.name == old)
+        left = [files[row] if own.origin.is_of_file else ids[row] for row, own in said]
         self._keep(replace(step, edits=edits + self._book.write({(path,): new for path in left})))
         self._read()
 
@@ -91,6 +104,12 @@ class AnswerRecord:
         return last, n_staying
 
     def remember(self, evidence: Evidence, predictions: Predictions) -> None:
+        of_files = (row for row, own in evidence.labels.items() if own.origin.is_of_file)
+        paths, rows = map(self._book.catalog.ids.__getitem__, of_files), predictions.row_of
+        before = self._untelling
+        self._untelling = {own for own in paths if own in rows and not predictions.given[rows[own]]}
+        if self._untelling != before and self._file_versions() == self.versions:
+            self._read()
         if not self._answers_problem:
             self._book.remember(evidence, predictions.label_of)
             self._book.claim(self.journal.paths)
@@ -126,7 +145,11 @@ class AnswerRecord:
             self._answers_problem = str(error)
         else:
             ids = self._book.catalog.ids
-            self.labels = {ids[row]: label.name for row, label in self._evidence.labels.items()}
+            self.labels = {
+                ids[row]: own.name
+                for row, own in self._evidence.labels.items()
+                if not (own.origin.is_of_file and ids[row] in self._untelling)
+            }
             self.class_counts = Counter(self._evidence.class_counts)
 
     def _file_versions(self) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Literal
 from cssc.answers.journal import Step
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
+from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
 from cssc.errors import UserError
 from cssc.files import digest
@@ -123,6 +124,11 @@ class Session:
         step = Step("label", list(paths), summary=f"{_items(len(paths))} as “{label}”")
         with self._step():
             self.record.add(step, {(path,): label for path in paths})
+
+    def label_span(self, file: str, span: Span, label: str) -> None:
+        summary = f"{span.seconds:g} s of {file} as “{label}”"
+        with self._step():
+            self.record.label_span(span.on(file), label, summary)
 
     def check_group(
         self,

@@ -66,6 +66,7 @@ class Views:
             "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
             "nSuspects": len(self.suspects()),
             "hasBoxes": bool(stage and stage.has_boxes),
+            "hasRecordings": bool(stage and stage.recordings),
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
             "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
@@ -175,7 +176,14 @@ class Views:
         item_id, verdict = self.session.ids[path], self._verdict(path)
         item = self.session.items[item_id]
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
+        more |= {"burst": self._burst_of(path)}
         return verdict._asdict() | more | {"box": item.box, "doubtful": self._is_doubtful(verdict)}
+
+    def _burst_of(self, path: str) -> int | None:
+        """A number that its frames share."""
+        if not (stage := self.session.stage) or not stage.bursts:
+            return None
+        return stage.bursts.get(stage.features.catalog.rows.get(path, -1), [None])[0]
 
     def _measured_by_class(self) -> dict[str, dict[str, str]]:
         advice, measurements = self.session.advice, self.tools.measuring.measurements

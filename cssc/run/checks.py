@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 from cssc.answers.evidence import Remark
 from cssc.answers.places import has_answers
-from cssc.catalog.lengths import long_clips
 from cssc.catalog.names import folder_labels, is_other
-from cssc.catalog.table import CLIP, PHOTO, ROW
-from cssc.descriptors import CHOICES
+from cssc.catalog.table import ROW
 from cssc.errors import UserError
 from cssc.features.encoder import require_deep
 from cssc.files import OWN_FOLDER
@@ -20,7 +18,7 @@ from cssc.run.dataset import Dataset
 from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
 
-_MAX_CLASSES_PRINTED, _MAX_CLIPS_PRINTED = 30, 5
+_MAX_CLASSES_PRINTED = 30
 
 
 def announce(dataset: Dataset, needs_labels: bool) -> None:
@@ -35,7 +33,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             "To use them all the same, give them with --labels and --pairs.",
             *(dataset.results, dataset.source),
         )
-    _warn_of_long_clips(dataset)
+    _explain_windows(dataset)
     _explain_subfolders(dataset)
     evidence, n_items = dataset.evidence, len(catalog.usable_rows)
     counts = class_counts(dataset, evidence.class_counts)
@@ -50,17 +48,16 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     if dataset.origin == "user" and (absent := set(options.classes) - counts.keys()):
         raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
     # Not every descriptor suits every folder, nor every model a sorter.
-    encoder_for(dataset, extracted_descriptors(dataset, catalog.kinds))
+    encoder_for(dataset, extracted_descriptors(dataset, catalog.media))
     classes = [f"{name} ({count})" for name, count in counts.items()]
     if len(classes) > _MAX_CLASSES_PRINTED:
         classes[_MAX_CLASSES_PRINTED:] = ["..."]
     log.info(
         "%s: %d items, %d labelled, %d pairs; features: %s; %d classes: %s",
         *(dataset.name, n_items, len(evidence.labels), len(evidence.pairs)),
-        ", ".join(own.name for own in dataset.descriptors(catalog.kinds)) or "from the table",
+        ", ".join(own.name for own in dataset.descriptors(catalog.media)) or "from the table",
         *(len(counts), ", ".join(classes) or "none yet"),
     )
-    _warn_of_stray_photos(dataset)
     apart = [name for name in counts if options.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):
         log.warning("%s: some classes differ only in letter case, and are kept apart", dataset.name)
@@ -76,28 +73,11 @@ def warn_of_remarks(dataset: Dataset, remarks: Sequence[Remark]) -> None:
         log.warning("%s: %s%s", dataset.name, first, more)
 
 
-def _warn_of_long_clips(dataset: Dataset) -> None:
-    has_whole_clips = CLIP in dataset.catalog.kinds and not dataset.window
-    if not has_whole_clips or not (long := long_clips(dataset.catalog, dataset.source)):
-        return
-    named = [f"{path} ({seconds:.0f} s)" for path, seconds in long.items()]
-    log.warning(
-        "%s: a recording gets one label for all of it, from a few moments: %s. "
-        "To get times, use --window SECONDS (`window`), such as 2.",
-        dataset.name,
-        ", ".join(named[:_MAX_CLIPS_PRINTED]) + " and more" * (len(named) > _MAX_CLIPS_PRINTED),
-    )
-
-
-def _warn_of_stray_photos(dataset: Dataset) -> None:
-    """One cover picture among recordings would otherwise switch motion off unnoticed."""
-    kinds = dataset.catalog.columns["kind"]
-    is_chosen = set(dataset.options.descriptors) & set(CHOICES) and not dataset.sorter
-    if is_chosen and 0 < kinds.count(PHOTO) < kinds.count(CLIP):
-        log.warning(
-            "%s: the clips' motion is not used, since there are photos too, such as %s. "
-            "To use it, move those out.",
-            *(dataset.name, dataset.catalog.ids[kinds.index(PHOTO)]),
+def _explain_windows(dataset: Dataset) -> None:
+    if (catalog := dataset.catalog).is_by_file and catalog.has_windows:
+        log.info(
+            "%s: long clips (%d) are judged %g s at a time, and events.csv will have the times",
+            *(dataset.name, catalog.columns["start"].count(0), catalog.window),
         )
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from cssc.answers.evidence import Evidence
 from cssc.arrays import UNLABELLED, Array, Indices
-from cssc.catalog.listing import live_photos
+from cssc.catalog.cameras import bursts, next_by_name
+from cssc.catalog.companions import twins
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
-from cssc.catalog.table import CLIP
+from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
 from cssc.constraints import ContradictionWarning
 from cssc.errors import UserError
@@ -19,9 +20,11 @@ from cssc.features.focus import Focus
 from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
 from cssc.features.sorter import Sorter
+from cssc.outputs.background import find_background
 from cssc.outputs.predictions import Predictions
 from cssc.run.dataset import Dataset
 from cssc.run.naming import NamedCopies
+from cssc.run.witnesses import with_witnesses
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.supervision import likely_chosen
 
@@ -32,6 +35,11 @@ def scores_for(
     if not (names := dataset.options.names):
         return None
     return score_names(names, features, dataset.source, dataset.cache, cores, n_judged)
+
+
+def links_in(catalog: Catalog) -> list[tuple[int, int]]:
+    """From each window or frame to the next, where that may show the same."""
+    return [*neighbours(catalog), *bursts(catalog), *next_by_name(catalog)]
 
 
 def _chosen_rows(said: Evidence, labels: Indices) -> Indices | None:
@@ -59,12 +67,9 @@ class Classifier:
         space = features.space
         self.model = BeliefCSSC(is_open or not dataset.options.closed, space.blocks, space.close_up)
         self._dataset, self._features, catalog = dataset, features, features.catalog
-        self._values, self._keys, self._links = (
-            features.values,
-            [*catalog.keys],
-            neighbours(catalog),
-        )
-        self._twins = live_photos(catalog) if CLIP in catalog.kinds else []
+        self._values, self._keys = features.values, [*catalog.keys]
+        self._links = links_in(catalog)
+        self._twins = twins(catalog)
         self._brought = self._add(dataset.sorter) if dataset.sorter else Evidence()
         self._copies = None
         if scores and scores.keys:
@@ -98,9 +103,25 @@ class Classifier:
         members, others = self._all_evidence(evidence).sides(name)
         return np.array(members, int), np.array(others, int)
 
-    def unusualness(self) -> list[float]:
-        """Of the items, after `solve`."""
-        return list(self.model.unusualness_[: len(self._features.rows)].round(3).tolist())
+    def completed(self, found: Predictions) -> Predictions:
+        """With what only the written results need, after `solve`."""
+        features = self._features
+        unusualness = self.model.unusualness_[: len(features.rows)]
+        background = find_background(
+            found, features.catalog, features.space.amounts_in(features.values)
+        )
+        rows = found.leaders(self._twins)
+        strange = self.model.other_probability_[rows]
+        # Without a background, an item of no named class is as likely empty as not.
+        absence = strange / 2
+        if background in (named := found.classes[: len(self.model.classes_)]):
+            absence = (1 - strange) * self.model.label_distributions_[rows, named.index(background)]
+        return replace(
+            found,
+            unusualness=unusualness.round(3).tolist(),
+            background=background,
+            presence=(1 - absence).round(3).tolist(),
+        )
 
     def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
         """The classes, then in an open set `other`; and a row for each of the items."""
@@ -135,6 +156,8 @@ class Classifier:
             }
             pairs = [pair for pair in brought.pairs if corrected.isdisjoint(pair[:2])]
             own = replace(own, labels=labels).before(replace(brought, pairs=pairs))
+        if self._features.catalog.is_by_file:
+            own = with_witnesses(own, self._values, self._features)
         return own.before(self._copies.evidence(own)) if self._copies else own
 
     def _add(self, sorter: Sorter) -> Evidence:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cssc.answers.book import AnswerBook
-from cssc.answers.evidence import Evidence
+from cssc.answers.evidence import Evidence, Label
 from cssc.answers.journal import Journal
 from cssc.catalog.names import is_other
 from cssc.errors import UserError
@@ -39,19 +39,19 @@ def as_labels(
     labels, lost = {}, []
     other = next(filter(is_other, evidence.class_counts), "other")
     for own in corrections:
-        if (row := _present_row(own, book)) is None:
+        if not (path := _present_path(own, book)):
             lost.append(own)
             continue
         if not own.label and is_closed:
             raise UserError(f"{own.table}: {own.path!r} has no label, and --closed needs one")
-        label, present = own.label or other, evidence.labels.get(row)
+        label, present = own.label or other, _present_label(path, book, evidence)
         if present and present.name not in (own.before or other, label):
             raise UserError(
                 f"{own.path!r} is corrected to {label!r} in {own.table}, but has been labelled "
                 f"{present.name!r} since that was written, by {present.origin}: make them agree"
             )
         if not present or present.name != label:
-            labels[book.catalog.ids[row]] = label
+            labels[path] = label
     if lost:
         log.warning(
             "%d corrections in %s are not used, since their items have changed or gone, such as %s",
@@ -60,10 +60,18 @@ def as_labels(
     return labels
 
 
-def _present_row(correction: Correction, book: AnswerBook) -> int | None:
+def _present_path(correction: Correction, book: AnswerBook) -> str:
+    """Empty if the item has gone."""
     file, contents = correction.file, book.contents
     if not file.key and correction.edition.source != contents.folder.resolve():
-        return None  # A table's row is known only by its name.
+        return ""  # A table's row is known only by its name.
     if (row := contents.find(file)) is None:
-        return None
-    return book.catalog.rows.get(contents.files.ids[row] + correction.path.removeprefix(file.path))
+        return ""
+    path = contents.files.ids[row] + correction.path.removeprefix(file.path)
+    return path if path in book.catalog.rows or path in contents.files.rows else ""
+
+
+def _present_label(path: str, book: AnswerBook, evidence: Evidence) -> Label | None:
+    """Of a long clip, only one that was given to all of it."""
+    labels = list(filter(None, map(evidence.labels.get, rows := book.rows_of(path))))
+    return next((own for own in labels if len(rows) == 1 or own.origin.is_of_file), None)

@@ -10,6 +10,7 @@ from cssc.answers.book import AnswerBook
 from cssc.answers.evidence import Evidence
 from cssc.answers.places import AnswerPlaces
 from cssc.answers.subfolders import are_classes
+from cssc.catalog.companions import with_companions
 from cssc.catalog.lengths import Lengths
 from cssc.catalog.listing import list_items, select
 from cssc.catalog.table import Catalog
@@ -51,7 +52,7 @@ class Dataset:
 
     @property
     def window(self) -> float:
-        """0 if clips stay whole."""
+        """0 if none is asked for."""
         return self.options.window or (self.sorter.window if self.sorter else 0)
 
     @property
@@ -79,7 +80,7 @@ class Dataset:
             files = files.with_columns(label=[""] * len(files))
         if options.classes or options.max_per_class:
             files = select(files, options.classes, options.max_per_class)
-        return cut(files, self.window, self.lengths.of) if self.window else files
+        return with_companions(cut(files, self.window, self.lengths.of))
 
     @cached_property
     def lengths(self) -> Lengths:
@@ -108,10 +109,10 @@ class Dataset:
     def answer_book(self, catalog: Catalog) -> AnswerBook:
         return AnswerBook(catalog, self.places, self._is_edit)
 
-    def descriptors(self, kinds: Set[str]) -> list[Descriptor]:
-        """Those of its matrix, if it holds these kinds of item."""
+    def descriptors(self, media: Set[str]) -> list[Descriptor]:
+        """Those of its matrix, if it holds these `Catalog.media`."""
         choose = self.sorter.descriptors_for if self.sorter else choose_descriptors
-        return choose(self.options.descriptors, kinds)
+        return choose(self.options.descriptors, media)
 
     def for_close_ups(self) -> "Dataset":
         return replace(self, work=self.work.close_ups)

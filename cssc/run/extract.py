@@ -10,11 +10,12 @@ from cssc.catalog.listing import require_present
 from cssc.catalog.table import SKIPPED, Catalog, Item
 from cssc.delivery import deliver
 from cssc.errors import UserError
+from cssc.features.captures import with_captures
 from cssc.features.extraction import extract_shard
 from cssc.features.focus import Focus, find_focus, save_focus
 from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
 from cssc.features.planning import Plan
-from cssc.features.space import FeatureSpace
+from cssc.features.space import FeatureSpace, described_rows
 from cssc.files import csv_text, read_json, write_json
 from cssc.outputs.findings import SKIPPED_FILE, skipped_table
 from cssc.progress import log
@@ -84,8 +85,10 @@ def gather(dataset: Dataset) -> None:
     example = f" ({skipped[0].id}: {skipped[0].problem})" if skipped else ""
     if len(listed.usable_rows) < (1 if dataset.sorter else 2):
         raise UserError(f"{dataset.name} has fewer than two files that can be read{example}")
-    wanted = {own.name for own in dataset.descriptors(Catalog.load(work.planned).kinds)}
-    space = replace(space, descriptors={n: d for n, d in space.descriptors.items() if n in wanted})
+    wanted = {own.name for own in dataset.descriptors(Catalog.load(work.planned).media)}
+    space = space.without(space.descriptors.keys() - wanted)
+    if found:
+        listed = with_captures(listed, dataset.source, dataset.cache)
     features_of(dataset, listed, listed.usable_rows, space, found).save(*work.features)
     unreadable = dataset.cache.unreadable({item.key for item in skipped})
     write_json(work.retry, [i.id for i in skipped if i.signature and i.key not in unreadable])
@@ -105,15 +108,16 @@ def features_of(
     with_close_ups: bool = True,
 ) -> Features:
     """Of these rows, which are all in the cache or in the data set's own table."""
-    cache = dataset.cache
+    cache, listed = dataset.cache, found.boxed(listed) if found else listed
+    items = listed if len(rows) == len(listed) else listed.take(rows)
+    idle = {name for name, own in space.descriptors.items() if not described_rows(own, items)}
+    space = space.without(idle - space.scalings.keys())
     if found:
-        listed = found.boxed(listed)
-        values, scalings = assemble_scene(listed.take(rows), found, space, cache, with_close_ups)
+        values, scalings = assemble_scene(items, found, space, cache, with_close_ups)
         return Features(listed, rows, values, replace(space, scalings=scalings))
     if (space := space.without_details()).descriptors:
-        keys = [listed.keys[row] for row in rows]
-        values, scalings = assemble(keys, space, cache, list(space.descriptors))
-        if space.encoder and (subjects := dict(cache.subjects.read(set(keys)))):
+        values, scalings = assemble(items, space, cache)
+        if space.encoder and (subjects := dict(cache.subjects.read(set(items.keys)))):
             listed = listed.with_columns(box=[subjects.get(k, b"").decode() for k in listed.keys])
         return Features(listed, rows, values, replace(space, scalings=scalings))
     table = read_table(find_table(dataset.source, has_media=False) or dataset.source)

@@ -1,7 +1,6 @@
 """The third stage: from features and evidence to the predictions, and every result file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -13,6 +12,7 @@ from cssc.constraints import describe_chain
 from cssc.delivery import has_stand_in
 from cssc.features.matrix import Features
 from cssc.files import file_digest, read_json, write_json
+from cssc.outputs.by_file import Listed
 from cssc.outputs.corrections.finding import mark_as_taken
 from cssc.outputs.editions import Edition, edition_files
 from cssc.outputs.predictions import Predictions
@@ -47,17 +47,18 @@ def finish(
     book.claim(journal.paths)
     classifier = Classifier(dataset, features, scores_for(dataset, features, threads))
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
-        predictions = replace(classifier.solve(evidence), unusualness=classifier.unusualness())
+        predictions = classifier.completed(classifier.solve(evidence))
     predictions = predictions.without_kept(journal.kept)
     book.remember(evidence, predictions.label_of)
-    _summarise(dataset, predictions, len(evidence.overruled))
+    listed = Listed.of(predictions, features.catalog, evidence.labelled_files(features.listed))
+    _summarise(dataset, listed.predictions, len(evidence.overruled))
 
-    edition = Edition(dataset.source, made_from, features.catalog, predictions)
+    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions.thresholds)
     proofs = sentences(dataset.places.folder, evidence, features.listed)
     outcome = Outcome(
-        dataset, features, predictions, classifier.probabilities, taught, proofs, curves
+        dataset, features, predictions, listed, classifier.probabilities, taught, proofs, curves
     )
     written = outcome.write(short_report)
     mark_as_taken(dataset.results)
@@ -65,7 +66,7 @@ def finish(
     written += edition_files(dataset.results)[:1]
     write_json(dataset.work.written, {str(path): file_digest(path) for path in written})
     sort(dataset, edition)
-    return predictions
+    return listed.predictions
 
 
 def is_as_written(dataset: Dataset) -> bool:

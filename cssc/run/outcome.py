@@ -19,9 +19,11 @@ from cssc.features.sorter_file import sorter_bytes
 from cssc.files import csv_text, write_text
 from cssc.outputs import events, findings
 from cssc.outputs.by_class import measured_by_class
+from cssc.outputs.by_file import Listed
 from cssc.outputs.measurement import classes_by_content, describe_latest, load_measurements
 from cssc.outputs.predictions import COLUMNS, Predictions
 from cssc.outputs.report import Report
+from cssc.outputs.visits import Visits, sequences_csv
 from cssc.outputs.workbook import workbook
 from cssc.run.dataset import Dataset
 from cssc.run.results import REPORT, wanted_files
@@ -35,6 +37,7 @@ class Outcome:
     dataset: Dataset
     features: Features
     predictions: Predictions
+    listed: Listed
     probabilities: Callable[[Predictions], tuple[list[str], Array]]
     sorter: Sorter
     proofs: Sequence[str]
@@ -44,36 +47,42 @@ class Outcome:
         """Returns the files, and takes away those that only earlier runs made."""
         folder, written = self.dataset.results, []
         for file in wanted_files(self.dataset):
-            written.append(folder / file.name)
-            deliver(written[-1], getattr(self, file.writer)())
+            if (content := getattr(self, file.writer)()) is not None:
+                written.append(folder / file.name)
+                deliver(written[-1], content)
         for curve in self.curves:
             written.append(folder / curve.name)
             if curve != written[-1]:
                 deliver(written[-1], curve.read_bytes())
         withdraw_others(folder, written)
         subtitles = events.subtitle_files(self.features.catalog, folder)
-        events.deliver_subtitles(self._events, subtitles, self.predictions.doubt_below)
+        events.deliver_subtitles(self._stretches, subtitles, self.predictions.doubt_below)
         events.withdraw_subtitles(folder, subtitles.values())
         if short_report:
             write_text(short_report, self._report.short(self.dataset.cache, folder / REPORT))
         return [*written, *subtitles.values()]
 
     def predictions_csv(self) -> str:
-        return csv_text(COLUMNS, self.predictions.rows())
+        return csv_text(COLUMNS, self.listed.predictions.rows())
 
     def predictions_xlsx(self) -> bytes:
-        table = findings.Table(COLUMNS, self.predictions.rows())
+        table = findings.Table(COLUMNS, self.listed.predictions.rows())
         return workbook({"predictions": table} | self._findings)
 
     def events_csv(self) -> str:
-        return events.events_csv(self._events)
+        return events.events_csv(events.find_events(self.predictions, self.features.catalog))
+
+    def sequences_csv(self) -> str | None:
+        return None if self._visits is None else sequences_csv(self._visits.rows)
 
     def probabilities_csv(self) -> Iterator[bytes]:
-        found = self.predictions
-        return findings.probabilities_csv(found.paths, *self.probabilities(found))
+        (names, table), listed = self.probabilities(self.predictions), self.listed
+        return findings.probabilities_csv(
+            listed.predictions.paths, names, listed.probabilities(table)
+        )
 
     def unusual_csv(self) -> str:
-        return findings.unusual_csv(self.predictions, self.features.catalog)
+        return findings.unusual_csv(self.listed.predictions, self.listed.items)
 
     def suspects_csv(self) -> str:
         return csv_text(*self._findings["suspects"])
@@ -93,18 +102,24 @@ class Outcome:
     def report_html(self) -> str:
         dataset = self.dataset
         shown = [own for own in self.curves if own.match("accuracy_*.png")]
-        tables = [Path(file.name) for file in wanted_files(dataset) if file.is_offered]
+        offered = (file for file in wanted_files(dataset) if file.is_offered)
+        tables = [
+            Path(own.name) for own in offered if own.is_certain or getattr(self, own.writer)()
+        ]
         return self._report.whole(dataset.cache, dataset.source, dataset.results, shown, tables)
 
     @cached_property
-    def _events(self) -> list[events.Event]:
-        catalog = self.features.catalog
-        return events.find_events(self.predictions, catalog, True) if catalog.window else []
+    def _stretches(self) -> list[events.Event]:
+        return events.find_stretches(self.predictions, self.features.catalog)
+
+    @cached_property
+    def _visits(self) -> Visits | None:
+        return Visits.of(self.predictions, self.features.catalog, self.dataset.options.visit_gap)
 
     @cached_property
     def _copies(self) -> findings.Copies:
         """Clips are left out of the likenesses: one fixed camera's would all pass for copies."""
-        catalog, dataset = self.features.catalog, self.dataset
+        catalog, dataset = self.listed.catalog, self.dataset
         keys, starts = catalog.keys, catalog.columns["start"]
         photos = {item.key: item for item in catalog if item.kind == PHOTO}
         previews, record = dataset.cache.previews, dataset.work.comparisons
@@ -117,20 +132,21 @@ class Outcome:
     def _findings(self) -> dict[str, findings.Table]:
         return {
             "suspects": findings.suspects_table(self.predictions),
-            "duplicates": findings.groups_table(self._copies.identical, self.predictions),
-            "near duplicates": findings.groups_table(self._copies.alike, self.predictions),
+            "duplicates": findings.groups_table(self._copies.identical, self.listed.predictions),
+            "near duplicates": findings.groups_table(self._copies.alike, self.listed.predictions),
         }
 
     @cached_property
     def _report(self) -> Report:
         found, measurements = self.predictions, load_measurements(self.dataset.places.folder)
         classes = classes_by_content(found, self.features.catalog) if measurements else {}
-        shown = found, self.features.listed, self._copies, self._facts()
+        shown = self.listed.predictions, self.listed.items, self.features.listed, self._copies
         measured = (
             describe_latest(measurements, classes),
             measured_by_class(measurements, found, classes),
         )
-        return Report(self.dataset.title, *shown, *measured, self.proofs)
+        timed = self._stretches, self._visits
+        return Report(self.dataset.title, *shown, self._facts(), *measured, self.proofs, *timed)
 
     def _facts(self) -> dict[str, str]:
         """For the report's list of settings."""
@@ -152,7 +168,7 @@ class Outcome:
             "Solver": f"BeliefCSSC, {'closed' if options.closed else 'open'} set",
             "Features": ", ".join(features) or "the data set's own table",
             "Trust": ", ".join(f"{name} {weight:.0%}" for name, weight in trust),
-            "Windows": dataset.window and f"{dataset.window:g} s",
+            "Windows": self.features.catalog.has_windows and f"{self.features.catalog.window:g} s",
             "Sorter": options.sorter,
             "Names": options.names and f"{', '.join(options.names)}; matched by {SIGLIP.model}",
             "Model": model and f"{model.model}, revision {model.revision[:12]}",

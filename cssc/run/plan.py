@@ -85,12 +85,12 @@ def digest(dataset: Dataset, shard: str) -> None:
     with_digests(files, dataset.source, dataset.work.digests(shard))
 
 
-def extracted_descriptors(dataset: Dataset, kinds: Set[str]) -> list[Descriptor]:
+def extracted_descriptors(dataset: Dataset, media: Set[str]) -> list[Descriptor]:
     """Also the one that the thumbnail baseline runs on."""
-    chosen, thumbnail = dataset.descriptors(kinds), DESCRIPTORS["thumbnail"]
+    chosen, thumbnail = dataset.descriptors(media), DESCRIPTORS["thumbnail"]
     if thumbnail.name not in dataset.options.methods or thumbnail in chosen:
         return chosen
-    if not kinds.isdisjoint((PHOTO, ROW)):
+    if not media.isdisjoint((PHOTO, ROW)):
         raise UserError(f"{dataset.name}: the method thumbnail is for clips only")
     return [*chosen, thumbnail]
 
@@ -102,7 +102,7 @@ def encoder_for(dataset: Dataset, descriptors: Iterable[Descriptor]) -> Encoder 
 
 
 def _feature_space(dataset: Dataset, catalog: Catalog, threads: int) -> FeatureSpace:
-    descriptors, cache = extracted_descriptors(dataset, catalog.kinds), dataset.cache
+    descriptors, cache = extracted_descriptors(dataset, catalog.media), dataset.cache
     by_name, encoder = {own.name: own for own in descriptors}, encoder_for(dataset, descriptors)
     if sorter := dataset.sorter:
         words = sorter.vocabularies.items()
@@ -111,7 +111,7 @@ def _feature_space(dataset: Dataset, catalog: Catalog, threads: int) -> FeatureS
     history, refit = dataset.work.vocabulary_samples, dataset.options.refit_vocabulary
     samples = choose_samples(catalog, descriptors, cache, history, refit)
     names = provide_vocabularies(samples, catalog, dataset.source, cache, threads)
-    return FeatureSpace(by_name, names, encoder)
+    return FeatureSpace(by_name, names, encoder).without(samples.keys() - names.keys())
 
 
 def _seconds_to_read(files: Catalog, rows: list[int]) -> float:

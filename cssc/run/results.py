@@ -20,11 +20,17 @@ def _has_predictions(dataset: Dataset) -> bool:
     return len(dataset.evidence.labels) < len(dataset.catalog.usable_rows)
 
 
+def _has_events(dataset: Dataset) -> bool:
+    return bool(dataset.window) or dataset.catalog.has_windows
+
+
 class ResultFile(NamedTuple):
     name: str
     is_wanted: Callable[[Dataset], bool] = lambda _: True
     is_offered: bool = False
     """Whether the report and the review page link to it."""
+    is_certain: bool = True
+    """If not, only the features show whether it is due, and its writer may return None."""
 
     @property
     def writer(self) -> str:
@@ -34,7 +40,8 @@ class ResultFile(NamedTuple):
 RESULT_FILES = (
     ResultFile("predictions.csv", _has_predictions, is_offered=True),
     ResultFile("predictions.xlsx", _has_predictions, is_offered=True),
-    ResultFile("events.csv", lambda dataset: bool(dataset.window), is_offered=True),
+    ResultFile("events.csv", _has_events, is_offered=True),
+    ResultFile("sequences.csv", is_offered=True, is_certain=False),
     ResultFile("probabilities.csv"),
     ResultFile("unusual.csv"),
     ResultFile("suspects.csv"),

@@ -11,6 +11,8 @@ _FEWEST = 6
 _LONGEST_BURST = 7
 _ALIKE_AS_A_WHOLE, _ALIKE_IN_PLACE = 0.75, 0.64
 """Cosines. Fixed scenes have more than .77 and .67; objects, shelves and sport lack one."""
+_STEADY = 0.85
+"""The same for a clip's first and last still. A camera that follows the play has about .65."""
 
 
 def may_be_fixed(class_tokens: Array) -> bool:
@@ -21,12 +23,15 @@ def may_be_fixed(class_tokens: Array) -> bool:
 
 
 def is_fixed(class_tokens: Array, pictures: Sequence[Details]) -> bool:
-    """Most pictures must have a companion that shows the same thing in most places."""
+    """Most pictures must have a companion that shows the same thing in most places, and
+    most clips must hold still.
+    """
     if not may_be_fixed(class_tokens):
         return False
     pairs = zip(pictures, map(pictures.__getitem__, _companions(class_tokens)[0]), strict=True)
     in_place = [np.median((a.kinds @ b.kinds.T)[a.middle, b.middle]) for a, b in pairs]
-    return bool(np.median(in_place) > _ALIKE_IN_PLACE)
+    steady = [np.median((a.kinds @ a.kinds.T)[a.places[0], a.places[-1]]) for a in pictures]
+    return bool(np.median(in_place) > _ALIKE_IN_PLACE and np.median(steady) > _STEADY)
 
 
 def _companions(class_tokens: Array) -> tuple[Indices, Array]:

@@ -16,6 +16,7 @@ from cssc.solvers.examples import CloseUps, ExampleChecks, unusualness
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser
 from cssc.solvers.inference import infer
+from cssc.solvers.links import follow_links
 from cssc.solvers.questions import Doubts, choose_questions
 from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
@@ -38,7 +39,8 @@ class BeliefCSSC(Transducer):
         Whether rows may be of no named class. One class is then enough, or even none.
     blocks : sequence of int, optional
         The widths of the descriptors that stand side by side in X, each at about the same scale.
-        The answers then decide how much each of them counts.
+        The answers then decide how much each of them counts. A row may lack a centred block, and
+        then has zeros there.
     close_up : int, optional
         For pictures of a fixed scene, the number of the block that describes the place that
         changed, with rows as long as much has changed. To be sure, a row must then resemble its
@@ -123,8 +125,8 @@ class BeliefCSSC(Transducer):
         others : array of shape (n_others,), optional
             Rows known to be of no named class, which need not resemble each other.
         soft_link : array of shape (n_links, 2), optional
-            Rows that tend to share a class, such as neighbours in time. They are trusted as far
-            as the answers bear them out, and `refit` keeps them.
+            Rows that tend to share a class, such as neighbours in time, the earlier first. They
+            are trusted as far as the answers bear them out, and `refit` keeps them.
         chosen : array of shape (n_chosen,), optional
             The rows that `suggest_pairs` (its first column) or `suggest_group` asked about. Their
             answers are no random sample. `[]` says that there are none. By default they are
@@ -305,12 +307,14 @@ class BeliefCSSC(Transducer):
         views = self._geometry.rows, self._close_ups
         self._checks = ExampleChecks(*views, self._beliefs, supervision, self.tuning)
         self._checks.amend(self._beliefs, self._close_ups)
+        components = self._geometry.components[:, :-1]
+        self.soft_link_strength_ = follow_links(self._beliefs, components, supervision, self.tuning)
         return self._beliefs[:, : supervision.n_classes].copy()
 
     def _solve_one_state(self) -> None:
         supervision = self._supervision
         self._beliefs: Array = self._linked[:, None].astype(float)
-        self.pair_error_rate_ = self.soft_link_strength_ = 0.0
+        self.pair_error_rate_ = 0.0
         self._suspect(np.zeros(len(supervision.given)), supervision.given)
         differing = supervision.constraints.cannot_link
         self.suspect_pairs_ = differing[:0] if supervision.open_set else differing
@@ -321,7 +325,6 @@ class BeliefCSSC(Transducer):
         self._posterior = posterior = infer(self._geometry, supervision, self._tuning)
         self._beliefs = self._within_reach(posterior.beliefs, self._linked)
         self.pair_error_rate_ = posterior.error_rate
-        self.soft_link_strength_ = posterior.link_strength
         wrong = _above(posterior.wrong_pairs, 0.5)
         self.suspect_pairs_ = supervision.constraints.pairs[wrong]
         self.suspect_pair_scores_ = posterior.wrong_pairs[wrong]

@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.utils.extmath import row_norms
 
-from cssc.arrays import Array, Matrix
+from cssc.arrays import Array, Mask, Matrix
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.likeness import fair_sample
 from cssc.solvers.supervision import Supervision
@@ -25,6 +26,7 @@ class Blocks:
         self.X, self.widths = X, list(widths)
         self.columns = [slice(*ends) for ends in pairwise([0, *np.cumsum(widths)])]
         sample = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_N_SAMPLE]])
+        self._has_block = np.column_stack([_is_present(X[:, own]) for own in self.columns])
         self._centre = sample.mean(axis=0)
         self._projections = [_projection((sample - self._centre)[:, own]) for own in self.columns]
 
@@ -34,7 +36,8 @@ class Blocks:
         terms = [own for own in both if own]
         n_blocks = len(self.widths)
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
-        prior = np.array([*[-np.log(n_blocks)] * n_blocks, np.log(tuning.block_noise), 0, 0])
+        shares = np.maximum(self._taught_shares(supervision) ** 2, 0.5**tuning.block_halvings)
+        prior = np.array([*np.log(shares / shares.sum()), np.log(tuning.block_noise), 0, 0])
         spreads = np.array(
             [
                 *[tuning.block_spread] * n_blocks,
@@ -53,6 +56,17 @@ class Blocks:
         logs = best[:n_blocks]
         halvings = np.rint((logs.max() - logs) / np.log(2))
         return tuple((0.5 ** np.minimum(halvings, tuning.block_halvings)).tolist())
+
+    def _taught_shares(self, supervision: Supervision) -> Array:
+        """For each block, the share of the classes that have an example with it.
+
+        Motion would only make strangers of the clips of a class that was taught by photos.
+        """
+        if not supervision.n_classes:
+            return np.asarray(self._has_block.mean(axis=0))
+        is_taught = np.zeros((supervision.n_classes, len(self.widths)), bool)
+        np.logical_or.at(is_taught, supervision.given, self._has_block[supervision.labelled])
+        return np.asarray(is_taught.mean(axis=0))
 
     def _labels(self, supervision: Supervision, tuning: Tuning) -> "_Labels | None":
         """A run of linked rows is one label, or whatever sees its one scene would seem the best."""
@@ -120,6 +134,14 @@ class _Pairs:
         slopes = parts @ residual
         value = self._weights @ np.logaddexp(0, np.where(self._same, -odds, odds))
         return float(value), np.array([*slopes, 0, slopes.sum(), residual.sum()])
+
+
+def _is_present(block: Matrix) -> Mask:
+    """Zeros stand for a missing value where they lie amid the others, as in centred rows."""
+    squares = row_norms(block, squared=True)
+    total = np.asarray(block.sum(axis=0)).ravel()
+    is_centred = 2 * total @ total < np.count_nonzero(squares) * squares.sum()
+    return np.asarray((squares > 0) | (not is_centred and squares.any()))
 
 
 def _projection(sample: Array) -> Array:

@@ -68,11 +68,18 @@ def twinned(reaches: Array, supervision: Supervision, twins: float) -> Array:
     return np.asarray(is_linked / (1 + (reaches / twins) ** 2), np.float32)[:, None]
 
 
-def expected_sizes(supervision: Supervision, tuning: Tuning) -> Array:
-    """Label counts tell of sizes only in an experiment: a closed set with nothing chosen."""
-    if supervision.open_set or len(supervision.chosen):
-        return np.full(supervision.n_classes, 1 / supervision.n_classes, np.float32)
-    return class_sizes(supervision.counts, tuning)
+def expected_sizes(supervision: Supervision, counts: Indices, tuning: Tuning) -> Array:
+    """Label counts tell of sizes only where they are a fair sample.
+
+    That is so in an experiment, a closed set with nothing chosen. It is also so where spans of
+    different classes meet often, since the person has then labelled all that came.
+    """
+    is_experiment = not supervision.open_set and not len(supervision.chosen)
+    first, second = supervision.labels[supervision.soft_links].T
+    n_meetings = np.count_nonzero((first != second) & (first >= 0) & (second >= 0))
+    if is_experiment or n_meetings >= tuning.meetings_a_class * supervision.n_classes:
+        return class_sizes(counts, tuning)
+    return np.full(supervision.n_classes, 1 / supervision.n_classes, np.float32)
 
 
 def class_sizes(counts: Indices, tuning: Tuning) -> Array:

@@ -42,7 +42,7 @@ class Effort:
 
 @dataclass(frozen=True)
 class Voters:
-    """The rows that take part in the rounds: those with an answer or a link, and a sample."""
+    """The rows that take part in the rounds: those with an answer, and a sample."""
 
     rows: Indices
     stands_for: Array
@@ -50,7 +50,6 @@ class Voters:
     smoother: Smoother
     components: Array
     embedded: Array
-    reaches: Array
 
 
 class Geometry:
@@ -89,12 +88,12 @@ class Geometry:
         self._sampled = np.random.default_rng(0).permutation(X.shape[0]) < _N_SAMPLED
 
     def voters(self, supervision: Supervision) -> Voters:
-        involved = supervision.involved
-        rows = np.flatnonzero(involved | self._sampled)
-        n_each = (~involved).sum() / max(int((~involved[rows]).sum()), 1)
-        stands_for = np.where(involved[rows], 1, n_each).astype(np.float32)
-        parts = self.components, self.embedding.rows, self.reaches
-        if len(rows) == len(involved):
+        answered = supervision.answered
+        rows = np.flatnonzero(answered | self._sampled)
+        n_each = (~answered).sum() / max(int((~answered[rows]).sum()), 1)
+        stands_for = np.where(answered[rows], 1, n_each).astype(np.float32)
+        parts = self.components, self.embedding.rows
+        if len(rows) == len(answered):
             return Voters(rows, stands_for, self.smoother, *parts)
         return Voters(rows, stands_for, self.smoother.among(rows), *(own[rows] for own in parts))
 

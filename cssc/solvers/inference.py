@@ -10,7 +10,6 @@ from cssc.solvers.evidence import Evidence
 from cssc.solvers.familiarity import Familiarity
 from cssc.solvers.geometry import Geometry, Voters
 from cssc.solvers.likeness import Likeness, fit_likeness, instability
-from cssc.solvers.links import LinkMessages
 from cssc.solvers.messages import PairMessages, unite_groups
 from cssc.solvers.probabilities import TINY, certainty, softmax
 from cssc.solvers.supervision import Supervision
@@ -29,6 +28,7 @@ class Rule:
     """What the rounds have learned, for the rows that took no part in them."""
 
     coefficients: Array
+    label_coefficients: Array
     likeness: Likeness
     log_sizes: Array
     weights: Array
@@ -36,12 +36,17 @@ class Rule:
     density_floor: float
     n_states: int
 
-    def beliefs(self, densities: Array, components: Array, embedded: Array) -> Array:
+    def beliefs(
+        self, densities: Array, components: Array, embedded: Array, twinned: Array | None = None
+    ) -> Array:
         beliefs = np.empty((len(densities), self.n_states), np.float32)
         step = _BLOCK_VALUES // self.n_states + 1
         for rows in (slice(start, start + step) for start in range(0, len(beliefs), step)):
             graph = evidence.graph_evidence(densities[rows], self.density_floor)
             ridge, like = components[rows] @ self.coefficients, self.likeness.of(embedded[rows])
+            if twinned is not None and twinned[rows].any():
+                from_labels = components[rows] @ self.label_coefficients
+                graph, ridge = _for_twins(graph, ridge, from_labels, twinned[rows])
             shares = Evidence(graph, ridge, like, self.log_sizes).shares(self.weights)
             states = _states(shares, self.familiarity.outcomes(shares, like))
             beliefs[rows] = states[:, : self.n_states]
@@ -53,7 +58,6 @@ class Posterior:
     beliefs: Array
     """Shape (rows, states)."""
     error_rate: float
-    link_strength: float
     wrong_pairs: Array
     """For each pair, the probability that it is wrong."""
     without_own_label: Array
@@ -67,38 +71,43 @@ def infer(geometry: Geometry, supervision: Supervision, tuning: Tuning) -> Poste
     """The rounds run on the voters. Any other row is then classified by what they learned."""
     voters = geometry.voters(supervision)
     n_examples = max(geometry.effort.n_examples, _EXAMPLES_A_CLASS * supervision.n_states)
-    rounds = _Rounds(voters, supervision.among(voters.rows), n_examples, tuning)
+    twinned = evidence.twinned(geometry.reaches, supervision, tuning.twins)
+    among = supervision.among(voters.rows)
+    rounds = _Rounds(voters, among, twinned[voters.rows], n_examples, tuning)
     for _ in range(1, tuning.rounds):
         rounds.advance()
     posterior = rounds.posterior(geometry.smoother(rounds.sources, voters.rows))
     if len(voters.rows) == len(supervision.labels):
         return posterior
     parts = posterior.densities, geometry.components, geometry.embedding.rows
-    beliefs = posterior.rule.beliefs(*parts)
+    beliefs = posterior.rule.beliefs(*parts, twinned)
     beliefs[voters.rows] = posterior.beliefs
     return replace(posterior, beliefs=beliefs)
 
 
 class _Rounds:
     def __init__(
-        self, voters: Voters, supervision: Supervision, max_examples: int, tuning: Tuning
+        self,
+        voters: Voters,
+        supervision: Supervision,
+        twinned: Array,
+        max_examples: int,
+        tuning: Tuning,
     ) -> None:
         """The first round. Only labels vote in it, so the answers can check it fairly."""
-        self.voters, self.supervision = voters, supervision
+        self.voters, self.supervision, self.twinned = voters, supervision, twinned
         self.max_examples, self.tuning = max_examples, tuning
         known, pairs = np.flatnonzero(supervision.known), supervision.constraints.pairs
         self.paired = np.setdiff1d(pairs, known)
         self.anchors = np.concatenate([supervision.labelled, self.paired])
         self.apart = apart = _labels_apart(voters, supervision, tuning)
-        self.sizes = evidence.expected_sizes(apart, tuning)
+        self.sizes = evidence.expected_sizes(supervision, apart.counts, tuning)
         self.n_rows = float(voters.stands_for.sum())
         self.clamps = np.zeros((len(supervision.labels), supervision.n_states), np.float32)
         self.clamps[known] = _CLAMP
         self.clamps[known, supervision.states[known]] = 0
         self.messages = PairMessages(supervision, tuning)
-        self.links = LinkMessages(supervision, voters.components[:, :-1], self.sizes, tuning)
 
-        self.twinned = evidence.twinned(voters.reaches, supervision, tuning.twins)
         votes = apart.one_hot(np.float32)
         self._learn_likeness(np.flatnonzero(apart.known), votes[apart.known])
         self._hear(votes)
@@ -149,13 +158,13 @@ class _Rounds:
         supervision, incoming = self.supervision, self.messages.incoming
         outcomes = self.familiarity.outcomes(self.shares, self.like)
         logits = self._logits(_states(self.shares, outcomes))
-        logits = self.links.heard(logits, incoming)
         beliefs = softmax(logits + incoming)
         error_rate = self.trust.error_rate if len(supervision.constraints) else 0.0
         if 0 < error_rate < self.tuning.clean_error_rate:
             unite_groups(beliefs, supervision, error_rate)
         rule = Rule(
             self.coefficients,
+            self.label_coefficients,
             self.likeness,
             self.evidence.log_sizes,
             self.weights,
@@ -166,7 +175,6 @@ class _Rounds:
         return Posterior(
             beliefs,
             error_rate,
-            self.links.strength,
             self.messages.wrong_probabilities(logits, self._error_rates()),
             softmax(self.from_other_labels + incoming[supervision.labelled, : len(self.sizes)]),
             densities,
@@ -185,12 +193,10 @@ class _Rounds:
             voters.components, votes, self.sizes, tuning
         )
         graph = evidence.graph_evidence(densities, tuning.density_floor)
-        if len(self.supervision.soft_links):
-            # The windows of a still scene hear only each other, and of what last moved in it.
-            # So for them the regression on the labels alone speaks for the graph and later votes.
-            if is_labels:
-                self.from_labels = ridge
-            graph, ridge = (own + self.twinned * (self.from_labels - own) for own in (graph, ridge))
+        if is_labels:
+            self.label_coefficients, self.from_labels = self.coefficients, ridge
+        if self.twinned.any():
+            graph, ridge = _for_twins(graph, ridge, self.from_labels, self.twinned)
         self.evidence = Evidence(graph, ridge, self.like, np.log(self.sizes))
 
     def _weigh(self, weights: Array) -> None:
@@ -203,7 +209,6 @@ class _Rounds:
             strange = self.familiarity.outcomes(self.shares, self.like)[-1]
             states = np.hstack([(1 - strange) * states, strange])
         logits, error_rates = self._logits(states), self._error_rates()
-        logits = self.links.heard(logits, self.messages.incoming)
         for _ in range(self.tuning.sweeps if self.messages.n_pairs else 0):
             self.messages.sweep(logits, error_rates)
         self.beliefs = softmax(logits + self.messages.incoming)
@@ -283,6 +288,14 @@ def _labels_apart(voters: Voters, supervision: Supervision, tuning: Tuning) -> S
         if len(cosines) and np.median(cosines) > tuning.run_alike
         else supervision
     )
+
+
+def _for_twins(graph: Array, ridge: Array, from_labels: Array, twinned: Array) -> list[Array]:
+    """The windows of a still scene hear only each other, and of what last moved in it.
+
+    So for them the regression on the labels alone speaks for the graph and the later votes.
+    """
+    return [own + twinned * (from_labels - own) for own in (graph, ridge)]
 
 
 def _states(shares: Array, outcomes: Array) -> Array:

@@ -1,71 +1,108 @@
-"""Soft must-links, such as those between neighbouring windows of a recording."""
+"""Soft links, such as those from each window of a recording to the next, as a Markov chain.
+
+They come after the rounds, so that they never feed on themselves. They may change classes, but
+they hardly make the result surer as a whole, since linked rows share their mistakes.
+"""
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import brentq
 
-from cssc.arrays import Array
+from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
 
-_MAX_CHECKS = 5000
+_MAX_CHECKS, _BLOCK = 5000, 4096
 _STRENGTHS = np.linspace(0.005, 0.995, 100)
+_FLOOR, _FLATTEST = 1e-9, 0.01
 
 
-class LinkMessages:
-    """With probability `strength`, a link hands one row's state to the other.
+def follow_links(
+    beliefs: Array, components: Array, supervision: Supervision, tuning: Tuning
+) -> float:
+    """Revise the rows that have a link and no answer. Returns the links' strength.
 
-    Otherwise they agree only as often as any two rows do. Arrays over the "ends" list every
-    link's first row, then every link's second row.
+    A lone class is left alone: there a link would only hide the one odd frame of a burst.
     """
-
-    def __init__(
-        self, supervision: Supervision, components: Array, sizes: Array, tuning: Tuning
-    ) -> None:
-        """The components have unit length. `sizes` is what the evidence assumes of the classes."""
-        links, known = supervision.soft_links, supervision.known
-        self._tuning = tuning
-        self._links, self._ends = links, links.T.ravel()
-        entries = np.ones(2 * len(links), np.float32), (self._ends, np.arange(2 * len(links)))
-        self._gather = sparse.csr_array(entries, (len(known), 2 * len(links)))
-        self._checkable = (known[links] | np.isin(links, supervision.constraints.pairs)).any(axis=1)
-        alike = np.maximum(np.vecdot(*components[links.T]), 0)
-        self._alike = np.tile(alike, 2)[:, None]
-        # A link is weak where its rows differ far more than linked rows usually do, as at a cut.
-        usual = np.quantile(alike, tuning.link_cut_quantile) if len(links) else 0
-        self._smoothness = np.minimum(1 + alike - usual, 1) ** 2
-        self._sizes, self.strength = sizes, 0.0
-
-    def heard(self, logits: Array, from_pairs: Array) -> Array:
-        """The logits, with what the links say."""
-        if not len(self._links):
-            return logits
-        common = softmax(logits + from_pairs).mean(axis=0) + 0.01
-        common /= common.sum()
-        # Measured against how common it is, a faint sign of a rare class would grow along a chain.
-        named, other = np.split(common, [len(self._sizes)])
-        prior = np.concatenate([named.sum() * self._sizes, other])
-        checkable = softmax(logits + from_pairs)[self._links[self._checkable]]
-        self.strength = _fit(checkable, common, self._tuning)
-        strengths = np.tile(self.strength * self._smoothness, 2)[:, None]
-        repeats = 1 + self._tuning.link_shared_evidence * (self._gather @ (strengths * self._alike))
-        logits = np.log(prior) + (logits - np.log(prior)) / repeats
-        return np.asarray(logits + self.pass_messages(logits + from_pairs, strengths, prior))
-
-    def pass_messages(self, logits: Array, strengths: Array | float, prior: Array) -> Array:
-        """The sum of the log-messages to each row, from rows a few links away."""
-        messages = np.zeros((len(self._ends), logits.shape[1]), np.float32)
-        for _ in range(self._tuning.link_sweeps):
-            cavities = (logits + self._gather @ messages)[self._ends] - messages
-            others = np.roll(softmax(cavities), len(self._links), axis=0)
-            messages = np.log(1 - strengths + strengths * others / prior)
-        return np.asarray(self._gather @ messages)
+    links, is_reached = supervision.soft_links, np.asarray(beliefs.any(axis=1))
+    links = links[is_reached[links].all(axis=1)]
+    if supervision.n_classes < 2 or not len(links):
+        return 0.0
+    strength = _strength(beliefs, links[supervision.answered[links].any(axis=1)], tuning)
+    if not len(rows := np.setdiff1d(links, np.flatnonzero(supervision.answered))):
+        return strength
+    strange = min(beliefs[rows, supervision.n_classes :].sum(axis=1).mean() + 0.01, 0.99)
+    prior = np.full(supervision.n_states, (1 - strange) / supervision.n_classes)
+    prior[supervision.n_classes :] = strange
+    prior /= prior.sum()
+    factor = _transitions(supervision, strength, prior, tuning) / prior
+    holds = tuning.link_strength * _smoothness(components, links, tuning)
+    logits = np.log(beliefs + _FLOOR)
+    logits = (logits + pass_messages(logits, links, factor, holds, tuning.link_sweeps))[rows]
+    in_spans = len(np.unique(supervision.links_in_runs)) / supervision.known.sum()
+    allowed = beliefs[rows].max(axis=1).mean() + np.interp(in_spans, [0, 1], tuning.link_gains)
+    beliefs[rows] = _no_surer_than(allowed, logits)
+    return strength
 
 
-def _fit(beliefs: Array, common: Array, tuning: Tuning) -> float:
-    """The likeliest strength, from beliefs of shape (links, 2, states)."""
-    first, second = beliefs[:: len(beliefs) // _MAX_CHECKS + 1].swapaxes(0, 1)
-    beyond_chance = np.vecdot(first, second / common) - 1
+def pass_messages(logits: Array, links: Indices, factor: Array, holds: Array, sweeps: int) -> Array:
+    """The sum of the log-messages to each row, from as many links away as there are sweeps.
+
+    A link's factor is `factor[first state, second state]` if it holds, and 1 otherwise.
+    """
+    firsts, seconds = links.T
+    to_first, to_second = (
+        sparse.csr_array(
+            (np.ones(len(own), np.float32), (own, np.arange(len(own)))), (len(logits), len(own))
+        )
+        for own in links.T
+    )
+    factor, holds = factor.astype(np.float32), holds.astype(np.float32)[:, None]
+    forward = backward = np.zeros((len(links), logits.shape[1]), np.float32)
+    heard = np.zeros_like(logits)
+    for _ in range(sweeps):
+        total = logits + heard
+        before, after = softmax(total[firsts] - backward), softmax(total[seconds] - forward)
+        forward = np.log(1 - holds + holds * (before @ factor))
+        backward = np.log(1 - holds + holds * (after @ factor.T))
+        heard = to_first @ backward + to_second @ forward
+    return heard
+
+
+def _strength(beliefs: Array, checkable: Indices, tuning: Tuning) -> float:
+    """The likeliest probability with which a link hands a state on."""
+    common = beliefs.mean(axis=0) + 0.01
+    first, second = beliefs[checkable[:: len(checkable) // _MAX_CHECKS + 1].T]
+    beyond_chance = np.vecdot(first, second * common.sum() / common) - 1
     fit = np.log1p(np.outer(_STRENGTHS, beyond_chance)).sum(axis=1)
-    fit += tuning.link_prior * np.log(_STRENGTHS * (1 - _STRENGTHS))
+    fit += np.log([_STRENGTHS, 1 - _STRENGTHS]).T @ tuning.link_prior
     return min(float(_STRENGTHS[fit.argmax()]), tuning.link_strength)
+
+
+def _transitions(supervision: Supervision, strength: float, prior: Array, tuning: Tuning) -> Array:
+    """From each state, the probability of the next. Spans that meet show what follows what."""
+    states = supervision.states[supervision.soft_links]
+    counts = tuning.link_prior_counts * (strength * np.eye(len(prior)) + (1 - strength) * prior)
+    np.add.at(counts, tuple(states[(states >= 0).all(axis=1)].T), 1)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+
+def _smoothness(components: Array, links: Indices, tuning: Tuning) -> Array:
+    """Low where two rows differ far more than linked rows usually do: at a cut, or a visitor."""
+    parts = (links[start : start + _BLOCK] for start in range(0, len(links), _BLOCK))
+    alike = np.concatenate([np.vecdot(*components[own.T]) for own in parts]).clip(0)
+    return np.asarray(np.minimum(1 + alike - np.quantile(alike, tuning.link_cut_quantile), 1) ** 2)
+
+
+def _no_surer_than(allowed: float, logits: Array) -> Array:
+    """The probabilities, flattened alike in all rows until the mean confidence is that."""
+    sample = logits[:: len(logits) // _MAX_CHECKS + 1]
+
+    def excess(power: float) -> float:
+        return float(softmax(power * sample).max(axis=1).mean() - allowed)
+
+    if excess(1) <= 0:
+        return softmax(logits)
+    power = brentq(excess, _FLATTEST, 1, xtol=1e-4) if excess(_FLATTEST) < 0 else _FLATTEST
+    return softmax(power * logits)

@@ -17,7 +17,7 @@ class Doubts:
 
     def __init__(self, supervision: Supervision, beliefs: Array) -> None:
         self.supervision, self.beliefs = supervision, beliefs
-        rows = np.flatnonzero(supervision.involved)
+        rows = np.flatnonzero(supervision.answered)
         answered = supervision.among(rows)
         self.groups = np.arange(len(beliefs))
         """A number for each row, which must-linked rows share."""

@@ -84,22 +84,15 @@ class Supervision:
         answered[self.constraints.pairs] = True
         return answered
 
-    @property
-    def involved(self) -> Mask:
-        """The rows that have an answer or a link."""
-        involved = self.answered
-        involved[self.soft_links] = True
-        return involved
-
     def among(self, rows: Indices) -> "Supervision":
-        """Renumbered for these sorted rows, which include all that are involved."""
+        """Renumbered for these sorted rows, which include all that are answered."""
         pairs, others, soft_links, chosen = (
             np.searchsorted(rows, own)
             for own in (
                 self.constraints.pairs,
                 self.others,
-                self.soft_links,
-                self.chosen[self.involved[self.chosen]],
+                self.soft_links[self.known[self.soft_links].all(axis=1)],
+                self.chosen[self.answered[self.chosen]],
             )
         )
         constraints = Constraints(len(rows), pairs, self.constraints.same, others)

@@ -185,19 +185,23 @@ class Tuning:
     """A weight below 1/128 changes nothing but would cost a new graph."""
 
     # Soft links.
-    link_sweeps: int = 6
+    link_sweeps: int = 8
     """Messages go so many links far: about the length of an event."""
     link_strength: float = 0.9
     """At most, so that clear features can still end an event."""
-    link_prior: float = 0.25
-    """It keeps a strength that is fitted to few links away from 0 and 1."""
-    link_shared_evidence: float = 0.75
-    """As far as linked rows look alike, the features of each only repeat its neighbours'."""
+    link_prior: tuple[float, float] = (1.0, 0.35)
+    """As if so many links had been seen to hold, and so many not to."""
+    link_prior_counts: float = 6.0
+    """What follows a class is learned once it was seen about so often."""
+    link_gains: tuple[float, float] = (0.025, -0.04)
+    """What the mean confidence may gain with single labels, and with spans, which flatter it."""
     link_cut_quantile: float = 0.25
     """A link is weak where its rows are less alike than this quantile of links, as at a cut."""
+    meetings_a_class: float = 2.0
+    """With so many changes of class between linked labels, the labels are a fair sample."""
     run_alike: float = 0.3
     """Above this cosine a run of labelled rows would predict itself, and counts as one label."""
-    twins: float = 0.1
+    twins: float = 0.05
     """Rows are twins within about this share of the mean squared distance."""
 
     # Questions and groups.

@@ -40,7 +40,7 @@ def test_any_sequence_of_answers_reads_back_and_is_undone(new_book, photos, seed
 def test_each_answer_says_where_it_came_from(new_book, photos):
     (photos / "labels.csv").write_text("path,label\ndown5.png,a\ndown6.png,b\n")
     labels, rows = (book := new_book()).read(asked={"down6.png"}).labels, book.catalog.rows
-    origins = [labels[rows[own]].origin for own in ("down/down0.png", "down5.png", "down6.png")]
+    origins = [labels[rows[own]].origin[:3] for own in ("down/down0.png", "down5.png", "down6.png")]
     table = str(photos / "labels.csv")
     assert origins == [("place", "", 0), ("table", table, 2), ("question", table, 3)]
 

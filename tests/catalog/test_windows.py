@@ -24,7 +24,7 @@ def answers(folder, labels, pairs="", window=2):
     (folder / "labels.csv").write_text(labels.replace("@", LONG))
     (folder / "pairs.csv").write_text(pairs.replace("@", LONG))
     files = Catalog.of(FILES)
-    return said_in(folder, cut(files, window, lengths(20)) if window else files)
+    return said_in(folder, cut(files, window, lengths(20)))
 
 
 def timeline(found):
@@ -118,19 +118,88 @@ def test_a_bad_span_is_an_error_with_its_line(row, message, tmp_path):
         answers(tmp_path, f"path,start,end,label\n@,0,4,a\n{row}")
 
 
-def test_a_start_without_an_end_is_not_guessed(tmp_path):
-    with pytest.raises(UserError, match="not only start"):
-        answers(tmp_path, "path,start,duration,label\n@,4,2,a")
+@pytest.mark.parametrize("heading", ["start", "Begin", "time", "start_frame"])
+def test_a_time_without_an_end_is_not_guessed(heading, tmp_path):
+    with pytest.raises(UserError, match=r"line 2: .* gives no span"):
+        answers(tmp_path, f"path,{heading},label\n@,4,a")
 
 
-def test_without_windows_spans_are_never_silent(tmp_path):
-    found = answers(tmp_path, "path,start,end,label\na.jpg,May,June,d\n@,0,4,a", window=0)
-    assert found.labels == {"a.jpg": "d", LONG: "a"}
-    assert ["--window" in own.reason for own in found.remarks] == [True]
-    found = answers(tmp_path, 'path,label\n"@#t=0,2",a', window=0)
-    assert (found.labels, "--window" in found.remarks[0].reason) == ({}, True)
-    with pytest.raises(UserError, match=r"line 3: .*--window"):
-        answers(tmp_path, "path,start,end,label\n@,0,4,a\n@,4,8,b", window=0)
+def test_a_time_that_is_not_in_the_clip_gets_a_remark(tmp_path):
+    found = answers(tmp_path, "path,time,label\n@,21:30:05,a\nshort,21:31:00,b")
+    assert timeline(found) == "a" * 10
+    assert ["'time'" in own.reason for own in found.remarks] == [True]
+
+
+def test_without_a_window_long_clips_are_cut_and_spans_hold(tmp_path):
+    found = answers(tmp_path, "path,start,end,label\na.jpg,May,June,d\n@,0,4,a\n@,4,8,b", window=0)
+    assert (timeline(found), found.labels["a.jpg"], found.remarks) == ("aabb......", "d", [])
+    assert [len(cut(RECORDING, 0, lengths(own))) for own in (4, 4.1, 20)] == [1, 2, 10]
+
+
+BORIS_EVENTS = """Observation id,day 1
+Media file(s)
+
+Time,Media file path,Total length,FPS,Subject,Behavior,Behavioral category,Comment,Status
+2.0,C:/day 1/@,20,25,cow,a,,,START
+6.0,C:/day 1/@,20,25,cow,a,,,STOP
+11.0,C:/day 1/@,20,25,cow,b,,,POINT"""
+VIA = '''# Exported using VGG Image Annotator
+# CSV_HEADER = metadata_id,file_list,temporal_segment_start,temporal_segment_end,metadata
+"1_x","[""@""]",2,6,"{""Activity"":""a""}"
+"1_y","[""@""]",10,12,"{""Activity"":""b""}"'''
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Observation id;Time offset (s);Subject;Behavior;Behavioral category;Start (s);Stop (s);"
+        "Duration (s);Media file name;Image index start\n"
+        "1;0;cow;a;x;2,0;6,0;4,0;/v/@;50\n1;0;cow;b;x;11;11;NA;/v/@;275",
+        BORIS_EVENTS,
+        VIA,
+        "Begin Time - hh:mm:ss.ms\tBegin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\t"
+        "gait\tFile\n00:00:02.000\t2.0\t6.0\t4.0\ta\t@\n00:00:10.000\t10.0\t12.0\t2.0\tb\t@",
+        "Begin Time - msec\tEnd Time - msec\tgait\tFile\n2000\t6000\ta\t@\n10000\t12000\tb\t@",
+        "Observation;Time_Relative_sf;Duration_sf;Behavior;Event_Type\n"
+        "@;2;4;a;State start\n@;6;0;a;State stop\n@;11;0;b;State point",
+        "video,onset,duration,action\n@,2,4,a\n@,10,2,b",
+        "clip|start_frame|end_frame|fps|class\n@|50|150|25|a\n@|250|300|25|b",
+    ],
+    ids=["BORIS", "BORIS events", "VIA", "ELAN", "ELAN in ms", "Observer", "durations", "frames"],
+)
+def test_annotation_programs_tables(table, tmp_path):
+    found = answers(tmp_path, table)
+    assert (timeline(found), found.remarks) == (".aa..b....", [])
+
+
+def test_spans_without_a_file_or_a_rate(tmp_path):
+    (tmp_path / "labels.csv").write_text("Begin Time - ss.msec,End Time - ss.msec,gait\n2,6,a")
+    assert timeline(said_in(tmp_path, cut(RECORDING, 0, lengths(20)))) == ".aa......."
+    with pytest.raises(UserError, match="which recording"):
+        answers(tmp_path, "start,end,label\n2,6,a")
+    with pytest.raises(UserError, match="'start_frame' counts frames"):
+        answers(tmp_path, "path,start_frame,end_frame,label\n@,2,6,a")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "RootFolder,File,RelativePath,DateTime,Species\nx,1.jpg,b\\c,2024-05-01 10:00:00,deer",
+        "Directory,FileName,label\nD:/x/b/c/,1.jpg,deer",
+        "path,filename,label\nb/c,1.jpg,deer",
+    ],
+)
+def test_a_folder_and_a_name_in_two_columns(table, tmp_path):
+    for folder in ("a", "b/c"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "labels.csv").write_text(table)
+    files = Catalog.of(Item(own, PHOTO, "1") for own in ("a/1.jpg", "b/c/1.jpg"))
+    assert said_in(tmp_path, files).labels == {"b/c/1.jpg": "deer"}
+
+
+def test_a_folder_that_is_none_gets_a_remark(tmp_path):
+    found = answers(tmp_path, "file,folder,label\na.jpg,2019,x")
+    assert (found.labels, "by its name alone" in found.remarks[0].reason) == ({"a.jpg": "x"}, True)
 
 
 def test_pairs_of_windows_hold_for_another_length(tmp_path):

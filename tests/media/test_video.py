@@ -29,14 +29,14 @@ def write_counting_clip(
 
 def test_a_variable_frame_rate_without_a_count_is_read_in_order(tmp_path):
     path = write_counting_clip(tmp_path / "a.webm", 40, "libvpx", [t * t for t in range(40)])
-    (frames,) = video.read_clip(path).segments
+    frames = np.stack([own.stored.to_ndarray(format="gray") for own in video.decode_frames(path)])
     np.testing.assert_allclose(frames[:, 8:24, 4:20].mean(axis=(1, 2)), np.arange(40), atol=3)
 
 
 @pytest.mark.parametrize(("rotation", "dark_corner"), [(90, (-4, 4)), (-90, (4, 4))])
 def test_the_rotation_flag_is_followed(rotation, dark_corner, tmp_path):
     clip = video.read_clip(write_counting_clip(tmp_path / "a.mp4", 3, rotation=rotation))
-    assert clip.segments[0].shape == (3, 64, 32)
+    assert clip.segments[0].frames.shape == (3, 64, 32)
     assert clip.stills[0][dark_corner].max() < 30
 
 
@@ -53,7 +53,7 @@ def test_a_bad_frame_costs_only_itself(tmp_path):
     path = write_counting_clip(tmp_path / "a.mp4", 30, "png")
     content = path.read_bytes().split(b"\x89PNG")
     path.write_bytes(b"\x89PNG".join(content[:10]) + b"oops" + b"\x89PNG".join(content[10:]))
-    assert len(video.read_clip(path).segments[0]) == 29
+    assert len(video.read_clip(path).segments[0].frames) == 29
 
 
 @pytest.mark.parametrize(
@@ -80,17 +80,17 @@ def test_odd_clips_look_as_in_a_player(shared):
 
 
 def test_a_long_clip_is_sampled_evenly_in_bounded_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(video, "SEGMENT_FRAMES", 4)
+    monkeypatch.setattr(video, "SEGMENT_SECONDS", 0.159)
     clip = video.read_clip(write_counting_clip(tmp_path / "a.mp4", 240))
     np.testing.assert_allclose(
-        [frames[0, 16, 8] for frames in clip.segments], np.arange(0, 240, 32), atol=4
+        [frames[0, 16, 8] for frames, _ in clip.segments], np.arange(0, 240, 32), atol=4
     )
     np.testing.assert_allclose([still[16, 8, 0] for still in clip.stills], [40, 120, 200], atol=16)
 
 
 def test_one_frame(tmp_path):
     clip = video.read_clip(write_counting_clip(tmp_path / "a.mp4", 1))
-    assert (len(clip.stills), len(clip.segments[0])) == (1, 1)
+    assert (len(clip.stills), len(clip.segments[0].frames)) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_playlist_named_like_a_clip_is_not_followed(tmp_path, monkeypatch):
 
 def test_clips_as_published(shared):
     for path in (shared / "fixtures/xvid").iterdir():
-        (frames,) = video.read_clip(path).segments
+        ((frames, _),) = video.read_clip(path).segments
         assert frames.shape[1:] == (144, 180)
         assert len(frames) >= 40
 

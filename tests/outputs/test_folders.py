@@ -66,7 +66,7 @@ def test_a_clip_comes_with_its_middle_frame_unless_it_has_a_still(source, caplog
     assert pictures["clip.mp4.jpg"].shape == (32, 48, 3)
     assert pictures["clip.mp4.jpg"].mean() == pytest.approx(105, abs=12)
     assert (folder / "clip.mp4").read_bytes() == (source / "clip.mp4").read_bytes()
-    assert "2 have their middle frame" in caplog.text
+    assert "2 have one of their frames" in caplog.text
 
 
 def test_converted_copies_follow_their_class_unless_edited_or_the_last(source):

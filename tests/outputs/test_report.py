@@ -48,9 +48,9 @@ def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, box="", 
     ]
     close_up = encoded("JPEG", size=(6, 6))
     cache.previews.add({item.close_up.key: close_up for item in items if box})
-    items.append(Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1]))
+    listed = Catalog.of([*items, Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1])])
     report = Report(
-        HOSTILE[1], result, Catalog.of(items), Copies.of(keys, []), {"Data": HOSTILE[0]}, None
+        HOSTILE[1], result, listed.usable(), listed, Copies.of(keys, []), {"Data": HOSTILE[0]}, None
     )
     (folder / "out").mkdir(exist_ok=True)
     html = report.whole(cache, folder / "my photos #1", folder / "out", [])

@@ -26,8 +26,20 @@ def test_splits_are_valid_and_nested(seed, n_labels, n_pairs):
     np.testing.assert_array_equal(trial.pairs(10_000)[:n_pairs], pairs)
 
 
+@given(st.integers(0, 99))
+def test_a_recording_is_either_taught_or_scored(seed):
+    classes, recordings = np.tile([0, 0, 1, 1, 0], 8), np.arange(8).repeat(5)
+    classes[7] = 2
+    trial = Trial(classes, seed, 0, recordings)
+    split = trial.split(trial.labelled(12), trial.pairs(40))
+    told = set(recordings[split.labels >= 0]) | set(recordings[split.pairs.ravel()])
+    assert told.isdisjoint(recordings[split.scored])
+    assert (set(split.labels), split.scored.sum()) == ({-1, 0, 1, 2}, 20)
+
+
 def test_scores_are_over_hidden_rows():
-    split = Split(np.array([0, -1, -1, -1, -1]), np.array([[0, 1]]), np.array([True]))
+    labels = np.array([0, -1, -1, -1, -1])
+    split = Split(labels, np.array([[0, 1]]), np.array([True]), labels < 0)
     assert score(np.array([9, 0, 1, -1, 0]), np.array([0, 0, 1, 1, 1]), split) == pytest.approx(
         (0.5, 1 / 3, 1), abs=1e-5
     )

@@ -141,7 +141,7 @@ def test_a_skipped_item_can_be_a_classs_only_example(page, folder):
 
 
 def test_a_clip_plays_to_its_end_with_controls(page, folder):
-    frames = [np.full((32, 48, 3), 200 * (n > 84), np.uint8) for n in range(108)]
+    frames = [np.full((32, 48, 3), 200 * (n > 36), np.uint8) for n in range(46)]
     write_clip(folder / "late.avi", frames)
     with review(page, folder):
         page.click("nav [href='#classes']")
@@ -149,10 +149,10 @@ def test_a_clip_plays_to_its_end_with_controls(page, folder):
         tile = page.locator("#class-grid .tile[title='late.avi']:only-child")
         tile.hover()
         tile.get_by_label("Enlarge").click()
-        page.wait_for_function("() => document.querySelector('video[controls]')?.duration > 8")
+        page.wait_for_function("() => document.querySelector('video[controls]')?.duration > 3.5")
         brightness = page.locator("video").evaluate("""async (video) => {
             video.pause();
-            video.currentTime = 8;
+            video.currentTime = 3.4;
             await new Promise((done) => (video.onseeked = done));
             const canvas = new OffscreenCanvas(1, 1).getContext("2d");
             canvas.drawImage(video, 0, 0);

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from cssc import BeliefCSSC
 from cssc.solvers.blocks import Blocks
-from cssc.solvers.links import LinkMessages
+from cssc.solvers.links import pass_messages
 from cssc.solvers.supervision import supervise
 from cssc.solvers.tuning import Tuning
 
@@ -71,15 +71,14 @@ def test_the_gradients_match_differences():
 
 
 def test_link_messages_are_exact_on_a_short_chain():
-    rng, links, strength = np.random.default_rng(0), np.array(CHAIN[:4]), 0.7
-    logits, common = rng.normal(size=(5, 3)), np.array([0.5, 0.3, 0.2])
-    answers = supervise(5, [0, 1, 2, -1, -1], None, None)[1]
-    messages = LinkMessages(answers.with_soft_links(links), np.eye(5), common, Tuning())
-    factor, marginals = 1 - strength + strength * np.diag(1 / common), np.zeros((5, 3))
+    rng, links, holds = np.random.default_rng(0), np.array(CHAIN[:4]), np.array([0.9, 0.2, 1, 0.6])
+    logits, factor, marginals = rng.normal(size=(5, 3)), rng.random((3, 3)), np.zeros((5, 3))
     for states in map(np.array, itertools.product(range(3), repeat=5)):
-        weight = np.exp(logits[range(5), states].sum()) * factor[tuple(states[links.T])].prod()
+        weight = np.exp(logits[range(5), states].sum()) * np.prod(
+            1 - holds + holds * factor[tuple(states[links.T])]
+        )
         marginals[range(5), states] += weight
-    found = softmax(logits + messages.pass_messages(logits, strength, common), axis=1)
+    found = softmax(logits + pass_messages(logits, links, factor, holds, 4), axis=1)
     np.testing.assert_allclose(found, marginals / marginals.sum(axis=1)[:, None], atol=1e-5)
 
 
@@ -91,6 +90,41 @@ def test_soft_links_count_as_far_as_the_answers_bear_them_out(run, strengths, ga
     plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
     assert strengths[0] < linked.soft_link_strength_ < strengths[1]
     assert np.mean(linked.transduction_ == classes) > np.mean(plain.transduction_ == classes) + gain
+
+
+def test_links_change_classes_but_hardly_the_expected_error():
+    X, _, labels = sequence(25)
+    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
+    assert (plain.transduction_ != linked.transduction_).mean() > 0.1
+    assert plain.expected_error_ - linked.expected_error_ < 0.04
+
+
+def test_spans_teach_what_follows_what():
+    """Classes 1 and 3 look alike, as sitting down and standing up do."""
+    classes = np.arange(300) // 3 % 4
+    X = np.random.default_rng(0).normal(size=(300, 3)) + 6 * np.eye(3)[[0, 1, 2, 1]][classes]
+    labels = np.where(np.arange(300) < 120, classes, -1)
+    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
+    right = [np.mean((own.transduction_ == classes)[120:]) for own in (plain, linked)]
+    assert right[0] < 0.82 < 0.92 < right[1]
+
+
+def test_the_one_odd_frame_of_a_burst_keeps_its_class():
+    classes = (np.arange(300) % 15 == 7).astype(int)
+    X = np.random.default_rng(0).normal(size=(300, 6)) + 3 * classes[:, None]
+    labels = np.where((np.arange(300) < 45) & (np.arange(300) % 15 > 4), classes, -1)
+    bursts = [pair for pair in CHAIN if pair[1] % 3]
+    found = BeliefCSSC(True).fit(X, labels, soft_link=bursts).transduction_
+    assert (found[classes == 1] == 1).all()
+
+
+def test_a_block_that_no_example_has_does_not_count():
+    X, classes, labels = blobs(per_class=3)
+    motion = np.random.default_rng(0).normal(size=X.shape) * X.std() * 3
+    motion[(labels >= 0) | (np.arange(150) % 2 == 0)] = 0
+    model = BeliefCSSC(True, [8, 8]).fit(np.hstack([X, motion]), labels)
+    assert model.block_weights_[1] < 0.01
+    assert np.mean(model.transduction_ == classes) > 0.95
 
 
 def test_a_span_of_twins_does_not_make_all_other_scenes_strangers():

@@ -16,7 +16,8 @@ from cssc.features.planning import Plan
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.files import read_json
-from cssc.run.checks import announce
+from cssc.research.experiments.splits import Trial
+from cssc.research.trials import labelled_rows
 from cssc.run.plan import plan
 
 KINDS = {"a b.mp4": "ssssggggggsssssggg", "unlabelled/b.mp4": "gggggssssssggggsss"}
@@ -86,13 +87,54 @@ def test_a_project_gives_the_same_events_and_mends_them(folder, tmp_path):
     assert subtitles.exists()
 
 
-def test_a_long_recording_without_a_window_is_named(tmp_path, caplog):
-    write_recording(tmp_path / "in/night.mp4", "r" * 31)
-    write_recording(tmp_path / "in/brief.mp4", "r")
-    with pytest.raises(cssc.UserError, match="no labels"):
-        cssc.classify(tmp_path / "in", tmp_path / "out")
-    (warning,) = caplog.messages
-    assert ("night.mp4 (31 s)" in warning, "--window" in warning, "brief" in warning) == (1, 1, 0)
+def test_without_a_window_each_file_gets_the_class_that_appears_in_it(tmp_path):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    clips = {"shake/a.mp4": "rrrrssrr", "shake/b.mp4": "ssrrrrrr", "glide/c.mp4": "rrggrrrr"}
+    clips |= {"glide/d.mp4": "rrrrrrgg", "calm/e.mp4": "rrrrrr", "calm/f.mp4": "rr"}
+    clips |= {"late.mp4": "r" * 18 + "ss", "both.mp4": "rrggggrrss", "none.mp4": "rrrrrr"}
+    for seed, (name, kinds) in enumerate(clips.items()):
+        write_recording(folder / name, kinds, seed)
+    found = cssc.classify(folder, out, features="flow,jolts", sort="links", cores=1)
+    rows = predictions(out)
+    assert list(rows) == list(found.predictions["path"]) == sorted(clips)
+    said = [(rows[own]["label"], float(rows[own]["confidence"]) >= 0.7) for own in list(clips)[-3:]]
+    assert said == [("shake", True), ("glide", False), ("calm", True)]
+    assert rows["shake/a.mp4"]["source"] == "given"
+    assert ("late.mp4", "18", "20", "shake") in events(out)
+    assert ("shake/a.mp4", "0", "4", "calm") in events(out)
+    assert (out / "sorted/shake/late.mp4").exists()
+
+    table = out / "predictions.csv"
+    table.write_text(table.read_text().replace("both.mp4,glide", "both.mp4,shake"))
+    cssc.classify(folder, out, features="flow,jolts", cores=1)
+    assert (folder / "labels.csv").read_text() == "path,label\nboth.mp4,shake\n"
+    assert predictions(out)["both.mp4"]["source"] == "given"
+
+
+def test_an_annotation_programs_export_is_never_edited(folder, tmp_path):
+    export = "video,onset,duration,action\na b.mp4,0,3,s\na b.mp4,5,3,g\n"
+    (folder / "labels.csv").write_text(export)
+    with opened(folder, tmp_path / "out", features="flow") as dataset:
+        dataset.book.write({("a b.mp4#t=12,14",): "s"})
+    assert (folder / "labels.csv").read_text() == export
+    assert dataset.listed_anew().evidence.class_counts == {"g": 1, "s": 2}
+
+
+def test_bare_streams_are_read(shared, tmp_path):
+    found = cssc.classify(shared / "fixtures/inputs/recorder-files", tmp_path, features="lbp")
+    assert {"ch01.h264", "ch02.dav"} <= set(found.predictions["path"])
+
+
+def test_the_curves_hold_whole_recordings_out(folder, tmp_path):
+    spans = (
+        f"{name},{t},{t + 1},{kind}" for name, own in KINDS.items() for t, kind in enumerate(own)
+    )
+    (folder / "labels.csv").write_text("\n".join(["path,start,end,label", *spans]))
+    with opened(folder, tmp_path / "out", features="flow", window=1) as dataset:
+        make_features(dataset, 1)
+    _, classes, recordings = labelled_rows(dataset)
+    assert recordings.tolist() == [0] * 18 + [1] * 18
+    assert Trial(classes, 0, 0, recordings).taught.sum() == 18
 
 
 @pytest.mark.parametrize("window", [0.1, -1, float("nan"), float("inf")])
@@ -101,16 +143,20 @@ def test_a_window_that_is_no_length_is_refused(window, tmp_path):
         cssc.classify(tmp_path, tmp_path / "out", window=window)
 
 
-def test_the_default_sees_motion_unless_there_are_photos():
-    clips, mixed = (choose_descriptors(["recommended"], own) for own in ({CLIP}, {CLIP, "photo"}))
-    assert ([d.takes for d in clips], mixed) == (["encoder"] * 2 + ["motion"] * 3, clips[:2])
-
-
-def test_a_stray_photo_among_recordings_is_named(folder, tmp_path, caplog):
+def test_a_cover_among_recordings_leaves_them_their_motion(folder, tmp_path):
     write_photo(folder / "cover.png", "down", 0)
-    with opened(folder, tmp_path / "out", window=1) as dataset:
-        announce(dataset, needs_labels=True)
-    assert "motion is not used, since there are photos too, such as cover.png" in caplog.text
+    assert "stip" in [own.name for own in choose_descriptors(["recommended"], {CLIP, "photo"})]
+    cssc.classify(folder, out := tmp_path / "out", **OPTIONS | {"features": "flow,jolts,lbp"})
+    assert events(out) == EVENTS
+    write_photo(tmp_path / "photos/a.png", "down", 1)
+    options = {"sorter": out / "sorter.npz", "closed": True}
+    assert len(cssc.classify(tmp_path / "photos", tmp_path / "applied", **options).paths) == 1
+
+
+def test_a_damaged_clip_among_photos_costs_only_itself(photos, tmp_path):
+    (photos / "bad.mp4").write_bytes(b"no video")
+    found = cssc.classify(photos, tmp_path / "out", features="lbp,stip,flow", cores=1)
+    assert (len(found.paths), read_rows(tmp_path / "out/skipped.csv")[0]["path"]) == (22, "bad.mp4")
 
 
 def test_a_recording_is_shared_in_unbroken_runs():

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.answers.rows import LABEL_COLUMNS
+from cssc.answers.annotations import LABEL_COLUMNS
 from cssc.outputs.predictions import COLUMNS
 from cssc.sheets import has_columns, parse_sheet, read_text
 

@@ -36,7 +36,7 @@ def export_folders(verdicts: Verdicts, root: Path, kept: Path) -> None:
     for place, (own, form) in zip(named, files, strict=True):
         places[place] = own.item
         if form.is_converted:
-            converters[place] = partial(still_of, verdicts.source / own.item.file, place)
+            converters[place] = partial(still_of, verdicts.source, own.item, place)
     tree = Tree(root, ledger, kept)
     update_tree(tree, places, verdicts.source, copies=True, converters=converters)
     log.info(
@@ -47,4 +47,4 @@ def export_folders(verdicts: Verdicts, root: Path, kept: Path) -> None:
     if n_photos := len(converters) - n_clips:
         log.info("%d photos were converted to JPEG or PNG, which ImageFolder reads", n_photos)
     if n_clips:
-        log.info("ImageFolder reads no clips, so %d have their middle frame beside them", n_clips)
+        log.info("ImageFolder reads no clips, so %d have one of their frames beside them", n_clips)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from cssc.catalog.listing import kind_of, live_photos
-from cssc.catalog.table import CLIP
+from cssc.boxes import Box
+from cssc.catalog.companions import twins_among
+from cssc.catalog.table import CLIP, Item
 from cssc.errors import UnreadableError
 from cssc.media.images import Pixels, read_image
 from cssc.media.packets import length_of
@@ -39,7 +40,7 @@ _AS_IT_IS, _NEW_JPEG = Form(), Form(".jpg", True)
 
 def forms_of(verdicts: Sequence[Verdict], source: Path) -> Iterator[tuple[Verdict, Form]]:
     """A clip comes as it is and as a still, unless it is a Live Photo's and so has one."""
-    twins = live_photos([own.item for own in verdicts])
+    twins = twins_among([own.item for own in verdicts])
     with_still = {clip for still, clip in twins if verdicts[still].label == verdicts[clip].label}
     for row, own in enumerate(track(verdicts, "checking the formats")):
         if own.item.kind != CLIP:
@@ -50,11 +51,12 @@ def forms_of(verdicts: Sequence[Verdict], source: Path) -> Iterator[tuple[Verdic
             yield own, _NEW_JPEG
 
 
-def still_of(original: Path, place: str) -> bytes:
-    """The photo as cssc sees it, or a clip's middle frame, at full size."""
-    is_clip = kind_of(original.name) == CLIP
+def still_of(source: Path, item: Item, place: str) -> bytes:
+    """The photo as cssc sees it, or the frame of a clip that shows its class, at full size."""
+    original, moment = source / item.file, Box.parse(item.box).moment
     try:
-        pixels = _middle_frame(original) if is_clip else read_image(original, side=sys.maxsize)
+        is_clip = item.kind == CLIP
+        pixels = _frame_at(original, moment) if is_clip else read_image(original, side=sys.maxsize)
     except UnreadableError as error:
         raise UnreadableError(f"{original} cannot be converted: {error}") from error
     output = io.BytesIO()
@@ -84,9 +86,9 @@ def _loads(jpeg: Image.Image) -> bool:
     return True
 
 
-def _middle_frame(clip: Path) -> Pixels:
-    middle = length_of(clip).seconds / 2
+def _frame_at(clip: Path, share: float) -> Pixels:
+    moment = share * length_of(clip).seconds
     with closing(Recording(clip)) as recording:
-        if (frame := next(recording.frames(middle, math.inf), None)) is None:
+        if (frame := next(recording.frames(moment, math.inf), None)) is None:
             raise UnreadableError("a video without a frame that decodes")
         return frame.to_array(frame.scaled_size(1), "rgb24", VideoReformatter())

@@ -18,23 +18,30 @@ class Verdict(NamedTuple):
     label: str
     """Empty for an item of no named class."""
     sure: bool
+    confidence: float = 1.0
+    presence: float = 1.0
+    """The probability that it shows anything but the background."""
 
 
 @dataclass(frozen=True)
 class Verdicts:
     source: Path
     files: list[Verdict]
+    background: str = ""
+    doubt_below: float = 0.7
 
     @classmethod
     def of(cls, edition: Edition) -> "Verdicts":
         found = edition.predictions
-        labelled = enumerate(zip(edition.catalog, found.labels().values(), strict=True))
+        columns = found.labels().values(), found.confidence, found.presence or found.confidence
         files = [
-            Verdict(item, label, bool(label) and row not in found.doubtful)
-            for row, (item, label) in labelled
+            Verdict(item, label, bool(label) and row not in found.doubtful, *numbers)
+            for row, (item, label, *numbers) in enumerate(
+                zip(edition.catalog, *columns, strict=True)
+            )
             if item.content and not item.span
         ]
-        return cls(edition.source, files)
+        return cls(edition.source, files, found.background, found.doubt_below)
 
     def corrected(self, labels: Mapping[Seen, str]) -> "Verdicts":
         """A file that has moved since its label was given is found by content."""
@@ -42,10 +49,15 @@ class Verdicts:
         moved = {seen.key: label for seen, label in labels.items() if seen.path not in paths}
         said = (labels.get(Seen.of(own.item), moved.get(own.item.key)) for own in self.files)
         files = [
-            own if label is None else Verdict(own.item, label, bool(label))
+            own
+            if label is None
+            else Verdict(own.item, label, bool(label), 1.0, self._presence(label))
             for own, label in zip(self.files, said, strict=True)
         ]
         return replace(self, files=files)
+
+    def _presence(self, label: str) -> float:
+        return float(not label or label != self.background)
 
     def for_present_files(self) -> "Verdicts":
         """A file that has moved is found by content. A changed or new one has no verdict."""
@@ -66,7 +78,8 @@ class Verdicts:
             if (row := contents.find(Seen.of(old))) is None:
                 n_lost += 1
             elif row not in found or items[row].file == old.file:
-                found[row] = verdict._replace(item=items[row]._replace(content=old.content))
+                now = items[row]._replace(content=old.content, length=old.length, box=old.box)
+                found[row] = verdict._replace(item=now)
         if n_lost:
             log.warning("%d files have changed or gone since the run, and are left out", n_lost)
         require_present(self.source, (own.item for own in found.values() or self.files))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import exiv2
 
-from cssc.catalog.listing import list_folder, live_photos, require_present
+from cssc.catalog.companions import twins_among
+from cssc.catalog.listing import list_folder, require_present
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import Item
 from cssc.errors import UnreadableError, UserError
@@ -69,7 +70,7 @@ def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
     for stem, items in namesakes.items():
         if not (judged := [by_path[item.file] for item in items if item.file in by_path]):
             continue
-        twins = live_photos(items)
+        twins = twins_among(items) if len(items) > 1 else []
         together = [items[row] for row in twins[0]] if twins else items[:1]
         is_one = len(together) == len(items) and len({(v.label, v.sure) for v in judged}) == 1
         shared, uses_shared = _existing(verdicts.source / stem), False

@@ -18,16 +18,10 @@ function element(tag, { on = {}, ...properties } = {}, ...children) {
 const note = (text) => element("p", { className: "faint" }, text);
 const className = (row) => data.classes[data.predicted[row]] ?? "Of no named class";
 const isDoubtful = (row) => data.predicted[row] >= 0 && data.confidence[row] < data.doubtBelow;
-const fileOf = (row) => (data.spans[row] ? data.paths[row].slice(0, data.paths[row].lastIndexOf("#")) : data.paths[row]);
+const fileOf = (row) => (data.spans[row] ? data.paths[row].replace(/#t=[\d.,]+$/, "") : data.paths[row]);
 const fragment = (row) => (data.spans[row] ? `#t=${data.spans[row]}` : "");
-const original = (row) => data.originalsAt && data.originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/") + fragment(row);
+const original = (row) => data.originalsAt && data.originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/");
 const percent = (share) => `${Math.floor(Math.round(1e4 * share) / 100)}%`;
-
-function clock(seconds) {
-  const tenths = Math.round(10 * seconds);
-  const [hours, minutes, rest] = [Math.floor(tenths / 36000), Math.floor(tenths / 600) % 60, (tenths % 600) / 10];
-  return `${hours ? `${hours}:${minutes < 10 ? "0" : ""}` : ""}${minutes}:${rest < 10 ? "0" : ""}${rest}`;
-}
 
 function verdict(row) {
   if (data.given[row]) return "given";
@@ -55,17 +49,29 @@ function tilePicture(row) {
   return element("span", { className: "picture", row }, picture);
 }
 
-function enlarge(rows, place) {
+// Of a recording, the caption follows the playing.
+function enlarge(rows, place, seconds = data.spans[rows[place]]?.[0] ?? 0) {
   const row = rows[place];
+  const [path, about] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" })];
+  const link = original(row) ? element("a", { href: original(row) + fragment(row) }, "Open the original") : "";
+  const say = (name, words) => about.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
+  say(className(row), data.predicted[row] < 0 ? "" : verdict(row));
   let picture = image(row, original(row), preview(row));
   if (clips.has(row) && original(row)) {
     const giveUp = () => picture.isConnected && byId("enlarged").firstChild.replaceWith(framed(image(row, preview(row)), data.boxes[row]));
     const loadedmetadata = () => picture.videoWidth || giveUp();
     picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], on: { error: giveUp, loadedmetadata }, src: original(row) });
+    const playhead = new Playhead(picture, seconds, (now) => {
+      if (!data.spans[row]) return;
+      const [start, end] = data.spans[row];
+      const current = rows[placeAt(rows, fileOf(row), now)] ?? row;
+      path.textContent = data.paths[current];
+      link.href = `${original(row)}#t=${data.spans[current].map((own) => own + playhead.origin)}`;
+      picture.parentNode.classList.toggle("elsewhen", now < start || now >= end);
+      say(...captionAt(fileOf(row), now));
+    });
   }
-  const link = original(row) ? element("a", { href: original(row) }, "Open the original") : "";
-  const about = element("p", {}, element("b", {}, className(row)), data.predicted[row] < 0 ? " " : `, ${verdict(row)} `, link);
-  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), element("p", { id: "path" }, data.paths[row]), about);
+  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), path, element("p", {}, about, " ", link));
   enlarged = { rows, place };
   if (!byId("viewer").open) byId("viewer").showModal();
 }
@@ -95,7 +101,7 @@ function tile(rows, place, withClass) {
     tilePicture(row),
     element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
     folders.length ? element("span", { className: "folder faint" }, ...wrappable(`${shortened(folders.join("/"))}/`)) : "",
-    element("span", { className: "name" }, ...wrappable(shortened(name)), data.spans[row] ? ` ${clock(data.spans[row][0])}` : ""),
+    element("span", { className: "name" }, ...wrappable(shortened(name)), data.spans[row] ? ` at ${clock(data.spans[row][0])}` : ""),
   );
 }
 

@@ -1,18 +1,26 @@
 // A bar for each recording, coloured by class. It follows report.js in the page.
-const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bd25"];
-const colour = (number) => (number < 0 ? "#8a8f96" : (PALETTE[number] ?? `hsl(${number * 137.5} 55% 50%)`));
 const nameOf = (number) => data.classes[number] ?? "No named class";
 const windows = Map.groupBy(Object.keys(data.spans).map(Number), fileOf);
 const subtitles = new Map(data.subtitles);
 
+const stretches = new Map(data.timelines.entries);
+
+const placeAt = (rows, file, seconds) => rows.findIndex((row) => data.spans[row]?.[0] <= seconds && seconds < data.spans[row][1] && fileOf(row) === file);
+const sureness = (number, confidence) => (number < 0 ? "" : `${confidence < data.doubtBelow ? "? " : ""}${percent(confidence)}`);
+
+function captionAt(file, seconds) {
+  const [, , number, confidence] = stretches.get(file)?.findLast(([start]) => start <= seconds) ?? [0, 0, -1, 0];
+  return [`${clock(Math.floor(seconds))} ${nameOf(number)}`, sureness(number, confidence)];
+}
+
+// A recording that has one row for all of it is played from that.
 function play(file, seconds) {
   const rows = windows.get(file) ?? [];
-  const place = rows.findIndex((row) => data.spans[row][0] <= seconds && seconds < data.spans[row][1]);
-  if (place >= 0) enlarge(rows, place);
+  if (rows.length) enlarge(rows, Math.max(placeAt(rows, file, seconds), 0), seconds);
 }
 
 function stretch(file, length, [start, end, number, confidence]) {
-  const title = `${clock(start)} to ${clock(end)}: ${nameOf(number)}${number < 0 ? "" : `, ${percent(confidence)}`}`;
+  const title = `${clock(start)} to ${clock(end)}: ${nameOf(number)}${number < 0 ? "" : `, ${sureness(number, confidence)}`}`;
   // From the keyboard there is no place, and it starts at the beginning.
   const click = ({ detail, offsetX, target }) => play(file, start + (detail && Math.min(Math.max(offsetX / target.offsetWidth, 0), 0.999)) * (end - start));
   const button = element("button", { title, ariaLabel: title, on: { click }, className: number >= 0 && confidence < data.doubtBelow ? "hatched" : "" });
@@ -32,7 +40,7 @@ function legend(events) {
 
 function timeline([file, events]) {
   const length = events.at(-1)[1];
-  const lines = events.map(([start, end, number, confidence]) => [`${clock(start)} to ${clock(end)}`, nameOf(number), number < 0 ? "" : percent(confidence)]);
+  const lines = events.map(([start, end, number, confidence]) => [`${clock(start)} to ${clock(end)}`, nameOf(number), sureness(number, confidence)]);
   return element(
     "div",
     {},
@@ -43,4 +51,4 @@ function timeline([file, events]) {
   );
 }
 
-showList("timelines", data.timelines, (entries) => paged(element("div"), entries, timeline, 10, 100));
+if (data.timelines.total) showList("timelines", data.timelines, (entries) => paged(element("div"), entries, timeline, 10, 100));

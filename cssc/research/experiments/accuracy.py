@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Indices, Mask
+from cssc.arrays import Indices, Mask
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Split, Trial
 
@@ -14,7 +14,7 @@ COLUMNS = ("method", "labels", "pairs", "trial", "accuracy", "accuracy_unpaired"
 
 
 class Score(NamedTuple):
-    """Accuracies among the rows whose label was hidden; None where there is no such row."""
+    """Accuracies among the rows that are scored; None where there is no such row."""
 
     overall: float | None
     unpaired: float | None
@@ -61,7 +61,7 @@ def score(
     predicted: Indices, classes: Indices, split: Split, unpaired: Mask | None = None
 ) -> Score:
     paired = np.isin(np.arange(len(classes)), split.pairs)
-    hidden, right = split.labels == UNLABELLED, predicted == classes
+    hidden, right = split.scored, predicted == classes
     subsets = hidden, hidden & (~paired if unpaired is None else unpaired), hidden & paired
     return Score(*(round(float(right[rows].mean()), 6) if rows.any() else None for rows in subsets))
 

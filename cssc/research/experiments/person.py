@@ -33,13 +33,13 @@ class Person:
         return model.refit(self.labels, self.must_link, self.cannot_link, self.others, self.chosen)
 
     def check_groups(
-        self, model: BeliefCSSC, seconds: Sequence[float]
+        self, model: BeliefCSSC, seconds: Sequence[float], among: Indices | None = None
     ) -> Iterator[tuple[float, Indices]]:
         """At each of these times, the predictions from the groups that are finished by then."""
         for limit in sorted(seconds):
             while self.seconds <= limit:
                 predicted = self.teach(model).transduction_
-                label, rows = model.suggest_group(GROUP_SIZE)
+                label, rows = model.suggest_group(GROUP_SIZE, among)
                 if not len(rows):
                     break
                 self.check(label, rows)

@@ -21,9 +21,9 @@ def chosen_scores(
     labelled = trial.labelled_per_class(1)
     asked: Indices = np.empty((0, 2), np.intp)
     split = trial.split(labelled, asked)
-    predicted = learner.classify(split)
+    predicted, among = learner.classify(split), np.flatnonzero(trial.taught)
     for count in sorted(counts):
-        while len(new := learner.estimator.suggest_pairs(min(BATCH, count - len(asked)))):
+        while len(new := learner.estimator.suggest_pairs(min(BATCH, count - len(asked)), among)):
             asked = np.concatenate([asked, new])
             split = trial.split(labelled, asked, error_rate)
             predicted = learner.classify(split, chosen=asked[:, 0])
@@ -37,7 +37,9 @@ def group_scores(
     split = trial.split(trial.labelled_per_class(1), trial.pairs(0))
     learner.classify(split)
     person = Person(trial.classes, split.labels.copy())
-    for spent, predicted in person.check_groups(learner.estimator, seconds):
+    for spent, predicted in person.check_groups(
+        learner.estimator, seconds, np.flatnonzero(trial.taught)
+    ):
         yield spent, score(predicted, trial.classes, split)
 
 

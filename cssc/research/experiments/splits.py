@@ -1,6 +1,7 @@
 """What a method is told in a trial. It depends only on the classes, the seed and the trial."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from cssc.arrays import UNLABELLED, Indices, Mask
 from cssc.constraints import AnsweredPairs
 
 KEPT_OUT_SHARE = 0.2
-_LABELS, _PAIRS, _KEPT_OUT, _MISTAKES = range(4)
+_LABELS, _PAIRS, _KEPT_OUT, _MISTAKES, _RECORDINGS = range(5)
 _CHUNK = 4096
 
 
@@ -18,6 +19,8 @@ class Split(AnsweredPairs):
     """The true class, or -1 where it is hidden."""
     pairs: Indices
     same: Mask
+    scored: Mask
+    """The rows on which a method is judged."""
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,31 @@ class Trial:
     classes: Indices
     seed: int
     number: int
+    recordings: Indices | None = None
+    """A number for each row. Rows that share one give each other's class away."""
+
+    @cached_property
+    def taught(self) -> Mask:
+        """The rows that may get labels and pairs: half of the recordings, with every class."""
+        if self.recordings is None:
+            return np.ones(len(self.classes), bool)
+        turns = self._rng(_RECORDINGS).permutation(self.recordings.max() + 1)[self.recordings]
+        chosen: list[int] = []
+        for number in np.argsort(np.bincount(self.classes), kind="stable"):
+            if len(own := turns[self.classes == number]) and not np.isin(own, chosen).any():
+                chosen.append(own.min())
+        rest = np.setdiff1d(turns, chosen)
+        n_more = max((len(rest) - len(chosen)) // 2, 0)
+        return np.isin(turns, [*chosen, *rest[:n_more]])
 
     def labelled(self, n_labels: int) -> Indices:
         """Random rows, at least one of each class."""
-        order = self._rng(_LABELS).permutation(len(self.classes))
+        order = self._shuffled()
         firsts = np.unique(self.classes[order], return_index=True)[1]
         return np.concatenate([order[firsts], np.delete(order, firsts)])[:n_labels]
 
     def labelled_per_class(self, count: int) -> Indices:
-        order = self._rng(_LABELS).permutation(len(self.classes))
+        order = self._shuffled()
         return np.concatenate(
             [order[self.classes[order] == c][:count] for c in np.unique(self.classes)]
         )
@@ -49,7 +68,7 @@ class Trial:
         self, n_pairs: int, among: Mask | None = None, different_only: bool = False
     ) -> Indices:
         """Distinct random pairs of the allowed rows; all of them if there are no more."""
-        rows = np.arange(len(self.classes)) if among is None else np.flatnonzero(among)
+        rows = np.flatnonzero(self.taught if among is None else self.taught & among)
         sizes = np.bincount(self.classes[rows]) if different_only else np.ones(len(rows), int)
         n_pairs = min(n_pairs, (len(rows) ** 2 - int(sizes @ sizes)) // 2)
         rng, chunk, pairs = self._rng(_PAIRS), _CHUNK, np.empty((0, 2), np.intp)
@@ -66,7 +85,13 @@ class Trial:
         labels = np.full(len(self.classes), UNLABELLED)
         labels[labelled] = self.classes[labelled]
         same = self.classes[pairs[:, 0]] == self.classes[pairs[:, 1]]
-        return Split(labels, pairs, same ^ (self._rng(_MISTAKES).random(len(pairs)) < error_rate))
+        same ^= self._rng(_MISTAKES).random(len(pairs)) < error_rate
+        scored = labels == UNLABELLED if self.recordings is None else ~self.taught
+        return Split(labels, pairs, same, scored)
+
+    def _shuffled(self) -> Indices:
+        order = self._rng(_LABELS).permutation(len(self.classes))
+        return order[self.taught[order]]
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.number, purpose])

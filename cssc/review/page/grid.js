@@ -128,7 +128,8 @@ export class Grid {
   #paint() {
     this.items.forEach((item, place) => {
       const [tile, { text, look = "" }] = [this.#tiles.get(item.id), this.caption(item)];
-      Object.assign(tile, { className: `tile ${look}`, tabIndex: place === this.#place ? 0 : -1 });
+      const isInBurst = item.burst !== null && item.burst === this.items[place - 1]?.burst;
+      Object.assign(tile, { className: `tile ${look} ${isInBurst ? "in-burst" : ""}`, tabIndex: place === this.#place ? 0 : -1 });
       Object.assign(tile, this.isFixed(item) ? { role: "button", ariaChecked: null } : { role: "checkbox", ariaChecked: String(this.isTicked(item)) });
       setText(Object.assign(tile.querySelector(".verdict"), { hidden: !text }), text);
     });

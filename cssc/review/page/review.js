@@ -9,10 +9,11 @@ import * as measure from "./measure.js";
 import * as pairs from "./pairs.js";
 import { act, onState, poll, state } from "./server.js";
 import * as suspects from "./suspects.js";
+import * as timeline from "./timeline.js";
 import { want } from "./wanted.js";
 
-const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish, find, suspects }));
-const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes" };
+const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish, find, suspects, timeline }));
+const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
 const IS_PROOF = { find: false, look: false, prove: true, "start proof": true };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 let shown = null;
@@ -23,6 +24,7 @@ function showHeader() {
   document.title = `${title} · cssc review`;
   setText(byId("n-suspects"), state.nSuspects ? ` (${state.nSuspects.toLocaleString()})` : "");
   byId("whole").hidden = !state.hasBoxes;
+  byId("timeline-link").hidden = !state.hasRecordings;
   byId("extraction").hidden = !extraction;
   if (extraction) {
     Object.assign(byId("extraction").firstChild, { max: extraction[1], value: extraction[0] });
@@ -37,6 +39,7 @@ function showHeader() {
 function showView() {
   const name = viewName();
   if (name === shown) return;
+  VIEWS.get(shown)?.leave?.();
   shown = name;
   for (const section of document.querySelectorAll("[data-view]")) section.hidden = section.dataset.view !== name;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;

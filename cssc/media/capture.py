@@ -1,0 +1,47 @@
+"""When a file was taken and by which camera, as far as it says so."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+import cssc.media.images  # noqa: F401  It teaches Pillow HEIC.
+from cssc.errors import UnreadableError
+
+
+class Capture(NamedTuple):
+    time: float | None = None
+    """What the camera's clock showed, whatever its zone, in seconds from 1970."""
+    model: str = ""
+    serial: str = ""
+
+
+def photo_capture(path: Path) -> Capture:
+    """An editor changes the tag DateTime, so that one counts only if a camera's name is there."""
+    with path.open("rb") as file, suppress(Exception):  # Broken EXIF fails in many ways.
+        exif = Image.open(file).getexif()
+        tags = {**exif, **exif.get_ifd(IFD.Exif)}
+        texts = {tag: str(own).strip("\0 ") for tag, own in tags.items()}
+        model = " ".join(filter(None, map(texts.get, (Base.Make, Base.Model))))
+        stamps = Base.DateTimeOriginal, Base.DateTimeDigitized, *[Base.DateTime] * bool(model)
+        times = (_seconds(texts.get(tag, "").replace(":", "-", 2)) for tag in stamps)
+        return Capture(next(filter(None, times), None), model, texts.get(Base.BodySerialNumber, ""))
+    return Capture()
+
+
+def clip_capture(path: Path) -> Capture:
+    from cssc.media.packets import open_video  # Folders of photos need no FFmpeg.
+
+    with suppress(UnreadableError), open_video(path) as packets:
+        return Capture(_seconds(packets.tags.get("creation_time", "")))
+    return Capture()
+
+
+def _seconds(stamp: str) -> float | None:
+    try:
+        return max(datetime.fromisoformat(stamp).replace(tzinfo=UTC).timestamp(), 0) or None
+    except ValueError:
+        return None

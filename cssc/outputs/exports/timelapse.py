@@ -1,0 +1,67 @@
+"""The results in MegaDetector's format 1.4, which Timelapse imports as image recognition data."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from cssc import __version__
+from cssc.boxes import Box
+from cssc.catalog.names import is_other
+from cssc.catalog.table import CLIP
+from cssc.delivery import deliver
+from cssc.outputs.exports.verdicts import Verdict, Verdicts
+from cssc.progress import log, track
+
+TIMELAPSE_FILE = "timelapse.json"
+_DETECTIONS = {"1": "animal", "2": "person", "3": "vehicle"}
+_DETECTION_OF = dict.fromkeys(("person", "people", "human"), "2") | dict.fromkeys(
+    ("vehicle", "car", "truck"), "3"
+)
+_FAINTEST = 0.01
+
+
+def export_timelapse(verdicts: Verdicts, results: Path) -> None:
+    # Timelapse refuses a file in which a classification has a detection's name.
+    left_out = {"", verdicts.background, *_DETECTIONS.values()}
+    names = sorted({own.label for own in verdicts.files if not is_other(own.label)} - left_out)
+    numbers = {name: str(number) for number, name in enumerate(names, 1)}
+    thresholds = {"typical_detection_threshold": 0.5, "conservative_detection_threshold": 0.2}
+    content = {
+        "info": {
+            "format_version": "1.4",
+            "detector": f"cssc {__version__}",
+            "detector_metadata": thresholds,
+            "classifier": f"cssc {__version__}",
+            "classifier_metadata": {"typical_classification_threshold": verdicts.doubt_below},
+        },
+        "detection_categories": _DETECTIONS,
+        "classification_categories": {number: name for name, number in numbers.items()},
+        "images": [
+            _image(own, numbers, verdicts.source) for own in track(verdicts.files, "exporting")
+        ],
+    }
+    deliver(results / TIMELAPSE_FILE, json.dumps(content, indent=1))
+    log.info(
+        "%s has %d files. Copy it into %s, and import it from there in Timelapse",
+        *(results / TIMELAPSE_FILE, len(verdicts.files), verdicts.source),
+    )
+
+
+def _image(verdict: Verdict, numbers: dict[str, str], source: Path) -> dict[str, Any]:
+    """A frame that is probably empty keeps its box, faintly, for those who lower the threshold."""
+    item, box = verdict.item, Box.parse(verdict.item.box)
+    image: dict[str, Any] = {"file": item.file}
+    detection: dict[str, Any] = {
+        "category": _DETECTION_OF.get(verdict.label.casefold(), "1"),
+        "conf": float(verdict.presence),
+        "bbox": [float(own) for own in box[:4]],
+    }
+    if verdict.label in numbers:
+        detection["classifications"] = [[numbers[verdict.label], float(verdict.confidence)]]
+    if item.kind == CLIP:
+        from cssc.media.packets import open_video  # Folders of photos need no FFmpeg.
+
+        with open_video(source / item.file) as packets:
+            image["frame_rate"] = round(1 / packets.frame_seconds, 3)
+        detection["frame_number"] = int(box.moment * item.length * image["frame_rate"])
+    return image | {"detections": [detection] * (verdict.presence >= _FAINTEST)}

@@ -1,0 +1,55 @@
+"""Which windows show what was said of a long clip as a whole. A deer's clip is mostly trees."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from cssc.answers.evidence import Evidence, Pair
+from cssc.arrays import Array
+from cssc.catalog.names import background_by_name
+from cssc.features.matrix import Features
+from cssc.graph.kernel import squared_distances
+from cssc.solvers.geometry import thinned
+
+_TELLING = 0.6
+"""Of the distance of the clip's most telling window."""
+_MOST_RIVALS = 1000
+
+
+def with_witnesses(said: Evidence, values: Array, features: Features) -> Evidence:
+    """Such a label stays with the windows that are least like the other classes' examples.
+
+    `values` are the rows that the evidence is about, of which the features' own are the first.
+    """
+    files, clips = features.catalog.columns["file"], defaultdict(list)
+    background, labels = background_by_name(said.class_counts), dict(said.labels)
+    for row, own in said.labels.items():
+        if own.origin.is_of_file and own.name != background:
+            clips[own.name, files[row]].append(row)
+    for name in {name for name, _ in clips}:
+        others = np.array([row for row, own in said.labels.items() if own.name != name], int)
+        rivals = values[thinned(others, _MOST_RIVALS)]
+        for rows in (own for (of, _), own in clips.items() if of == name):
+            distances = _distances(values[rows], rivals, features)
+            for row in np.array(rows)[distances < _TELLING * distances.max()].tolist():
+                del labels[row]
+    pairs = [_of_odd_windows(own, features) if own.origin.is_of_file else own for own in said.pairs]
+    return replace(said, labels=labels, pairs=[own for own in pairs if own.a != own.b])
+
+
+def _distances(windows: Array, rivals: Array, features: Features) -> Array:
+    """With no other class, from the empty scene if that is known."""
+    if len(rivals):
+        return np.asarray(np.sqrt(squared_distances(windows, rivals).min(axis=1).clip(0)))
+    return features.space.amounts_in(windows)
+
+
+def _of_odd_windows(pair: Pair, features: Features) -> Pair:
+    files, ends = features.catalog.columns["file"], []
+    for first in pair[:2]:
+        end = next((r for r in range(first, len(files)) if files[r] != files[first]), len(files))
+        windows = features.values[first:end]
+        oddness = np.linalg.norm(windows - np.median(windows, axis=0), axis=1)
+        ends.append(first + int(oddness.argmax()))
+    return pair._replace(a=ends[0], b=ends[1])
