@@ -45,7 +45,7 @@ def describe_batch(
     from cssc.features.sight import Sight
 
     vocabularies = {name: _vocabulary(store, own) for name, own in space.vocabularies.items()}
-    descriptions, waiting = [], []
+    descriptions, waiting = [], list[tuple[Description, list[str], Sight]]()
     for item, names in batch:
         descriptors = [space.descriptors[name] for name in names]
         try:
@@ -64,13 +64,15 @@ def describe_batch(
             vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
             description.vectors[descriptor.name] = _packed(vector)
         if any(own.uses_encoder for own in descriptors):
-            waiting.append(
-                (description, names, Sight(item, decoded.distinct_stills, DETAILS in names))
-            )
+            sight = Sight(item, decoded.distinct_stills, DETAILS in names)
+            is_repeat = waiting and sight.repeats(waiting[-1][-1])
+            waiting.append((description, names, waiting[-1][-1] if is_repeat else sight))
     if space.encoder and waiting:
-        encoded = space.encoder.encode([own for *_, sight in waiting for own in sight.pictures])
+        sights = list(dict.fromkeys(sight for *_, sight in waiting))
+        encoded = space.encoder.encode([own for sight in sights for own in sight.pictures])
+        seen = {sight: sight.seen(encoded) for sight in sights}
         for description, names, sight in waiting:
-            whole, details, subject = sight.seen(encoded)
+            whole, details, subject = seen[sight]
             both = {WHOLE: _packed(whole), DETAILS: details}
             description.vectors |= {name: both[name] for name in both if name in names}
             if subject:

@@ -22,7 +22,8 @@ from cssc.scenes.scene import Scene
 
 _N_TESTED, _N_FITTED = 300, 500
 _MOSTLY = 0.9
-_QUIET = 0.25
+_NOISE, _THING = 1.0, 2.0
+"""How much a camera's noise changes a picture at most, and how much a small animal does."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,17 @@ class Focus:
     def rows_of(self, keys: Sequence[str]) -> Array:
         return np.asarray(np.searchsorted(self.keys, keys))
 
+    def lengths(self, keys: Sequence[str], has_windows: bool) -> Array:
+        """The amounts, as a column. Where a recording's usual change is noise, they are less."""
+        shrinking = min(self.scene.usual_amount / _THING, 1) if has_windows else 1
+        return np.asarray(shrinking * self.amounts[self.rows_of(keys), None], np.float32)
+
     def boxed(self, catalog: Catalog) -> Catalog:
         """A quiet window gets none. Most of a long recording is so, and need not be read again."""
         boxes = dict(zip(self.keys.tolist(), self.boxes.tolist(), strict=True))
         ends = dict(zip(catalog.keys, catalog.columns["end"], strict=True))
-        for key in filter(ends.get, self.keys[self.amounts < _QUIET].tolist()):
+        is_quiet = self.amounts * self.scene.usual_amount < _NOISE
+        for key in filter(ends.get, self.keys[is_quiet].tolist()):
             del boxes[key]
         return catalog.with_columns(box=[boxes.get(key, "") for key in catalog.keys])
 

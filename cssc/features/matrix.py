@@ -106,10 +106,10 @@ def assemble_scene(
     So the frames in which nothing happens lie close together, whatever their camera.
     """
     matrix, scalings = assemble(items, space.without_details(), cache, is_scene=True)
-    lengths, blocks = focus.amounts[focus.rows_of(items.keys), None], [matrix]
+    lengths, blocks = focus.lengths(items.keys, MOVEMENT in space.descriptors), [matrix]
     for name, block in scene_blocks(items, focus, space, cache, with_close_ups):
         scalings[name] = _scale(block, space, name, WEIGHTS[name])
-        blocks.append(block * lengths.astype(np.float32))
+        blocks.append(block * lengths)
     return np.hstack(blocks), scalings
 
 

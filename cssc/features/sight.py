@@ -9,6 +9,7 @@ import numpy as np
 from cssc.arrays import Array
 from cssc.boxes import Box
 from cssc.catalog.table import PHOTO, Item
+from cssc.descriptors.inputs import is_still
 from cssc.encoders.tokens import Tokens
 from cssc.scenes import panoramas
 from cssc.scenes.details import N_CLOSE_UP_KINDS, N_KINDS, Details
@@ -24,7 +25,7 @@ class Seen(NamedTuple):
 class Sight:
     def __init__(self, item: Item, stills: list[Array], with_details: bool) -> None:
         self._n_kinds = with_details * (N_CLOSE_UP_KINDS if item.is_close_up else N_KINDS)
-        self._stills = stills
+        self._item, self._stills = item, stills
         height, width = self._stills[0].shape[:2]
         is_whole_photo = item.kind == PHOTO and not item.is_close_up
         self._parts = panoramas.parts_of(width, height) if is_whole_photo else []
@@ -32,6 +33,14 @@ class Sight:
     @property
     def pictures(self) -> list[Array]:
         return [*self._stills, *(box.cut_from(self._stills[0], 1) for box in self._parts)]
+
+    def repeats(self, earlier: "Sight") -> bool:
+        """Whether it is a window in which all is as it was then. Most of a long recording is."""
+        stills = [*earlier._stills, *self._stills]
+        if not self._item.span or self._item.content != earlier._item.content or len(stills) > 2:
+            return False
+        is_alike = self._n_kinds == earlier._n_kinds and stills[0].shape == stills[1].shape
+        return is_alike and is_still(np.stack(stills))
 
     def seen(self, encoded: Iterator[Tokens]) -> Seen:
         """It takes the tokens of its own pictures, which come next."""

@@ -15,7 +15,7 @@ import cssc
 
 LABELS = "path,start,end,label\na.mp4,0,3,s\na.mp4,5,8,g\na.mp4,10,11,s\n"
 AT_REST = """async (video) => {
-    while (video.seeking || video.currentTime < 102.9) await new Promise((go) => setTimeout(go, 20));
+    while (video.seeking || video.currentTime < 102.9) await new Promise(requestAnimationFrame);
     video.pause();
 }"""
 

@@ -14,6 +14,7 @@ from cssc.features.cache import FeatureCache
 from cssc.features.extraction import extract_shard
 from cssc.features.planning import Plan
 from cssc.features.shards import split_work
+from cssc.features.sight import Sight
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.files import read_json
 from cssc.research.experiments.splits import Trial
@@ -231,3 +232,14 @@ def test_the_pages_play_the_window_that_they_show(page, folder, tmp_path):
     stretches.nth(2).click()
     assert page.inner_text("#path") == "a b.mp4#t=12,13"
     assert page.get_by_text("Open the original").get_attribute("href").endswith("%20b.mp4#t=12,13")
+
+
+def test_a_window_that_repeats_the_last_is_not_shown_to_the_model_again():
+    ground = np.random.default_rng(0).integers(200, size=(64, 64, 3), dtype=np.uint8)
+    visited = ground.copy()
+    visited[20:24, 20:24] += 40
+    first, noisy, changed, elsewhere = (
+        Sight(Item("a.mp4", CLIP, content=content, start=0, end=1), [still], True)
+        for content, still in (("a", ground), ("a", ground + 3), ("a", visited), ("b", ground))
+    )
+    assert [own.repeats(first) for own in (noisy, changed, elsewhere)] == [True, False, False]
