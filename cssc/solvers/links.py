@@ -41,8 +41,8 @@ def follow_links(
     logits = np.log(beliefs + _FLOOR)
     logits = (logits + pass_messages(logits, links, factor, holds, tuning.link_sweeps))[rows]
     in_spans = len(np.unique(supervision.links_in_runs)) / supervision.known.sum()
-    allowed = beliefs[rows].max(axis=1).mean() + np.interp(in_spans, [0, 1], tuning.link_gains)
-    beliefs[rows] = _no_surer_than(allowed, logits)
+    gain = float(np.interp(in_spans, [0, 1], tuning.link_gains))
+    beliefs[rows] = _hardly_surer(beliefs[rows], logits, gain)
     return strength
 
 
@@ -95,14 +95,24 @@ def _smoothness(components: Array, links: Indices, tuning: Tuning) -> Array:
     return np.asarray(np.minimum(1 + alike - np.quantile(alike, tuning.link_cut_quantile), 1) ** 2)
 
 
-def _no_surer_than(allowed: float, logits: Array) -> Array:
-    """The probabilities, flattened alike in all rows until the mean confidence is that."""
-    sample = logits[:: len(logits) // _MAX_CHECKS + 1]
+def _hardly_surer(before: Array, logits: Array, gain: float) -> Array:
+    """The probabilities, flattened until the mean confidence has gained no more than that.
+
+    What a row believed by itself is not flattened, or a brief, clear event would turn doubtful.
+    """
+    full, rows, best = softmax(logits), np.arange(len(logits)), logits.argmax(axis=1)
+    own = np.minimum(full[rows, best], before[rows, best]) + min(gain, 0)
+    allowed = before.max(axis=1).mean() + gain
+    sample = slice(None, None, len(logits) // _MAX_CHECKS + 1)
 
     def excess(power: float) -> float:
-        return float(softmax(power * sample).max(axis=1).mean() - allowed)
+        confidence = softmax(power * logits[sample]).max(axis=1)
+        return float(np.maximum(confidence, own[sample]).mean() - allowed)
 
     if excess(1) <= 0:
-        return softmax(logits)
+        return full
     power = brentq(excess, _FLATTEST, 1, xtol=1e-4) if excess(_FLATTEST) < 0 else _FLATTEST
-    return softmax(power * logits)
+    flat = softmax(power * logits)
+    least, most = flat[rows, best], full[rows, best]
+    shares = ((own - least) / np.maximum(most - least, _FLOOR)).clip(0, 1)[:, None]
+    return np.asarray(flat + shares * (full - flat))

@@ -146,7 +146,9 @@ def test_a_new_still_scene_is_not_taken_for_what_moved_in_it(n_scenes):
     model = BeliefCSSC(True, [20, 20]).fit(np.hstack([looks, motion]), labels, soft_link=CHAIN)
     is_wrong = (model.transduction_ == 1) != moving
     assert is_wrong.mean() < (0.05 if n_scenes > 1 else 0.15)
-    assert ((1 - model.other_probability_) * model.label_distributions_[:, 1])[is_wrong].max(initial=0) < 0.5
+    assert ((1 - model.other_probability_) * model.label_distributions_[:, 1])[is_wrong].max(
+        initial=0
+    ) < 0.5
 
 
 @pytest.mark.parametrize("labels", [[-1] * 300, [0] * 5 + [-1] * 295])
