@@ -5,7 +5,7 @@ data_dir: data  # Each folder in it is a data set.
 # recommended is DINOv2, which is downloaded once, and for clips their motion too.
 # auto is the paper's descriptors, which need no download and are far less accurate.
 descriptors: [recommended]
-window: 0  # Seconds: each such stretch of a recording is an item, and events.csv gives times.
+window: 0  # Seconds: each such stretch of a recording gets a row of its own.
 
 closed: false  # true: every item is of a named class, so none is set apart.
 sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.

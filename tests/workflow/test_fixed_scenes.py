@@ -1,9 +1,11 @@
 """A made-up camera, with the real model, through every driver."""
 
+import json
 import shutil
 
 import numpy as np
 import pytest
+from helpers import cssc as command
 from helpers import predictions, read_rows, snakemake
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
@@ -134,3 +136,43 @@ def test_a_panorama_gets_its_subjects_class_and_box(shared, tmp_path):
     assert (found["wide_fish.jpg"], found["wide_zebra.jpg"]) == ("fish", "zebra")
     for row in read_rows(tmp_path / "unusual.csv"):
         assert 0.58 < float(row["x"]) < float(row["x"]) + float(row["width"]) < 0.8
+
+
+def test_visits_are_counted_and_exported_for_timelapse(tmp_path):
+    bursts = {
+        "06:00": ["", "cat", "cat"],
+        "06:20": ["cat"],
+        "09:00": [""] * 8,
+        "21:00": ["face"] * 3,
+    }
+    (folder := tmp_path / "cam1").mkdir()
+    shots = [(time, kind) for time, kinds in bursts.items() for kind in kinds]
+    middles = []
+    for number, (time, kind) in enumerate(shots):
+        (exif := Image.Exif()).get_ifd(0x8769)[0x9003] = f"2024:05:01 {time}:{number:02}"
+        picture, middle = frame(number, kind)
+        picture.save(folder / f"IMG_{number:02}.jpg", quality=92, exif=exif)
+        middles.append(middle)
+    labels = [f"IMG_{n:02}.jpg,{shots[n][1] or 'empty'}\n" for n in (1, 3, 5, 6, 7, 12, 13)]
+    (folder / "labels.csv").write_text("path,label\n" + "".join(labels))
+
+    def visits(**options):
+        cssc.classify(folder, tmp_path / "out", **options)
+        rows = read_rows(tmp_path / "out/sequences.csv")
+        return [(row["start"][11:16], row["label"], int(row["n_items"])) for row in rows]
+
+    later = [("09:00", "empty", 8), ("21:00", "face", 3)]
+    assert visits() == [("06:00", "cat", 3), *later]
+    assert visits(visit_gap=5) == [("06:00", "cat", 2), ("06:20", "cat", 1), *later]
+    command("export", tmp_path / "out", "--timelapse")
+    exported = json.loads((tmp_path / "out/timelapse.json").read_text())
+    for image, (_, kind), middle in zip(exported["images"], shots, middles, strict=True):
+        found = [own for own in image["detections"] if own["conf"] > 0.5]
+        names = [
+            exported["classification_categories"][own["classifications"][0][0]] for own in found
+        ]
+        assert names == [kind] * bool(kind)
+        assert all(
+            holds(dict(zip(("x", "y", "width", "height"), own["bbox"], strict=True)), middle)
+            for own in found
+        )
