@@ -69,6 +69,10 @@ class Sheet:
         columns = ((name, self.column(name)) for name in names)
         return {name: unescaped(record.cells[c].strip()) for name, c in columns if c is not None}
 
+    def with_decimal_point(self, number: str) -> str:
+        """Spreadsheets separate by semicolons only where the comma is the decimal sign."""
+        return number.replace(",", ".") if self.delimiter == ";" else number
+
     def record_of(self, text: str) -> Record:
         """What that text would be as a row of this file."""
         record = next(_records(self.path, io.StringIO(text, newline=""), self.delimiter))

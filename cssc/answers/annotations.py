@@ -117,11 +117,13 @@ def _status_column(sheet: Sheet) -> int | None:
 
 def _time(sheet: Sheet, record: Record, column: TimeColumn) -> str:
     """In seconds. What is no time stays as it is, for the reader of the rows to name."""
-    typed, unit = record.cells[column.number].strip(), column.unit
+    typed, unit = sheet.with_decimal_point(record.cells[column.number].strip()), column.unit
     if unit == 1 or not typed:
         return typed
     rates = [
-        own for name, own in zip(sheet.header, record.cells, strict=False) if _RATE.fullmatch(name)
+        sheet.with_decimal_point(own)
+        for name, own in zip(sheet.header, record.cells, strict=False)
+        if _RATE.fullmatch(name)
     ]
     if unit is None and not rates:
         heading = sheet.header[column.number]

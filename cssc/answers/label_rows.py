@@ -40,7 +40,8 @@ def label_rows(sheet: Sheet, files: Catalog, lookup: PathLookup) -> Iterator[Lab
         remarks |= _unused_times(sheet, paths, files, lookup)
     for place, ((record, (_, label, *times)), path) in enumerate(zip(rows, paths, strict=True)):
         is_span = any(times) and kind_of(path) != PHOTO
-        yield LabelRow(record, path, label, times if is_span else (), remarks.get(place, ""))
+        span = list(map(sheet.with_decimal_point, times)) if is_span else ()
+        yield LabelRow(record, path, label, span, remarks.get(place, ""))
 
 
 def has_span_columns(sheet: Sheet, files: Catalog) -> bool:

@@ -154,7 +154,7 @@ VIA = '''# Exported using VGG Image Annotator
     [
         "Observation id;Time offset (s);Subject;Behavior;Behavioral category;Start (s);Stop (s);"
         "Duration (s);Media file name;Image index start\n"
-        "1;0;cow;a;x;2,0;6,0;4,0;/v/@;50\n1;0;cow;b;x;11;11;NA;/v/@;275",
+        "1;0;cow;a;x;2,125;6,0;4,0;/v/@;50\n1;0;cow;b;x;11;11;NA;/v/@;275",
         BORIS_EVENTS,
         VIA,
         "Begin Time - hh:mm:ss.ms\tBegin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\t"
