@@ -8,6 +8,7 @@ descriptors: [recommended]
 window: 0  # Seconds: each such stretch of a recording gets a row of its own.
 
 closed: false  # true: every item is of a named class, so none is set apart.
+tags: false  # true: an item has any number of tags instead of one class.
 sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.
 
 # Accuracy curves, for data sets with enough labelled items to hide some.

@@ -15,6 +15,7 @@ NAMES = (
     "details_cost",
     "search",
     "mistakes",
+    "library",
     "lasting",
     "solver",
     "sizes",

@@ -191,9 +191,14 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
 
 
 def sorter(about: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had no windows, and up to format 2 a model had its name of the first caches."""
+    """Format 1 had no windows, and up to format 2 a model had its name of the first caches.
+
+    Up to format 4 there were no tags, so a class could have their separator in its name.
+    """
+    if about["format"] < 5:
+        about["labels"] = [own.replace(";", ",") for own in about["labels"]]
     (about["space"]["encoder"] or {}).pop("earlier_identity", None)
-    return {"links": [], "window": 0, "thresholds": {}} | about
+    return {"links": [], "window": 0, "thresholds": {}, "lacks": []} | about
 
 
 def xmp_note(data: Any, texts: Callable[[Any, str], list[str]]) -> dict[str, list[str]]:

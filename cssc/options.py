@@ -133,8 +133,10 @@ class ResultOptions(Checked):
 
     closed: Annotated[bool, Flag()] = False
     """Every item is of a named class: set none apart."""
+    tags: Annotated[bool, Flag()] = False
+    """An item has any number of tags, or none, instead of one class."""
     names: Annotated[
-        list[Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]],
+        list[Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f;]*$")]],
         Flag("NAME,...", commands=("classify", "review")),
     ] = []
     """Classes in English, which need no example."""
@@ -229,11 +231,15 @@ class FileOptions(Checked):
     """Files that are read beside the data set."""
 
     labels_file: Annotated[str, Flag("CSV", "labels")] = ""
-    """path,label. By default FOLDER/labels.csv."""
+    """path,label. By default FOLDER/labels.csv. The word keywords takes those of the photos."""
     pairs_file: Annotated[str, Flag("CSV", "pairs")] = ""
     """a,b,relation. By default FOLDER/pairs.csv."""
     sorter: Annotated[str, Flag("NPZ", commands=("review",))] = ""
     """Start from the sorter.npz of an earlier run, as `cssc apply` does."""
+
+    @property
+    def takes_keywords(self) -> bool:
+        return self.labels_file == "keywords"
 
 
 class Options(SharedOptions, FileOptions):
@@ -265,6 +271,7 @@ class Options(SharedOptions, FileOptions):
     def anchored(self, root: Path) -> Self:
         """With absolute paths, which hold in any working folder."""
         places = {key: getattr(self, key) for key in FileOptions.model_fields}
+        places |= {"labels_file": ""} if self.takes_keywords else {}
         places |= {"model": self.model} if (root / self.model).is_dir() else {}
         whole = {
             k: str((root / Path(own).expanduser()).resolve()) for k, own in places.items() if own

@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 from cssc.errors import UserError
 from cssc.formulas import escaped, unescaped
 
-LABELS_FILE, PAIRS_FILE = "labels.csv", "pairs.csv"
+LABELS_FILE, PAIRS_FILE, TICKS_FILE = "labels.csv", "pairs.csv", "ticks.csv"
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30
@@ -44,6 +44,8 @@ class Sheet:
     """In lower case."""
     records: list[Record]
     """Below the header, without the empty ones, each as wide as the header."""
+    headings: Sequence[str] = ()
+    """As they were typed."""
 
     @cached_property
     def name(self) -> str:
@@ -182,7 +184,7 @@ def stream_sheet(
     """The same for a large file: a sheet with only its header, and the records as they are read."""
     head = file.read(_HEAD_LETTERS)
     candidates = [
-        (record.line, -len(record.cells), delimiter, _lowered(record.cells))
+        (record.line, -len(record.cells), delimiter, record.cells)
         for delimiter in _DELIMITERS
         for record in islice(
             _records(path, io.StringIO(head, newline=""), delimiter), _MAX_TITLE_ROWS
@@ -191,9 +193,9 @@ def stream_sheet(
     ]
     if not candidates:
         return None
-    header_line, _, delimiter, header = min(candidates)
+    header_line, _, delimiter, typed = min(candidates)
     file.seek(0)
-    sheet = Sheet(path, [], delimiter, header, [])
+    sheet = Sheet(path, [], delimiter, _lowered(typed), [], [own.strip() for own in typed])
     return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
 
 

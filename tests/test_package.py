@@ -9,7 +9,7 @@ import cssc
 
 ROOT = Path(cssc.__file__).parent
 LAYERS = [
-    {"arrays", "errors", "formulas", "memory", "partials", "progress"},
+    {"arrays", "endings", "errors", "formulas", "memory", "partials", "progress"},
     {"boxes", "files"},
     {"delivery", "lock", "packs", "scenes", "sheets", "workers"},
     {"constraints", "graph", "media", "descriptors", "encoders"},

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cssc.answers.headings import TimeColumn, guessed, time_columns, translated
+from cssc.answers.tag_tables import read_tag_columns
 from cssc.catalog.listing import kind_of
 from cssc.catalog.spans import decimal, seconds_in
 from cssc.errors import UserError
@@ -49,6 +50,8 @@ def _with_our_headings(path: Path) -> Sheet:
             has_spans = "start" in times and times.keys() & {"end", "duration"}
             if has_spans or ("time" in times and _status_column(sheet) is not None):
                 return sheet
+        if with_tags := read_tag_columns(path):
+            return with_tags
         raise
 
 

@@ -8,27 +8,32 @@ from itertools import pairwise
 from pathlib import Path
 
 from cssc.answers import overruled
-from cssc.answers.evidence import Evidence
+from cssc.answers.evidence import Evidence, Tick
 from cssc.answers.history import History
-from cssc.answers.merging import merge
+from cssc.answers.merging import Tables, merge
 from cssc.answers.moved_files import Follower
 from cssc.answers.places import AnswerPlaces
-from cssc.answers.rows import Statement
+from cssc.answers.rows import Statement, tick_text
 from cssc.answers.saving import COLUMNS, Changes, Edit
 from cssc.answers.table import AnswerTable
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
 from cssc.files import version_of
-from cssc.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE
 
 
 class AnswerBook:
     """A table is read again whenever someone else has changed it, so their edits are kept."""
 
     def __init__(
-        self, catalog: Catalog, places: AnswerPlaces, is_edit: Callable[[str, str], bool]
+        self,
+        catalog: Catalog,
+        places: AnswerPlaces,
+        is_edit: Callable[[str, str], bool],
+        has_tags: bool = False,
     ) -> None:
+        self.has_tags = has_tags
         self.catalog, self.places, self.contents = catalog, places, places.contents_of(catalog)
         self.history = History.of(places.results, self.contents)
         self._follower = Follower(catalog, self.contents, self.history, is_edit)
@@ -36,9 +41,9 @@ class AnswerBook:
         self._lasting_name = cache(self._name_by_content)
 
     def read(self, asked: Set[str] = frozenset()) -> Evidence:
-        labels, pairs = map(self._statements, COLUMNS)
+        tables = Tables(*map(self._statements, COLUMNS))
         self.contents.require_present()  # Or a labels.csv that went with them passes for none.
-        evidence = merge(self.catalog, labels, pairs, asked)
+        evidence = merge(self.catalog, tables, asked, self.has_tags)
         if not evidence.pairs or not self.history.snapshots:
             return evidence
         held = overruled.overruled(self.history.snapshots, self._lasting_labels(evidence))
@@ -70,13 +75,18 @@ class AnswerBook:
         rows = (self._follower.file_row(own) for own in undoable if own in self.catalog.rows)
         self.places.claim(named | set(map(self.contents.seen, rows)))
 
-    def write(self, answers: Mapping[tuple[str, ...], str]) -> list[Edit]:
+    def write(
+        self, answers: Mapping[tuple[str, ...], str], ticks: Sequence[Tick] = ()
+    ) -> list[Edit]:
         """Labels for single ids, recordings or spans, and relations for two ids."""
         by_table: dict[str, dict[tuple[str, ...], str]] = {LABELS_FILE: {}, PAIRS_FILE: {}}
         for ids, said in answers.items():
             by_table[LABELS_FILE if len(ids) == 1 else PAIRS_FILE][ids] = said
         with self._changing():
-            changes = {n: self._written(n).changes(own) for n, own in by_table.items() if own}
+            changes = {n: self._written(n).changes(o.items()) for n, o in by_table.items() if o}
+            if ticks:
+                rows = (((own.path,), tick_text(own.tag, own.has)) for own in ticks)
+                changes[TICKS_FILE] = self._written(TICKS_FILE).changes(rows)
             self._note_in_history(*by_table.values())
             return self._save(changes)
 
@@ -85,17 +95,17 @@ class AnswerBook:
 
     def pieces_of(self, span: str) -> list[str]:
         """Cut wherever a labelled span starts or ends, so that a label for each piece wins."""
-        rows, tables = self.rows_of(span), self.places.tables(LABELS_FILE)
-        edges = {rows.start, rows.stop}.union(
-            *(self._table(LABELS_FILE, t).edges(rows) for t in tables)
-        )
+        rows, name = self.rows_of(span), TICKS_FILE if self.has_tags else LABELS_FILE
+        tables = (self._table(name, path) for path in self.places.tables(name))
+        edges = {rows.start, rows.stop}.union(*(own.edges(rows) for own in tables))
         starts, ends = self.catalog.columns["start"], self.catalog.columns["end"]
         file = self.catalog[rows.start].file
         return [Span(starts[a], ends[b - 1]).on(file) for a, b in pairwise(sorted(edges))]
 
     def rename_in_place(self, old: str, new: str) -> list[Edit]:
         with self._changing():
-            return self._save({LABELS_FILE: self._written(LABELS_FILE).renaming(old, new)})
+            names = LABELS_FILE, TICKS_FILE
+            return self._save({name: self._written(name).renaming(old, new) for name in names})
 
     def revert(self, edits: Sequence[Edit]) -> int:
         """Returns the number of rows that stay, since the user has changed them."""
@@ -141,7 +151,7 @@ class AnswerBook:
     def _table(self, name: str, path: Path) -> AnswerTable:
         known = self._tables.get(real := path.resolve())
         if not known or known.version != version_of(path):
-            self._tables[real] = AnswerTable(name, path, self._follower)
+            self._tables[real] = AnswerTable(name, path, self._follower, self.has_tags)
         return self._tables[real]
 
     def _name_by_content(self, row: int) -> str:

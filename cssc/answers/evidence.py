@@ -1,15 +1,15 @@
 """All that anyone has said about the rows of a catalog, each with where it came from."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Indices
-from cssc.catalog.names import is_other
+from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.catalog.names import is_other, joined, tags_in
 from cssc.catalog.table import Catalog
 from cssc.constraints import Constraints
 
@@ -31,7 +31,46 @@ class Origin(NamedTuple):
 
 class Label(NamedTuple):
     name: str
+    """A class or, joined, all the tags that the item is known to have."""
     origin: Origin
+    lacks: frozenset[str] | None = None
+    """The tags that it is known not to have. None stands for all the others, as with a class."""
+
+    @property
+    def tags(self) -> list[str]:
+        return tags_in(self.name)
+
+    def has(self, tag: str) -> bool | None:
+        """None if that is not known."""
+        if tag in self.tags:
+            return True
+        return False if self.lacks is None or tag in self.lacks else None
+
+    def with_tick(self, tag: str, has: bool) -> "Label":
+        name = joined([own for own in self.tags if own != tag] + [tag] * has)
+        if self.lacks is None:
+            return self._replace(name=name)
+        return Label(name, self.origin, self.lacks - {tag} if has else self.lacks | {tag})
+
+    def before(self, weaker: "Label") -> "Label":
+        """With what the other says of the tags that this one leaves open."""
+        if self.lacks is None:
+            return self
+        name = joined([*self.tags, *(own for own in weaker.tags if own not in self.lacks)])
+        lacks = None if weaker.lacks is None else (self.lacks | weaker.lacks) - {*self.tags}
+        return Label(name, self.origin, lacks)
+
+    def spelt(self, spelling: Callable[[str], str]) -> "Label":
+        lacks = self.lacks and frozenset(map(spelling, self.lacks))
+        return Label(joined(map(spelling, self.tags)), self.origin, lacks)
+
+
+class Tick(NamedTuple):
+    """What was said of one tag of an item, and of no other."""
+
+    path: str
+    tag: str
+    has: bool
 
 
 class Pair(NamedTuple):
@@ -66,7 +105,10 @@ class Evidence:
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
-        return dict(sorted(Counter(label.name for label in self.labels.values()).items()))
+        counts = Counter[str]()
+        for name, count in Counter(label.name for label in self.labels.values()).items():
+            counts.update(dict.fromkeys(tags_in(name), count))
+        return dict(sorted(counts.items()))
 
     def labelled_files(self, catalog: Catalog) -> dict[str, str]:
         """The long clips that have a class as a whole."""
@@ -78,9 +120,11 @@ class Evidence:
 
         `other` says neither, since the class may have had no name when it was given.
         """
-        members = {row for row, own in self.labels.items() if own.name == name}
-        named = {own for own in self.class_counts if own != name and not is_other(own)}
-        others = {row for row, own in self.labels.items() if own.name in named}
+        said = {row: own.has(name) for row, own in self.labels.items()}
+        members = {row for row, has in said.items() if has}
+        others = {
+            r for r, has in said.items() if has is False and not is_other(self.labels[r].name)
+        }
         for a, b, relation, _ in self.pairs:
             if relation == "different" and (a in members) != (b in members):
                 others.add(b if a in members else a)
@@ -100,6 +144,8 @@ class Evidence:
     def before(self, weaker: "Evidence") -> "Evidence":
         """Both together. Where they label one row, this one counts."""
         labels, strangers = weaker.labels | self.labels, self.strangers + weaker.strangers
+        for row in self.labels.keys() & weaker.labels.keys():
+            labels[row] = self.labels[row].before(weaker.labels[row])
         return replace(self, labels=labels, pairs=self.pairs + weaker.pairs, strangers=strangers)
 
     def encoded(
@@ -120,3 +166,14 @@ class Evidence:
         others += self.strangers if open_set else []
         constraints = Constraints.checked(n_rows, next(links), next(links), sorted(others))
         return named + everything_else[:1], labels, constraints
+
+    def encoded_tags(self, n_rows: int) -> tuple[list[str], Array]:
+        """For a solver: the tags, and a column for each with 1, 0, or -1 where it is not known."""
+        numbers = {name: number for number, name in enumerate(self.class_counts)}
+        table = np.full((n_rows, len(numbers)), UNLABELLED, np.int8)
+        table[self.strangers] = 0
+        for row, own in self.labels.items():
+            lacks = numbers if own.lacks is None else own.lacks & numbers.keys()
+            table[row, [numbers[tag] for tag in lacks]] = 0
+            table[row, [numbers[tag] for tag in own.tags]] = 1
+        return list(numbers), table

@@ -24,6 +24,7 @@ class Step:
         "skip",
         "group",
         "skip group",
+        "overview",
         "rename",
         "check",
         "give up",
@@ -71,7 +72,7 @@ class Journal:
     @property
     def asked(self) -> set[str]:
         """The items that the model chose to ask about, and that were answered for."""
-        ends = {"pair": 1, "group": None, "find": None, "prove": None}
+        ends = {"pair": 1, "group": None, "overview": None, "find": None, "prove": None}
         return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
 
     @property

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cssc.answers.annotations import LABEL_COLUMNS, TIME_COLUMNS
 from cssc.answers.headings import looks_like_a_time, time_columns
+from cssc.answers.tag_tables import without_brackets
 from cssc.catalog.listing import kind_of
 from cssc.catalog.lookup import PathLookup
 from cssc.catalog.spans import file_of, seconds_in
@@ -41,7 +42,7 @@ def label_rows(sheet: Sheet, files: Catalog, lookup: PathLookup) -> Iterator[Lab
     for place, ((record, (_, label, *times)), path) in enumerate(zip(rows, paths, strict=True)):
         is_span = any(times) and kind_of(path) != PHOTO
         span = list(map(sheet.with_decimal_point, times)) if is_span else ()
-        yield LabelRow(record, path, label, span, remarks.get(place, ""))
+        yield LabelRow(record, path, without_brackets(label), span, remarks.get(place, ""))
 
 
 def has_span_columns(sheet: Sheet, files: Catalog) -> bool:

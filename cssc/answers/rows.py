@@ -1,4 +1,4 @@
-"""The rows of labels.csv and pairs.csv, checked, each with the items that it is about."""
+"""The rows of the tables of answers, checked, each with the items that it is about."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,11 +7,14 @@ from cssc.answers.evidence import RELATIONS
 from cssc.answers.history import Cells
 from cssc.answers.label_rows import LabelRow, label_rows
 from cssc.answers.moved_files import Follower, Found
+from cssc.answers.tag_tables import tag_cells
 from cssc.catalog.lookup import as_it_looks
+from cssc.catalog.names import tags_in
 from cssc.catalog.spans import Span, decimal, seconds_in
 from cssc.sheets import Record, Sheet
 
-PAIR_COLUMNS = ("a", "b", "relation")
+PAIR_COLUMNS, TICK_COLUMNS = ("a", "b", "relation"), ("path", "tag", "answer")
+USE_TAGS = "If an item can have several, use --tags (`tags: true`)"
 _MOMENT = 0.001
 _NO_SPAN = "set aside, since a pair needs one window of a recording, such as match.mp4#t=12,14"
 
@@ -25,19 +28,34 @@ class Statement(NamedTuple):
     rows: Sequence[int]
     """The positions of its items; none if it is set aside."""
     remark: str = ""
+    tag: str = ""
+    """A tick's."""
 
     @property
     def said(self) -> str:
         return self.cells[-1]
 
 
-def label_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
+def tick_text(tag: str, has: bool) -> str:
+    """As what a statement says."""
+    return f"{'yes' if has else 'no'} {tag}"
+
+
+def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[Statement]:
     """Those that give a label. All mistakes are counted before one is raised."""
     mistakes: list[tuple[Record, Exception]] = []
     rows: list[tuple[Record, tuple[str, str], str]] = []
-    for row in label_rows(sheet, follower.contents.files, follower.lookup):
+    listed = list(label_rows(sheet, files := follower.contents.files, follower.lookup))
+    labels = [row.label.replace("\N{NO-BREAK SPACE}", " ") for row in listed]
+    if has_tags:
+        if set(labels) == {"0", "1"}:
+            raise sheet.error(
+                listed[0].record, "0 and 1 are no tags: write the tag's name, or nothing"
+            )
+        labels = tag_cells(labels, len({row.path for row in listed}) >= len(files.usable_rows))
+    for row, cell in zip(listed, labels, strict=True):
         try:
-            if label := row.label.replace("\N{NO-BREAK SPACE}", " "):
+            if label := cell if has_tags else _one_class(cell):
                 rows.append((row.record, (_with_span(row, follower), label), row.remark))
         except ValueError as error:
             mistakes.append((row.record, error))
@@ -47,11 +65,11 @@ def label_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
     for record, (path, label), remark in rows:
         try:
             own = _label_statement(record, (path, label), sheet, follower, remark)
-            if own.rows and not own.found.moved:
+            if own.rows and not own.found.moved and not has_tags:
                 earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
                 if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
                     there = f"{earlier.said!r} on line {earlier.record.line}"
-                    raise ValueError(f"{path!r} is {label!r} here but {there}")
+                    raise ValueError(f"{path!r} is {label!r} here but {there}. {USE_TAGS}")
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:
@@ -72,6 +90,29 @@ def pair_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
             mistakes.append((record, error))
     sheet.refuse(mistakes)
     return statements
+
+
+def tick_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
+    statements: list[Statement] = []
+    mistakes: list[tuple[Record, Exception]] = []
+    for record, (path, tag, answer) in sheet.cells(*TICK_COLUMNS):
+        try:
+            if answer and (answer.lower() not in ("yes", "no") or tags_in(tag) != [tag]):
+                raise ValueError(f"give one tag and yes or no, not {tag!r} and {answer!r}")
+            if answer:
+                cells = path, tick_text(tag, answer.lower() == "yes")
+                own = _label_statement(record, cells, sheet, follower, "")
+                statements.append(own._replace(tag=tag))
+        except (LookupError, ValueError) as error:
+            mistakes.append((record, error))
+    sheet.refuse(mistakes)
+    return statements
+
+
+def _one_class(cell: str) -> str:
+    if len(classes := tags_in(cell)) > 1:
+        raise ValueError(f"{cell!r} names several classes. {USE_TAGS}")
+    return "".join(classes)
 
 
 def _with_span(row: LabelRow, follower: Follower) -> str:

@@ -1,21 +1,21 @@
-"""Changing rows of labels.csv and pairs.csv: one writer at a time, in both files or in neither."""
+"""Changing rows of the tables of answers: one writer at a time, in all files or in none."""
 
 import os
 import stat
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from cssc.answers.annotations import LABEL_COLUMNS, TIME_COLUMNS, can_be_edited, read_labels
-from cssc.answers.rows import PAIR_COLUMNS
+from cssc.answers.rows import PAIR_COLUMNS, TICK_COLUMNS
 from cssc.files import json_bytes, read_json, rewrite
 from cssc.lock import editing
 from cssc.progress import log
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, Record, Sheet, read_sheet
+from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet, read_sheet
 
-COLUMNS = {LABELS_FILE: LABEL_COLUMNS, PAIRS_FILE: PAIR_COLUMNS}
+COLUMNS = {LABELS_FILE: LABEL_COLUMNS, PAIRS_FILE: PAIR_COLUMNS, TICKS_FILE: TICK_COLUMNS}
 Changes: TypeAlias = list[tuple[Record | None, str]]
 
 
@@ -31,7 +31,7 @@ class Edit(NamedTuple):
 
 
 def read_answers(name: str, path: Path) -> Sheet:
-    return read_labels(path) if name == LABELS_FILE else read_sheet(path, PAIR_COLUMNS)
+    return read_labels(path) if name == LABELS_FILE else read_sheet(path, COLUMNS[name])
 
 
 class AnswerFiles:
@@ -47,7 +47,9 @@ class AnswerFiles:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """For `save` and `revert`, and the reading that they rest on."""
-        with editing(self.paths[LABELS_FILE]), editing(self.paths[PAIRS_FILE]):
+        with ExitStack() as held:
+            for path in self.paths.values():
+                held.enter_context(editing(path))
             self._take_back_unfinished()
             yield
 
@@ -98,7 +100,7 @@ def _without_answer(name: str, sheet: Sheet, record: Record) -> str:
     ):
         return ""
     return sheet.text_for(
-        dict.fromkeys(["label"] if name == LABELS_FILE else PAIR_COLUMNS, ""), record
+        dict.fromkeys(["label"] if name == LABELS_FILE else COLUMNS[name], ""), record
     )
 
 

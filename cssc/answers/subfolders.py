@@ -11,7 +11,7 @@ from cssc.answers.history import History
 from cssc.answers.label_rows import label_rows
 from cssc.answers.places import AnswerPlaces
 from cssc.catalog.lookup import PathLookup, as_it_looks
-from cssc.catalog.names import is_other
+from cssc.catalog.names import is_other, tags_in
 from cssc.catalog.spans import split_span
 from cssc.catalog.table import ROW, Catalog
 from cssc.errors import UserError
@@ -41,8 +41,10 @@ def _stated_labels(files: Catalog, folder: Path, tables: Sequence[Path]) -> dict
     for table in tables:
         for row in label_rows(read_labels(table), files, lookup):
             with suppress(LookupError, ValueError):
-                if row.label:
-                    labels[lookup.find(split_span(row.path)[0])] = row.label
+                if tags := tags_in(row.label):
+                    place = lookup.find(split_span(row.path)[0])
+                    folder = files.columns["label"][place]
+                    labels[place] = folder if folder in tags else tags[0]
     return labels
 
 

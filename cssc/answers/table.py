@@ -1,7 +1,7 @@
 """One labels.csv or pairs.csv: what its rows say, and which of them an answer must change."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,19 +10,21 @@ from pathlib import Path
 from cssc.answers.annotations import TIME_COLUMNS
 from cssc.answers.label_rows import has_span_columns, label_rows
 from cssc.answers.moved_files import Follower
-from cssc.answers.rows import Statement, label_statements, pair_statements
+from cssc.answers.rows import Statement, label_statements, pair_statements, tick_statements
 from cssc.answers.saving import COLUMNS, Changes, read_answers
+from cssc.catalog.names import TAG_SEPARATOR, tags_in
 from cssc.files import version_of
-from cssc.sheets import LABELS_FILE, Record, Sheet
+from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet
 
 
 class AnswerTable:
-    def __init__(self, name: str, path: Path, follower: Follower) -> None:
-        """`name` says which of the two it is."""
+    def __init__(self, name: str, path: Path, follower: Follower, has_tags: bool) -> None:
+        """`name` says which of them it is."""
+        self._has_tags = has_tags
         self._name, self._follower, self.version = name, follower, version_of(path)
         self.sheet = read_answers(name, path)
         self.statements: list[Statement] = []
-        self._stated: dict[frozenset[int], list[Statement]] = defaultdict(list)
+        self._stated: dict[tuple[frozenset[int], str], list[Statement]] = defaultdict(list)
         self._take_in(self.sheet)
 
     def follow(self, changes: Changes) -> None:
@@ -32,13 +34,13 @@ class AnswerTable:
             self.sheet, self.version = self.sheet.extended(texts), version_of(self.sheet.path)
             self._take_in(replace(self.sheet, records=self.sheet.records[-len(texts) :]))
 
-    def changes(self, answers: Mapping[tuple[str, ...], str]) -> Changes:
+    def changes(self, answers: Iterable[tuple[tuple[str, ...], str]]) -> Changes:
         """In a row that exists only the answer changes, and the path of a file that has moved."""
         follower, changes = self._follower, Changes()
-        for ids, said in answers.items():
-            earlier = self._stated.get(
-                frozenset(r for own in ids for r in follower.rows_of(own)), []
-            )
+        for ids, said in answers:
+            rows = frozenset(r for own in ids for r in follower.rows_of(own))
+            tag = said.partition(" ")[2] if self._name == TICKS_FILE else ""
+            earlier = self._stated.get((rows, tag), [])
             for _, record, cells, found, *_ in earlier:
                 if said != cells[-1]:
                     typed = self._present_paths(cells, found.rows) if found.moved else cells[:-1]
@@ -57,19 +59,34 @@ class AnswerTable:
         return {edge for own in spans for edge in (own[0], own[-1] + 1) if edge in rows}
 
     def renaming(self, old: str, new: str) -> Changes:
-        """In spans, and in the rows that are set aside and would bring the old name back."""
-        changed = [own for own in self.statements if own.said == old and len(own.rows) != 1]
-        for own in changed:
-            self._follower.history.note((own.cells[0], new), own.found.files)
-        return [(own.record, self.sheet.text_for({"label": new}, own.record)) for own in changed]
+        """Also in the rows that are set aside, which would bring the old name back."""
+        changes = Changes()
+        for own in self.statements:
+            if own.tag == old:
+                said = own.said.removesuffix(old) + new
+            elif not own.tag and old in (tags := tags_in(own.said)):
+                said = TAG_SEPARATOR.join(dict.fromkeys(new if tag == old else tag for tag in tags))
+            else:
+                continue
+            if self._has_tags or len(own.rows) != 1:
+                self._follower.history.note((own.cells[0], said), own.found.files)
+                cell = {"tag": new} if own.tag else {"label": said}
+                changes.append((own.record, self.sheet.text_for(cell, own.record)))
+        return changes
 
     def _take_in(self, sheet: Sheet) -> None:
-        read = label_statements if self._name == LABELS_FILE else pair_statements
-        for statement in read(sheet, self._follower):
-            self.statements.append(statement)
-            self._stated[frozenset(statement.rows)].append(statement)
+        if self._name == LABELS_FILE:
+            statements = label_statements(sheet, self._follower, self._has_tags)
+        else:
+            read = pair_statements if self._name == PAIRS_FILE else tick_statements
+            statements = read(sheet, self._follower)
+        for own in statements:
+            self.statements.append(own)
+            self._stated[frozenset(own.rows), own.tag].append(own)
 
     def _change(self, record: Record | None, cells: Sequence[str]) -> tuple[Record | None, str]:
+        if self._name == TICKS_FILE:
+            cells = cells[0], *reversed(cells[1].split(" ", 1))
         values = dict(zip(COLUMNS[self._name], cells, strict=True))
         file, span = self._follower.split(cells[0])
         files = self._follower.contents.files

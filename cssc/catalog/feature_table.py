@@ -11,7 +11,7 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.errors import UserError
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, Record, Sheet, open_text, stream_sheet
+from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet, open_text, stream_sheet
 
 ENDINGS = (".npy", ".csv")
 _NAME_HEADINGS = ("path", "id", "name", "file", "filename")
@@ -37,7 +37,7 @@ def find_table(source: Path, has_media: bool) -> Path | None:
         source / name
         for name in sorted(os.listdir(source))
         if name.lower().endswith(ENDINGS)
-        and name.lower() not in (LABELS_FILE, PAIRS_FILE)
+        and name.lower() not in (LABELS_FILE, PAIRS_FILE, TICKS_FILE)
         and name[0] != "."
     ]
     named = [table for table in tables if table.stem.lower() == "features"]

@@ -16,21 +16,13 @@ from cssc.catalog.names import (
     is_clutter,
 )
 from cssc.catalog.table import CLIP, EXCLUDED, PHOTO, ROW, SKIPPED, Catalog, Item
+from cssc.endings import CLIPS, NOTES, PHOTOS, ending_of
 from cssc.errors import GoneError, UserError
 from cssc.files import OWN_FOLDER, signature
 from cssc.progress import log
 
 MAX_DEPTH = 64
-_PHOTO_ENDINGS = (
-    "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif hif avif jp2 ppm pgm pbm"
-)
-_CLIP_ENDINGS = (
-    "mp4 m4v mov avi mkv webm mpg mpeg wmv asf flv 3gp mts m2ts ts ogv mp "
-    "h264 264 h265 265 hevc dav mjpeg mjpg"
-)
-_KINDS = dict.fromkeys(_PHOTO_ENDINGS.split(), PHOTO) | dict.fromkeys(_CLIP_ENDINGS.split(), CLIP)
-_NOTE_ENDINGS = "txt md rst csv tsv json yaml yml xml xmp aae ini db log xlsx npy html"
-_NOTES = frozenset(_NOTE_ENDINGS.split())
+_KINDS = dict.fromkeys(PHOTOS, PHOTO) | dict.fromkeys(CLIPS, CLIP)
 
 
 def list_items(
@@ -80,7 +72,7 @@ def require_present(source: Path, items: Iterable[Item]) -> None:
 
 def kind_of(path: str) -> str:
     """A photo or a clip, by the name's ending; otherwise empty."""
-    return _KINDS.get(path.rpartition(".")[2].lower(), "")
+    return _KINDS.get(ending_of(path), "")
 
 
 def list_folder(folder: Path) -> Catalog:
@@ -109,7 +101,7 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item
                 real = os.path.realpath(entry.path)
                 if not any(Path(ancestor).is_relative_to(real) for ancestor in ancestors):
                     yield from _walk(entry.path, path + "/", (*ancestors, real))
-            elif entry.name.rpartition(".")[2].lower() not in _NOTES:
+            elif ending_of(entry.name) not in NOTES:
                 yield _file_item(entry, path, kind_of(entry.name))
         except UnicodeEncodeError:
             yield Item(ascii(path)[1:-1], SKIPPED, problem="the name is not UTF-8: rename it")

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
+TAG_SEPARATOR = ";"
 _UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
 _CLUTTER = re.compile(
     r"""(\.|~\$).* | __macosx | __pycache__ | readme | license | icon\r
@@ -37,6 +38,17 @@ _WRAPPER = re.compile(
 def is_clutter(name: str) -> bool:
     """Hidden files, and the bins, thumbnails and previews of systems and photo managers."""
     return bool(_CLUTTER.fullmatch(name))
+
+
+def tags_in(label: str) -> list[str]:
+    """A class is a label of one tag."""
+    if TAG_SEPARATOR not in label:
+        return [label] if label else []
+    return list(dict.fromkeys(filter(None, map(str.strip, label.split(TAG_SEPARATOR)))))
+
+
+def joined(tags: Iterable[str]) -> str:
+    return TAG_SEPARATOR.join(sorted(set(tags)))
 
 
 def is_other(label: str) -> bool:

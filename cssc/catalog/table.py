@@ -15,7 +15,8 @@ from cssc.files import atomic, read_json
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 WINDOW = "window"
-SKIPPED, EXCLUDED = UNUSABLE = "skipped", "excluded"
+SKIPPED, EXCLUDED, COMPANION = UNUSABLE = "skipped", "excluded", "companion"
+"""A companion has no features, and gets the results of the file that it follows."""
 _ROWS_AT_ONCE = 10_000
 
 
@@ -42,6 +43,8 @@ class Item(NamedTuple):
     """Whether it stands only for the view around that box."""
     follows: str = ""
     """The file whose class it shares, as a Live Photo's clip does its still's."""
+    is_apart: bool = False
+    """Whether it has such a file's name only by chance."""
     camera: str = ""
     time: float | None = None
     """When its file was taken, by the camera's clock, in seconds from 1970."""

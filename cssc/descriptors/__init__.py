@@ -53,6 +53,8 @@ class Descriptor:
 
 WHOLE, DETAILS = "dinov2", "details"
 """The encoder's class token; and a summary of its patches, which serves in fixed scenes."""
+PATCHES = "patches"
+"""Their mean. It sees the second thing in a photo, which the class token neglects."""
 MOVEMENT = "movement"
 """Only the windows of a recording have it."""
 DESCRIPTORS = {
@@ -70,6 +72,7 @@ DESCRIPTORS = {
         Descriptor("thumbnail", "motion", 1, version=2, like_version=1),
         Descriptor(WHOLE, "encoder", 80),
         Descriptor(DETAILS, "encoder", 2),
+        Descriptor(PATCHES, "encoder", 2),
     )
 }
 PHOTO_DESCRIPTORS = ("phog", "sift", "covariance", "lbp")

@@ -1,24 +1,32 @@
-"""Each item's camera and time. A file is opened for them once."""
+"""Each file's camera and time. It is opened for them once."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cssc.catalog.cameras import with_cameras
-from cssc.catalog.table import CLIP, Catalog
+from cssc.catalog.table import CLIP, Item
+from cssc.endings import is_raw
 from cssc.features.cache import FeatureCache
 from cssc.progress import track
 
+if TYPE_CHECKING:
+    from cssc.media.capture import Capture
 
-def with_captures(listed: Catalog, folder: Path, cache: FeatureCache) -> Catalog:
-    from cssc.media.capture import Capture, clip_capture, photo_capture  # It loads the decoders.
 
-    files = {item.content: item for item in listed.usable()}
+def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dict[str, "Capture"]:
+    """By content."""
+    if not (files := {item.content: item for item in items}):
+        return {}
+    from cssc.media import capture  # It loads the decoders.
+
     known, new = dict(cache.captures.read(files.keys())), {}
     for key in track(sorted(files.keys() - known.keys()), "reading the capture times"):
-        read = clip_capture if files[key].kind == CLIP else photo_capture
+        of_photo = capture.raw_capture if is_raw(files[key].file) else capture.photo_capture
+        read = capture.clip_capture if files[key].kind == CLIP else of_photo
         with suppress(OSError):
             new[key] = json.dumps(read(folder / files[key].file)).encode()
     cache.captures.add(new)
-    said = {key: Capture(*json.loads(own)) for key, own in (known | new).items()}
-    return with_cameras(listed, {key: said.get(key, Capture()) for key in files})
+    said = {key: capture.Capture(*json.loads(own)) for key, own in (known | new).items()}
+    return {key: said.get(key, capture.Capture()) for key in files}

@@ -10,12 +10,13 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.table import Item
-from cssc.descriptors import DESCRIPTORS, DETAILS, WHOLE
+from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, WHOLE
 from cssc.errors import UnreadableError
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
 from cssc.features.space import FeatureSpace
 from cssc.files import signature
+from cssc.scenes.details import mean_patch
 
 Local: TypeAlias = dict[str, Array] | str
 """An item's share of the local descriptors to fit words on, by name; or why it has none."""
@@ -64,7 +65,7 @@ def describe_batch(
             vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
             description.vectors[descriptor.name] = _packed(vector)
         if any(own.uses_encoder for own in descriptors):
-            sight = Sight(item, decoded.distinct_stills, DETAILS in names)
+            sight = Sight(item, decoded.distinct_stills, DETAILS in names or PATCHES in names)
             is_repeat = waiting and sight.repeats(waiting[-1][-1])
             waiting.append((description, names, waiting[-1][-1] if is_repeat else sight))
     if space.encoder and waiting:
@@ -74,6 +75,7 @@ def describe_batch(
         for description, names, sight in waiting:
             whole, details, subject = seen[sight]
             both = {WHOLE: _packed(whole), DETAILS: details}
+            both |= {PATCHES: mean_patch(details)} if PATCHES in names else {}
             description.vectors |= {name: both[name] for name in both if name in names}
             if subject:
                 description.subject = subject.text

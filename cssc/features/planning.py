@@ -1,17 +1,22 @@
 """What is still to be extracted, and in which shards."""
 
 from collections.abc import Mapping, Set
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from cssc.catalog.table import CLIP, Catalog, Item
+from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES
 from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
 from cssc.features.space import FeatureSpace, described_keys
 from cssc.files import digest, read_json, write_json
 from cssc.progress import log
+from cssc.scenes.details import mean_patch
 from cssc.workers import Worker
+
+_DERIVED_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,15 @@ def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> 
     incomplete.update(cache.animations.lacking(clips), *lacking.values())
     chosen = {key: row for row, key in enumerate(catalog.keys) if key in incomplete}
     return _Lacking(catalog, [chosen[key] for key in sorted(chosen)], lacking)
+
+
+def derive_patches(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> None:
+    """For the items whose details an earlier run has cached."""
+    patches = cache.vectors(space, PATCHES)
+    with_details = replace(space, descriptors={DETAILS: DESCRIPTORS[DETAILS]})
+    cached = cache.vectors(with_details, DETAILS).read(patches.lacking(set(catalog.keys)))
+    while part := list(islice(cached, _DERIVED_AT_ONCE)):
+        patches.add({key: mean_patch(own) for key, own in part})
 
 
 def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> None:

@@ -6,12 +6,20 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.table import Catalog
-from cssc.descriptors import MOVEMENT, WHOLE
+from cssc.descriptors import MOVEMENT, PATCHES, WHOLE
 from cssc.features.cache import FeatureCache
 from cssc.features.focus import Focus, read_details
 from cssc.features.space import CHANGE, CLOSE_CHANGE, CLOSE_UP, CONTEXT, FeatureSpace
 
-WEIGHTS = {WHOLE: 0.3, CHANGE: 1.0, CLOSE_CHANGE: 1.0, CLOSE_UP: 0.45, MOVEMENT: 1.4, CONTEXT: 1.4}
+WEIGHTS = {
+    WHOLE: 0.3,
+    PATCHES: 0.3,
+    CHANGE: 1.0,
+    CLOSE_CHANGE: 1.0,
+    CLOSE_UP: 0.45,
+    MOVEMENT: 1.4,
+    CONTEXT: 1.4,
+}
 """The whole picture counts least, since it is mostly the scene."""
 
 

@@ -11,7 +11,7 @@ from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices
 from cssc.catalog.feature_table import FeatureTable
 from cssc.catalog.table import PHOTO, ROW
-from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, Descriptor
+from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
@@ -39,6 +39,7 @@ class Sorter:
     scene: Scene | None = None
     thresholds: dict[str, float] = field(default_factory=dict)
     """Of the classes whose threshold was moved."""
+    has_tags: bool = False
 
     def trimmed(self) -> "Sorter":
         """To a size that can be sent: labels first, then pairs, then a sample of the rest.
@@ -80,7 +81,7 @@ class Sorter:
             )
         if not set(asked) <= set(CHOICES) and (
             {d.name for d in choose_descriptors(asked, media)} ^ own.keys()
-        ) - {DETAILS}:
+        ) - {DETAILS, PATCHES}:
             raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
         chosen = choose_descriptors(list(own), media)
         for descriptor in chosen:

@@ -18,7 +18,7 @@ from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
 from cssc.scenes.scene import Scene
 
-SORTER_FILE, FORMAT = "sorter.npz", 4
+SORTER_FILE, FORMAT = "sorter.npz", 5
 _MAX_BYTES = 10 * MAX_VALUES
 _WORDS, _SCENE, _ORIGIN = "vocabulary_", "scene_", Origin("sorter")
 
@@ -35,6 +35,11 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "links": sorter.links,
         "window": sorter.window,
         "thresholds": sorter.thresholds,
+        "lacks": [
+            (row, None if own.lacks is None else sorted(own.lacks))
+            for row, own in said.labels.items()
+            if sorter.has_tags
+        ],
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     if sorter.scene:
@@ -97,7 +102,19 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     parts = {key.removeprefix(_SCENE): own for key, own in arrays.items() if key.startswith(_SCENE)}
     scene = Scene.checked(parts) if space.has_details else None
     labels = {row: Label(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
+    for row, lacks in about["lacks"]:
+        name = about["labels"][range(len(rows)).index(row)]
+        labels[row] = Label(name, _ORIGIN, None if lacks is None else frozenset(map(str, lacks)))
     evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
     return Sorter(
-        space, vocabularies, rows, about["keys"], evidence, links, window, scene, thresholds
+        space,
+        vocabularies,
+        rows,
+        about["keys"],
+        evidence,
+        links,
+        window,
+        scene,
+        thresholds,
+        bool(about["lacks"]),
     )

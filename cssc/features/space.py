@@ -15,6 +15,7 @@ from cssc.descriptors import (
     DETAILS,
     MOVEMENT,
     PAPERS,
+    PATCHES,
     PHOTO_DESCRIPTORS,
     RECOMMENDED,
     WHOLE,
@@ -27,7 +28,7 @@ from cssc.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
-DECODER_REVISION = 5
+DECODER_REVISION = 6
 """For a change to only some files, which `cssc.media.changes` must know."""
 CHANGE, CLOSE_CHANGE, CLOSE_UP = SCENE_BLOCKS = "change", "change, close up", "close-up"
 """The blocks of the matrix that stand in the place of the descriptor `details`."""
@@ -122,7 +123,7 @@ def choose_descriptors(asked: Sequence[str], media: Set[str]) -> list[Descriptor
     elif not asked or PAPERS in asked:
         paper = PHOTO_DESCRIPTORS if PHOTO in media else CLIP_DESCRIPTORS
         asked = [*paper, *(name for name in asked if "." in name or ":" in name)]
-    if DETAILS in asked:
+    if DETAILS in asked or PATCHES in asked:
         asked = [WHOLE, *asked]
     chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]
     if PHOTO in media and all(own.takes == "motion" for own in chosen):

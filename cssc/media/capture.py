@@ -1,5 +1,6 @@
 """When a file was taken and by which camera, as far as it says so."""
 
+import mmap
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +11,8 @@ from PIL.ExifTags import IFD, Base
 
 import cssc.media.images  # noqa: F401  It teaches Pillow HEIC.
 from cssc.errors import UnreadableError
+
+_OF_RAW = "DateTimeOriginal", "Make", "Model", "BodySerialNumber"
 
 
 class Capture(NamedTuple):
@@ -29,6 +32,23 @@ def photo_capture(path: Path) -> Capture:
         stamps = Base.DateTimeOriginal, Base.DateTimeDigitized, *[Base.DateTime] * bool(model)
         times = (_seconds(texts.get(tag, "").replace(":", "-", 2)) for tag in stamps)
         return Capture(next(filter(None, times), None), model, texts.get(Base.BodySerialNumber, ""))
+    return Capture()
+
+
+def raw_capture(path: Path) -> Capture:
+    import exiv2  # Pillow opens only some RAW files.
+
+    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    with path.open("rb") as file, suppress(exiv2.Exiv2Error):
+        image = exiv2.ImageFactory.open(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        image.readMetadata()
+        texts = {
+            own.tagName(): own.toString().strip()
+            for own in image.exifData()
+            if own.tagName() in _OF_RAW
+        }
+        stamp, make, model, serial = (texts.get(name, "") for name in _OF_RAW)
+        return Capture(_seconds(stamp.replace(":", "-", 2)), f"{make} {model}".strip(), serial)
     return Capture()
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from cssc.errors import UnreadableError
 from cssc.media.ground import WHITE, ground_for
-from cssc.media.images import SIDE, orientation, shrink_factor
+from cssc.media.images import SIDE, channels_of, orientation, shrink_factor
 from cssc.scenes.panoramas import is_panorama
 
 _N_COMPARED, _USUAL_RATE = 4, 25
@@ -21,6 +21,8 @@ def photo_has_changed(path: Path, revision: int) -> bool:
             image.mode.startswith("I;16") or (image.format == "TIFF" and orientation(image) != 1)
         ):
             return True
+        if len(channels_of(image, file)) > 1:
+            return True
         if revision < 4 and is_panorama(*image.size):
             return True
         if revision >= 3 or not image.has_transparency_data:
@@ -31,6 +33,8 @@ def photo_has_changed(path: Path, revision: int) -> bool:
 def clip_has_changed(path: Path, revision: int) -> bool:
     from cssc.media.video import decode_frames  # Folders of photos need no FFmpeg.
 
+    if revision >= 5:
+        return False
     try:
         with closing(decode_frames(path)) as frames:
             first, *later = islice(frames, _N_COMPARED)

@@ -12,6 +12,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
+from cssc.endings import is_raw
 from cssc.errors import UnreadableError
 from cssc.media.ground import ground_for
 
@@ -48,6 +49,8 @@ def read_image(path: Path, side: int = SIDE) -> Pixels:
     (less for a panorama). JPEG does most of that inside the decoder.
     """
     try:
+        if is_raw(path.name):
+            return _decode_raw(path, side)
         # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles a turned one.
         with path.open("rb") as file:
             try:
@@ -68,12 +71,37 @@ def read_image(path: Path, side: int = SIDE) -> Pixels:
 
 def _decode(file: BinaryIO, side: int) -> Pixels:
     with Image.open(file, formats=_FORMATS) as stored:
-        factor = shrink_factor(stored, side)
-        stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
-        stored.load()
-        image = _to_rgb(stored, shrink_factor(stored, side))
+        if len(pages := channels_of(stored, file)) > 1:
+            from cssc.media.channels import composite
+
+            image = composite(stored, pages, shrink_factor(stored, side))
+        else:
+            image = _shrunk(stored, side)
         turn = _UPRIGHT.get(orientation(stored))
         return np.asarray(image if turn is None else image.transpose(turn))
+
+
+def _decode_raw(path: Path, side: int) -> Pixels:
+    from cssc.media.raw import open_raw  # Other folders need no LibRaw.
+
+    stored, quarter_turns = open_raw(path, side)
+    return np.ascontiguousarray(np.rot90(np.asarray(_shrunk(stored, side)), quarter_turns))
+
+
+def _shrunk(stored: Image.Image, side: int) -> Image.Image:
+    factor = shrink_factor(stored, side)
+    stored.draft(None, (max(stored.width // factor, 1), max(stored.height // factor, 1)))
+    stored.load()
+    return _to_rgb(stored, shrink_factor(stored, side))
+
+
+def channels_of(stored: Image.Image, file: BinaryIO) -> list[int]:
+    """The pages of a microscope's TIFF."""
+    if not isinstance(stored, TiffImagePlugin.TiffImageFile) or not stored.is_animated:
+        return []
+    from cssc.media.channels import channel_pages  # Slow to import.
+
+    return channel_pages(stored, file)
 
 
 def _decode_unfinished_jpeg(file: BinaryIO, side: int) -> Pixels | None:

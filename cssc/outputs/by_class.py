@@ -1,14 +1,18 @@
 """Each class's precision and recall, from the sample that a person has checked."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from cssc.catalog.names import is_other
-from cssc.outputs.measurement import Measurement, interval, latest_of
+from cssc.outputs.measurement import (
+    NO_CHECKS,
+    Measurement,
+    TagMeasurement,
+    as_range,
+    interval,
+    latest_of,
+)
 from cssc.outputs.predictions import Predictions
-
-NO_CHECKS = "no checks"
 
 
 def measured_by_class(
@@ -21,6 +25,13 @@ def measured_by_class(
     """
     if not (own := latest_of(measurements, classes)):
         return {}
+    if isinstance(own, TagMeasurement):
+        finished = (m for m in measurements if isinstance(m, TagMeasurement) and m.is_finished)
+        return {
+            m.tag: m.scores()
+            for m in finished
+            if m.tag in result.classes and latest_of([m], classes)
+        }
     names, is_whole = _present_names(own, classes), len(own.sample) == own.n_predicted
     right, wrong, missed, unnamed = (Counter[str]() for _ in range(4))
     for (path, then), is_right in zip(own.sample, own.right, strict=True):
@@ -54,12 +65,10 @@ def _present_names(own: Measurement, classes: Mapping[str, str]) -> dict[str, st
 
 
 def _in_words(n_right: int, n_wrong: int, n_unknown: int, is_whole: bool) -> str:
-    """Rounded outwards."""
     if not (n_known := n_right + n_wrong):
         return NO_CHECKS
     most = n_known + n_unknown
     low = interval(n_right, most, most if is_whole else 0)[0]
     high = interval(n_right, n_known, n_known if is_whole else 0)[1]
-    low, high = math.floor(100 * low + 1e-9), math.ceil(100 * high - 1e-9)
-    span = f"{low}%" if low == high else f"{low}% to {high}%"
-    return f"{span} ({n_right} of {n_known}{f', and {n_unknown} unclear' if n_unknown else ''})"
+    unclear = f", and {n_unknown} unclear" if n_unknown else ""
+    return f"{as_range(low, high)} ({n_right} of {n_known}{unclear})"

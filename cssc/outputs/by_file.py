@@ -1,4 +1,4 @@
-"""From the windows of a long clip to the one row that its file gets."""
+"""From the items to the files: a long clip's windows give one row, and a shot one for each file."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,10 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.boxes import Box
+from cssc.catalog.companions import stills_of_companions
 from cssc.catalog.names import is_other
-from cssc.catalog.table import Catalog, Item
-from cssc.outputs.predictions import Predictions
+from cssc.catalog.table import PHOTO, Catalog, Item
+from cssc.outputs.predictions import Predictions, Said
 
 
 class _Verdict(NamedTuple):
@@ -41,27 +42,64 @@ class Listed:
         rows = [own.rows[0] for own in verdicts]
         places = [place for place, own in enumerate(ranges) for _ in own]
         hidden = [1 - own.confidence for own in verdicts if not own.is_given]
+        moved = found.suspects_moved(places, [found.predicted[row] for row in rows])
         by_file = replace(
-            found.suspects_moved(places, [found.predicted[row] for row in rows]),
-            paths=[files[row] for row in rows],
-            predicted=[found.predicted[row] for row in rows],
+            moved.take(rows, [files[row] for row in rows]),
             confidence=[own.confidence for own in verdicts],
             given=[own.is_given for own in verdicts],
             expected_error=float(np.mean(hidden)) if hidden else None,
             unusualness=[max(found.unusualness[own.start : own.stop]) for own in ranges],
             presence=[max(found.presence[own.start : own.stop]) for own in ranges],
         )
-        return cls(by_file, catalog.take(rows), [own.rows for own in verdicts])
+        if found.tags is None:
+            return cls(by_file, catalog.take(rows), [own.rows for own in verdicts])
+        tagged = by_file.with_tags(_tags_of(found, own) for own in ranges)
+        return cls(replace(tagged, expected_error=None), catalog.take(rows), ranges)
+
+    def with_companions(self, listed: Catalog) -> "Listed":
+        """Each RAW file comes after its still, with the same results."""
+        companions = defaultdict(list)
+        for row, still in stills_of_companions(listed).items():
+            companions[listed.ids[still]].append(
+                listed[row]._replace(kind=PHOTO, box=listed[still].box)
+            )
+        if not companions:
+            return self
+        found, rows, items, places = self.predictions, list[int](), list[Item](), []
+        for row, item in enumerate(self.items):
+            places.append(len(rows))
+            items += [item, *companions[item.id]]
+            rows += [row] * (len(items) - len(rows))
+        paths = [
+            item.file if item.follows else found.paths[row]
+            for row, item in zip(rows, items, strict=True)
+        ]
+        moved = found.suspects_moved(places, [found.predicted[row] for row in rows])
+        grounds = [self.grounds[row] if self.grounds else [row] for row in rows]
+        return Listed(
+            moved.take(rows, paths), replace(self.items, columns=Catalog.of(items).columns), grounds
+        )
 
     @property
     def catalog(self) -> Catalog:
         """With the paths of the predictions. A long clip's box says when its class shows best."""
-        return Catalog.of(map(_as_file, self.items)) if self.grounds else self.items
+        return (
+            Catalog.of(map(_as_file, self.items))
+            if self.items.is_by_file and self.grounds
+            else self.items
+        )
 
     def probabilities(self, of_items: Array) -> Array:
         if not self.grounds:
             return of_items
-        return np.array([of_items[list(own)].mean(axis=0) for own in self.grounds])
+        combined = np.mean if self.predictions.tags is None else np.max
+        return np.array([combined(of_items[list(own)], axis=0) for own in self.grounds])
+
+
+def _tags_of(found: Predictions, rows: range) -> list[Said]:
+    """Each as sure as in the window that shows it best."""
+    rising = sorted((own for row in rows for own in found.said_of(row)), key=lambda own: own[1:])
+    return list({own.number: own for own in rising}.values())
 
 
 def _verdict(found: Predictions, rows: range, label: str) -> _Verdict:

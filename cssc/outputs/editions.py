@@ -9,7 +9,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cssc.catalog.table import Catalog
@@ -27,14 +27,17 @@ class Edition:
     """The digest of each table of answers, by path."""
     catalog: Catalog
     predictions: Predictions
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """Of the person's own keywords, by the name that they have as classes."""
     name: str = ""
 
     def is_outdated(self) -> bool:
         return any(file_digest(Path(file)) != then for file, then in self.made_from.items())
 
     def save(self, results: Path) -> None:
-        plain = {"format": 1, "source": str(self.source.resolve()), "made_from": self.made_from}
+        plain = {"format": 2, "source": str(self.source.resolve()), "made_from": self.made_from}
         plain |= {"catalog": self.catalog.plain(), "predictions": self.predictions.plain()}
+        plain |= {"levels": self.levels}
         earlier, content = edition_files(results), json_bytes(plain)
         ending = f"-{zlib.crc32(content):08x}.json.gz"
         if not (earlier and earlier[0].name.endswith(ending) and _load(earlier[0])):
@@ -62,5 +65,7 @@ def _load(file: Path) -> Edition | None:
     with suppress(ValueError, EOFError, zlib.error, gzip.BadGzipFile):
         plain = json.loads(gzip.decompress(file.read_bytes()))
         tables = Catalog.from_plain(plain["catalog"]), Predictions.from_plain(plain["predictions"])
-        return Edition(Path(plain["source"]), plain["made_from"], *tables, file.name)
+        return Edition(
+            Path(plain["source"]), plain["made_from"], *tables, plain.get("levels", {}), file.name
+        )
     return None

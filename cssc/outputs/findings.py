@@ -55,6 +55,20 @@ def groups_table(groups: Iterable[Iterable[int]], result: Predictions) -> Table:
     return Table(("group", "path", "label"), rows)
 
 
+def look_alikes_table(result: Predictions) -> Table:
+    groups = enumerate(result.groups(), 1)
+    return Table(("path", "group"), [(result.paths[row], n) for n, rows in groups for row in rows])
+
+
+def tags_table(result: Predictions) -> Table:
+    rows = [
+        (path, result.classes[own.number], own.confidence, "given" if own.is_given else "predicted")
+        for path, said in zip(result.paths, result.tags or (), strict=False)
+        for own in said
+    ]
+    return Table(("path", "tag", "confidence", "source"), rows)
+
+
 def suspects_table(result: Predictions) -> Table:
     """The likeliest mistake first. What contradicts itself or was set aside has no score."""
     paths, name = result.paths, result.class_name

@@ -1,16 +1,17 @@
 """For each item a class, and how sure it is; and what looks wrong among the answers."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from cssc.answers.evidence import Remark
-from cssc.arrays import UNLABELLED, Indices
-from cssc.catalog.names import background_by_name
+from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.catalog.names import background_by_name, is_other
 from cssc.constraints import Constraints
 from cssc.outputs.thresholds import EVEN, decided
 
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
 
 COLUMNS = ("path", "label", "confidence", "source")
 MAX_CONTRADICTIONS = 50
+_BY_ROW = ("predicted", "confidence", "given", "unusualness", "presence", "group", "typicality")
+
+
+class Said(NamedTuple):
+    """A class or a tag that an item has."""
+
+    number: int
+    confidence: float
+    is_given: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +66,11 @@ class Predictions:
     background: str = ""
     presence: list[float] = field(default_factory=list)
     """The class that means that nothing happens, and the probability of anything else. Likewise."""
+    group: list[int] = field(default_factory=list)
+    typicality: list[float] = field(default_factory=list)
+    """Items of no named class that look alike share a number, and the others have -1. Likewise."""
+    tags: list[list[Said]] | None = None
+    """If the classes are tags, those of each item. The likeliest is first, and is `predicted`."""
 
     @classmethod
     def of_model(
@@ -98,8 +113,90 @@ class Predictions:
         )._of_first(len(paths))
 
     @classmethod
+    def of_tags(
+        cls,
+        chances: Array,
+        answers: Array,
+        paths: list[str],
+        names: list[str],
+        thresholds: Mapping[str, float],
+    ) -> "Predictions":
+        """From a column for each tag: its probabilities, and `Evidence.encoded_tags`."""
+        moved = {name: own for name, own in thresholds.items() if name in names and own != EVEN}
+        has = chances >= [moved.get(name, EVEN) for name in names]
+        tags: list[list[Said]] = [[] for _ in paths]
+        rows, numbers = np.nonzero(has)
+        values = chances[has].astype(float).round(4).tolist(), (answers[has] == 1).tolist()
+        for row, said in zip(rows.tolist(), map(Said, numbers.tolist(), *values), strict=True):
+            tags[row].append(said)
+        is_open = answers == UNLABELLED
+        wrong = np.where(has, 1 - chances, chances)[is_open]
+        return cls(
+            paths,
+            names,
+            [],
+            [],
+            (~is_open.any(axis=1) & bool(names)).tolist(),
+            expected_error=float(wrong.mean()) if len(wrong) else None,
+            thresholds=moved,
+        ).with_tags(tags)
+
+    @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Predictions":
-        return replace(found := cls(**plain), remarks=[Remark(*own) for own in found.remarks])
+        found = cls(**plain)
+        tags = found.tags and [[Said(*own) for own in said] for said in found.tags]
+        return replace(found, remarks=[Remark(*own) for own in found.remarks], tags=tags)
+
+    def with_tags(self, tags: Iterable[Iterable[Said]]) -> "Predictions":
+        """An item without any is given only if it was before."""
+        ranked = [
+            sorted(said, key=lambda own: (not own.is_given, -own.confidence)) for said in tags
+        ]
+        firsts = [
+            said[0] if said else Said(UNLABELLED, 0.0, given)
+            for said, given in zip(ranked, self.given, strict=True)
+        ]
+        predicted, confidence, given = map(list, zip(*firsts, strict=True))
+        return replace(self, predicted=predicted, confidence=confidence, given=given, tags=ranked)
+
+    def take(self, rows: Sequence[int], paths: list[str]) -> "Predictions":
+        """Under these paths. The suspects must be moved by the caller."""
+        columns = {name: getattr(self, name) for name in (*_BY_ROW, "tags")}
+        taken: dict[str, Any] = {
+            name: [own[row] for row in rows] for name, own in columns.items() if own
+        }
+        return replace(self, paths=paths, **taken)
+
+    def said_of(self, row: int) -> list[Said]:
+        """Its tags, or its class."""
+        if self.tags is not None:
+            return self.tags[row]
+        own = Said(self.predicted[row], self.confidence[row], self.given[row])
+        return [own] * (own.number != UNLABELLED)
+
+    @property
+    def has_classes(self) -> bool:
+        return not all(map(is_other, self.classes))
+
+    def is_sure(self, said: Said) -> bool:
+        return said.confidence >= self.doubt_below
+
+    def by_tag(self) -> Iterator["Predictions"]:
+        """For each tag, as if it were the only class. Without tags, itself."""
+        if self.tags is None:
+            yield self
+        for number in range(len(self.classes)) if self.tags else ():
+            yield self.with_tags(
+                [o for o in said if o.number == number] for said in self.tags or ()
+            )
+
+    def groups(self) -> list[list[int]]:
+        """The largest first, and in each the most typical."""
+        members = defaultdict(list)
+        for row in np.argsort(np.negative(self.typicality), kind="stable").tolist():
+            members[self.group[row]].append(row)
+        members.pop(UNLABELLED, None)
+        return sorted(members.values(), key=lambda rows: (-len(rows), min(rows)))
 
     def plain(self) -> dict[str, Any]:
         return {own.name: getattr(self, own.name) for own in fields(self)}
@@ -179,14 +276,15 @@ class Predictions:
 
     def with_twins(self, twins: Iterable[tuple[int, int]]) -> "Predictions":
         leaders = self.leaders(twins)
-        predicted = [self.predicted[row] for row in leaders]
-        return replace(self, predicted=predicted, confidence=[self.confidence[r] for r in leaders])
+        return replace(
+            self.take(leaders, self.paths), given=self.given, unusualness=self.unusualness
+        )
 
     def rows(self) -> list[tuple[str, str, float, str]]:
         return [
             (path, self.classes[number], confidence, "given" if given else "predicted")
             if number != UNLABELLED
-            else (path, "", 0.0, "unreached")
+            else (path, "", float(given), "given" if given else "unreached")
             for path, number, confidence, given in zip(
                 self.paths, self.predicted, self.confidence, self.given, strict=True
             )
@@ -216,7 +314,9 @@ class Predictions:
 
     @cached_property
     def doubtful(self) -> set[int]:
-        """Of the items that have a class."""
+        """Of the items that have a class. With tags, one doubtful tag is enough."""
+        if self.tags is not None:
+            return {row for row, said in enumerate(self.tags) if not all(map(self.is_sure, said))}
         verdicts = enumerate(zip(self.predicted, self.confidence, strict=True))
         return {
             row for row, (own, value) in verdicts if own != UNLABELLED and value < self.doubt_below

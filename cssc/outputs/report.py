@@ -102,6 +102,7 @@ class Report:
 
         boxes = {place: box for place, box in enumerate(items.columns["box"]) if box and not limit}
         close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
+        unusual = result.most_unusual() if result.has_classes else ()
         skipped = skipped_table(self.listed).rows
         remarks = [
             (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
@@ -113,13 +114,17 @@ class Report:
             "predicted": [result.predicted[row] for row in rows],
             "confidence": [result.confidence[row] for row in rows],
             "given": [int(result.given[row]) for row in rows],
+            "tags": result.tags and [result.tags[row] for row in rows],
+            "groups": [
+                (len(own), [places[row] for row in own if row in places]) for own in result.groups()
+            ],
             "clips": [place for place, kind in enumerate(items.columns["kind"]) if kind == CLIP],
             "spans": {p: items[p].span for p, end in enumerate(items.columns["end"]) if end},
             "timelines": self._timelines(limit),
             "wholes": shown(items.keys),
             "closeUps": shown([key if box else "" for key, box in close_ups]),
             "boxes": boxes,
-            "unusual": [places[r] for r in result.most_unusual() if r in places][:_MOST_UNUSUAL],
+            "unusual": [places[r] for r in unusual if r in places][:_MOST_UNUSUAL],
             "suspects": listed(self._suspects()),
             "duplicates": listed(self._duplicates()),
             "skipped": {"total": len(skipped), "entries": skipped[:limit]},
@@ -160,11 +165,11 @@ class Report:
 
     def _render(self, data: dict[str, Any], **more: Any) -> str:
         result = self.result
-        sizes = Counter(result.predicted)
-        given = Counter(
-            own for own, said in zip(result.predicted, result.given, strict=True) if said
-        )
-        doubtful = Counter(result.predicted[row] for row in result.doubtful)
+        sizes, given, doubtful = (Counter[int]() for _ in range(3))
+        for own in (own for row in range(len(result.paths)) for own in result.said_of(row)):
+            sizes[own.number] += 1
+            given[own.number] += own.is_given
+            doubtful[own.number] += not result.is_sure(own)
         table = [
             (n, name, sizes[n], given[n], doubtful[n]) for n, name in enumerate(result.classes)
         ]
@@ -176,7 +181,7 @@ class Report:
             result=result,
             data=data,
             table=table,
-            n_unnamed=sizes[UNLABELLED],
+            n_unnamed=result.predicted.count(UNLABELLED),
             max_contradictions=MAX_CONTRADICTIONS,
             **more,
         )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from cssc.catalog.names import without_ending
+from cssc.catalog.companions import shot_name
 from cssc.catalog.table import Item
 from cssc.delivery import KEPT
 from cssc.files import OWN_FOLDER, digest
@@ -23,16 +23,19 @@ def sorted_tree_at(root: Path) -> Tree:
 def sort_items(
     result: Predictions, items: Sequence[Item], source: Path, root: Path, copies: bool
 ) -> None:
-    """Every item that is a whole file, with the doubtful ones apart."""
+    """Every item that is a whole file, with the doubtful ones apart. With no classes, by group."""
     refuse_own_tree(source, items, root)
-    names, doubtful = folder_names(result.classes), result.doubtful
-    folders = [
-        f"{DOUBTFUL}/{names.get(label, '_unreached')}"
-        if row in doubtful or not label
-        else names[label]
-        for row, label in enumerate(map(result.class_name, result.predicted))
-    ]
-    update_tree(sorted_tree_at(root), places_in(folders, items), source, copies)
+    names, groups = folder_names(result.classes), [] if result.has_classes else result.groups()
+    width, placed = len(str(len(groups))), list[tuple[str, Item]]()
+    unnamed = {row: f"group {n:0{width}}" for n, rows in enumerate(groups, 1) for row in rows}
+    for row, item in enumerate(items):
+        said = () if row in unnamed else result.said_of(row)
+        folders = [
+            f"{DOUBTFUL}/" * (not result.is_sure(o)) + names[result.classes[o.number]] for o in said
+        ]
+        placed += [(own, item) for own in folders or [unnamed.get(row, f"{DOUBTFUL}/_unreached")]]
+    places = places_in([folder for folder, _ in placed], [item for _, item in placed])
+    update_tree(sorted_tree_at(root), places, source, copies)
 
 
 def folder_names(classes: Iterable[str]) -> dict[str, str]:
@@ -56,10 +59,10 @@ def places_in(folders: Sequence[str], items: Sequence[Item]) -> dict[str, Item]:
         if item.span:
             continue
         place = PurePosixPath(folder, item.file.rpartition("/")[2])
-        # A Live Photo's two files get the same new name.
-        origin = without_ending(item.file)
-        if origins.setdefault(without_ending(str(place)).casefold(), origin) != origin:
-            place = place.with_stem(f"{place.stem[:60]} {digest(origin)[:8]}")
+        # The files of one shot get the same new name.
+        origin, stem = shot_name(item.file), shot_name(place.name)
+        if origins.setdefault(f"{folder}/{stem}".casefold(), origin) != origin:
+            place = place.with_name(f"{stem[:60]} {digest(origin)[:8]}{place.name[len(stem) :]}")
         if str(place).casefold() in taken:
             place = place.with_stem(f"{place.stem[:60]} {digest(item.file)[:8]}")
         taken.add(str(place).casefold())

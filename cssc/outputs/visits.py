@@ -46,10 +46,12 @@ class Visits:
         if not any(catalog.columns["time"]):
             return None
         clocks: dict[tuple[str, int | str], dict[str, list[_Frame]]] = defaultdict(dict)
-        for item, (_, label, confidence, _) in zip(catalog, found.rows(), strict=True):
+        for row, item in enumerate(catalog):
             start, end = ((item.time or 0) + own for own in item.span or (0, item.length))
             by_label = clocks[item.camera, item.clock if item.time else item.file]
-            by_label.setdefault(label, []).append(_Frame(start, end, item.file, confidence))
+            said = [(found.classes[own.number], own.confidence) for own in found.said_of(row)]
+            for label, confidence in said or [("", 0.0)]:
+                by_label.setdefault(label, []).append(_Frame(start, end, item.file, confidence))
         rows = [
             _visit(camera, label, frames, isinstance(clock, int), label == found.background != "")
             for (camera, clock), by_label in clocks.items()

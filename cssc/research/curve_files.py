@@ -112,6 +112,8 @@ def of_method(method: Method) -> str:
 
 def _obstacle(dataset: Dataset) -> str:
     n_labels, n_classes = len(dataset.evidence.labels), len(dataset.evidence.class_counts)
+    if dataset.has_tags:
+        return "classes and not tags"
     if n_classes < 2:
         return "two classes"
     if n_labels < (needed := _LABELS_A_CLASS * n_classes):

@@ -1,8 +1,9 @@
 """What the solver makes of the answers so far: the result, and what to ask next."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
-from cssc.solvers.belief import BeliefCSSC
+from cssc.run.tagging import classifier_for
+from cssc.solvers.geometry import Geometry
 from cssc.solvers.search import Search
 
 GROUP_SIZE = 24
@@ -29,6 +31,12 @@ class Group:
     paths: tuple[str, ...]
 
 
+class NamedGroup(NamedTuple):
+    label: str
+    ticked: Sequence[str]
+    unticked: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Advice:
     """It has several questions of each kind, since a person may be quicker than the solver."""
@@ -40,8 +48,13 @@ class Advice:
     classifier: Classifier
     """Only for what depends on no fit, since the solver's thread goes on with it."""
     search: Search
-    n_rows: int
-    """The model's, which include those of a sorter and of the names."""
+    geometry: Geometry
+    """Its rows include those of a sorter and of the names."""
+
+    @cached_property
+    def look_alikes(self) -> list[list[int]]:
+        """The groups of the items that have no class, with those that were called `other`."""
+        return self.classifier.with_groups(self.result, self.geometry, with_given=True).groups()
 
     @cached_property
     def classes(self) -> dict[str, str]:
@@ -69,41 +82,42 @@ class Advisor:
         asking = self._classifier(is_closed and not explores)
         asked = asking.solve(evidence)
         result = self._classifier(True).solve(evidence) if is_closed and explores else asked
-        questions = self._questions(asking.model, asked, skipped, on_screen)
+        questions = self._questions(asking, asked, skipped, on_screen)
         return Advice(
             self.stage,
             result,
             *questions,
             asking,
             asking.model.search(),
-            len(asking.model.transduction_),
+            asking.model.geometry,
         )
 
     def _classifier(self, closed: bool) -> Classifier:
         if closed not in self._classifiers:
-            own = Classifier(self._dataset, self.stage.features, self.stage.scores, not closed)
+            own = classifier_for(self._dataset, self.stage.features, self.stage.scores, not closed)
             self._classifiers[closed] = own
         return self._classifiers[closed]
 
     def _questions(
-        self, model: BeliefCSSC, result: Predictions, skipped: Set[str], on_screen: Set[str]
+        self, classifier: Classifier, result: Predictions, skipped: Set[str], on_screen: Set[str]
     ) -> tuple[list[Group], list[tuple[str, str]]]:
-        paths, groups = self._paths, list[Group]()
+        paths, groups, model = self._paths, list[Group](), classifier.model
         askable = np.array([path not in skipped for path in paths])
+        askable[classifier.followers(result)] = False
         # An example from the sorter or the names cannot be shown, so an item stands in for it.
         examples = {result.predicted[row]: row for row, given in enumerate(result.given) if given}
-        asked = model.suggest_pairs(_N_PAIRS, np.flatnonzero(askable)).tolist()
+        asked = classifier.suggest_pairs(_N_PAIRS, askable)
         shown = (
             (a, b if b < len(paths) else examples.get(model.transduction_[b])) for a, b in asked
         )
         pairs = [(paths[a], paths[b]) for a, b in shown if b is not None]
         askable &= [path not in on_screen for path in paths]
         for _ in range(_N_GROUPS):
-            number, rows = model.suggest_group(GROUP_SIZE, np.flatnonzero(askable))
+            number, rows = classifier.suggest_group(GROUP_SIZE, askable)
             if not len(rows):
                 break
             label = "" if number == UNLABELLED else result.classes[number]
-            if label and number not in examples:
+            if label and number not in examples and result.tags is None:
                 # "Not this class" can only be said against an example, so those come first.
                 if any(group.label == label for group in groups):
                     askable[rows] = False

@@ -5,10 +5,12 @@ from typing import Any
 from flask import Blueprint, abort, request
 
 from cssc.answers.evidence import RELATIONS
+from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
 from cssc.errors import UserError
-from cssc.review.advice import Group
+from cssc.review.advice import Group, NamedGroup
+from cssc.review.overview import overview
 from cssc.review.search_views import find_view, proof_view, suspect_view
 from cssc.review.timeline import timeline_view
 from cssc.review.views import Views
@@ -18,6 +20,7 @@ _LISTS = ("items", "ticked", "unticked")
 _NOT_UNDERSTOOD = "The request is not understood."
 _VIEWS = {
     "find": find_view,
+    "overview": overview,
     "proof": proof_view,
     "suspect": suspect_view,
     "timeline": timeline_view,
@@ -50,7 +53,7 @@ def api_routes(views: Views) -> Blueprint:
         with session.changed:
             return views.members(asked.get("name"), search, "doubtful" in asked, count)
 
-    @api.get("/<any(find, proof, suspect, timeline):name>")
+    @api.get("/<any(find, overview, proof, suspect, timeline):name>")
     def view(name: str) -> dict[str, Any]:
         with session.changed:
             return _VIEWS[name](views, request.args.get("of", ""))
@@ -71,10 +74,16 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     session, tools, value = views.session, views.tools, body.get("value")
     paths, ticked, unticked = (_paths(views, body.get(key, [])) for key in _LISTS)
     proposed = _checked_label(body["proposed"]) if body.get("proposed") else ""
+    if session.dataset.has_tags and isinstance(value, str) and is_other(value.strip()):
+        raise UserError("“other” is no tag. Skip what does not matter.")
     if action == "pair" and len(set(paths)) == len(paths) == 2 and value in RELATIONS:
         session.relate(paths[0], paths[1], value)
     elif action == "label" and paths:
         session.label(paths, _checked_label(value))
+    elif action == "untag" and paths and proposed and session.dataset.has_tags:
+        session.take_tag_off(paths, proposed)
+    elif action == "overview" and isinstance(value, list) and value:
+        session.name_groups([_named_group(views, own) for own in value])
     elif action == "span" and len(paths) == 1:
         window = session.items[body["items"][0]]
         session.label_span(
@@ -107,18 +116,18 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "abandon":
         tools.measuring.give_up()
     else:
-        return _command(views, action, value)
+        return _command(views, action, value, proposed)
     return f"Saved: {session.record.journal.steps[-1].summary}."
 
 
-def _command(views: Views, action: str, value: Any) -> str:
+def _command(views: Views, action: str, value: Any, tag: str) -> str:
     """What is no answer, and so cannot be undone."""
     if action == "undo":
         return _undo(views, value)
     if action == "named":
         views.session.stop_naming()
     elif action == "measure" and isinstance(value, int) and value > 0:
-        views.tools.measuring.start(value)
+        views.tools.measuring.start(value, tag)
     elif action == "finish":
         views.jobs.start_writing(views.version())
     else:
@@ -151,6 +160,13 @@ def _paths(views: Views, ids: Any) -> list[str]:
     return [session.items[own].id for own in ids]
 
 
+def _named_group(views: Views, said: Any) -> NamedGroup:
+    if not isinstance(said, dict):
+        abort(400, _NOT_UNDERSTOOD)
+    label = _checked_label(said["value"]) if said.get("value") else ""
+    return NamedGroup(label, *(_paths(views, said.get(key, [])) for key in ("ticked", "unticked")))
+
+
 def _checked_span(times: Any, window: Item) -> Span:
     match times:
         case [int() | float() as start, int() | float() as end] if (
@@ -164,4 +180,8 @@ def _checked_label(value: Any) -> str:
     label = value.strip() if isinstance(value, str) else ""
     if not 0 < len(label) <= _MAX_LABEL or any(c < " " or "\ud800" <= c <= "\udfff" for c in label):
         abort(400, f"A class name is one line of 1 to {_MAX_LABEL} characters.")
+    if TAG_SEPARATOR in label:
+        abort(
+            400, f"A name cannot have “{TAG_SEPARATOR}”, which separates tags. Give one at a time."
+        )
     return label

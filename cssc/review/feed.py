@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.catalog.cameras import bursts
+from cssc.catalog.companions import folded
 from cssc.catalog.digests import known_contents, with_digests
 from cssc.catalog.table import Catalog
 from cssc.drivers.folder import make_features
@@ -154,7 +155,7 @@ def _extract_sample(dataset: Dataset, rows: list[int], cores: int) -> Features |
 def _ready(dataset: Dataset, listed: Catalog, found: Focus | None = None) -> Features | None:
     """Without the close-ups, since the boxes still move as more of the scene becomes known."""
     space = Plan.load(dataset.work.plan).space
-    if len((marked := mark_failures(listed, space, dataset.cache, {})).usable_rows) < 2:
+    if len((marked := folded(mark_failures(listed, space, dataset.cache, {}))).usable_rows) < 2:
         return None
     found = found or focus_of(dataset, marked, space)
     return features_of(dataset, listed, marked.usable_rows, space, found, with_close_ups=False)

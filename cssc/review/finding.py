@@ -28,7 +28,7 @@ class Finding:
 
     def page(self, label: str) -> FindPage:
         session, page = self._session, self._pages.get(label)
-        is_open = page and any(path not in session.record.labels for path in page.paths)
+        is_open = page and session.record.is_open(page.paths, label)
         if not (page and is_open and session.are_present(page.paths)):
             page = FindPage(tuple(self.likeliest(label, GROUP_SIZE) if label else self._new()))
             self._pages[label] = page
@@ -63,7 +63,7 @@ class Finding:
         record, points = self._session.record, [(0, 0)]
         for step in record.journal.steps:
             if step.action in ("find", "prove") and step.proposed == label:
-                n_found = sum(record.labels.get(path) == label for path in step.paths)
+                n_found = sum(bool(record.has(path, label)) for path in step.paths)
                 points.append((points[-1][0] + len(step.paths), points[-1][1] + n_found))
         return points
 
@@ -90,7 +90,7 @@ class Finding:
     def _unskipped(self, advice: Advice) -> Mask:
         """Over the model's rows, of which the items are the first."""
         rows = advice.result.row_of
-        unskipped = np.arange(advice.n_rows) < len(rows)
+        unskipped = np.arange(len(advice.geometry.islands)) < len(rows)
         unskipped[[rows[own] for own in self._session.record.journal.skipped if own in rows]] = (
             False
         )

@@ -5,7 +5,12 @@ from collections.abc import Sequence, Set
 
 from cssc.answers.journal import Step
 from cssc.errors import UserError
-from cssc.outputs.measurement import Measurement, load_measurements, save_measurements
+from cssc.outputs.measurement import (
+    Measurement,
+    TagMeasurement,
+    load_measurements,
+    save_measurements,
+)
 from cssc.review.advice import GROUP_SIZE
 from cssc.review.session import Session
 
@@ -15,7 +20,7 @@ class Measuring:
 
     def __init__(self, session: Session) -> None:
         self._session, self._folder = session, session.dataset.places.folder
-        self.measurements = load_measurements(self._folder)
+        self.measurements = load_measurements(self._folder, session.dataset.has_tags)
 
     @property
     def running(self) -> Measurement | None:
@@ -34,21 +39,29 @@ class Measuring:
             return "The last answers are being taken in."
         return (
             "Every item has a label, so there is nothing to measure."
-            if all(advice.result.given)
+            if all(advice.result.given) and advice.result.expected_error is None
             else ""
         )
 
     def page(self) -> list[tuple[str, str]]:
         return own.sample[len(own.right) :][:GROUP_SIZE] if (own := self.running) else []
 
-    def start(self, size: int) -> None:
+    def start(self, size: int, tag: str = "") -> None:
         if (obstacle := self.obstacle()) or not (advice := self._session.advice):
             raise UserError(obstacle)
-        drawn = Measurement.draw(
-            advice.result, advice.stage.features.catalog, size, random.Random()
-        )
-        finished = [own for own in self.measurements if own.is_finished][-1:]
-        self.measurements = [*finished, drawn]
+        result, catalog, record = advice.result, advice.stage.features.catalog, self._session.record
+        if result.tags is None:
+            drawn = Measurement.draw(result, catalog, size, random.Random())
+        else:
+            rows = [row for row, path in enumerate(result.paths) if record.has(path, tag) is None]
+            if tag not in result.classes or not rows:
+                raise UserError(f"No item has a prediction about “{tag}” that could be checked.")
+            drawn = TagMeasurement.draw_for(tag, result, catalog, rows, size, random.Random())
+        latest = {own.tag: own for own in self.measurements if own.is_finished}
+        self.measurements = [
+            *(own for own in self.measurements if latest.get(own.tag) is own),
+            drawn,
+        ]
         self._session.record.journal.forget_checks()
         self._save()
 

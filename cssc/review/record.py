@@ -1,10 +1,10 @@
 """The answers as the tables have them, and the steps by which the page has changed them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from cssc.answers.evidence import Evidence
+from cssc.answers.evidence import Evidence, Label, Origin, Tick
 from cssc.answers.journal import Journal, Step
 from cssc.answers.saving import COLUMNS, Edit
 from cssc.catalog.table import Catalog
@@ -12,9 +12,11 @@ from cssc.errors import UserError, one_line
 from cssc.files import version_of
 from cssc.outputs.corrections.finding import find_corrections, mark_as_taken, tables_in
 from cssc.outputs.predictions import Predictions
-from cssc.run.corrections import as_labels
+from cssc.run.corrections import as_answers
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
+
+_PAGE = Origin("question")
 
 
 class AnswerRecord:
@@ -23,7 +25,7 @@ class AnswerRecord:
         self._dataset, self._book = dataset, dataset.answer_book(dataset.catalog)
         dataset.places.make_folder()
         self.journal = Journal(dataset.places.folder, dataset.catalog.rows)
-        self.labels: dict[str, str] = {}
+        self.labels: dict[str, Label] = {}
         """By path."""
         self._untelling: set[str] = set()
         """The windows of labelled clips that do not show that class. They may be asked about."""
@@ -59,16 +61,41 @@ class AnswerRecord:
             changed |= self._take_corrections()
         return changed
 
-    def add(self, step: Step, answers: Mapping[tuple[str, ...], str]) -> None:
+    def has(self, path: str, name: str) -> bool | None:
+        """Whether it is of that class, or has that tag. None if nobody has said so."""
+        return own.has(name) if (own := self.labels.get(path)) else None
+
+    def is_open(self, paths: Iterable[str], name: str) -> bool:
+        """Whether that is unknown for any of them."""
+        return any(self.has(path, name) is None for path in paths)
+
+    def members(self, name: str) -> Iterator[str]:
+        return (path for path, own in self.labels.items() if name in own.tags)
+
+    def add(
+        self, step: Step, answers: Mapping[tuple[str, ...], str], ticks: Sequence[Tick] = ()
+    ) -> None:
         """Only `labels` follows at once. The evidence is made anew when it is asked for."""
         self._book.contents.require_present()
-        self._keep(replace(step, edits=self._book.write(answers) if answers else []))
+        self._keep(
+            replace(step, edits=self._book.write(answers, ticks) if answers or ticks else [])
+        )
         for (path, *other), label in answers.items():
             if not other:
-                self.class_counts.subtract([self.labels[path]] if path in self.labels else [])
-                self.class_counts[label] += 1
-                self.labels[path] = label
+                self._set(path, Label(label, _PAGE))
+        for path, tag, has in ticks:
+            self._set(
+                path, self.labels.get(path, Label("", _PAGE, frozenset())).with_tick(tag, has)
+            )
         self.versions, self._is_read = self._file_versions(), False
+
+    def answers_for(
+        self, paths: Sequence[str], name: str
+    ) -> tuple[dict[tuple[str, ...], str], list[Tick]]:
+        """Those that give the items that class, or that tag beside their others."""
+        if self._dataset.has_tags:
+            return {}, [Tick(path, name, True) for path in paths]
+        return {(path,): name for path in paths}, []
 
     def evidence(self) -> Evidence:
         if not self._is_read:
@@ -79,7 +106,7 @@ class AnswerRecord:
         """It wins over all that was said of its windows."""
         book = self._book
         book.contents.require_present()
-        edits = book.write({(piece,): label for piece in book.pieces_of(span)})
+        edits = book.write(*self.answers_for(book.pieces_of(span), label))
         paths = [book.catalog.ids[row] for row in book.rows_of(span)]
         self._keep(Step("span", paths, label, edits, summary))
         self._read()
@@ -88,9 +115,11 @@ class AnswerRecord:
         edits = self._book.rename_in_place(old, new)
         self._read()
         ids, files = self._book.catalog.ids, self._book.catalog.columns["file"]
-        said = ((row, own) for row, own in self._evidence.labels.items() if own.name == old)
+        said = ((row, own) for row, own in self._evidence.labels.items() if old in own.tags)
         left = [files[row] if own.origin.is_of_file else ids[row] for row, own in said]
-        self._keep(replace(step, edits=edits + self._book.write({(path,): new for path in left})))
+        labels, ticks = self.answers_for(list(dict.fromkeys(left)), new)
+        ticks += [Tick(own.path, old, False) for own in ticks]
+        self._keep(replace(step, edits=edits + self._book.write(labels, ticks)))
         self._read()
 
     def undo(self) -> tuple[Step, int]:
@@ -119,16 +148,22 @@ class AnswerRecord:
         dataset, self._tables_problem = self._dataset, ""
         try:
             found = find_corrections(dataset.results)
-            if labels := found and as_labels(
-                found, self._book, self.evidence(), dataset.options.closed
-            ):
-                step = Step("label", list(labels), summary=f"the changes in {found[0].table.name}")
-                self.add(step, {(path,): label for path, label in labels.items()})
+            labels, ticks = (
+                as_answers(found, dataset, self._book, self.evidence()) if found else ({}, [])
+            )
+            if paths := [path for path, *_ in labels] or list({own.path: None for own in ticks}):
+                step = Step("label", paths, summary=f"the changes in {found[0].table.name}")
+                self.add(step, labels, ticks)
             mark_as_taken(dataset.results, found)
         except (UserError, OSError) as error:
             self._tables_problem = one_line(error)
             return False
-        return bool(labels)
+        return bool(paths)
+
+    def _set(self, path: str, label: Label) -> None:
+        self.class_counts.subtract(self.labels[path].tags if path in self.labels else [])
+        self.class_counts.update(label.tags)
+        self.labels[path] = label
 
     def _keep(self, step: Step) -> None:
         if not self._has_steps:  # The later ones are claimed after each solve, to stay quick.
@@ -146,7 +181,7 @@ class AnswerRecord:
         else:
             ids = self._book.catalog.ids
             self.labels = {
-                ids[row]: own.name
+                ids[row]: own
                 for row, own in self._evidence.labels.items()
                 if not (own.origin.is_of_file and ids[row] in self._untelling)
             }

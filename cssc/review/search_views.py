@@ -15,7 +15,9 @@ def find_view(views: Views, label: str) -> dict[str, Any]:
     finding = views.tools.finding
     page = finding.page(label)
     return _about(views, label) | {
-        "items": [views.describe(path) | {"ticked": path in page.ticked} for path in page.paths]
+        "items": [
+            views.describe(path, label) | {"ticked": path in page.ticked} for path in page.paths
+        ]
     }
 
 
@@ -26,7 +28,8 @@ def proof_view(views: Views, label: str) -> dict[str, Any]:
     proof, standing, page = proving.progress(label)
     unticked = journal.unticked_on("prove", page, label)
     items = [
-        views.describe(path) | {"ticked": bool(unticked) and path not in unticked} for path in page
+        views.describe(path, label) | {"ticked": bool(unticked) and path not in unticked}
+        for path in page
     ]
     return _about(views, label) | {
         "isStarted": bool(proof.pages),

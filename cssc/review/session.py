@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
+from cssc.answers.evidence import Tick
 from cssc.answers.journal import Step
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
@@ -15,7 +16,7 @@ from cssc.catalog.table import Item
 from cssc.errors import UserError
 from cssc.files import digest
 from cssc.progress import log
-from cssc.review.advice import Advice, Advisor, Group
+from cssc.review.advice import Advice, Advisor, Group, NamedGroup
 from cssc.review.feed import Stage
 from cssc.review.record import AnswerRecord
 from cssc.run.classes import can_solve, class_counts
@@ -123,7 +124,12 @@ class Session:
     def label(self, paths: Sequence[str], label: str) -> None:
         step = Step("label", list(paths), summary=f"{_items(len(paths))} as “{label}”")
         with self._step():
-            self.record.add(step, {(path,): label for path in paths})
+            self.record.add(step, *self.record.answers_for(paths, label))
+
+    def take_tag_off(self, paths: Sequence[str], tag: str) -> None:
+        step = Step("label", list(paths), summary=f"{_items(len(paths))} as not “{tag}”")
+        with self._step():
+            self.record.add(step, {}, [Tick(path, tag, False) for path in paths])
 
     def label_span(self, file: str, span: Span, label: str) -> None:
         summary = f"{span.seconds:g} s of {file} as “{label}”"
@@ -138,16 +144,11 @@ class Session:
         unticked: Sequence[str],
         action: Literal["group", "find", "prove"] = "group",
     ) -> None:
-        """An unticked item differs from an example. Without one, it is only not asked again."""
-        answers: dict[tuple[str, ...], str] = {(path,): label for path in ticked}
-        labelled = (path for path, own in self.record.labels.items() if own == label)
-        example = next(iter(ticked), None) or next(labelled, None)
-        parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
-        if unticked and not example:
+        if not (said := self._about_group(label, ticked, unticked)):
             self.skip_group(group)
             return
-        if unticked and example and (self.dataset.options.closed or not is_other(label)):
-            answers |= {(path, example): "different" for path in unticked if path != example}
+        parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
+        if sum(map(len, said)) > len(ticked):
             parts.append(f"{_items(len(unticked))} as not “{label}”")
         n_joined, paths = 0, set(group.paths)
         for earlier in reversed(self.record.journal.steps):
@@ -157,7 +158,26 @@ class Session:
         summary = ", and ".join(parts) or "this page"
         step = Step(action, [*group.paths], group.label, [], summary, n_joined, [*unticked])
         with self._step():
-            self.record.add(step, answers)
+            self.record.add(step, *said)
+
+    def name_groups(self, named: Sequence[NamedGroup]) -> None:
+        """From the overview, as one answer. A group without a name is put aside."""
+        answers, ticks = dict[tuple[str, ...], str](), list[Tick]()
+        for own in named:
+            if own.label and (said := self._about_group(*own)):
+                answers, ticks = answers | said[0], ticks + said[1]
+        aside = [path for own in named if not own.label for path in own.ticked]
+        paths = [path for own in named if own.label for path in (*own.ticked, *own.unticked)]
+        n_names = len({own.label for own in named if own.label and not is_other(own.label)})
+        summary = f"{_counted(len(named), 'group')} with {_counted(n_names, 'name')}"
+        with self._step():
+            if aside:
+                self.record.add(Step("skip group", aside, summary="the rest as put aside"), {})
+            self.record.add(
+                Step("overview", paths, "", [], summary, int(bool(aside))), answers, ticks
+            )
+        self._group = None
+        self._note_change(outdates_questions=True)
 
     def skip(self, paths: Sequence[str]) -> None:
         with self._step():
@@ -174,7 +194,7 @@ class Session:
             raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
         if old in spelt_as([old], self.dataset.options.names):
             raise UserError(f"“{old}” is one of the --names: take it out of those first.")
-        paths = [path for path, own in self.record.labels.items() if own == old]
+        paths = list(self.record.members(old))
         if not paths or old == new:
             raise UserError(f"There is no class “{old}” to call “{new}”.")
         summary = f"“{old}” {'merged into' if new in self.classes else 'renamed to'} “{new}”"
@@ -185,7 +205,8 @@ class Session:
         """A label that the model suspects."""
         if not (label := self.record.labels.get(path)):
             raise UserError("That item has no label any more.")
-        self.record.add(Step("keep", [path], label, summary=f"keeping an item as “{label}”"), {})
+        summary = f"keeping an item as “{label.name}”"
+        self.record.add(Step("keep", [path], label.name, summary=summary), {})
 
     def solve_again(self) -> None:
         self._note_change()
@@ -208,6 +229,18 @@ class Session:
                 self._pair = step.paths[0], step.paths[1]
         return step, n_staying
 
+    def _about_group(
+        self, label: str, ticked: Sequence[str], unticked: Sequence[str]
+    ) -> tuple[dict[tuple[str, ...], str], list[Tick]] | None:
+        """An unticked item lacks the tag, or differs from an example. None if there is none."""
+        answers, ticks = self.record.answers_for(ticked, label)
+        if self.dataset.has_tags:
+            return answers, ticks + [Tick(path, label, False) for path in unticked]
+        example = next(iter(ticked), None) or next(self.record.members(label), None)
+        if example and (self.dataset.options.closed or not is_other(label)):
+            answers |= {(path, example): "different" for path in unticked if path != example}
+        return None if unticked and not example else (answers, ticks)
+
     @contextmanager
     def _step(self) -> Iterator[None]:
         self.notice_edits()
@@ -215,12 +248,11 @@ class Session:
         yield
         step = self.record.journal.steps[-1]
         self._unsolved.append(step)
-        labels = self.record.labels
         if self._pair and self._pair[0] in step.paths:
             self._pair = None
         if self._group and (
             tuple(step.paths) == self._group.paths
-            or all(path in labels for path in self._group.paths)
+            or not self.record.is_open(self._group.paths, self._group.label)
         ):
             self._group = None
         self._drop_group_without_class()
@@ -283,4 +315,8 @@ class Session:
 
 
 def _items(count: int) -> str:
-    return f"{count:,} item{'s' * (count != 1)}"
+    return _counted(count, "item")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -60,11 +60,13 @@ class Views:
             "classes": classes,
             "canSolve": session.can_solve,
             "closed": dataset.options.closed,
+            "tags": dataset.has_tags,
             "naming": session.record.journal.naming,
             "solving": session.is_solving,
             "solves": session.n_solves,
             "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
             "nSuspects": len(self.suspects()),
+            "nItems": len(session.advice.result.paths) if session.advice else 0,
             "hasBoxes": bool(stage and stage.has_boxes),
             "hasRecordings": bool(stage and stage.recordings),
             "group": self._group(),
@@ -97,30 +99,36 @@ class Views:
         finished = [own for own in measuring.measurements if own.is_finished]
         last = finished[-1] if latest and not running else None
         checked = zip(last.sample, last.right, strict=True) if last else ()
-        paths = [path for path, _ in page]
+        paths, tag = [path for path, _ in page], own.tag if (own := running or last) else ""
         items = self._as_left("check", paths) if session.are_present(paths) else []
         return {
             "obstacle": measuring.obstacle(),
             "sizes": {percent: checks_to_show(percent / 100) for percent in (90, 95, 99)},
             "predicted": complete.result.given.count(False) if complete else 0,
+            "tag": tag,
             "running": [len(running.right), len(running.sample)] if running and complete else None,
             "page": [item | {"label": own} for item, (_, own) in zip(items, page, strict=False)],
             "latest": latest,
             "byClass": list(self._measured_by_class().items()),
-            "wrong": self.described(
-                p for (p, _), right in checked if not right and session.are_present([p])
-            ),
+            "wrong": [
+                self.describe(p, tag)
+                for (p, _), right in checked
+                if not right and session.are_present([p])
+            ],
         }
 
     def class_list(self) -> list[dict[str, Any]]:
         """The items of no named class come last, under the empty name."""
-        verdicts = list(self._verdicts())
+        verdicts = [own for path in self._paths() for own in self._verdicts(path)]
         sizes = Counter(own.label for own in verdicts)
         doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
         measured, advice = self._measured_by_class(), self.session.advice
         measurements = self.tools.measuring.measurements
-        latest = describe_latest(measurements, advice.classes) if advice and measured else None
+        latest = {own.tag: own for own in measurements if own.is_finished}
+        since = {
+            tag: own.since(advice.classes) for tag, own in latest.items() if advice and measured
+        }
         thresholds = self.session.dataset.thresholds()
         return [
             {
@@ -128,7 +136,7 @@ class Views:
                 "size": sizes[name],
                 "doubtful": doubtful[name],
                 "measured": measured.get(name),
-                "since": latest and latest["since"],
+                "since": since.get(name, since.get("")),
                 "threshold": _around(thresholds.get(name, EVEN)),
             }
             for name in names
@@ -146,14 +154,14 @@ class Views:
         return [
             (path, found.class_name(instead), score)
             for row, instead, score in suspects
-            if record.labels.get(path := found.paths[row])
-            == (said := found.class_name(found.predicted[row]))
+            if record.has(path := found.paths[row], said := found.class_name(found.predicted[row]))
             and (path, said) not in kept
         ]
 
     def examples(self, label: str, shown: Container[str] = ()) -> list[dict[str, Any]]:
-        labels = self.session.record.labels.items() if label else ()
-        paths = (p for p, own in labels if own == label and p not in shown)
+        paths = (
+            (own for own in self.session.record.members(label) if own not in shown) if label else ()
+        )
         return self.described(
             islice((p for p in paths if self.session.are_present([p])), _N_EXAMPLES)
         )
@@ -163,17 +171,19 @@ class Views:
         wanted = as_it_looks(search).strip("\"'").replace("\\", "/").casefold()
         ranked = (
             (_distance(wanted, own.path), own)
-            for own in self._verdicts()
-            if name in (None, own.label) and (not doubtful or self._is_doubtful(own))
+            for own in self._all_of(name)
+            if not doubtful or self._is_doubtful(own)
         )
         found = [own for distance, own in sorted(r for r in ranked if r[0] < _NO_MATCH)]
-        return {"size": len(found), "items": self.described(own.path for own in found[:count])}
+        items = [self.describe(own.path, name) for own in found[:count]]
+        return {"size": len(found), "items": items}
 
     def described(self, paths: Iterable[str]) -> list[dict[str, Any]]:
         return list(map(self.describe, paths))
 
-    def describe(self, path: str) -> dict[str, Any]:
-        item_id, verdict = self.session.ids[path], self._verdict(path)
+    def describe(self, path: str, tag: str | None = None) -> dict[str, Any]:
+        """With a tag, by that alone."""
+        item_id, verdict = self.session.ids[path], self._verdict(path, tag)
         item = self.session.items[item_id]
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
         more |= {"burst": self._burst_of(path)}
@@ -193,22 +203,41 @@ class Views:
 
     def _as_left(self, action: str, paths: Sequence[str], label: str = "") -> list[dict[str, Any]]:
         unticked = self.session.record.journal.unticked_on(action, paths, label)
-        return [self.describe(path) | {"unticked": path in unticked} for path in paths]
+        return [self.describe(path, label) | {"unticked": path in unticked} for path in paths]
 
-    def _verdict(self, path: str) -> _Verdict:
-        """A label counts at once, before the solver has heard of it."""
-        advice = self.session.advice
-        if label := self.session.record.labels.get(path):
-            return _Verdict(True, 1.0, path, label)
+    def _verdicts(self, path: str) -> list[_Verdict]:
+        """Its class or its tags, or else one without a name. An answer counts at once."""
+        advice, label = self.session.advice, self.session.record.labels.get(path)
+        found = [_Verdict(True, 1.0, path, name) for name in label.tags] if label else []
+        if label and label.lacks is None:
+            return found or [_Verdict(True, 1.0, path, "")]
         if not advice or (row := advice.result.row_of.get(path)) is None:
-            return _Verdict(False, 0.0, path, "")
+            return found or [_Verdict(False, 0.0, path, "")]
         result = advice.result
-        label = result.class_name(result.predicted[row])
-        return _Verdict(result.given[row], result.confidence[row], path, label)
+        for own in result.said_of(row):
+            if not label or label.has(result.classes[own.number]) is None:
+                found.append(
+                    _Verdict(own.is_given, own.confidence, path, result.classes[own.number])
+                )
+        return found or [_Verdict(False, result.confidence[row], path, "")]
 
-    def _verdicts(self) -> Iterator[_Verdict]:
-        advice = self.session.advice
-        return map(self._verdict, advice.result.paths if advice else ())
+    def _verdict(self, path: str, tag: str | None = None) -> _Verdict:
+        """All its tags together are as sure as the least sure of them."""
+        found = self._verdicts(path)
+        if not self.session.dataset.has_tags:
+            return found[0]
+        if tag is None:
+            return min(found)._replace(label="; ".join(own.label for own in found))
+        lacking = _Verdict(self.session.record.has(path, tag) is False, 0.0, path, "")
+        return next((own for own in found if own.label == tag), lacking)
+
+    def _all_of(self, name: str | None) -> Iterator[_Verdict]:
+        if name is None:
+            return map(self._verdict, self._paths())
+        return (own for path in self._paths() for own in self._verdicts(path) if own.label == name)
+
+    def _paths(self) -> Sequence[str]:
+        return advice.result.paths if (advice := self.session.advice) else ()
 
     def _is_doubtful(self, verdict: _Verdict) -> bool:
         return bool(verdict.label) and verdict.confidence < self.session.dataset.options.doubt_below

@@ -23,6 +23,8 @@ _MAX_CLASSES_PRINTED = 30
 
 def announce(dataset: Dataset, needs_labels: bool) -> None:
     catalog, options, tree = dataset.catalog, dataset.options, dataset.results / SORTED
+    if options.closed and dataset.has_tags:
+        raise UserError("--closed gives every item one class, and so does not go with tags")
     if options.sort != "none":
         refuse_own_tree(dataset.source, catalog, tree)
     elif needs_labels and (tree / OWN_FOLDER).exists():
@@ -43,6 +45,8 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             raise UserError(f"{dataset.name} is a feature table, and names need pictures")
     if (last := load_last_run(dataset.results)) and last.has_sorter and not options.sorter:
         log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
+    if options.takes_keywords and not evidence.labels:
+        log.warning("%s: no file has a keyword of yours, in itself or in a sidecar", dataset.name)
     if needs_labels:
         require_classes(dataset, evidence, n_items)
     if dataset.origin == "user" and (absent := set(options.classes) - counts.keys()):
@@ -53,10 +57,10 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     if len(classes) > _MAX_CLASSES_PRINTED:
         classes[_MAX_CLASSES_PRINTED:] = ["..."]
     log.info(
-        "%s: %d items, %d labelled, %d pairs; features: %s; %d classes: %s",
+        "%s: %d items, %d labelled, %d pairs; features: %s; %d %s: %s",
         *(dataset.name, n_items, len(evidence.labels), len(evidence.pairs)),
         ", ".join(own.name for own in dataset.descriptors(catalog.media)) or "from the table",
-        *(len(counts), ", ".join(classes) or "none yet"),
+        *(len(counts), "tags" if dataset.has_tags else "classes", ", ".join(classes) or "none yet"),
     )
     apart = [name for name in counts if options.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):

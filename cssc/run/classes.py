@@ -24,13 +24,16 @@ def can_solve(dataset: Dataset, classes: Collection[str]) -> bool:
 
 
 def require_classes(dataset: Dataset, evidence: Evidence, n_items: int) -> None:
-    """One class will do in an open set, if there is anything to tell from it."""
+    """With none at all, the items are grouped. One will do if there is anything to tell from it."""
     classes = list(class_counts(dataset, evidence.class_counts))
     all_alike = len(classes) == 1 and len(evidence.labels) == n_items and not dataset.sorter
-    if not can_solve(dataset, classes) or all_alike:
-        cause = f"only one class, {classes[0]!r}" if classes else "no labels"
-        cause += f" ({evidence.remarks[0]})" if evidence.remarks else ""
-        raise UserError(
-            f"{dataset.name} has {cause}. Put a few examples into a subfolder for each class, "
-            "list them in labels.csv, give --names, or use `cssc review`."
-        )
+    if not classes and (lost := [own for own in evidence.remarks if not own.b]):
+        cause = f"no labels that can be used ({lost[0]})"
+    elif len(classes) == 1 and not dataset.has_tags and (all_alike or dataset.options.closed):
+        cause = f"only one class, {classes[0]!r}"
+    else:
+        return
+    raise UserError(
+        f"{dataset.name} has {cause}. Put a few examples into a subfolder for each class, "
+        "list them in labels.csv, give --names, or use `cssc review`."
+    )

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cssc.answers.evidence import Evidence
-from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.cameras import bursts, next_by_name
 from cssc.catalog.companions import twins
 from cssc.catalog.lookup import as_it_looks
@@ -26,6 +26,8 @@ from cssc.run.dataset import Dataset
 from cssc.run.naming import NamedCopies
 from cssc.run.witnesses import with_witnesses
 from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.clusters import find_clusters
+from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import likely_chosen
 
 
@@ -92,10 +94,36 @@ class Classifier:
             else:
                 model.fit(self._values, *taught, self._links, chosen)
         paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
-        found = Predictions.of_model(model, paths, classes, labels, pairs, thresholds)
-        doubt_below = self._dataset.options.doubt_below
+        return self._for_items(
+            Predictions.of_model(model, paths, classes, labels, pairs, thresholds), evidence
+        )
+
+    def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
+        return self.model.suggest_pairs(count, np.flatnonzero(askable)).tolist()
+
+    def suggest_group(self, size: int, askable: Mask) -> tuple[int, Indices]:
+        return self.model.suggest_group(size, np.flatnonzero(askable))
+
+    def followers(self, found: Predictions) -> list[int]:
+        """The rows that only share another's result."""
+        return (
+            [row for row, own in enumerate(found.leaders(self._twins)) if own != row]
+            if self._twins
+            else []
+        )
+
+    def with_groups(
+        self, found: Predictions, geometry: Geometry, with_given: bool = False
+    ) -> Predictions:
+        """Of the items that have no named class, or no tag."""
+        is_unnamed = np.array([*map(is_other, found.classes), True])[found.predicted]
+        is_unnamed &= self.model.open_set & (with_given | ~np.array(found.given))
+        is_unnamed[self.followers(found)] = False
+        group, typicality = np.full(len(is_unnamed), UNLABELLED), np.zeros(len(is_unnamed))
+        rows, leaders = np.flatnonzero(is_unnamed), found.leaders(self._twins)
+        group[rows], typicality[rows] = find_clusters(geometry, rows, self.model.tuning)
         return replace(
-            found.with_twins(self._twins), remarks=evidence.remarks, doubt_below=doubt_below
+            found, group=group[leaders].tolist(), typicality=typicality.round(3).tolist()
         )
 
     def sides(self, evidence: Evidence, name: str) -> tuple[Indices, Indices]:
@@ -105,17 +133,14 @@ class Classifier:
 
     def completed(self, found: Predictions) -> Predictions:
         """With what only the written results need, after `solve`."""
-        features = self._features
+        features, found = self._features, self.with_groups(found, self.model.geometry)
         unusualness = self.model.unusualness_[: len(features.rows)]
         background = find_background(
             found, features.catalog, features.space.amounts_in(features.values)
         )
-        rows = found.leaders(self._twins)
-        strange = self.model.other_probability_[rows]
+        names, table = self.probabilities(found)
         # Without a background, an item of no named class is as likely empty as not.
-        absence = strange / 2
-        if background in (named := found.classes[: len(self.model.classes_)]):
-            absence = (1 - strange) * self.model.label_distributions_[rows, named.index(background)]
+        absence = table[:, names.index(background)] if background else self._strangeness(table) / 2
         return replace(
             found,
             unusualness=unusualness.round(3).tolist(),
@@ -135,13 +160,24 @@ class Classifier:
 
     def sorter(self, evidence: Evidence, thresholds: dict[str, float]) -> Sorter:
         """All that it was taught, for the next folder."""
-        space, cache = self._features.space, self._dataset.cache
-        words = {name: cache.vocabulary(own) for name, own in space.vocabularies.items()}
+        space, store = self._features.space, self._dataset.cache
+        words = {name: store.vocabulary(own) for name, own in space.vocabularies.items()}
         space = replace(space, encoder=space.encoder and space.encoder.for_other_machines())
         rows = self._values, self._keys, self._all_evidence(evidence), self._links
         focus = Focus.load(self._dataset.work.focus) if space.has_details else None
         scene = focus.scene if focus else None
-        return Sorter(space, words, *rows, self._dataset.window, scene, thresholds).trimmed()
+        return Sorter(
+            space, words, *rows, self._dataset.window, scene, thresholds, self._dataset.has_tags
+        ).trimmed()
+
+    def _for_items(self, found: Predictions, evidence: Evidence) -> Predictions:
+        found = found.with_twins(self._twins) if self._twins else found
+        return replace(
+            found, remarks=evidence.remarks, doubt_below=self._dataset.options.doubt_below
+        )
+
+    def _strangeness(self, probabilities: Array) -> Array:
+        return probabilities[:, -1] * self.model.open_set
 
     def _all_evidence(self, own: Evidence) -> Evidence:
         """The data set's own labels win, but a class keeps the sorter's spelling."""
@@ -149,8 +185,11 @@ class Classifier:
             own = own.renumbered(self._features.places)
         if (brought := self._brought).labels:
             spellings = {as_it_looks(name): name for name in brought.class_counts}
-            names = {name: spellings.get(as_it_looks(name), name) for name in own.class_counts}
-            labels = {row: said._replace(name=names[said.name]) for row, said in own.labels.items()}
+
+            def spelling(name: str) -> str:
+                return spellings.get(as_it_looks(name), name)
+
+            labels = {row: said.spelt(spelling) for row, said in own.labels.items()}
             corrected = {
                 r for r, said in labels.items() if brought.labels.get(r, said).name != said.name
             }

@@ -13,9 +13,9 @@ from cssc.answers.subfolders import are_classes
 from cssc.catalog.companions import with_companions
 from cssc.catalog.lengths import Lengths
 from cssc.catalog.listing import list_items, select
-from cssc.catalog.table import Catalog
+from cssc.catalog.table import ROW, Catalog
 from cssc.catalog.windows import cut
-from cssc.descriptors import Descriptor
+from cssc.descriptors import PATCHES, RECOMMENDED, Descriptor
 from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.sorter import Sorter
@@ -23,6 +23,7 @@ from cssc.features.sorter_file import SORTER_FILE, read_sorter
 from cssc.features.space import choose_descriptors
 from cssc.options import Options
 from cssc.outputs.thresholds import load_changes
+from cssc.run.keywords import Keywords
 from cssc.run.layout import Layout
 from cssc.sheets import LABELS_FILE, PAIRS_FILE
 
@@ -56,12 +57,24 @@ class Dataset:
         return self.options.window or (self.sorter.window if self.sorter else 0)
 
     @property
+    def has_tags(self) -> bool:
+        return self.options.tags or bool(self.sorter and self.sorter.has_tags)
+
+    @property
     def guesses_folder_labels(self) -> bool:
         """Asking for some of the classes says that there are classes."""
         own = self.options
         return own.folder_labels == "auto" and not (
-            own.label_pattern or own.classes or own.max_per_class
+            own.label_pattern or own.classes or own.max_per_class or own.takes_keywords
         )
+
+    @cached_property
+    def keywords(self) -> Keywords | None:
+        if not self.options.takes_keywords:
+            return None
+        if ROW in self._listing.kinds:
+            raise UserError(f"{self.name} is a feature table, and only files have keywords")
+        return Keywords(self._listing, self.source, self.work.known_keywords)
 
     @cached_property
     def sorter(self) -> Sorter | None:
@@ -78,6 +91,8 @@ class Dataset:
         brought = [*options.names, *(self.sorter.evidence.class_counts if self.sorter else ())]
         if self.guesses_folder_labels and not are_classes(files, self.places, brought):
             files = files.with_columns(label=[""] * len(files))
+        if self.keywords:
+            files = files.with_columns(label=self.keywords.labels())
         if options.classes or options.max_per_class:
             files = select(files, options.classes, options.max_per_class)
         return with_companions(cut(files, self.window, self.lengths.of))
@@ -88,7 +103,11 @@ class Dataset:
 
     @cached_property
     def places(self) -> AnswerPlaces:
-        given = {LABELS_FILE: self.options.labels_file, PAIRS_FILE: self.options.pairs_file}
+        own = self.options
+        given = {
+            LABELS_FILE: "" if own.takes_keywords else own.labels_file,
+            PAIRS_FILE: own.pairs_file,
+        }
         folders = self.source, self.results, self.work.known_digests
         return AnswerPlaces(*folders, given, lambda: self._listing)
 
@@ -107,12 +126,16 @@ class Dataset:
         )
 
     def answer_book(self, catalog: Catalog) -> AnswerBook:
-        return AnswerBook(catalog, self.places, self._is_edit)
+        return AnswerBook(catalog, self.places, self._is_edit, self.has_tags)
 
     def descriptors(self, media: Set[str]) -> list[Descriptor]:
         """Those of its matrix, if it holds these `Catalog.media`."""
-        choose = self.sorter.descriptors_for if self.sorter else choose_descriptors
-        return choose(self.options.descriptors, media)
+        asked = self.options.descriptors
+        if self.sorter:
+            return self.sorter.descriptors_for(asked, media)
+        return choose_descriptors(
+            asked + [PATCHES] * (self.has_tags and RECOMMENDED in asked), media
+        )
 
     def for_close_ups(self) -> "Dataset":
         return replace(self, work=self.work.close_ups)
@@ -124,7 +147,9 @@ class Dataset:
     def _listing(self) -> Catalog:
         if self.is_fetched_later:
             return Catalog.of([])
-        return list_items(self.source, self.options.folder_labels, self.options.label_pattern)
+        own = self.options  # A library's subfolders are albums.
+        by_folder = own.folder_labels is True if own.takes_keywords else own.folder_labels
+        return list_items(self.source, by_folder, own.label_pattern)
 
     def _is_edit(self, old_key: str, new_key: str) -> bool:
         from cssc.features.copies import is_edit  # It loads OpenCV.

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
+from cssc.catalog.cameras import with_cameras
+from cssc.catalog.companions import folded, twins, without_namesakes
 from cssc.catalog.feature_table import find_table, read_table
 from cssc.catalog.listing import require_present
 from cssc.catalog.table import SKIPPED, Catalog, Item
 from cssc.delivery import deliver
 from cssc.errors import UserError
-from cssc.features.captures import with_captures
+from cssc.features.captures import captures_of
 from cssc.features.extraction import extract_shard
 from cssc.features.focus import Focus, find_focus, save_focus
 from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
@@ -82,13 +84,12 @@ def gather(dataset: Dataset) -> None:
         listed = listed.with_columns(kind=marked.columns["kind"], problem=marked.columns["problem"])
     skipped = [item for item in listed if item.kind == SKIPPED]
     _require_most_files(dataset, listed, skipped)
+    listed = _with_captures(dataset, listed, is_scene=bool(found))
     example = f" ({skipped[0].id}: {skipped[0].problem})" if skipped else ""
     if len(listed.usable_rows) < (1 if dataset.sorter else 2):
         raise UserError(f"{dataset.name} has fewer than two files that can be read{example}")
     wanted = {own.name for own in dataset.descriptors(Catalog.load(work.planned).media)}
     space = space.without(space.descriptors.keys() - wanted)
-    if found:
-        listed = with_captures(listed, dataset.source, dataset.cache)
     features_of(dataset, listed, listed.usable_rows, space, found).save(*work.features)
     unreadable = dataset.cache.unreadable({item.key for item in skipped})
     write_json(work.retry, [i.id for i in skipped if i.signature and i.key not in unreadable])
@@ -128,6 +129,13 @@ def features_of(
 
 def has_files_to_retry(dataset: Dataset) -> bool:
     return bool(read_json(dataset.work.retry, default=[]))
+
+
+def _with_captures(dataset: Dataset, listed: Catalog, is_scene: bool) -> Catalog:
+    paired = (listed[row] for twin in twins(listed) for row in twin)
+    captures = captures_of(listed.usable() if is_scene else paired, dataset.source, dataset.cache)
+    listed = folded(without_namesakes(listed, captures)) if captures else listed
+    return with_cameras(listed, captures) if is_scene else listed
 
 
 def _extracted(dataset: Dataset) -> Catalog:

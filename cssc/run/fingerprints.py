@@ -5,7 +5,15 @@ from pathlib import Path
 
 from cssc import __version__
 from cssc.answers.journal import JOURNAL
-from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, RECOMMENDED, WHOLE, find_descriptor
+from cssc.descriptors import (
+    CHOICES,
+    DESCRIPTORS,
+    DETAILS,
+    PATCHES,
+    RECOMMENDED,
+    WHOLE,
+    find_descriptor,
+)
 from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
@@ -31,10 +39,12 @@ def is_saved(path: Path, fingerprint: str) -> bool:
 def of_features(dataset: Dataset) -> str:
     options = dataset.options
     asked = [name if name in CHOICES else find_descriptor(name) for name in options.descriptors]
-    has_model = options.sorter or {WHOLE, DETAILS, RECOMMENDED} & set(options.descriptors)
+    has_model = options.sorter or any(
+        own in (WHOLE, DETAILS, PATCHES, RECOMMENDED) for own in options.descriptors
+    )
     encoder = Encoder.named(options.model) if has_model else None
     sorter = options.sorter and file_digest(Path(options.sorter))
-    chosen = options.part(FeatureOptions), "thumbnail" in options.methods
+    chosen = options.part(FeatureOptions), "thumbnail" in options.methods, options.tags
     versions = DECODING_VERSION, DECODER_REVISION, __version__
     return digest(asked, encoder, sorter, chosen, DESCRIPTORS, versions)
 

@@ -21,7 +21,7 @@ from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.outputs.thresholds import THRESHOLDS
 from cssc.progress import log
 from cssc.run.checks import warn_of_remarks
-from cssc.run.classes import require_classes
+from cssc.run.classes import can_solve, class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
 
@@ -33,8 +33,9 @@ def finish(
 ) -> Predictions:
     """`curves` are the files that were drawn for it, which go with the results."""
     # A run with nothing to do needs neither the solver nor OpenCV.
-    from cssc.run.classifier import Classifier, scores_for
+    from cssc.run.classifier import scores_for
     from cssc.run.outcome import Outcome
+    from cssc.run.tagging import classifier_for
 
     features = Features.load(*dataset.work.features)
     # Before the reading, so that an answer that comes meanwhile is never taken for included.
@@ -45,15 +46,19 @@ def finish(
     evidence = book.read(journal.asked)
     require_classes(dataset, evidence, len(features.rows))
     book.claim(journal.paths)
-    classifier = Classifier(dataset, features, scores_for(dataset, features, threads))
+    has_classes = can_solve(dataset, class_counts(dataset, evidence.class_counts))
+    scores = scores_for(dataset, features, threads)
+    classifier = classifier_for(dataset, features, scores, is_open=not has_classes)
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
         predictions = classifier.completed(classifier.solve(evidence))
     predictions = predictions.without_kept(journal.kept)
     book.remember(evidence, predictions.label_of)
     listed = Listed.of(predictions, features.catalog, evidence.labelled_files(features.listed))
+    listed = listed.with_companions(features.listed)
     _summarise(dataset, listed.predictions, len(evidence.overruled))
 
-    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions)
+    levels = dataset.keywords.levels if dataset.keywords else {}
+    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions.thresholds)
     proofs = sentences(dataset.places.folder, evidence, features.listed)
@@ -103,6 +108,20 @@ def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
         log.warning("%s: nothing was found for %s", name, ", ".join(map(repr, unmatched)))
     for chain in found.contradictions[:3]:
         log.warning("%s: contradiction: %s", name, describe_chain([found.paths[r] for r in chain]))
+    if not found.has_classes:
+        log.info(
+            "%s: with no labels, the items are put into %d groups that look alike. "
+            "Name them with `cssc review`, or give examples in subfolders or labels.csv",
+            *(name, len(found.groups())),
+        )
+        return
+    if found.tags is not None:
+        said = [own for tags in found.tags for own in tags if not own.is_given]
+        log.info(
+            "%s: %d tags predicted, %d of them doubtful; %d items have none",
+            *(name, len(said), len(said) - sum(map(found.is_sure, said)), found.tags.count([])),
+        )
+        return
     labels = [label for _, label, _, source in found.rows() if source != "given"]
     n_strangers = sum(not own or (is_other(own) and not options.closed) for own in labels)
     if labels:

@@ -9,6 +9,7 @@ class Layout:
         # Kept from run to run, and so never a rule's output.
         self.known_digests = folder / "known.csv"
         self.known_lengths = folder / "lengths.json"
+        self.known_keywords = folder / "keywords.json"
         self.vocabulary_samples = folder / "vocabularies.json"
         self.comparisons = folder / "comparisons.npz"
         self.last_features = folder / "last_features.json"

@@ -24,11 +24,13 @@ class NamedCopies:
         names = spelt_as(list(said.class_counts), self._names)
         classes = [*names, *(own for own in said.class_counts if own not in names)]
         given = {
-            r: classes.index(own.name) for r, own in said.labels.items() if r < len(self._values)
+            r: classes.index(own.tags[0])
+            for r, own in said.labels.items()
+            if r < len(self._values) and own.name
         }
         numbers = np.array(list(given.values()), int)
         found = self._hints.classes(self._values[list(given)], numbers, len(classes)).tolist()
-        answered = {*given, *(row for pair in said.pairs for row in pair[:2])}
+        answered = {*said.labels, *(row for pair in said.pairs for row in pair[:2])}
         copies = enumerate(zip(self.rows, found, strict=True), self._first_row)
         hinted = {copy: number for copy, (row, number) in copies if row not in answered}
         labels = {r: Label(classes[n], Origin("name")) for r, n in hinted.items() if n >= 0}

@@ -12,6 +12,7 @@ from cssc.arrays import Array
 from cssc.catalog.table import PHOTO
 from cssc.delivery import deliver, withdraw_others
 from cssc.encoders.hub import SIGLIP
+from cssc.endings import is_raw
 from cssc.features.copies import near_duplicates
 from cssc.features.matrix import Features
 from cssc.features.sorter import Sorter
@@ -67,7 +68,15 @@ class Outcome:
 
     def predictions_xlsx(self) -> bytes:
         table = findings.Table(COLUMNS, self.listed.predictions.rows())
-        return workbook({"predictions": table} | self._findings)
+        tags = findings.tags_table(self.listed.predictions)
+        return workbook({"predictions": table, "tags": tags} | self._findings)
+
+    def tags_csv(self) -> str:
+        return csv_text(*findings.tags_table(self.listed.predictions))
+
+    def groups_csv(self) -> str | None:
+        table = findings.look_alikes_table(self.listed.predictions)
+        return csv_text(*table) if table.rows else None
 
     def events_csv(self) -> str:
         return events.events_csv(events.find_events(self.predictions, self.features.catalog))
@@ -96,8 +105,8 @@ class Outcome:
     def skipped_csv(self) -> str:
         return csv_text(*findings.skipped_table(self.features.listed))
 
-    def sorter_npz(self) -> bytes:
-        return sorter_bytes(self.sorter)
+    def sorter_npz(self) -> bytes | None:
+        return sorter_bytes(self.sorter) if self.predictions.has_classes else None
 
     def report_html(self) -> str:
         dataset = self.dataset
@@ -118,10 +127,15 @@ class Outcome:
 
     @cached_property
     def _copies(self) -> findings.Copies:
-        """Clips are left out of the likenesses: one fixed camera's would all pass for copies."""
+        """Clips are left out of the likenesses: one fixed camera's would all pass for copies.
+
+        So are RAW files, which no JPEG can replace.
+        """
         catalog, dataset = self.listed.catalog, self.dataset
         keys, starts = catalog.keys, catalog.columns["start"]
-        photos = {item.key: item for item in catalog if item.kind == PHOTO}
+        photos = {
+            item.key: item for item in catalog if item.kind == PHOTO and not is_raw(item.file)
+        }
         previews, record = dataset.cache.previews, dataset.work.comparisons
         alike = near_duplicates(photos, dataset.source, previews, record)
         # The first window stands for its recording.
@@ -138,7 +152,8 @@ class Outcome:
 
     @cached_property
     def _report(self) -> Report:
-        found, measurements = self.predictions, load_measurements(self.dataset.places.folder)
+        found = self.predictions
+        measurements = load_measurements(self.dataset.places.folder, self.dataset.has_tags)
         classes = classes_by_content(found, self.features.catalog) if measurements else {}
         shown = self.listed.predictions, self.listed.items, self.features.listed, self._copies
         measured = (
@@ -165,7 +180,9 @@ class Outcome:
         )
         facts = {
             "Data": dataset.source,
-            "Solver": f"BeliefCSSC, {'closed' if options.closed else 'open'} set",
+            "Solver": "tags"
+            if dataset.has_tags
+            else f"BeliefCSSC, {'closed' if options.closed else 'open'} set",
             "Features": ", ".join(features) or "the data set's own table",
             "Trust": ", ".join(f"{name} {weight:.0%}" for name, weight in trust),
             "Windows": self.features.catalog.has_windows and f"{self.features.catalog.window:g} s",

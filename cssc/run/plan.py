@@ -8,11 +8,11 @@ from pathlib import Path
 from cssc import migrate
 from cssc.catalog.digests import known_contents, unread, with_digests
 from cssc.catalog.table import PHOTO, ROW, Catalog
-from cssc.descriptors import DESCRIPTORS, Descriptor
+from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.focus import needs_details
-from cssc.features.planning import Plan, missing_work, prepare_encoder
+from cssc.features.planning import Plan, derive_patches, missing_work, prepare_encoder
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
@@ -42,10 +42,14 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
     if own := space.encoder:
         migrate.model_vectors(dataset.cache.root, own.model, own.revision, own.identities()[-1])
     migrate.decoded_files(dataset.cache.previews, catalog, dataset.source)
-    if space.has_details and not dataset.sorter:
-        is_default = space.encoder and space.encoder.is_default
-        if not (is_default and needs_details(catalog.keys, space, dataset.cache)):
-            space = space.without_details()
+    if not (space.encoder and space.encoder.is_default):
+        space = space.without({DETAILS, PATCHES})
+    if PATCHES in space.descriptors:
+        derive_patches(catalog, space, dataset.cache)
+    if space.has_details and not (
+        dataset.sorter or needs_details(catalog.keys, space, dataset.cache)
+    ):
+        space = space.without_details()
     deal(dataset, catalog, space, workers, "items")
 
 

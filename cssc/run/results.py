@@ -15,6 +15,8 @@ def _has_predictions(dataset: Dataset) -> bool:
     is_asked_for = dataset.options.predictions == "always" or dataset.options.sort != "none"
     if is_asked_for or (dataset.results / "predictions.csv").exists():
         return True
+    if dataset.has_tags:
+        return True
     if dataset.is_fetched_later:
         return dataset.origin == "demo"
     return len(dataset.evidence.labels) < len(dataset.catalog.usable_rows)
@@ -40,6 +42,8 @@ class ResultFile(NamedTuple):
 RESULT_FILES = (
     ResultFile("predictions.csv", _has_predictions, is_offered=True),
     ResultFile("predictions.xlsx", _has_predictions, is_offered=True),
+    ResultFile("tags.csv", lambda dataset: dataset.has_tags, is_offered=True),
+    ResultFile("groups.csv", is_offered=True, is_certain=False),
     ResultFile("events.csv", _has_events, is_offered=True),
     ResultFile("sequences.csv", is_offered=True, is_certain=False),
     ResultFile("probabilities.csv"),
@@ -48,7 +52,7 @@ RESULT_FILES = (
     ResultFile("duplicates.csv"),
     ResultFile("near_duplicates.csv"),
     ResultFile(SKIPPED_FILE),
-    ResultFile(SORTER_FILE),
+    ResultFile(SORTER_FILE, is_certain=False),
     ResultFile(REPORT),
 )
 

@@ -25,7 +25,7 @@ def with_witnesses(said: Evidence, values: Array, features: Features) -> Evidenc
     files, clips = features.catalog.columns["file"], defaultdict(list)
     background, labels = background_by_name(said.class_counts), dict(said.labels)
     for row, own in said.labels.items():
-        if own.origin.is_of_file and own.name != background:
+        if own.origin.is_of_file and own.name not in ("", background):
             clips[own.name, files[row]].append(row)
     for name in {name for name, _ in clips}:
         others = np.array([row for row, own in said.labels.items() if own.name != name], int)

@@ -80,3 +80,8 @@ def gaps_between(own: Array, others: Array) -> Array:
 
 def kinds_of(pictures: Sequence[Details]) -> Array:
     return np.stack([own.kinds for own in pictures])
+
+
+def mean_patch(packed: bytes) -> bytes:
+    """As the cache holds a vector. It comes from the summary, so no file is read again for it."""
+    return Details.unpacked(packed).mean.astype("<f4").tobytes()

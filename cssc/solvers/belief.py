@@ -14,7 +14,7 @@ from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
 from cssc.solvers.examples import CloseUps, ExampleChecks, unusualness
 from cssc.solvers.geometry import Geometry
-from cssc.solvers.groups import GroupChooser
+from cssc.solvers.groups import GroupChooser, Stakes
 from cssc.solvers.inference import infer
 from cssc.solvers.links import follow_links
 from cssc.solvers.questions import Doubts, choose_questions
@@ -214,7 +214,7 @@ class BeliefCSSC(Transducer):
         with threads_for(len(self._beliefs)):
             if self._chooser is None:
                 embedded = self._geometry.embedding.rows
-                self._chooser = GroupChooser(embedded, self._doubts(), self.tuning)
+                self._chooser = GroupChooser(embedded, Stakes.of(self._doubts()), self.tuning)
             state, rows = self._chooser.choose(size, askable)
         return [*self.classes_.tolist(), UNLABELLED][state], rows
 
@@ -235,6 +235,11 @@ class BeliefCSSC(Transducer):
         askable[rows] = askable[supervision.known] = False
         name = [*self.classes_.tolist(), UNLABELLED][supervision.labels[row]]
         return name, self.search().likeliest(rows, rows[:0], askable, size)
+
+    @property
+    def geometry(self) -> Geometry:
+        """Internal: that of the last fit. Nothing in it ever changes."""
+        return self._geometry
 
     @property
     def unusualness_(self) -> Array:

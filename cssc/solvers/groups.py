@@ -1,10 +1,11 @@
 """Which group of rows is worth most of a person's time: errors saved for each second."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Mask
+from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.solvers.likeness import kernel
 from cssc.solvers.questions import Doubts
 from cssc.solvers.tuning import Tuning
@@ -22,24 +23,42 @@ class _Group:
     rate: float
 
 
-class GroupChooser:
-    """It keeps what one fit's groups share, since a page asks for several."""
+class Stakes(NamedTuple):
+    """What a fit leaves open about each row."""
 
-    def __init__(self, embedded: Array, doubts: Doubts, tuning: Tuning) -> None:
-        self._embedded, self._beliefs, self._tuning = embedded, doubts.beliefs, tuning
-        self._supervision = supervision = doubts.supervision
+    gains: Array
+    """For each class or tag, the errors that an answer about it would save."""
+    fits: Array
+    """Its probability."""
+    strange: Array
+    """The probability that a row without an answer has none."""
+    known: Mask
+    n_others: int
+
+    @classmethod
+    def of(cls, doubts: Doubts) -> "Stakes":
+        supervision = doubts.supervision
         named, other = np.hsplit(doubts.beliefs, [supervision.n_classes])
         # The answer to "is it of this class?" saves an error only if it changes the decision.
         gains = np.minimum(named, doubts.runner_up[:, None]) + 1e-6
         gains *= doubts.possible[:, : supervision.n_classes]
         gains[~doubts.undecided] = 0
+        strange = other.sum(axis=1) * ~supervision.known
+        return cls(gains, named, strange, supervision.known, len(supervision.others))
+
+
+class GroupChooser:
+    """It keeps what one fit's groups share, since a page asks for several."""
+
+    def __init__(self, embedded: Array, stakes: Stakes, tuning: Tuning) -> None:
+        self._embedded, self._tuning = embedded, tuning
+        gains, self._beliefs, self._strange, self._known, self._n_others = stakes
         self._gains = np.ascontiguousarray(gains.T, np.float32)
         self._squared_gains = self._gains**2
-        self._strange = other.sum(axis=1) * ~supervision.known
         self._luck = 1 / (1 - np.random.default_rng(0).random(len(gains), np.float32))
 
     def choose(self, size: int, askable: Mask) -> tuple[int, Indices]:
-        """A state, or -1 when nothing is left to ask, and the rows to check against it."""
+        """A class, or -1 for rows that match none, and the rows to check against it."""
         totals = self._squared_gains @ askable.astype(np.float32)
         groups = [
             self._class_group(int(number), size, askable)
@@ -48,7 +67,7 @@ class GroupChooser:
         ]
         if (unexplained := askable & (self._strange > self._tuning.unexplained)).any():
             groups.append(self._unmatched_group(size, unexplained))
-        nothing = _Group(-1, np.empty(0, np.intp), 0)
+        nothing = _Group(UNLABELLED, np.empty(0, np.intp), 0)
         best = max(groups, key=lambda group: group.rate, default=nothing)
         return best.state, best.rows
 
@@ -77,10 +96,10 @@ class GroupChooser:
 
     def _unmatched_group(self, size: int, unexplained: Mask) -> _Group:
         """The rows around the densest spot that no class explains, away from the answers."""
-        embedded, supervision, tuning = self._embedded, self._supervision, self._tuning
-        known, candidates = np.flatnonzero(supervision.known), np.flatnonzero(unexplained)
+        embedded, tuning = self._embedded, self._tuning
+        known, candidates = np.flatnonzero(self._known), np.flatnonzero(unexplained)
         pool, stakes = self._sample(unexplained * self._strange**2)
-        stakes *= tuning.discovery / (1 + len(supervision.others) / tuning.patience) ** 2
+        stakes *= tuning.discovery / (1 + self._n_others / tuning.patience) ** 2
         examples = embedded[known[:: len(known) // _POOL + 1]]
         stakes *= 1 - kernel(embedded[pool], examples, tuning.spill_sharpness).max(1, initial=0)
         centre = pool[(self._influence(pool) @ stakes).argmax()]
@@ -92,7 +111,7 @@ class GroupChooser:
         spill = tuning.spill * kernel(embedded[rows], embedded[pool], tuning.spill_sharpness)
         saved = stakes @ (1 - np.prod(np.where(rows[:, None] == pool, 0, 1 - spill), axis=0))
         seconds = group_seconds(len(rows), tuning.naming_purity * len(rows)) + NAMING_SECONDS
-        return _Group(supervision.n_classes, rows, saved / seconds)
+        return _Group(UNLABELLED, rows, saved / seconds)
 
     def _influence(self, pool: Indices) -> Array:
         """The share of each row's doubt that an answer about each other row removes."""

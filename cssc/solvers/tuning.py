@@ -238,6 +238,38 @@ class Tuning:
     naming_purity: float = 0.8
     """The share of its rows that are expected to be of that kind."""
 
+    # Groups that look alike.
+    cluster_distance: float = 0.5
+    """The mean cosine distance up to which two groups are one."""
+    overview_size: int = 4
+    """So many of a group's rows are shown and named."""
+    overview_reach: float = 0.7
+    """The last of them is less typical than this share of the group."""
+
+    # Tags.
+    tag_stretch: float = 0.75
+    """The power of its variance by which a kernel component counts. Common tags lie along those."""
+    tag_kernel: tuple[float, float] = (0.3, 1.5)
+    """Beside the components, the weights of the embedding and of a sharp kernel on it."""
+    tag_sharpness: float = 8.0
+    """Of that kernel, which keeps a rare tag near its examples."""
+    tag_noises: tuple[float, float] = (1.2, 0.3)
+    """The ridge for a row that has only other tags, and so probably lacks this; for an answer."""
+    tag_vote: tuple[float, float] = (4.0, 0.5)
+    """The slope and the middle by which a first score becomes a row's vote."""
+    tag_ridge: float = 5.0
+    """Of the regression of those votes."""
+    tag_cover: float = 4.0
+    """The power of the share of rows with a tag, by which the tags are taken to cover all rows."""
+    tag_common: float = 0.1
+    """From about this share of the rows on, a tag lies along the broad directions."""
+    tag_weights: tuple[tuple[float, ...], ...] = (
+        (-3.1, 3.3, 0.7),
+        (0.1, 0.6, 1.1, 1.1),
+        (-0.8, 2.0, 2.35, 0.2, -0.8),
+    )
+    """Of the terms of `Tagging`'s three cases, by one logistic regression over all our sets."""
+
     # Searching.
     search_weights: tuple[float, float, float] = (1.0, 0.15, 0.3)
     """Of the rows, of their embedding, which brings a burst at once, and of the close-ups."""

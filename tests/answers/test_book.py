@@ -27,7 +27,7 @@ def test_any_sequence_of_answers_reads_back_and_is_undone(new_book, photos, seed
     book, rng, steps = new_book(), random.Random(seed), []
     for _ in range(25):
         *labelled, a, b = rng.sample(book.catalog.ids, rng.randint(2, 4))
-        answers = {(own,): rng.choice(["a", "=b", "c;d"]) for own in labelled}
+        answers = {(own,): rng.choice(["a", "=b", "c|d"]) for own in labelled}
         steps.append(book.write(answers | {(a, b): rng.choice(["same", "different"])}))
         said = book.read()
         assert said == new_book().read()

@@ -55,7 +55,7 @@ def test_links_are_followed_and_loops_end(tmp_path):
 
 
 def test_nothing_else_is_dropped_silently(tmp_path):
-    make(tmp_path, "a.jpg", "raw.cr2", os.fsdecode(b"caf\xe9.jpg"))
+    make(tmp_path, "a.jpg", "layers.psd", os.fsdecode(b"caf\xe9.jpg"))
     (tmp_path / "empty.jpg").touch()
     (tmp_path / "gone.jpg").symlink_to("nowhere")
     (tmp_path / "self.jpg").symlink_to("self.jpg")

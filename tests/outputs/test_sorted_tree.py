@@ -28,7 +28,7 @@ def sort(source, out, predicted=(1, 0, 0), copies=True, classes=("cat", "dog")):
     n, tree = len(items), out / "sorted"
     confidence = [0.5 if item.id == "b.jpg" else 1 for item in items]
     result = Predictions(
-        [i.id for i in items], list(classes), [*predicted, *[0] * n][:n], confidence, []
+        [i.id for i in items], list(classes), [*predicted, *[0] * n][:n], confidence, [False] * n
     )
     sort_items(result, items, source, tree, copies)
     return sorted(

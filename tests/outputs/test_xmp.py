@@ -188,7 +188,7 @@ def test_a_shared_sidecar_is_used_by_a_live_photo_and_copied_for_other_namesakes
         "raw.jpg.xmp": everywhere("holiday", "cat"),
         "chance.jpg.xmp": everywhere("holiday", "cat"),
         "chance.png.xmp": everywhere("holiday", "dog"),
-        "raw.xmp": [["holiday"], [], []],
+        "raw.xmp": everywhere("holiday", "cat"),
         "chance.xmp": [["holiday"], [], []],
     }
 

@@ -49,9 +49,9 @@ def start(tmp_path):
 def test_the_users_lines_are_kept_and_undo_outlasts_a_restart(start, tmp_path):
     client, file = start(), tmp_path / "in/labels.csv"
     known = ids(client)
-    post(client, "label", [known["0.png"]], "=c;d")
+    post(client, "label", [known["0.png"]], '=c"d')
     post(client, "label", [known["5.png"]], "a")
-    assert file.read_bytes().decode() == LABELS.replace(";a;", ';"\'=c;d";') + ";a;5.png\r\n"
+    assert file.read_bytes().decode() == LABELS.replace(";a;", ';"\'=c""d";') + ";a;5.png\r\n"
     client = start()
     post(client, "undo")
     assert not post(client, "undo").json["lastStep"]

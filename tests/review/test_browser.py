@@ -28,6 +28,8 @@ def check_group(page, person):
 def test_from_nothing_to_a_measured_export(page, hands, tmp_path):
     photos, person, named = with_strangers(tmp_path / "photos"), hands(page), []
     with review(page, photos):
+        seen(page, "#cards")
+        person.press("nav [href='#groups']", "1")
         while len(set(named)) < 3:
             named.append(check_group(page, person))
             expect_answers(page, len(named))

@@ -193,7 +193,7 @@ def test_by_keyboard_from_something_new_to_a_proof(page, tmp_path):
         press(page, "Enter")
 
     with review(page, folder):
-        seen(page)
+        seen(page, "#cards")
         press(page, "6")
         for _ in range([*map(kind, seen(page, "#find-grid"))].index("down") + 1):
             press(page, "ArrowRight")

@@ -33,6 +33,8 @@ def test_from_nothing_to_the_report(firefox, tmp_path):
 
     with serving(with_strangers(tmp_path / "photos")) as (_, address):
         firefox.navigate(address)
+        find("#cards .tile")
+        find("nav [href='#groups']").click()
         named = []
         while len(set(named)) < 3:
             find("body:not(.unseen) #group-grid .tile")

@@ -17,7 +17,7 @@ NAMES = ["a", "b", "absent"]
 
 def classifier_of(items, X, sorter, scores=None):
     dataset = SimpleNamespace(
-        options=Options(), sorter=sorter, cache=None, window=0, thresholds=dict
+        options=Options(), sorter=sorter, cache=None, window=0, has_tags=False, thresholds=dict
     )
     rows = Catalog.of(items), range(len(items)), X - X.mean(axis=0)
     return Classifier(dataset, Features(*rows, FeatureSpace({}, {}, None)), scores)

@@ -164,8 +164,8 @@ def test_one_class_finds_its_like_and_other_alone_is_no_class(photos, out):
     with pytest.raises(cssc.UserError, match="only one class, 'across'"):
         classify(photos, out, closed=True)
     (photos / "across").rename(photos / "other")
-    with pytest.raises(cssc.UserError, match="only one class, 'other'"):
-        classify(photos, out)
+    classify(photos, out)
+    assert len(read_rows(out / "groups.csv")) == 16
 
 
 def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out, caplog):

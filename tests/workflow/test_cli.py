@@ -54,7 +54,7 @@ def test_classify_survives_a_kill_and_keeps_names_as_text(photos):
 def test_mistakes_take_one_line(tmp_path):
     photos = write_photos(tmp_path / "photos", 0, 2)
     for arguments, message in [
-        ((photos, tmp_path / "out"), "no labels"),
+        ((photos, tmp_path / "out", "--tags", "--closed"), "does not go with tags"),
         ((tmp_path / "nowhere", tmp_path / "out"), "does not exist"),
         ((photos, photos), "holds your own files"),
     ]:

@@ -200,7 +200,9 @@ def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, t
         session.rename("s", "shake")
         assert file.read_text() == LABELS.replace(",s\n", ",shake\n") + "a b.mp4,1,2,g<-->\n"
         ids, (pair,) = dataset.catalog.ids, session.record.evidence().pairs
-        assert [session.record.labels[f"a b.mp4#t={t},{t + 1}"][0] for t in range(3)] == list("sgs")
+        assert [session.record.labels[f"a b.mp4#t={t},{t + 1}"].name[0] for t in range(3)] == list(
+            "sgs"
+        )
         assert (ids[pair.a], ids[pair.b]) == ("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4")
         assert (pair.relation, pair.origin.kind, pair.origin.line) == ("different", "question", 2)
         for _ in range(3):

@@ -66,8 +66,7 @@ def test_years_in_a_wrapper_give_no_class(tmp_path, caplog):
     for number in range(12):
         kind = ("across", "down")[number % 2]
         write_photo(folder / f"images/{2022 + number % 3}/{kind}{number}.png", kind, number)
-    with pytest.raises(cssc.UserError, match="no labels"):
-        cssc.classify(folder, tmp_path / "out", features="lbp")
+    assert not cssc.classify(folder, tmp_path / "out", features="lbp").classes
     assert "--folder-labels" in caplog.text
     (folder / "labels.csv").write_text("path,label\nacross0.png,across\ndown1.png,down\n")
     found = cssc.classify(folder, tmp_path / "out", features="phog,lbp", closed=True).labels()

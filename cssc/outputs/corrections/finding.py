@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cssc.catalog.contents import Seen
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import as_one_line
+from cssc.catalog.table import PHOTO, Item
 from cssc.delivery import stand_in, was_edited
 from cssc.errors import UserError
 from cssc.files import read_json, write_json
@@ -30,7 +31,15 @@ class Correction(NamedTuple):
 
     @property
     def file(self) -> Seen:
-        return Seen.of(self.edition.catalog[self.edition.predictions.row_of[self.path]])
+        return Seen.of(self._item)
+
+    @property
+    def is_companion(self) -> bool:
+        return self._item.kind == PHOTO and bool(self._item.follows)
+
+    @property
+    def _item(self) -> Item:
+        return self.edition.catalog[self.edition.predictions.row_of[self.path]]
 
 
 def tables_in(results: Path) -> list[Path]:

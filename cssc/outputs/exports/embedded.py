@@ -11,6 +11,7 @@ from PIL import ExifTags, Image
 
 from cssc.catalog.listing import kind_of
 from cssc.catalog.table import CLIP
+from cssc.endings import is_raw
 from cssc.errors import UnreadableError
 from cssc.media import images  # noqa: F401  It teaches Pillow to open HEIC.
 from cssc.media.packets import open_video
@@ -65,7 +66,7 @@ def _of_photo(path: Path) -> tuple[exiv2.XmpData, dict[str, list[str]]]:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     if content[:3] == b"GIF":  # Exiv2 reads no metadata of these.
         return _from_packet(match[0] if (match := _PACKET.search(content)) else b""), {}
-    if content[4:8] == b"ftyp":
+    if content[4:8] == b"ftyp" and not is_raw(path.name):
         return _of_heif(path)
     image = exiv2.ImageFactory.open(content)
     image.readMetadata()

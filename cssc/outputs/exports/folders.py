@@ -26,7 +26,9 @@ def export_folders(verdicts: Verdicts, root: Path, kept: Path) -> None:
         if others or ledger.exists():
             raise UserError(f"{root} holds other files: name a new folder, or an earlier export")
     refuse_own_tree(verdicts.source, [own.item for own in verdicts.files], root)
-    sure = [own for own in verdicts.files if own.sure]
+    said = ((own, name, is_sure) for own in verdicts.files for name, is_sure in own.names)
+    sure = [own._replace(label=name) for own, name, is_sure in said if is_sure]
+    n_items = len({own.item.file for own in sure})
     names = folder_names(own.label for own in sure)
     files = list(forms_of(sure, verdicts.source))
     renamed = [own.item._replace(file=own.item.file + form.added_ending) for own, form in files]
@@ -41,7 +43,7 @@ def export_folders(verdicts: Verdicts, root: Path, kept: Path) -> None:
     update_tree(tree, places, verdicts.source, copies=True, converters=converters)
     log.info(
         "%s has %d items in %d classes; %d that are doubtful or of no class are left out",
-        *(root, len(sure), len(names), len(verdicts.files) - len(sure)),
+        *(root, n_items, len(names), len(verdicts.files) - n_items),
     )
     n_clips = sum(places[place].kind == CLIP for place in converters)
     if n_photos := len(converters) - n_clips:

@@ -14,6 +14,7 @@ from cssc.outputs.exports.properties import texts
 Keyword: TypeAlias = tuple[str, ...]
 """Its levels, from the top."""
 
+DOUBTFUL = "doubtful"
 _LOOK_ALIKES = {"|": "¦", "/": "∕"}
 _ANY_SEPARATOR = re.compile("[|/¦∕]")
 _ACDSEE = "Xmp.acdsee.categories"

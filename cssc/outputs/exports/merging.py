@@ -51,13 +51,16 @@ def take_out_ours(data: exiv2.XmpData, note: Note) -> Note:
 
 
 def with_keywords(
-    data: exiv2.XmpData, note: Note, hidden: Sequence[exiv2.XmpData], wanted: Mapping[str, str]
+    data: exiv2.XmpData,
+    note: Note,
+    hidden: Sequence[exiv2.XmpData],
+    wanted: Mapping[str, Sequence[str]],
 ) -> Note:
-    """Gives every field all the user's keywords, and then the class's that is `wanted` there."""
+    """Gives every field all the user's keywords, and then ours that are `wanted` there."""
     nested = [keyword for source in (data, *hidden) for keyword in nested_keywords(source)]
     flat = [k for source in (data, *hidden) for k in FLAT.keywords(texts(source, FLAT.key))]
     found = distinct(nested, flat)
-    known = {*note.seen, *_echoes(data, note, nested)}
+    known = {*note.seen, *echoes(data, note, nested)}
     classes, copies = {}, {}
     for field in WRITTEN:
         copied = set(map(identity, note.copies.get(field.key, ())))
@@ -68,8 +71,8 @@ def with_keywords(
             if is_due and not _holds(field, entries, keyword):
                 entries.append(field.entry(keyword))
         copies[field.key] = entries[len(theirs) :]
-        ours = wanted.get(field.key)
-        classes[field.key] = [ours] if ours and not _holds(field, entries, (ours,)) else []
+        ours = wanted.get(field.key, ())
+        classes[field.key] = [own for own in ours if not _holds(field, entries, (own,))]
         set_texts(data, field.key, field.kind, entries + classes[field.key])
     seen = sorted(identity(*keyword) for keyword in found)
     return Note(classes, copies, seen, note.inherited)
@@ -107,7 +110,7 @@ def _holds(field: Field, entries: Sequence[str], keyword: Keyword) -> bool:
     return not spellings.isdisjoint(map(identity, entries))
 
 
-def _echoes(data: exiv2.XmpData, note: Note, nested: Sequence[Keyword]) -> set[str]:
+def echoes(data: exiv2.XmpData, note: Note, nested: Sequence[Keyword]) -> set[str]:
     """Our last class, as a manager repeats it in other fields and in the photo when it saves.
 
     A vague note does not say which keywords the user had before, so it needs a sign of such a save.

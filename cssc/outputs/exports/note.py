@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import exiv2
 
 from cssc import migrate
+from cssc.errors import UnreadableError
 from cssc.outputs.exports.properties import texts
 
 # Some readers ignore namespaces, so no other program's property may have this name.
@@ -15,7 +17,7 @@ NOTE_KEY = "Xmp.cssc.ExportNote"
 @dataclass(frozen=True)
 class Note:
     classes: dict[str, list[str]] = field(default_factory=dict)
-    """By field, the class's keyword, unless the user had that already."""
+    """By field, the keywords of its class or tags, unless the user had them already."""
     copies: dict[str, list[str]] = field(default_factory=dict)
     """By field, the user's keywords that we brought from elsewhere."""
     seen: list[str] = field(default_factory=list)
@@ -38,3 +40,10 @@ class Note:
 
     def put_into(self, data: exiv2.XmpData) -> None:
         data[NOTE_KEY] = exiv2.XmpTextValue(json.dumps(asdict(self), ensure_ascii=False))
+
+
+def note_in(data: exiv2.XmpData, sidecar: Path) -> Note | None:
+    try:
+        return Note.of(data)
+    except (ValueError, TypeError) as error:
+        raise UnreadableError(f"{sidecar} has a cssc:ExportNote that cannot be read") from error

@@ -14,8 +14,9 @@ from PIL import Image
 from cssc.boxes import Box
 from cssc.catalog.companions import twins_among
 from cssc.catalog.table import CLIP, Item
+from cssc.endings import is_raw
 from cssc.errors import UnreadableError
-from cssc.media.images import Pixels, read_image
+from cssc.media.images import Pixels, channels_of, read_image
 from cssc.media.packets import length_of
 from cssc.media.recording import Recording
 from cssc.outputs.exports.verdicts import Verdict
@@ -39,15 +40,15 @@ _AS_IT_IS, _NEW_JPEG = Form(), Form(".jpg", True)
 
 
 def forms_of(verdicts: Sequence[Verdict], source: Path) -> Iterator[tuple[Verdict, Form]]:
-    """A clip comes as it is and as a still, unless it is a Live Photo's and so has one."""
-    twins = twins_among([own.item for own in verdicts])
-    with_still = {clip for still, clip in twins if verdicts[still].label == verdicts[clip].label}
-    for row, own in enumerate(track(verdicts, "checking the formats")):
-        if own.item.kind != CLIP:
+    """A clip or a RAW file comes as it is and as a still, unless it has one beside it."""
+    items, placed = list({own.item: None for own in verdicts}), {own[:2] for own in verdicts}
+    stills = {items[row]: items[still] for still, row in twins_among(items)}
+    for own in track(verdicts, "checking the formats"):
+        if own.item.kind != CLIP and not is_raw(own.item.file):
             yield own, _form_of(source / own.item.file)
             continue
         yield own, _AS_IT_IS
-        if row not in with_still:
+        if (stills.get(own.item), own.label) not in placed:
             yield own, _NEW_JPEG
 
 
@@ -67,6 +68,8 @@ def still_of(source: Path, item: Item, place: str) -> bytes:
 def _form_of(photo: Path) -> Form:
     with photo.open("rb") as file, Image.open(file) as image:
         is_listed = photo.name.lower().endswith(_LISTED_ENDINGS)
+        if len(channels_of(image, file)) > 1:  # Pillow would give only the first.
+            return Form(".png", True)
         if image.format in _NEED_A_PLUGIN:
             return _NEW_JPEG
         if image.format not in _JPEG:

@@ -16,18 +16,24 @@ function element(tag, { on = {}, ...properties } = {}, ...children) {
 }
 
 const note = (text) => element("p", { className: "faint" }, text);
-const className = (row) => data.classes[data.predicted[row]] ?? "Of no named class";
-const isDoubtful = (row) => data.predicted[row] >= 0 && data.confidence[row] < data.doubtBelow;
+const classTitle = (number) => data.classes[number] ?? (data.tags ? "Without a tag" : "Of no named class");
+// An item's class or each of its tags, with the confidence and whether it was given.
+const saidOf = (row) => (data.tags?.[row].length ? data.tags[row] : [[data.predicted[row], data.confidence[row], data.given[row]]]);
+const about = (row, number) => saidOf(row).find(([own]) => own === number) ?? saidOf(row)[0];
+const isDoubtful = ([number, confidence]) => number >= 0 && confidence < data.doubtBelow;
 const fileOf = (row) => (data.spans[row] ? data.paths[row].replace(/#t=[\d.,]+$/, "") : data.paths[row]);
 const fragment = (row) => (data.spans[row] ? `#t=${data.spans[row]}` : "");
 const original = (row) => data.originalsAt && data.originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/");
 const percent = (share) => `${Math.floor(Math.round(1e4 * share) / 100)}%`;
 
-function verdict(row) {
-  if (data.given[row]) return "given";
-  if (data.predicted[row] < 0) return "no class";
-  return `${isDoubtful(row) ? "? " : ""}${percent(data.confidence[row])}`;
+function verdict(said) {
+  const [number, confidence, isGiven] = said;
+  if (isGiven) return "given";
+  if (number < 0) return data.tags ? "no tag" : "no class";
+  return `${isDoubtful(said) ? "? " : ""}${percent(confidence)}`;
 }
+
+const withNames = (row) => saidOf(row).map((said) => (said[0] < 0 ? verdict(said) : `${verdict(said)} ${classTitle(said[0])}`)).join(", ");
 
 function preview(row, { embedded, files } = data.wholes) {
   const picture = embedded[row];
@@ -52,10 +58,11 @@ function tilePicture(row) {
 // Of a recording, the caption follows the playing.
 function enlarge(rows, place, seconds = data.spans[rows[place]]?.[0] ?? 0) {
   const row = rows[place];
-  const [path, about] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" })];
+  const [path, caption] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" })];
   const link = original(row) ? element("a", { href: original(row) + fragment(row) }, "Open the original") : "";
-  const say = (name, words) => about.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
-  say(className(row), data.predicted[row] < 0 ? "" : verdict(row));
+  const say = (name, words) => caption.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
+  if (saidOf(row).length > 1) say(withNames(row));
+  else say(classTitle(data.predicted[row]), data.predicted[row] < 0 ? "" : verdict(about(row)));
   let picture = image(row, original(row), preview(row));
   if (clips.has(row) && original(row)) {
     const giveUp = () => picture.isConnected && byId("enlarged").firstChild.replaceWith(framed(image(row, preview(row)), data.boxes[row]));
@@ -71,7 +78,7 @@ function enlarge(rows, place, seconds = data.spans[rows[place]]?.[0] ?? 0) {
       say(...captionAt(fileOf(row), now));
     });
   }
-  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), path, element("p", {}, about, " ", link));
+  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), path, element("p", {}, caption, " ", link));
   enlarged = { rows, place };
   if (!byId("viewer").open) byId("viewer").showModal();
 }
@@ -90,16 +97,17 @@ function shortened(name) {
   return letters.length > MAX_NAME ? `${letters.slice(0, 10).join("")}…${letters.slice(11 - MAX_NAME).join("")}` : name;
 }
 
-function tile(rows, place, withClass) {
-  const row = rows[place];
-  const look = data.given[row] ? "given" : isDoubtful(row) ? "doubtful" : "";
+// In the gallery of one class or tag it speaks of that alone.
+function tile(rows, place, number) {
+  const [row, said] = [rows[place], about(rows[place], number)];
+  const look = said[2] ? "given" : isDoubtful(said) ? "doubtful" : "";
   const folders = fileOf(row).split("/");
   const name = folders.pop();
   return element(
     "button",
     { className: `tile ${look}`, title: data.paths[row], on: { click: () => enlarge(rows, place) } },
     tilePicture(row),
-    element("span", { className: "verdict" }, withClass && data.predicted[row] >= 0 ? `${verdict(row)} ${className(row)}` : verdict(row)),
+    element("span", { className: "verdict" }, number === undefined ? withNames(row) : verdict(said)),
     folders.length ? element("span", { className: "folder faint" }, ...wrappable(`${shortened(folders.join("/"))}/`)) : "",
     element("span", { className: "name" }, ...wrappable(shortened(name)), data.spans[row] ? ` at ${clock(data.spans[row][0])}` : ""),
   );
@@ -125,9 +133,9 @@ function paged(holder, entries, make, first, step) {
   return element("div", {}, holder, more);
 }
 
-const gallery = (rows, first, withClass) => paged(element("div", { className: "gallery" }), rows, (_, place) => tile(rows, place, withClass), first, 200);
+const gallery = (rows, first, number) => paged(element("div", { className: "gallery" }), rows, (_, place) => tile(rows, place, number), first, 200);
 const table = (lines) => paged(element("table"), lines, (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell))), 20, 500);
-const groups = (entries) => paged(element("div", { className: "groups" }), entries, ([text, rows]) => element("div", {}, note(text), gallery(rows, 12, true)), 20, 100);
+const groups = (entries) => paged(element("div", { className: "groups" }), entries, ([text, rows]) => element("div", {}, note(text), gallery(rows, 12)), 20, 100);
 
 function showList(id, { total, entries }, make) {
   if (entries.length < total) byId(id).append(note(`This edition has ${entries.length} of the ${total.toLocaleString()}.`));
@@ -160,22 +168,23 @@ function exactMatches(rows, isChosen) {
   const chosen = rows.filter(isChosen);
   const shown = chosen.length ? chosen : rows;
   const title = heading(shown.length === 1 ? "Exact match" : "Exact matches", shown.length.toLocaleString());
-  return element("section", {}, title, chosen.length ? "" : note("Outside the class or the doubt that you chose."), gallery(shown, 20, true));
+  return element("section", {}, title, chosen.length ? "" : note("Outside the class or the doubt that you chose."), gallery(shown, 20));
 }
 
 function showItems(wanted) {
   const match = matcher(wanted.get("search") ?? "");
   const [only, doubtful, direction] = [wanted.get("class"), wanted.has("doubtful"), wanted.has("order") ? 1 : -1];
-  const isChosen = (row) => (!only || String(data.predicted[row]) === only) && (!doubtful || isDoubtful(row));
+  const fits = (said) => (!only || String(said[0]) === only) && (!doubtful || isDoubtful(said));
+  const isChosen = (row) => saidOf(row).some(fits);
   const matches = plainPaths.map(match);
   for (const row in data.spans) matches[row] = Math.max(matches[row], match(plain(fileOf(row))));
   const exact = [...matches.keys()].filter((row) => matches[row] > PART).sort((a, b) => matches[b] - matches[a] || a - b);
-  const found = [...members.values()].map((rows) => [rows, rows.filter((row) => matches[row] === PART && isChosen(row))]).filter(([, shown]) => shown.length);
-  const section = ([rows, shown]) => {
+  const found = [...members].map(([number, rows]) => [rows, rows.filter((row) => matches[row] === PART && fits(about(row, number))), number]).filter(([, shown]) => shown.length);
+  const section = ([rows, shown, number]) => {
     // Predictions come before given labels: they are what the user has not seen yet.
-    shown.sort((a, b) => data.given[a] - data.given[b] || direction * (data.confidence[a] - data.confidence[b]));
+    const ranked = shown.map((row) => [row, about(row, number)]).sort(([, a], [, b]) => a[2] - b[2] || direction * (a[1] - b[1]));
     const count = `${shown.length < rows.length ? `${shown.length.toLocaleString()} of ` : ""}${rows.length.toLocaleString()}`;
-    return element("section", {}, heading(className(rows[0]), count), gallery(shown, only ? 200 : 20));
+    return element("section", {}, heading(classTitle(number), count), gallery(ranked.map(([row]) => row), only ? 200 : 20, number));
   };
   const skipped = wanted.has("search") ? data.skipped.entries.filter(([path]) => match(plain(path))).sort(([a], [b]) => match(plain(b)) - match(plain(a))) : [];
   byId("galleries").replaceChildren(
@@ -205,7 +214,7 @@ function followControls() {
 }
 
 const members = new Map([-1, ...data.classes.keys()].map((number) => [number, []]));
-data.predicted.forEach((number, row) => members.get(number).push(row));
+for (const row of data.paths.keys()) for (const [number] of saidOf(row)) members.get(number).push(row);
 // Among very many items, a search waits for a pause in the typing.
 let pause;
 byId("controls").addEventListener("input", (event) => {
@@ -227,7 +236,8 @@ addEventListener("keydown", ({ key, target, altKey, ctrlKey, metaKey }) => {
 });
 addEventListener("hashchange", followAddress);
 addEventListener("pageshow", (event) => event.persisted || followAddress());
-byId("unusual")?.append(gallery(data.unusual, 20, true));
+byId("unusual")?.append(gallery(data.unusual, 20));
+byId("groups")?.append(paged(element("div"), data.groups, ([size, rows], place) => element("section", {}, heading(`Group ${place + 1}`, size.toLocaleString()), gallery(rows, 10)), data.classes.length ? 3 : 100, 100));
 showList("suspects", data.suspects, groups);
 showList("suspects", data.remarks, table);
 showList("duplicates", data.duplicates, groups);

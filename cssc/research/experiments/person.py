@@ -1,16 +1,19 @@
 """A simulated person who knows the true classes, answers what is asked, and counts the seconds."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices
 from cssc.solvers.belief import BeliefCSSC
-from cssc.solvers.groups import NAMING_SECONDS, group_seconds
+from cssc.solvers.clusters import PUT_ASIDE, find_clusters, representatives
+from cssc.solvers.groups import GROUP_SECONDS, NAMING_SECONDS, group_seconds
 
 PAIR_SECONDS, NEW_CLASS_SECONDS = 1.5, 5.0
 GROUP_SIZE = 24
+_WORTH_NAMING = 6
 
 
 @dataclass
@@ -44,6 +47,33 @@ class Person:
                     break
                 self.check(label, rows)
             yield limit, predicted
+
+    def name_groups(self, model: BeliefCSSC, limit: float) -> Indices:
+        """The predictions at that time, for one who starts on the overview.
+
+        They name its groups from the largest down, page after page, and check single groups once
+        no large one is left.
+        """
+        while self.seconds + GROUP_SECONDS < limit:
+            unnamed = np.flatnonzero(self.teach(model).transduction_ == UNLABELLED)
+            numbers, typicality = find_clusters(model.geometry, unnamed, model.tuning)
+            order = np.argsort(-typicality, kind="stable")
+            groups = [unnamed[order][numbers[order] == own] for own in np.unique(numbers)]
+            groups = [
+                g
+                for g in groups
+                if len(g) >= _WORTH_NAMING and np.isin(g, self.others).sum() < PUT_ASIDE
+            ]
+            if not groups:
+                return next(self.check_groups(model, [limit]))[1]
+            for rows in sorted(groups, key=len, reverse=True):
+                before = deepcopy(self)
+                self.check(UNLABELLED, rows[representatives(len(rows), model.tuning)])
+                self.seconds -= GROUP_SECONDS
+                if self.seconds + GROUP_SECONDS > limit:
+                    return before.teach(model).transduction_
+            self.seconds += GROUP_SECONDS  # Once a page.
+        return self.teach(model).transduction_
 
     def answer(self, pairs: Indices) -> None:
         for a, b in pairs.tolist():

@@ -8,7 +8,6 @@ import { act, call, say, state } from "./server.js";
 import { ticksFor } from "./ticks.js";
 
 const PAGE = 120;
-const [ALL, UNNAMED] = ["All items", "Of no named class"];
 let classes = [];
 let opened = recall("opened class"); // Null for all items, and empty for those of no named class.
 let count = PAGE;
@@ -16,11 +15,12 @@ let nRequests = 0;
 let mayRearrange = true;
 let ticks = ticksFor("class", opened); // With those that a search hides.
 
-const titleOf = (name) => (name === null ? ALL : name || UNNAMED);
+const kind = () => (state?.tags ? "tag" : "class");
+const titleOf = (name) => (name === null ? "All items" : name || (state.tags ? "Without a tag" : "Of no named class"));
 
 function caption(item) {
   const sureness = item.given ? "given" : `${item.doubtful ? "? " : ""}${Math.floor(Math.round(1e4 * item.confidence) / 100)}%`;
-  const text = !item.label ? "no class" : opened === item.label ? sureness : `${sureness} ${item.label}`;
+  const text = !item.label ? `no ${kind()}` : opened === item.label ? sureness : `${sureness} ${item.label}`;
   return { text, look: item.given ? "given" : item.doubtful ? "doubtful" : "" };
 }
 
@@ -30,7 +30,9 @@ export const grid = new Grid(byId("class-grid"), {
   onChange() {
     const n = ticks.tickedIds.length;
     byId("move").disabled = !n;
-    setText(byId("move").firstChild, n ? `Give ${counted(n, "item")} a class${notShown()}…` : "Tick items to give them a class");
+    setText(byId("move").firstChild, n ? `Give ${counted(n, "item")} a ${kind()}${notShown()}…` : `Tick items to give them a ${kind()}`);
+    Object.assign(byId("untag"), { disabled: !n, hidden: !(state.tags && opened) });
+    setText(byId("untag").firstChild, `Take “${opened}” off`);
   },
 });
 
@@ -42,7 +44,7 @@ function notShown() {
 function showList() {
   const wanted = folded(byId("class-search").value);
   const isExact = ({ name }) => folded(titleOf(name)) === wanted;
-  const all = { name: null, size: classes.reduce((sum, own) => sum + own.size, 0), doubtful: 0 };
+  const all = { name: null, size: state.nItems, doubtful: 0 };
   const buttons = [all, ...classes]
     .filter(({ name }) => folded(titleOf(name)).includes(wanted))
     .sort((a, b) => isExact(b) - isExact(a))
@@ -68,7 +70,7 @@ function showLeaning() {
   if (!own) return;
   const [lower, now, higher] = own.threshold;
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
-  setText(byId("threshold"), `${counted(own.size, "item")}, ${now === 0.5 ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
+  setText(byId("threshold"), `${counted(own.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
   setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}. ${own.since}` : "Precision and recall are not measured.");
 }
 
@@ -129,6 +131,11 @@ onAnswer(byId("move"), async () => {
   const value = await chooseClass(whichClass(items.length) + notShown(), grid.ticked);
   if (!value) return;
   if (await act("label", { items, value })) ticks.forget();
+  else await untickTheGone().catch(() => {});
+  reload();
+});
+onAnswer(byId("untag"), async () => {
+  if (await act("untag", { items: ticks.tickedIds, proposed: opened })) ticks.forget();
   else await untickTheGone().catch(() => {});
   reload();
 });

@@ -40,7 +40,7 @@ onClick("find-none", () => grid.setAll(false));
 onClick("find-new", () => want(""));
 onClick("prove", () => want(shown.label, !shown.isProof));
 onClick("find-class", async () => {
-  const label = await chooseClass("Which class do you want to find?", [], { among: state.classes.filter((name) => state.closed || folded(name) !== "other"), withNew: false });
+  const label = await chooseClass("What do you want to find?", [], { among: state.classes.filter((name) => state.closed || folded(name) !== "other"), withNew: false });
   if (label) want(label);
 });
 

@@ -6,11 +6,13 @@ let areLinksDue = true;
 
 onClick("write", () => act("finish"));
 
+const lacksAClass = () => state.closed && state.classes.length === 1;
+
 function words({ writing, written, current, folder }) {
-  if (!state.canSolve) return ["There is nothing to write yet", `Name ${state.closed ? "two classes" : "a class"} under Groups first.`];
+  if (lacksAClass()) return ["There is nothing to write yet", "Name two classes under Groups first."];
   if (writing) return ["Writing the results…", state.extraction ? "First the features of the remaining files are extracted." : ""];
   if (current) return ["The results are written", `They are in ${folder}. You can go on answering, or stop cssc review with Ctrl-C.`];
-  return [written ? "The results are out of date" : "Ready to finish", `The predictions and the report go to ${folder}.`];
+  return [written ? "The results are out of date" : "Ready to finish", `The ${state.canSolve ? "predictions" : "groups"} and the report go to ${folder}.`];
 }
 
 const download = ({ name, href }) => element("a", { href, download: "" }, name);
@@ -27,7 +29,7 @@ export function show(before) {
   const isWritten = current && !writing;
   setText(byId("finish-state"), headline);
   setText(byId("finish-hint"), hint);
-  byId("write").hidden = !state.canSolve || writing || current;
+  byId("write").hidden = lacksAClass() || writing || current;
   byId("written").hidden = !isWritten;
   if (isWritten && (areLinksDue || !before)) showLinks().catch(() => (areLinksDue = true));
   areLinksDue = !isWritten;

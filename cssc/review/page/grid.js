@@ -2,7 +2,7 @@
 import { chooseClass, whichClass } from "./chooser.js";
 import { element, ids, listen, setText } from "./dom.js";
 import { tilePicture } from "./pictures.js";
-import { act } from "./server.js";
+import { act, state } from "./server.js";
 import { enlarge } from "./viewer.js";
 import { findMoreLike } from "./wanted.js";
 
@@ -102,7 +102,7 @@ export class Grid {
       };
       return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
     };
-    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool("Class", "Give a class", giveClass) : "", this.canRelabel ? tool("≈", "More like this", findMoreLike) : "");
+    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool(state.tags ? "Tag" : "Class", `Give a ${state.tags ? "tag" : "class"}`, giveClass) : "", this.canRelabel ? tool("≈", "More like this", findMoreLike) : "");
     const picture = item.picture ? tilePicture(item) : element("span", { className: "name" }, item.path);
     const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
     tile.dataset.id = item.id;

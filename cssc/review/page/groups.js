@@ -49,8 +49,9 @@ function words() {
   if (!group && state.extraction) return ["Looking at the files…", "The first group comes as soon as a sample of them is ready."];
   if (!group) return state.solving ? ["Choosing the next group…", ""] : ["There is nothing left to ask.", state.nSuspects ? `Press 7 to see the ${counted(state.nSuspects, "label")} that may be wrong.` : "Finish writes the results."];
   const settled = state.progress?.wrong < 0.01 && !state.extraction ? " Little is in doubt now: Measure tells how good the result is." : "";
+  if (group.label && state.tags) return [`Do these all show “${group.label}”?`, `Untick what does not. That says nothing of an item's other tags.${settled}`];
   if (group.label) return [`Are these all “${group.label}”?`, `Untick what is not.${settled}`];
-  return ["What are these?", `Untick what does not belong, then name the rest${state.closed ? "" : ", or call them other if they do not matter"}.${settled}`];
+  return ["What are these?", `Untick what does not belong, then name the rest${state.closed || state.tags ? "" : ", or call them other if they do not matter"}.${settled}`];
 }
 
 export function show() {
@@ -64,7 +65,8 @@ export function show() {
   setText(byId("group-hint"), hint);
   byId("group-actions").hidden = !group;
   byId("rename-group").hidden = !group?.label;
-  byId("other").hidden = state.closed;
+  setText(byId("rename-group").firstElementChild, state.tags ? "Another tag…" : "Another class…");
+  byId("other").hidden = state.closed || state.tags;
   byId("named").hidden = !(state.closed && state.naming && state.canSolve);
   if (page === before) return;
   document.querySelector("main").scrollTop = 0;

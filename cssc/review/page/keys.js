@@ -46,7 +46,7 @@ export function followKeys(currentGrid) {
     if (event.altKey || event.ctrlKey || event.metaKey || ["shift", "capslock", "dead"].includes(key)) return;
     if (event.target.closest("dialog")) inDialog(event, key);
     else if (event.target.matches("input[type=search]")) inSearch(event, key);
-    else onPage(event, key, currentGrid());
+    else if (!event.target.matches("input[type=text], select")) onPage(event, key, currentGrid());
   });
   // After a click, Space and Enter must not press that button again, even when its dialog has closed.
   addEventListener("click", (event) => event.detail && event.target.closest("body > :not(dialog) :is(button, a)")?.blur(), { capture: true });

@@ -6,14 +6,15 @@ import * as finish from "./finish.js";
 import * as groups from "./groups.js";
 import { followKeys } from "./keys.js";
 import * as measure from "./measure.js";
+import * as overview from "./overview.js";
 import * as pairs from "./pairs.js";
 import { act, onState, poll, state } from "./server.js";
 import * as suspects from "./suspects.js";
 import * as timeline from "./timeline.js";
 import { want } from "./wanted.js";
 
-const VIEWS = new Map(Object.entries({ groups, pairs, classes, measure, finish, find, suspects, timeline }));
-const VIEW_OF_STEP = { group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
+const VIEWS = new Map(Object.entries({ overview, groups, pairs, classes, measure, finish, find, suspects, timeline }));
+const VIEW_OF_STEP = { overview: "overview", group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
 const IS_PROOF = { find: false, look: false, prove: true, "start proof": true };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 let shown = null;
@@ -23,6 +24,10 @@ function showHeader() {
   setText(byId("title"), title);
   document.title = `${title} · cssc review`;
   setText(byId("n-suspects"), state.nSuspects ? ` (${state.nSuspects.toLocaleString()})` : "");
+  document.body.classList.toggle("with-tags", state.tags);
+  setText(byId("classes-title"), state.tags ? "Tags" : "Classes");
+  for (const word of document.querySelectorAll(".kind")) setText(word, state.tags ? "tag" : "class");
+  byId("class-search").placeholder = `Find a ${state.tags ? "tag" : "class"} (F)`;
   byId("whole").hidden = !state.hasBoxes;
   byId("timeline-link").hidden = !state.hasRecordings;
   byId("extraction").hidden = !extraction;
@@ -31,7 +36,7 @@ function showHeader() {
     setText(byId("extraction").lastChild, `${extraction[0].toLocaleString()} of ${extraction[1].toLocaleString()} items read`);
   }
   const parts = [counted(answers, "answer")];
-  if (progress) parts.push(`${progress.doubtful.toLocaleString()} doubtful`, ...(progress.unnamed ? [`${progress.unnamed.toLocaleString()} of no class`] : []));
+  if (progress) parts.push(`${progress.doubtful.toLocaleString()} doubtful`, ...(progress.unnamed ? [`${progress.unnamed.toLocaleString()} ${state.tags ? "without a tag" : "of no class"}`] : []));
   setText(byId("progress"), parts.join(" · "));
   Object.assign(byId("undo"), { disabled: !lastStep, title: lastStep ? `Take back ${lastStep.summary}` : "" });
 }
@@ -76,6 +81,7 @@ followKeys(() => VIEWS.get(viewName()).grid);
 addEventListener("hashchange", showView);
 onState((before) => {
   showHeader();
+  if (!before && !state.classes.length && !state.answers && shown === "groups" && !location.hash) return goTo("overview");
   VIEWS.get(viewName()).show(before);
 });
 showView();

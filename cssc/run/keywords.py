@@ -1,0 +1,56 @@
+"""The keywords that a person gave their photos, as labels. They are remembered from run to run."""
+
+from collections import Counter
+from pathlib import Path
+
+from cssc.catalog.companions import shot_name
+from cssc.catalog.names import TAG_SEPARATOR, as_one_line, joined
+from cssc.catalog.table import Catalog
+from cssc.endings import is_raw
+from cssc.files import read_json, version_of, write_json
+from cssc.progress import track
+
+
+class Keywords:
+    def __init__(self, files: Catalog, folder: Path, known_file: Path) -> None:
+        known, self._files = read_json(known_file, default={}), files
+        self._by_row, now = dict[int, list[tuple[str, ...]]](), {}
+        raws = {shot_name(own) for own in files.usable().ids if is_raw(own)}
+        for row in track(files.usable_rows, "reading the keywords"):
+            item = files[row]
+            # Lightroom's IMG.xmp is the RAW file's. A still gets it only if they are one shot.
+            is_shared = is_raw(item.file) or shot_name(item.file) not in raws
+            stems = [item.file, *[shot_name(item.file)] * is_shared]
+            places = [folder / f"{stem}{ending}" for stem in stems for ending in (".xmp", ".XMP")]
+            sidecars = [own for own in places if own.is_file()]
+            version = " ".join([item.file, item.signature, *map(version_of, sidecars)])
+            if version not in known:
+                from cssc.outputs.exports.own_keywords import keywords_of  # It loads Exiv2.
+
+                now[version] = keywords_of(folder / item.file, sidecars)
+            else:
+                now[version] = known[version]
+            self._by_row[row] = list(map(tuple, now[version]))
+        if now.keys() != known.keys():
+            write_json(known_file, now)
+        self._names = _names({own for found in self._by_row.values() for own in found})
+
+    @property
+    def levels(self) -> dict[str, list[str]]:
+        """By name, each keyword as its photos have it. A flat one gives way to one with levels."""
+        by_depth = sorted(self._names, key=len)
+        return {self._names[own]: list(own) for own in by_depth}
+
+    def labels(self) -> list[str]:
+        """For each file, with the label of its place."""
+        return [
+            joined(filter(None, [place, *map(self._names.get, self._by_row.get(row, ()))]))
+            for row, place in enumerate(self._files.columns["label"])
+        ]
+
+
+def _names(keywords: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    """The last level, unless two keywords end alike, as People|Paris and Places|Paris do."""
+    ends = Counter(own[-1] for own in keywords if len(own) > 1)
+    texts = {own: own[-1] if ends[own[-1]] < 2 else "|".join(own) for own in keywords}
+    return {own: as_one_line(text).replace(TAG_SEPARATOR, ",") for own, text in texts.items()}

@@ -1,0 +1,94 @@
+"""Any number of tags a row. BeliefCSSC finds each row's main one, and regressions the others.
+
+docs/belief.md describes the method.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
+from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.groups import GroupChooser, Stakes
+from cssc.solvers.tag_scores import TagScores
+
+_FLOOR = 0.01
+
+
+class Tagging:
+    chances: Array
+    """Shape (rows, tags)."""
+
+    def __init__(self, model: BeliefCSSC, X: Matrix, soft_link: ArrayLike | None = None) -> None:
+        """The model is an open one, which this fits."""
+        self.model = model.fit(X, np.full(X.shape[0], UNLABELLED), soft_link=soft_link)
+        self._scores = TagScores(model.geometry, model.tuning)
+        self._chooser: GroupChooser | None = None
+
+    def fit(self, answers: Array, chosen: ArrayLike = ()) -> Self:
+        """`answers` has a column for each tag, with 1, 0, or -1 where nothing was said."""
+        self._answers, self._chooser = answers, None
+        self._labels, denials, self._others = _as_classes(answers)
+        model = self.model.refit(self._labels, None, denials, self._others, chosen)
+        log_odds = self._log_odds() if len(model.classes_) else np.zeros(answers.shape)
+        self.chances = self._with_answers(expit(log_odds))
+        return self
+
+    def suggest_group(self, size: int, askable: Mask) -> tuple[int, Indices]:
+        """A tag and the rows to check for it, or -1 and rows that look alike and have no tag."""
+        if not self._chooser:
+            is_open, chances = self._answers == UNLABELLED, self.chances
+            gains = np.minimum(chances, 1 - chances) * is_open
+            strange = self.model.other_probability_ * is_open.all(axis=1)
+            known = np.asarray((self._answers == 1).any(axis=1))
+            stakes = Stakes(gains, chances, strange, known, len(self._others))
+            self._chooser = GroupChooser(
+                self.model.geometry.embedding.rows, stakes, self.model.tuning
+            )
+        return self._chooser.choose(size, askable)
+
+    def _log_odds(self) -> Array:
+        """Among strangers a row must be near a tag's examples. Where nearly every row has a tag,
+        its tags compete instead, and a common one is known by the broad directions.
+        """
+        model, near = self.model, self._scores.from_answers(self._answers)
+        (slope, middle), strange = model.tuning.tag_vote, model.other_probability_[:, None]
+        broad = self._scores.from_votes(self._with_answers(expit(slope * (near - middle))))
+        guesses = self._with_answers(expit(2 * slope * (near - middle)))
+        of_classes = np.array([guesses[self._labels == own].mean(axis=0) for own in model.classes_])
+        by_class = ((1 - strange) * (model.label_distributions_ @ of_classes)).astype(np.float32)
+        odds, shares = np.log((by_class + _FLOOR) / (1 - by_class + _FLOOR)), by_class.mean(axis=0)
+        covered = float(1 - strange.mean()) ** model.tuning.tag_cover
+        common = covered * shares**2 / (shares**2 + model.tuning.tag_common**2)
+        cases: list[tuple[Any, Sequence[Any]]] = [
+            (1 - covered, (1, near, odds)),
+            (covered - common, (1, near, _behind(near), odds)),
+            (common, (1, broad, _behind(broad), odds, np.log(shares + _FLOOR))),
+        ]
+        log_odds = np.zeros_like(near)
+        for (share, terms), weights in zip(cases, model.tuning.tag_weights, strict=True):
+            log_odds += share * sum(w * own for w, own in zip(weights, terms, strict=True))
+        return log_odds
+
+    def _with_answers(self, chances: Array) -> Array:
+        return np.where(self._answers == UNLABELLED, chances, self._answers).astype(np.float32)
+
+
+def _as_classes(answers: Array) -> tuple[Indices, Indices, Indices]:
+    """Labels, cannot-links and others. A row's class is its rarest tag, so that none drowns."""
+    has, labels = answers == 1, np.full(len(answers), UNLABELLED)
+    for tag in np.argsort(-has.sum(axis=0), kind="stable"):
+        labels[has[:, tag]] = tag
+    classes, examples = np.unique(labels, return_index=True)
+    classes, examples = classes[classes != UNLABELLED], examples[classes != UNLABELLED]
+    has_none = (answers == 0).all(axis=1) & bool(len(classes))
+    rows, places = np.nonzero((answers[:, classes] == 0) & ((labels < 0) & ~has_none)[:, None])
+    return labels, np.column_stack([rows, examples[places]]), np.flatnonzero(has_none)
+
+
+def _behind(scores: Array) -> Array:
+    """How far each is below the best of its row."""
+    return np.asarray(scores - scores.max(axis=1, keepdims=True))

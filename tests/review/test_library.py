@@ -1,0 +1,91 @@
+"""The overview, and tags on the page."""
+
+import random
+
+import numpy as np
+from helpers import read_rows, write_photos
+from playwright.sync_api import expect
+from review.clients import answer_group, finish, ids, post, reviewing, settled
+from review.pages import expect_answers, kind, pause_typing, review, seen, with_strangers
+from workflow.test_library import real_tags, tags_of, write_both
+
+from cssc.catalog.table import PHOTO, Catalog, Item
+from cssc.outputs.measurement import TagMeasurement
+from cssc.outputs.predictions import Predictions
+
+
+def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_path):
+    folder = with_strangers(tmp_path / "in")
+    with review(page, folder):
+        shown = seen(page, "#cards")
+        page.keyboard.press("Enter")
+        page.keyboard.type("stripes 1")
+        page.keyboard.press("Enter")
+        page.keyboard.type("Stripes 1")
+        expect(page.locator("#cards .card").first).to_contain_text("Merged with 1")
+        page.locator("#cards .tile").nth(3).click()
+        page.keyboard.press("o")
+        page.locator("#save-names").click()
+        expect_answers(page, 1)
+        said = {row["path"]: row["label"] for row in read_rows(folder / "labels.csv")}
+        named = {path: "other" if kind(path) == "stranger" else "stripes 1" for path in shown}
+        assert said == {path: own for path, own in named.items() if path != shown[3]}
+        assert [row["a"] for row in read_rows(folder / "pairs.csv")] == [shown[3]]
+        pause_typing(page)
+        page.keyboard.press("u")
+        expect(page.locator("#cards input").nth(1)).to_have_value("Stripes 1")
+        assert not read_rows(folder / "labels.csv")
+
+
+def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
+    write_both(folder := write_photos(tmp_path / "in", 0, 12), 12)
+    truth, out = real_tags(folder), tmp_path / "out"
+    with reviewing(folder, out, features="phog,lbp", tags=True) as client:
+        by_path = ids(client)
+        groups = [own["items"] for own in client.get("/api/overview").json["groups"]]
+        names = [kind(own[0]["path"]).replace("both", "") for own in groups]
+        value = [
+            {"value": name, "ticked": [i["id"] for i in own]}
+            for name, own in zip(names, groups, strict=True)
+        ]
+        post(client, "overview", value=value)
+        assert settled(client)["classes"] == ["across", "down"]
+        assert not client.get("/api/overview").json["groups"]
+        group = settled(client)["group"]
+        answer_group(client)
+        last = read_rows(folder / "ticks.csv")[-1]
+        assert list(last.values()) == [group["items"][0]["path"], group["label"] or "new", "no"]
+        post(client, "undo")
+        for tag in ("across", "down"):
+            post(client, "label", [by_path[f"both{n}.png"] for n in range(3)], tag)
+        settled(client)
+        found = client.get("/api/find?of=down").json["items"]
+        assert "down" in truth[found[0]["path"]]
+        assert not any(own["given"] for own in found)
+        post(client, "measure", value=6, proposed="down")
+        page = client.get("/api/measurement").json["page"]
+        assert [own["label"] for own in page] == ["down"] * 3 + [""] * 3
+        post(client, "check", [own["id"] for own in page])
+        post(client, "untag", [by_path["both11.png"]], proposed="across")
+        post(client, "rename", value="flat", name="across")
+        assert finish(client)["classes"] == ["down", "flat"]
+    expected = {path: {tag.replace("across", "flat") for tag in own} for path, own in truth.items()}
+    found = tags_of(out)
+    assert found.pop("both11.png") == {"down"}
+    assert sum(found[path] == expected[path] for path in found) >= 33
+    assert not (folder / "labels.csv").exists()
+    assert "“down”: precision" in (out / "report.html").read_text()
+
+
+def test_a_tags_measured_recall_holds_the_true_one():
+    rng, paths, n_held = np.random.default_rng(0), list(map(str, range(2000))), 0
+    truth = rng.random(2000) < 0.1
+    said = np.where(truth, rng.random(2000) < 0.7, rng.random(2000) < 0.02)
+    found = Predictions.of_tags(said[:, None] * 0.9, np.full((2000, 1), -1), paths, ["a"], {})
+    catalog = Catalog.of(Item(own, PHOTO) for own in paths)
+    for seed in range(40):
+        drawn = TagMeasurement.draw_for("a", found, catalog, range(2000), 300, random.Random(seed))
+        drawn.right = [bool(label) == truth[int(path)] for path, label in drawn.sample]
+        low, _, high = drawn.scores()["recall"].replace("%", "").split()[:3]
+        n_held += int(low) <= 100 * said[truth].mean() <= int(high) < int(low) + 60
+    assert n_held >= 38
