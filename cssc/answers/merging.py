@@ -78,7 +78,7 @@ def _add_classes(
     if several := [row for row, own in labels.items() if TAG_SEPARATOR in own.name]:
         item, name = catalog.ids[several[0]], labels[several[0]].name
         count = f", and so do {len(several) - 1} more items" * (len(several) > 1)
-        raise UserError(f"{item!r} has several classes ({name}){count}. {USE_TAGS}")
+        raise UserError(f"{item!r} has several classes, {name!r}{count} ({USE_TAGS})")
     return labelling
 
 

@@ -14,7 +14,7 @@ from cssc.catalog.spans import Span, decimal, seconds_in
 from cssc.sheets import Record, Sheet
 
 PAIR_COLUMNS, TICK_COLUMNS = ("a", "b", "relation"), ("path", "tag", "answer")
-USE_TAGS = "If an item can have several, use --tags (`tags: true`)"
+USE_TAGS = "to allow that, use --tags or `tags: true`"
 _MOMENT = 0.001
 _NO_SPAN = "set aside, since a pair needs one window of a recording, such as match.mp4#t=12,14"
 
@@ -69,7 +69,7 @@ def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[S
                 earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
                 if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
                     there = f"{earlier.said!r} on line {earlier.record.line}"
-                    raise ValueError(f"{path!r} is {label!r} here but {there}. {USE_TAGS}")
+                    raise ValueError(f"{path!r} is {label!r} here but {there} ({USE_TAGS})")
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:
@@ -111,7 +111,7 @@ def tick_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
 
 def _one_class(cell: str) -> str:
     if len(classes := tags_in(cell)) > 1:
-        raise ValueError(f"{cell!r} names several classes. {USE_TAGS}")
+        raise ValueError(f"{cell!r} names several classes ({USE_TAGS})")
     return "".join(classes)
 
 

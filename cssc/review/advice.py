@@ -43,6 +43,8 @@ class Advice:
 
     stage: Stage
     result: Predictions
+    asked: Predictions
+    """The one behind the questions. While a closed set's classes are being named, it is open."""
     groups: list[Group]
     pairs: list[tuple[str, str]]
     classifier: Classifier
@@ -54,7 +56,7 @@ class Advice:
     @cached_property
     def look_alikes(self) -> list[list[int]]:
         """The groups of the items that have no class, with those that were called `other`."""
-        return self.classifier.with_groups(self.result, self.geometry, with_given=True).groups()
+        return self.classifier.with_groups(self.asked, self.geometry, with_given=True).groups()
 
     @cached_property
     def classes(self) -> dict[str, str]:
@@ -86,6 +88,7 @@ class Advisor:
         return Advice(
             self.stage,
             result,
+            asked,
             *questions,
             asking,
             asking.model.search(),

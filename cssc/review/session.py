@@ -9,6 +9,7 @@ from typing import Literal
 
 from cssc.answers.evidence import Tick
 from cssc.answers.journal import Step
+from cssc.catalog.companions import stills_of_companions
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span
@@ -76,9 +77,13 @@ class Session:
             if self._pair and not self.are_present(self._pair):
                 self._pair = None
             self.ids |= ids
-            self.files |= set(ready.columns["file"])
+            listed = stage.features.listed
+            self.files |= {
+                *ready.columns["file"],
+                *(listed.ids[r] for r in stills_of_companions(listed)),
+            }
             self.items |= dict(zip(ids.values(), ready, strict=True))
-            self.record.follow(stage.features.listed)
+            self.record.follow(listed)
             self.stage = stage
             self._note_change(outdates_questions=bool(lost))
 

@@ -60,7 +60,7 @@ def as_answers(
             ticks += [Tick(path, tag, has) for tag, has in said.items() if not is_other(tag)]
             continue
         if len(tags_in(own.label)) > 1:
-            raise UserError(f"{own.table}: {own.label!r} names several classes. {USE_TAGS}")
+            raise UserError(f"{own.table}: {own.label!r} names several classes ({USE_TAGS})")
         if not own.label and dataset.options.closed:
             raise UserError(f"{own.table}: {own.path!r} has no label, and --closed needs one")
         label, present = own.label or other, _present_label(path, book, evidence)

@@ -16,7 +16,7 @@ let asked = null;
 export let grid = null;
 
 const named = () => cards.filter((card) => card.field.value.trim() && card.tiles.ticked.length);
-const isBeingUsed = () => cards.some((card) => card.field.value || card.tiles.unticked.length);
+const isBeingUsed = () => cards.some((card) => card.field.value || card.tiles.unticked.length || card.node.contains(document.activeElement));
 
 // As in the box for one class, a name that differs only in letter case means the one that exists.
 function spelling(name) {
