@@ -2,30 +2,25 @@
 
 import math
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
 from cssc.answers.overruled import n_moved
-from cssc.catalog.names import is_other, joined, tags_in
+from cssc.catalog.names import is_other, joined
 from cssc.catalog.table import Catalog
-from cssc.files import OWN_FOLDER, read_json, write_json
 from cssc.outputs.predictions import Predictions
 
-MEASUREMENTS = Path(OWN_FOLDER, "measurements.json")
 NO_CHECKS = "no checks"
-_TAIL = 0.025
+TAIL = 0.025
 
 
 def checks_to_show(accuracy: float) -> int:
     """The fewest with which the interval starts there, if none is wrong."""
-    return math.ceil(math.log(_TAIL) / math.log(accuracy))
+    return math.ceil(math.log(TAIL) / math.log(accuracy))
 
 
-def interval(
-    n_right: int, n_checked: int, n_items: int, tail: float = _TAIL
-) -> tuple[float, float]:
+def interval(n_right: int, n_checked: int, n_items: int, tail: float = TAIL) -> tuple[float, float]:
     """Clopper and Pearson's, at 95%. When every item was checked, there is no doubt."""
     from scipy.special import betaincinv  # Slow to import.
 
@@ -109,107 +104,10 @@ class Measurement:
         )
 
 
-@dataclass
-class TagMeasurement(Measurement):
-    """Half of its sample has the tag and half has not, so that a rare tag is checked too."""
-
-    n_tagged: int = 0
-    """Among the predictions."""
-
-    @classmethod
-    def draw_for(
-        cls,
-        tag: str,
-        result: Predictions,
-        catalog: Catalog,
-        rows: Iterable[int],
-        size: int,
-        rng: random.Random,
-    ) -> "TagMeasurement":
-        """From the rows for which nobody has said whether they have it."""
-        number, parts = result.classes.index(tag), {tag: list[str](), "": list[str]()}
-        for row in rows:
-            has = any(own.number == number for own in result.said_of(row))
-            parts[tag * has].append(result.paths[row])
-        tagged, rest = parts.values()
-        n_tagged = min(max(size // 2, size - len(rest)), len(tagged))
-        sample = [(path, tag) for path in rng.sample(tagged, n_tagged)]
-        sample += [(path, "") for path in rng.sample(rest, min(size - n_tagged, len(rest)))]
-        classes = _only(tag, classes_by_content(result, catalog))
-        return cls(
-            classes,
-            len(tagged) + len(rest),
-            sample,
-            str(date.today()),
-            tag=tag,
-            n_tagged=len(tagged),
-        )
-
-    def scores(self) -> dict[str, str]:
-        """In words. The recall rests on both halves, so each gets half of the 5% of doubt."""
-        (n_right, n_yes), (n_clear, n_no) = (self._counts(own) for own in (self.tag, ""))
-        n_rest = self.n_predicted - self.n_tagged
-        found = (
-            [self.n_tagged * own for own in interval(n_right, n_yes, self.n_tagged, _TAIL / 2)]
-            if n_yes
-            else [0, 0]
-        )
-        missed = (
-            [n_rest * own for own in interval(n_no - n_clear, n_no, n_rest, _TAIL / 2)]
-            if n_no
-            else [0, 0]
-        )
-        low, high = (found[end] / (found[end] + missed[1 - end] or 1) for end in (0, 1))
-        precision = (
-            f"{as_range(*interval(n_right, n_yes, self.n_tagged))} ({n_right} of {n_yes})"
-            if n_yes
-            else NO_CHECKS
-        )
-        recall = f"{as_range(low, high)} ({n_no - n_clear} missed among {n_no})"
-        return {
-            "precision": precision,
-            "recall": recall if n_right or n_no > n_clear else NO_CHECKS,
-        }
-
-    def headline(self) -> str:
-        scores = {name: own.partition(" (")[0] for name, own in self.scores().items()}
-        return f"“{self.tag}”: precision {scores['precision']}, recall {scores['recall']}"
-
-    def since(self, classes: Mapping[str, str]) -> str:
-        return super().since(_only(self.tag, classes))
-
-    def _counts(self, label: str) -> tuple[int, int]:
-        """Right, and checked."""
-        checks = [
-            right for (_, own), right in zip(self.sample, self.right, strict=True) if own == label
-        ]
-        return sum(checks), len(checks)
-
-
 def as_range(low: float, high: float) -> str:
     """Rounded outwards."""
     low, high = math.floor(100 * low + 1e-9), math.ceil(100 * high - 1e-9)
     return f"{low}%" if low == high else f"{low}% to {high}%"
-
-
-def _only(tag: str, classes: Mapping[str, str]) -> dict[str, str]:
-    return {key: tag * (tag in tags_in(own)) for key, own in classes.items()}
-
-
-def load_measurements(folder: Path, of_tags: bool = False) -> list[Measurement]:
-    """The last finished one, or that of each tag, and a later one."""
-    stored = (
-        own
-        for own in read_json(folder / MEASUREMENTS, default=[])
-        if bool(own.get("tag")) == of_tags
-    )
-    return [(TagMeasurement if of_tags else Measurement)(**own) for own in stored]
-
-
-def save_measurements(folder: Path, measurements: Sequence[Measurement]) -> None:
-    """Those of the other kind, classes or tags, stay."""
-    others = load_measurements(folder, of_tags=not measurements[0].tag)
-    write_json(folder / MEASUREMENTS, [vars(own) for own in (*others, *measurements)])
 
 
 def latest_of(

@@ -1,7 +1,7 @@
 """For each item a class, and how sure it is; and what looks wrong among the answers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from cssc.answers.evidence import Remark
-from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.arrays import UNLABELLED
 from cssc.catalog.names import background_by_name, is_other
-from cssc.constraints import Constraints
-from cssc.outputs.thresholds import EVEN, decided
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,75 +69,6 @@ class Predictions:
     """Items of no named class that look alike share a number, and the others have -1. Likewise."""
     tags: list[list[Said]] | None = None
     """If the classes are tags, those of each item. The likeliest is first, and is `predicted`."""
-
-    @classmethod
-    def of_model(
-        cls,
-        model: Any,
-        paths: list[str],
-        classes: list[str],
-        labels: Indices,
-        pairs: Constraints,
-        thresholds: Mapping[str, float],
-    ) -> "Predictions":
-        """From a fitted BeliefCSSC. The `paths` are those of its first rows, and the rest go."""
-        predicted, strange = model.transduction_, model.other_probability_
-        chances = np.column_stack([model.label_distributions_ * (1 - strange[:, None]), strange])
-        chances[(predicted == UNLABELLED) & (strange == 0)] = 0  # No label reaches them.
-        moved = {name: own for name, own in thresholds.items() if name in classes and own != EVEN}
-        predicted = decided(predicted, chances, classes, moved) if moved else predicted
-        confidence = chances[np.arange(len(chances)), predicted]
-        other = len(classes) - 1 if len(classes) > len(model.classes_) else UNLABELLED
-        given = labels != UNLABELLED
-        given[pairs.others] = True
-        musts = set(map(tuple, pairs.must_link.tolist()))
-        return cls(
-            paths,
-            classes,
-            np.where(predicted == UNLABELLED, other, predicted).tolist(),
-            confidence.round(4).tolist(),
-            given.tolist(),
-            len(pairs),
-            model.pair_error_rate_,
-            model.suspect_labels_.tolist(),
-            [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
-            pairs.contradictions(labels, MAX_CONTRADICTIONS),
-            None if given.all() else float(1 - confidence[~given].mean()),
-            suspect_classes=model.suspect_classes_.tolist(),
-            weights=model.block_weights_.tolist(),
-            thresholds=moved,
-            suspect_scores=model.label_doubts_[model.suspect_labels_].round(4).tolist(),
-            suspect_pair_scores=model.suspect_pair_scores_.astype(float).round(4).tolist(),
-        )._of_first(len(paths))
-
-    @classmethod
-    def of_tags(
-        cls,
-        chances: Array,
-        answers: Array,
-        paths: list[str],
-        names: list[str],
-        thresholds: Mapping[str, float],
-    ) -> "Predictions":
-        """From a column for each tag: its probabilities, and `Evidence.encoded_tags`."""
-        moved = {name: own for name, own in thresholds.items() if name in names and own != EVEN}
-        has = chances >= [moved.get(name, EVEN) for name in names]
-        tags: list[list[Said]] = [[] for _ in paths]
-        rows, numbers = np.nonzero(has)
-        values = chances[has].astype(float).round(4).tolist(), (answers[has] == 1).tolist()
-        for row, said in zip(rows.tolist(), map(Said, numbers.tolist(), *values), strict=True):
-            tags[row].append(said)
-        is_open = answers == UNLABELLED
-        wrong = np.where(has, 1 - chances, chances)[is_open]
-        return cls(
-            paths,
-            names,
-            [],
-            [],
-            (~is_open.any(axis=1) & bool(names)).tolist(),
-            expected_error=float(wrong.mean()) if len(wrong) else None,
-            thresholds=moved,
-        ).with_tags(tags)
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Predictions":
@@ -210,25 +139,6 @@ class Predictions:
         import pandas as pd  # Slow to import, and the commands never need it.
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS))
-
-    def _of_first(self, n_items: int) -> "Predictions":
-        """Without the later rows, and what is said of them."""
-        if n_items == len(self.predicted):
-            return self
-        confidence, given = self.confidence[:n_items], self.given[:n_items]
-        hidden = np.array(confidence)[~np.array(given)]
-        are_ours = [max(pair[:2]) < n_items for pair in self.suspect_pairs]
-        chains = ([row for row in chain if row < n_items] for chain in self.contradictions)
-        return replace(
-            self.without_suspects({row for row in self.suspect_labels if row >= n_items}),
-            predicted=self.predicted[:n_items],
-            confidence=confidence,
-            given=given,
-            suspect_pairs=list(compress(self.suspect_pairs, are_ours)),
-            suspect_pair_scores=list(compress(self.suspect_pair_scores, are_ours)),
-            contradictions=[chain for chain in chains if len(chain) > 1],
-            expected_error=float(1 - hidden.mean()) if len(hidden) else None,
-        )
 
     def without_suspects(self, rows: Set[int]) -> "Predictions":
         stay = [row not in rows for row in self.suspect_labels]

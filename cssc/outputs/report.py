@@ -102,7 +102,6 @@ class Report:
 
         boxes = {place: box for place, box in enumerate(items.columns["box"]) if box and not limit}
         close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
-        unusual = result.most_unusual() if result.has_classes else ()
         skipped = skipped_table(self.listed).rows
         remarks = [
             (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
@@ -124,7 +123,7 @@ class Report:
             "wholes": shown(items.keys),
             "closeUps": shown([key if box else "" for key, box in close_ups]),
             "boxes": boxes,
-            "unusual": [places[r] for r in unusual if r in places][:_MOST_UNUSUAL],
+            "unusual": [places[r] for r in result.most_unusual() if r in places][:_MOST_UNUSUAL],
             "suspects": listed(self._suspects()),
             "duplicates": listed(self._duplicates()),
             "skipped": {"total": len(skipped), "entries": skipped[:limit]},

@@ -7,6 +7,7 @@ from dataclasses import replace
 from cssc.answers.evidence import Evidence, Label, Origin, Tick
 from cssc.answers.journal import Journal, Step
 from cssc.answers.saving import COLUMNS, Edit
+from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
 from cssc.errors import UserError, one_line
 from cssc.files import version_of
@@ -96,6 +97,18 @@ class AnswerRecord:
         if self._dataset.has_tags:
             return {}, [Tick(path, name, True) for path in paths]
         return {(path,): name for path in paths}, []
+
+    def about_group(
+        self, label: str, ticked: Sequence[str], unticked: Sequence[str]
+    ) -> tuple[dict[tuple[str, ...], str], list[Tick]] | None:
+        """An unticked item lacks the tag, or differs from an example. None if there is none."""
+        answers, ticks = self.answers_for(ticked, label)
+        if self._dataset.has_tags:
+            return answers, ticks + [Tick(path, label, False) for path in unticked]
+        example = next(iter(ticked), None) or next(self.members(label), None)
+        if example and (self._dataset.options.closed or not is_other(label)):
+            answers |= {(path, example): "different" for path in unticked if path != example}
+        return None if unticked and not example else (answers, ticks)
 
     def evidence(self) -> Evidence:
         if not self._is_read:

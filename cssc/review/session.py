@@ -149,7 +149,7 @@ class Session:
         unticked: Sequence[str],
         action: Literal["group", "find", "prove"] = "group",
     ) -> None:
-        if not (said := self._about_group(label, ticked, unticked)):
+        if not (said := self.record.about_group(label, ticked, unticked)):
             self.skip_group(group)
             return
         parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
@@ -169,7 +169,7 @@ class Session:
         """From the overview, as one answer. A group without a name is put aside."""
         answers, ticks = dict[tuple[str, ...], str](), list[Tick]()
         for own in named:
-            if own.label and (said := self._about_group(*own)):
+            if own.label and (said := self.record.about_group(*own)):
                 answers, ticks = answers | said[0], ticks + said[1]
         aside = [path for own in named if not own.label for path in own.ticked]
         paths = [path for own in named if own.label for path in (*own.ticked, *own.unticked)]
@@ -233,18 +233,6 @@ class Session:
             elif step.action in ("pair", "skip") and len(step.paths) == 2:
                 self._pair = step.paths[0], step.paths[1]
         return step, n_staying
-
-    def _about_group(
-        self, label: str, ticked: Sequence[str], unticked: Sequence[str]
-    ) -> tuple[dict[tuple[str, ...], str], list[Tick]] | None:
-        """An unticked item lacks the tag, or differs from an example. None if there is none."""
-        answers, ticks = self.record.answers_for(ticked, label)
-        if self.dataset.has_tags:
-            return answers, ticks + [Tick(path, label, False) for path in unticked]
-        example = next(iter(ticked), None) or next(self.record.members(label), None)
-        if example and (self.dataset.options.closed or not is_other(label)):
-            answers |= {(path, example): "different" for path in unticked if path != example}
-        return None if unticked and not example else (answers, ticks)
 
     @contextmanager
     def _step(self) -> Iterator[None]:

@@ -21,6 +21,7 @@ from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
 from cssc.features.sorter import Sorter
 from cssc.outputs.background import find_background
+from cssc.outputs.deciding import classes_of
 from cssc.outputs.predictions import Predictions
 from cssc.run.dataset import Dataset
 from cssc.run.naming import NamedCopies
@@ -95,7 +96,7 @@ class Classifier:
                 model.fit(self._values, *taught, self._links, chosen)
         paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
         return self._for_items(
-            Predictions.of_model(model, paths, classes, labels, pairs, thresholds), evidence
+            classes_of(model, paths, classes, labels, pairs, thresholds), evidence
         )
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:

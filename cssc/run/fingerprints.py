@@ -18,7 +18,7 @@ from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
-from cssc.outputs.measurement import MEASUREMENTS
+from cssc.outputs.measurement_file import MEASUREMENTS
 from cssc.outputs.proof_file import PROOFS
 from cssc.outputs.thresholds import THRESHOLDS
 from cssc.run.dataset import Dataset

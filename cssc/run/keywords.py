@@ -1,5 +1,6 @@
 """The keywords that a person gave their photos, as labels. They are remembered from run to run."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class Keywords:
         self._by_row, now = dict[int, list[tuple[str, ...]]](), {}
         raws = {shot_name(own) for own in files.usable().ids if is_raw(own)}
         for row in track(files.usable_rows, "reading the keywords"):
-            item = files[row]
+            if not os.access(folder / (item := files[row]).file, os.R_OK):
+                continue  # It will be listed as skipped.
             # Lightroom's IMG.xmp is the RAW file's. A still gets it only if they are one shot.
             is_shared = is_raw(item.file) or shot_name(item.file) not in raws
             stems = [item.file, *[shot_name(item.file)] * is_shared]

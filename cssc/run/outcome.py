@@ -21,7 +21,8 @@ from cssc.files import csv_text, write_text
 from cssc.outputs import events, findings
 from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.by_file import Listed
-from cssc.outputs.measurement import classes_by_content, describe_latest, load_measurements
+from cssc.outputs.measurement import classes_by_content, describe_latest
+from cssc.outputs.measurement_file import load_measurements
 from cssc.outputs.predictions import COLUMNS, Predictions
 from cssc.outputs.report import Report
 from cssc.outputs.visits import Visits, sequences_csv

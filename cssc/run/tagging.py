@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence
+from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices, Mask
 from cssc.catalog.names import is_other
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
+from cssc.features.sorter import Sorter
+from cssc.outputs.deciding import tags_of
 from cssc.outputs.predictions import Predictions
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
@@ -30,7 +32,7 @@ class Tagger(Classifier):
         chances = self._tagging.fit(answers, asked).chances
         paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
         tables = chances[: len(paths)], answers[: len(paths)]
-        return self._for_items(Predictions.of_tags(*tables, paths, names, thresholds), evidence)
+        return self._for_items(tags_of(*tables, paths, names, thresholds), evidence)
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
         return []
@@ -51,12 +53,15 @@ class Tagger(Classifier):
         return np.asarray(np.prod(1 - probabilities, axis=1))
 
     def _all_evidence(self, own: Evidence) -> Evidence:
-        """A class, as a name or a sorter of classes gives it, says nothing against other tags."""
-        said, sorter = super()._all_evidence(own), self._dataset.sorter
-        of_classes = {"name", *["sorter"] * bool(sorter and not sorter.has_tags)}
-        labels = {
-            row: label._replace(lacks=frozenset()) if label.origin.kind in of_classes else label
-            for row, label in said.labels.items()
-            if not is_other(label.name)
-        }
-        return replace(said, labels=labels, pairs=[])
+        said = super()._all_evidence(own)
+        return replace(said, labels=said.labels | _as_tags(said, "name"), pairs=[])
+
+    def _add(self, sorter: Sorter) -> Evidence:
+        said = super()._add(sorter)
+        return said if sorter.has_tags else replace(said, labels=_as_tags(said, "sorter"))
+
+
+def _as_tags(said: Evidence, origin: str) -> dict[int, Label]:
+    """The classes that come from there. They say nothing against other tags."""
+    labels = ((row, own) for row, own in said.labels.items() if own.origin.kind == origin)
+    return {row: own._replace(lacks=frozenset()) for row, own in labels if not is_other(own.name)}

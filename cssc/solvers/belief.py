@@ -245,7 +245,7 @@ class BeliefCSSC(Transducer):
     def unusualness_(self) -> Array:
         """Worked out on request, since a refit seldom needs it."""
         check_is_fitted(self)
-        return unusualness(self._geometry.rows, self._beliefs, self._supervision)
+        return unusualness(self._geometry, self._beliefs, self._supervision)
 
     @property
     def _tuning(self) -> Tuning:

@@ -9,6 +9,7 @@ from sklearn.utils.extmath import row_norms
 from cssc.arrays import Array, Matrix
 from cssc.solvers.distances import ExampleDistances
 from cssc.solvers.faintness import Faintness
+from cssc.solvers.geometry import Geometry
 from cssc.solvers.novelty import find_novelty
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
@@ -61,11 +62,14 @@ class ExampleChecks:
         return self._novelty.applied(beliefs, new) if self._novelty else beliefs
 
 
-def unusualness(rows: Matrix, beliefs: Array, supervision: Supervision) -> Array:
-    """The distance from the examples of the likeliest class, where 1 is an example's usual."""
+def unusualness(geometry: Geometry, beliefs: Array, supervision: Supervision) -> Array:
+    """The distance from the examples of the likeliest class, where 1 is an example's usual.
+
+    Without a class it is that from a row's neighbours.
+    """
     if not supervision.n_classes:
-        return np.zeros(len(beliefs))
+        return np.sqrt(geometry.reaches / (np.median(geometry.reaches) or 1), dtype=float)
     likeliest = beliefs[:, : supervision.n_classes].argmax(axis=1)
-    found = ExampleDistances(rows, supervision).of(likeliest)
+    found = ExampleDistances(geometry.rows, supervision).of(likeliest)
     usual = found[supervision.checkable if len(supervision.checkable) else ~np.isnan(found)]
     return np.nan_to_num(np.exp((found - np.median(usual)) / 2))

@@ -61,7 +61,9 @@ class Tagging:
         of_classes = np.array([guesses[self._labels == own].mean(axis=0) for own in model.classes_])
         by_class = ((1 - strange) * (model.label_distributions_ @ of_classes)).astype(np.float32)
         odds, shares = np.log((by_class + _FLOOR) / (1 - by_class + _FLOOR)), by_class.mean(axis=0)
-        covered = float(1 - strange.mean()) ** model.tuning.tag_cover
+        # With a few labels, either of the two alone may take many members for strangers.
+        has_any = np.maximum(1 - strange[:, 0], guesses.max(axis=1))
+        covered = float(has_any.mean()) ** model.tuning.tag_cover
         common = covered * shares**2 / (shares**2 + model.tuning.tag_common**2)
         cases: list[tuple[Any, Sequence[Any]]] = [
             (1 - covered, (1, near, odds)),

@@ -239,9 +239,9 @@ class Tuning:
     """The share of its rows that are expected to be of that kind."""
 
     # Groups that look alike.
-    cluster_distance: float = 0.5
+    cluster_distance: float = 0.4
     """The mean cosine distance up to which two groups are one."""
-    overview_size: int = 4
+    overview_size: int = 3
     """So many of a group's rows are shown and named."""
     overview_reach: float = 0.7
     """The last of them is less typical than this share of the group."""
@@ -264,9 +264,9 @@ class Tuning:
     tag_common: float = 0.1
     """From about this share of the rows on, a tag lies along the broad directions."""
     tag_weights: tuple[tuple[float, ...], ...] = (
-        (-3.1, 3.3, 0.7),
-        (0.1, 0.6, 1.1, 1.1),
-        (-0.8, 2.0, 2.35, 0.2, -0.8),
+        (-3.5, 3.6, 0.7),
+        (0.0, 0.6, 1.4, 1.1),
+        (-1.3, 2.0, 2.2, 0.2, -1.1),
     )
     """Of the terms of `Tagging`'s three cases, by one logistic regression over all our sets."""
 

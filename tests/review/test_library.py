@@ -10,8 +10,8 @@ from review.pages import expect_answers, kind, pause_typing, review, seen, with_
 from workflow.test_library import real_tags, tags_of, write_both
 
 from cssc.catalog.table import PHOTO, Catalog, Item
-from cssc.outputs.measurement import TagMeasurement
-from cssc.outputs.predictions import Predictions
+from cssc.outputs import deciding
+from cssc.outputs.tag_measurement import TagMeasurement
 
 
 def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_path):
@@ -23,14 +23,14 @@ def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_p
         page.keyboard.press("Enter")
         page.keyboard.type("Stripes 1")
         expect(page.locator("#cards .card").first).to_contain_text("Merged with 1")
-        page.locator("#cards .tile").nth(3).click()
+        page.locator("#cards .tile").nth(2).click()
         page.keyboard.press("o")
         page.locator("#save-names").click()
         expect_answers(page, 1)
         said = {row["path"]: row["label"] for row in read_rows(folder / "labels.csv")}
         named = {path: "other" if kind(path) == "stranger" else "stripes 1" for path in shown}
-        assert said == {path: own for path, own in named.items() if path != shown[3]}
-        assert [row["a"] for row in read_rows(folder / "pairs.csv")] == [shown[3]]
+        assert said == {path: own for path, own in named.items() if path != shown[2]}
+        assert [row["a"] for row in read_rows(folder / "pairs.csv")] == [shown[2]]
         pause_typing(page)
         page.keyboard.press("u")
         expect(page.locator("#cards input").nth(1)).to_have_value("Stripes 1")
@@ -81,7 +81,7 @@ def test_a_tags_measured_recall_holds_the_true_one():
     rng, paths, n_held = np.random.default_rng(0), list(map(str, range(2000))), 0
     truth = rng.random(2000) < 0.1
     said = np.where(truth, rng.random(2000) < 0.7, rng.random(2000) < 0.02)
-    found = Predictions.of_tags(said[:, None] * 0.9, np.full((2000, 1), -1), paths, ["a"], {})
+    found = deciding.tags_of(said[:, None] * 0.9, np.full((2000, 1), -1), paths, ["a"], {})
     catalog = Catalog.of(Item(own, PHOTO) for own in paths)
     for seed in range(40):
         drawn = TagMeasurement.draw_for("a", found, catalog, range(2000), 300, random.Random(seed))
@@ -89,3 +89,17 @@ def test_a_tags_measured_recall_holds_the_true_one():
         low, _, high = drawn.scores()["recall"].replace("%", "").split()[:3]
         n_held += int(low) <= 100 * said[truth].mean() <= int(high) < int(low) + 60
     assert n_held >= 38
+
+
+def test_a_closed_set_keeps_its_unnamed_groups_on_the_overview(tmp_path):
+    with reviewing(
+        with_strangers(tmp_path / "in"), tmp_path / "out", features="phog,lbp", closed=True
+    ) as client:
+        groups = [own["items"] for own in client.get("/api/overview").json["groups"]]
+        value = [
+            {"value": kind(own[0]["path"]), "ticked": [i["id"] for i in own]} for own in groups[:2]
+        ]
+        post(client, "overview", value=value)
+        assert settled(client)["classes"] == ["across", "down"]
+        left = client.get("/api/overview").json["groups"]
+        assert {kind(item["path"]) for own in left for item in own["items"]} == {"stranger"}

@@ -77,6 +77,12 @@ def test_the_groups_and_their_number_are_found_also_from_a_sample(n_rows, n_clas
 
 def test_the_simulated_person_pays_for_each_name_and_stops_in_time():
     X, classes, _ = blobs(150, 3, spread=0.7)
-    for limit, n_named in (2 + 2 * 6, 2), (2 + 3 * 6 - 0.1, 2), (2 + 3 * 6, 3):
+    for limit, n_named in (2 + 2 * 5.75, 2), (2 + 3 * 5.75 - 0.1, 2), (2 + 3 * 5.75, 3):
         found = Person(classes, np.full(150, -1)).name_groups(model_of(X), limit)
         assert len(set(found) - {-1}) == n_named
+
+
+def test_without_labels_a_stray_row_is_the_most_unusual():
+    X = blobs()[0]
+    X[17] += 8
+    assert model_of(X).unusualness_.argmax() == 17
