@@ -71,9 +71,14 @@ class Journal:
 
     @property
     def asked(self) -> set[str]:
-        """The items that the model chose to ask about, and that were answered for."""
-        ends = {"pair": 1, "group": None, "overview": None, "find": None, "prove": None}
-        return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
+        """The items that the model chose to ask about, and that were answered for.
+
+        Those that were named on the overview are a fair sample of their class. They alone show
+        that the groups which were left unnamed are strangers.
+        """
+        ends = {"pair": 1, "group": None, "find": None, "prove": None}
+        asked = {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
+        return asked.union(*(own.unticked for own in self.steps if own.action == "overview"))
 
     @property
     def paths(self) -> set[str]:

@@ -172,15 +172,15 @@ class Session:
             if own.label and (said := self.record.about_group(*own)):
                 answers, ticks = answers | said[0], ticks + said[1]
         aside = [path for own in named if not own.label for path in own.ticked]
-        paths = [path for own in named if own.label for path in (*own.ticked, *own.unticked)]
+        unticked = [path for own in named if own.label for path in own.unticked]
+        paths = [path for own in named if own.label for path in own.ticked] + unticked
         n_names = len({own.label for own in named if own.label and not is_other(own.label)})
         summary = f"{_counted(len(named), 'group')} with {_counted(n_names, 'name')}"
         with self._step():
             if aside:
                 self.record.add(Step("skip group", aside, summary="the rest as put aside"), {})
-            self.record.add(
-                Step("overview", paths, "", [], summary, int(bool(aside))), answers, ticks
-            )
+            step = Step("overview", paths, "", [], summary, int(bool(aside)), unticked)
+            self.record.add(step, answers, ticks)
         self._group = None
         self._note_change(outdates_questions=True)
 

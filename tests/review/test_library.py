@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pytest
 from helpers import read_rows, write_photos
 from playwright.sync_api import expect
 from review.clients import answer_group, finish, ids, post, reviewing, settled
@@ -91,9 +92,10 @@ def test_a_tags_measured_recall_holds_the_true_one():
     assert n_held >= 38
 
 
-def test_a_closed_set_keeps_its_unnamed_groups_on_the_overview(tmp_path):
+@pytest.mark.parametrize("closed", [False, True])
+def test_the_groups_that_are_left_unnamed_stay_on_the_overview(closed, tmp_path):
     with reviewing(
-        with_strangers(tmp_path / "in"), tmp_path / "out", features="phog,lbp", closed=True
+        with_strangers(tmp_path / "in"), tmp_path / "out", features="phog,lbp", closed=closed
     ) as client:
         groups = [own["items"] for own in client.get("/api/overview").json["groups"]]
         value = [

@@ -68,7 +68,9 @@ class Person:
                 return next(self.check_groups(model, [limit]))[1]
             for rows in sorted(groups, key=len, reverse=True):
                 before = deepcopy(self)
-                self.check(UNLABELLED, rows[representatives(len(rows), model.tuning)])
+                self.check(
+                    UNLABELLED, rows[representatives(len(rows), model.tuning)], is_chosen=False
+                )
                 self.seconds -= GROUP_SECONDS
                 if self.seconds + GROUP_SECONDS > limit:
                     return before.teach(model).transduction_
@@ -82,15 +84,15 @@ class Person:
         self.chosen += pairs[:, 0].tolist()
         self.seconds += PAIR_SECONDS * len(pairs)
 
-    def check(self, label: int, rows: Indices) -> None:
+    def check(self, label: int, rows: Indices, is_chosen: bool = True) -> None:
         """A group with no proposed class is named after the commonest kind in it."""
-        self.chosen += rows.tolist()
         if label == UNLABELLED:
             label = int(np.bincount(self.classes[rows] + 1).argmax()) - 1
             is_new = label != UNLABELLED and label not in self.labels
             self.seconds += NEW_CLASS_SECONDS if is_new else NAMING_SECONDS
         fit = (self.classes[rows] == label) ^ (self.rng.random(len(rows)) < self.slip_rate)
         self.seconds += group_seconds(len(rows), int(fit.sum()))
+        self.chosen += rows[~fit | is_chosen].tolist()
         if label == UNLABELLED:
             self.others += rows[fit].tolist()
             return
