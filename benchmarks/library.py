@@ -115,6 +115,7 @@ def tags_table(data: Path) -> str:
         ("scenes, five fully tagged photos a tag", everyday / "scenes", 5, 5, True),
         ("scenes, twenty", everyday / "scenes", 5, 20, True),
         ("scenes, five with keywords alone", everyday / "scenes", 5, 5, False),
+        ("scenes, forty with keywords alone", everyday / "scenes", 5, 40, False),
         ("5 of the nine animals, five", data / "caltech256", 5, 5, True),
         ("10 kinds of groceries, five", everyday / "groceries", 10, 5, True),
         ("All 44 kinds, five", everyday / "groceries", 44, 5, True),

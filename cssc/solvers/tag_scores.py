@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import eigh, inv
+from scipy.special import logit
 from sklearn.preprocessing import normalize
 
 from cssc.arrays import UNLABELLED, Array, Indices
@@ -42,6 +43,22 @@ class TagScores:
         scores, weights = self.heard(votes), (1 - votes, votes**2)
         levels = ((scores * own).sum(axis=0) / (own.sum(axis=0) + 1e-6) for own in weights)
         return _between(scores, *levels)
+
+    def log_odds_from(self, rows: Indices, targets: Array) -> Array:
+        """By a plain ridge regression of these rows' tags, whose own errors say how sure it is."""
+        components = self.geometry.components
+        known, shares = components[rows], targets.mean(axis=0).clip(1e-6, 1 - 1e-6)
+        solver = known @ inv(
+            known.T @ known + self._tuning.tag_plain_ridge * np.eye(known.shape[1])
+        )
+        scores = components @ (solver.T @ (targets - shares)).astype(np.float32) + shares
+        leverage = np.vecdot(solver, known)[:, None]
+        left_out = (scores[rows] - leverage * targets) / (1 - leverage)
+        sides = [own / (own.sum(axis=0) + 1e-6) for own in (1 - targets, targets)]
+        usual, member = levels = [(own * left_out).sum(axis=0) for own in sides]
+        squares = (own * (left_out - level) ** 2 for own, level in zip(sides, levels, strict=True))
+        slopes = (member - usual).clip(0) / (sum(squares).sum(axis=0) / 2 + 1e-4)
+        return np.asarray(slopes * (scores - (usual + member) / 2) + logit(shares), np.float32)
 
     def heard(self, votes: Array) -> Array:
         """Each row is left out of its own."""

@@ -33,7 +33,9 @@ class Tagging:
         self._answers, self._chooser = answers, None
         self._labels, denials, self._others = _as_classes(answers)
         model = self.model.refit(self._labels, None, denials, self._others, chosen)
-        log_odds = self._log_odds() if len(model.classes_) else np.zeros(answers.shape)
+        log_odds = np.zeros(answers.shape)
+        if len(model.classes_):
+            log_odds = self._with_plain_regression(self._log_odds(), np.asarray(chosen, np.intp))
         self.chances = self._with_answers(expit(log_odds))
         return self
 
@@ -74,6 +76,23 @@ class Tagging:
         for (share, terms), weights in zip(cases, model.tuning.tag_weights, strict=True):
             log_odds += share * sum(w * own for w, own in zip(weights, terms, strict=True))
         return log_odds
+
+    def _with_plain_regression(self, log_odds: Array, chosen: Indices) -> Array:
+        """A main tag says ever less as the examples have more tags, and a regression ever more.
+
+        A row that was asked about one tag keeps its guesses of the others.
+        """
+        tuning, has = self.model.tuning, self._answers == 1
+        n_further, n_members = (has.sum(axis=1) - 1).clip(0).sum(), has.sum(axis=0)
+        if not n_further:
+            return log_odds
+        targets, rows = has.astype(np.float32), np.flatnonzero((self._answers >= 0).any(axis=1))
+        targets[chosen] = self._with_answers(expit(log_odds))[chosen]
+        plain = self._scores.log_odds_from(rows, targets[rows]) + tuning.tag_plain_lean
+        further, members = tuning.tag_plain_halves
+        share = n_further / (n_further + further) * (n_members - 1) / (n_members - 1 + members)
+        share = share * expit(log_odds).max(axis=1, keepdims=True)  # It knows no strangers.
+        return np.asarray(log_odds + share * (plain.clip(-8, 8) - log_odds))
 
     def _with_answers(self, chances: Array) -> Array:
         return np.where(self._answers == UNLABELLED, chances, self._answers).astype(np.float32)

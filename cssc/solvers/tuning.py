@@ -263,6 +263,12 @@ class Tuning:
     """The power of the share of rows with a tag, by which the tags are taken to cover all rows."""
     tag_common: float = 0.1
     """From about this share of the rows on, a tag lies along the broad directions."""
+    tag_plain_ridge: float = 0.2
+    """Of the plain regression, which takes over where the examples have several tags each."""
+    tag_plain_halves: tuple[float, float] = (40.0, 4.0)
+    """It counts half with so many tags beyond each row's first, and so many members of a tag."""
+    tag_plain_lean: float = 0.5
+    """In log-odds, since a missed tag is harder to notice than a wrong one."""
     tag_weights: tuple[tuple[float, ...], ...] = (
         (-3.5, 3.6, 0.7),
         (0.0, 0.6, 1.4, 1.1),

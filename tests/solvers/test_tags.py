@@ -86,3 +86,13 @@ def test_without_labels_a_stray_row_is_the_most_unusual():
     X = blobs()[0]
     X[17] += 8
     assert model_of(X).unusualness_.argmax() == 17
+
+
+@pytest.mark.parametrize("denied", [0, -1], ids=["whole", "keywords"])
+def test_many_examples_with_many_tags_each_give_as_many(denied):
+    rng = np.random.default_rng(0)
+    truth = rng.random((700, 16)) < 0.25
+    X = truth @ rng.normal(size=(16, 48)) + rng.normal(size=(700, 48))
+    answers = np.where(np.arange(700)[:, None] < 200, np.where(truth, 1, denied), -1)
+    chances = Tagging(BeliefCSSC(True), X).fit(answers).chances
+    assert f1_score(truth[200:], chances[200:] > 0.5, average="macro") > 0.95
