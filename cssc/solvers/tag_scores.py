@@ -55,9 +55,9 @@ class TagScores:
         leverage = np.vecdot(solver, known)[:, None]
         left_out = (scores[rows] - leverage * targets) / (1 - leverage)
         sides = [own / (own.sum(axis=0) + 1e-6) for own in (1 - targets, targets)]
-        usual, member = levels = [(own * left_out).sum(axis=0) for own in sides]
-        squares = (own * (left_out - level) ** 2 for own, level in zip(sides, levels, strict=True))
-        slopes = (member - usual).clip(0) / (sum(squares).sum(axis=0) / 2 + 1e-4)
+        usual, member = [(own * left_out).sum(axis=0) for own in sides]
+        squares = sides[0] * (left_out - usual) ** 2 + sides[1] * (left_out - member) ** 2
+        slopes = (member - usual).clip(0) / (squares.sum(axis=0) / 2 + 1e-4)
         return np.asarray(slopes * (scores - (usual + member) / 2) + logit(shares), np.float32)
 
     def heard(self, votes: Array) -> Array:
