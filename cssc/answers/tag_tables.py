@@ -9,12 +9,14 @@ from pathlib import Path
 from cssc.answers.headings import translated
 from cssc.catalog.names import TAG_SEPARATOR, tags_in
 from cssc.errors import UserError
-from cssc.sheets import Sheet, read_sheet
+from cssc.sheets import Record, Sheet, read_sheet
 
 NO_TAGS = TAG_SEPARATOR
 """Unlike an empty cell, it never waits to be filled in."""
-_YES = frozenset(("1", "1.0", "1,0", "true", "yes", "y", "x"))
-_NO = frozenset(("0", "0.0", "0,0", "-1", "false", "no", "n", ""))
+_MARKS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(
+    ("false", "no", "n", ""), False
+)
+_NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _OTHER_SEPARATORS = re.compile(r" *[,|] *")
 
 
@@ -24,24 +26,18 @@ def read_tag_columns(path: Path) -> Sheet | None:
         sheet = read_sheet(path, ["path"], (translated,))
     except UserError:
         return None
-    cells = [[own.strip().lower() for own in record.cells] for record in sheet.records]
-    columns = [
-        column
-        for column, heading in enumerate(sheet.headings)
-        if heading
-        and column != sheet.column("path")
-        and all(row[column] in _YES or row[column] in _NO for row in cells)
-    ]
-    if not any(row[column] in _YES for row in cells for column in columns):
-        return None
     kept = [name for name in ("path", "folder", "start", "end") if sheet.has_column(name)]
-    columns = [own for own in columns if sheet.header[own] not in kept]
-    records = [
-        record._replace(
-            cells=[*said, _cell([sheet.headings[own] for own in columns if row[own] in _YES])]
-        )
-        for (record, said), row in zip(sheet.cells(*kept), cells, strict=True)
-    ]
+    free = {*range(len(sheet.header))} - {*map(sheet.column, kept)}
+    columns = [own for own in sorted(free) if sheet.headings[own] and _is_of_marks(sheet, own)]
+    if not columns:
+        return None
+    records, mistakes = [], list[tuple[Record, Exception]]()
+    for record, said in sheet.cells(*kept):
+        marks = {sheet.headings[own]: _mark(record.cells[own]) for own in columns}
+        if unclear := [tag for tag, own in marks.items() if own is None]:
+            mistakes.append((record, ValueError(f"{unclear[0]!r} must be 1 or 0")))
+        records.append(record._replace(cells=[*said, _cell([*filter(marks.get, marks)])]))
+    sheet.refuse(mistakes)
     return Sheet(path, [], sheet.delimiter, [*kept, "label"], records)
 
 
@@ -70,6 +66,19 @@ def tag_cells(cells: Sequence[str], lists_all: bool) -> list[str]:
         else ""
         for cell in cells
     ]
+
+
+def _is_of_marks(sheet: Sheet, column: int) -> bool:
+    """Mostly, so that one slip is named and does not cost the whole tag."""
+    marks = [_mark(own.cells[column]) for own in sheet.records if own.cells[column].strip()]
+    return True in marks and 2 * marks.count(None) <= len(marks)
+
+
+def _mark(cell: str) -> bool | None:
+    try:
+        return _NUMBERS.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _MARKS.get(cell.strip().lower())
 
 
 def _cell(tags: Sequence[str]) -> str:

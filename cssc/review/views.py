@@ -227,7 +227,7 @@ class Views:
         if not self.session.dataset.has_tags:
             return found[0]
         if tag is None:
-            return min(found)._replace(label="; ".join(own.label for own in found))
+            return min(found)._replace(label="; ".join(sorted(own.label for own in found)))
         lacking = _Verdict(self.session.record.has(path, tag) is False, 0.0, path, "")
         return next((own for own in found if own.label == tag), lacking)
 

@@ -52,6 +52,12 @@ def test_one_mark_a_row_is_plain_labels_and_an_unfilled_list_waits(folder):
     assert known(folder, tags=True)["Dog"] == "1????"
 
 
+def test_a_slip_in_a_tags_column_is_named(folder):
+    (folder / "labels.csv").write_text(TABLES["columns"].replace("b.png, 1", "b.png, n/a"))
+    with pytest.raises(UserError, match="line 3: 'Dog' must be 1 or 0"):
+        known(folder, tags=True)
+
+
 def test_a_tick_speaks_of_one_tag_and_is_taken_back(folder):
     (folder / "labels.csv").write_text(TABLES["columns"])
     book = dataset_at(folder, folder.parent, tags=True).book

@@ -43,7 +43,9 @@ def test_a_small_pool_still_has_the_rare_tag(library, monkeypatch):
     tagging, truth = library
     monkeypatch.setattr(tag_scores, "_LARGEST_POOL", 60)
     answers = np.where(np.arange(600)[:, None] < 400, truth, -1)
-    assert f1_score(truth[400:], tagging.fit(answers).chances[400:] > 0.5, average=None).min() >= 0.8
+    assert (
+        f1_score(truth[400:], tagging.fit(answers).chances[400:] > 0.5, average=None).min() >= 0.8
+    )
 
 
 def test_a_row_does_not_hear_its_own_vote(library):

@@ -22,7 +22,7 @@ const edge = (number) => (number < nWindows() ? Math.round(1000 * number * shown
 const covering = (a, b) => [edge(windowAt(Math.min(a, b))), edge(windowAt(Math.max(a, b)) + 1)];
 const nameOf = (label) => label || "No named class";
 const sureness = ({ label, given, doubtful, confidence }) => (given ? "given" : label ? `${doubtful ? "? " : "at least "}${Math.floor(100 * confidence)}%` : "");
-const colourOf = (label) => colour(state.classes.indexOf(label));
+const colourOf = (label) => colour(state.classes.indexOf(label.split("; ")[0]));
 
 function place(node, [start, end], [from, to] = view) {
   Object.assign(node.style, { left: `${(100 * (start - from)) / (to - from)}%`, width: `${(100 * (end - start)) / (to - from)}%` });
