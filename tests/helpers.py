@@ -60,8 +60,8 @@ def write_photos(folder, n_labelled=3, n_loose=8):
     return folder
 
 
-def write_recording(path, kinds, seed=0):
-    """A second for each letter, in which a patch `s`hakes, `g`lides or `r`ests."""
+def write_recording(path, kinds, seed=0, rate=12):
+    """Twelve frames for each letter, in which a patch `s`hakes, `g`lides or `r`ests."""
     rng, frames = np.random.default_rng(seed), []
     scene, patch = (
         rng.integers(256, size=(side, side, 1), dtype=np.uint8).repeat(4, 0).repeat(4, 1)
@@ -74,7 +74,7 @@ def write_recording(path, kinds, seed=0):
             frames.append((scene // 3).repeat(3, 2))
             frames[-1][top : top + 24, x : x + 24] = patch
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_clip(path, frames)
+    write_clip(path, frames, rate)
     return path
 
 

@@ -57,10 +57,10 @@ def make_clips(folder: Path) -> None:
         write_clip(path, frames)
 
 
-def write_clip(path: Path, frames: list[Array]) -> None:
+def write_clip(path: Path, frames: list[Array], rate: int = 12) -> None:
     with av.open(path, "w") as container:
         stream = container.add_stream(
-            "mpeg4", rate=12, options={"qmin": "2", "qmax": "3", "threads": "1"}
+            "mpeg4", rate=rate, options={"qmin": "2", "qmax": "3", "threads": "1"}
         )
         stream.height, stream.width = frames[0].shape[:2]
         for frame in frames:

@@ -164,9 +164,8 @@ def test_a_million_items_open_and_are_searched(page, tmp_path):
     paths, rng = [f"day {n // 1000}/IMG_{n}.jpg" for n in range(10**6)], np.random.default_rng(0)
     predicted, confidence = rng.integers(-1, 2, 10**6).tolist(), rng.random(10**6).round(4).tolist()
     result = Predictions(paths, ["a", "b"], predicted, confidence, [False] * 10**6)
-    report = Report(
-        "many", result, Catalog.of(Item(own, ROW) for own in paths), Copies([], []), {}, None
-    )
+    items = Catalog.of(Item(own, ROW) for own in paths)
+    report = Report("many", result, items, items, Copies([], []), {}, None)
     html = report.whole(FeatureCache(tmp_path), tmp_path, tmp_path, [])
     (tmp_path / "report.html").write_text(html, encoding="utf-8")
     page.goto((tmp_path / "report.html").as_uri(), timeout=120_000)

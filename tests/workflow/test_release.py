@@ -112,15 +112,19 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     assert read_rows(out / "labels.csv") == []
 
 
-def test_the_motion_that_it_cached_is_used_beside_new_clips(release, tmp_path):
+@pytest.mark.parametrize(("rate", "n_extracted"), [(25, 1), (12, 13)])
+def test_the_motion_that_it_cached_is_used_where_the_rate_was_right(
+    release, tmp_path, rate, n_extracted
+):
     folder, out = tmp_path / "clips", tmp_path / "out"
     for seed in range(12):
         kind = "sg"[seed % 2]
-        write_recording(folder / (kind if seed < 6 else "") / f"{kind}{seed}.mp4", kind * 2, seed)
+        path = folder / (kind if seed < 6 else "") / f"{kind}{seed}.mp4"
+        write_recording(path, kind * 2, seed, rate)
     cssc("classify", folder, "--out", out, "--features", "auto", env=release, cwd=tmp_path)
     (folder / "twin.mp4").write_bytes((folder / "s8.mp4").read_bytes() + b"\0\0\0\x08free")
     output = cssc("classify", folder, "--out", out, "--features", "auto")
-    assert ("1 items to extract" in output, "fitting" in output) == (True, False)
+    assert (f": {n_extracted} items to extract" in output, "fitting" in output) == (True, False)
     *earlier, twin = np.load(out / ".cssc/features/sets/clips/features.npy")
     assert list(predictions(out))[np.linalg.norm(earlier - twin, axis=1).argmin()] == "s8.mp4"
 
