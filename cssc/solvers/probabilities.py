@@ -8,8 +8,8 @@ TINY = 1e-30
 
 
 def row_sums(values: Array) -> Array:
-    """As a column. A matrix product is several times faster than `sum` over so short an axis."""
-    return np.asarray(values @ np.ones((values.shape[1], 1), values.dtype))
+    """As a column. `sum` is slow over so short an axis, and OpenBLAS's product warns falsely."""
+    return np.asarray(np.einsum("ij->i", values))[:, None]
 
 
 def softmax(logits: Array) -> Array:
