@@ -19,7 +19,9 @@ from cssc.research.experiments.splits import Trial
 from cssc.solvers.tuning import Tuning
 
 SEED, N_TRIALS = 2201, 10
-N_BATCHES, BATCH = 4, 10
+N_BATCHES, BATCH, SECONDS = 4, 10, 180
+SLIP_RATE = 0.02
+"""Of tiles. Without it, all trials that start from no labels would be the same."""
 _FOLDERS = {
     "animals": everyday_cases.NINE_ANIMALS,
     "groceries": everyday_cases.GROCERIES,
@@ -43,7 +45,7 @@ class Teaching:
     per_class: int = 3
     labels: Literal["even", "random", "runs"] = "even"
     """Random labels are as many, but follow the classes' sizes. Runs bring the soft links."""
-    then: Literal["nothing", "pairs", "questions"] = "nothing"
+    then: Literal["nothing", "pairs", "questions", "groups"] = "nothing"
     open_set: bool = False
     strangers: bool = False
     """Whether only half of the classes are named."""
@@ -88,7 +90,7 @@ def _first_labels(rows: Rows, teaching: Teaching, trial: Trial) -> Person:
     else:
         given = trial.labelled_per_class(teaching.per_class)
     labels[given] = truth[given]
-    return Person(truth, labels)
+    return Person(truth, labels, SLIP_RATE, np.random.default_rng([SEED, trial.number]))
 
 
 def _answer(person: Person, model: BeliefCSSC, teaching: Teaching, trial: Trial) -> None:
@@ -98,6 +100,8 @@ def _answer(person: Person, model: BeliefCSSC, teaching: Teaching, trial: Trial)
     elif teaching.then == "questions":
         for _ in range(N_BATCHES):
             person.answer(person.teach(model).suggest_pairs(BATCH))
+    elif teaching.then == "groups":
+        list(person.check_groups(model, [SECONDS]))
 
 
 @cache

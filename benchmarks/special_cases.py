@@ -86,6 +86,11 @@ CASES = [
     Case("The likeness learns from pairs", {"learns_from_pairs": False}, QUESTIONS),
     Case("Questions prefer doubtful neighbours", {"doubtful_neighbours": 0}, QUESTIONS),
     Case(
+        "Labels from groups limit the threshold",
+        {"grouped_labels": 1e9},
+        _on((*SETS, "groceries"), replace(OPEN, per_class=0, then="groups")),
+    ),
+    Case(
         "Under three examples: the likeness is lifted",
         {"few_examples_lift": 0},
         _on(SETS, replace(OPEN, per_class=1), replace(STRANGERS, per_class=1)),

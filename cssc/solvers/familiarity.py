@@ -146,5 +146,13 @@ def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> 
     )
     thresholds = np.array([closed_threshold, *[tuning.stranger_threshold] * n_shares])
     densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2)
+    densities[1:, _highest_threshold(supervision, tuning) < _THRESHOLDS] = 0
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(shares[:, None] * densities / densities.sum(axis=1)[:, None]))
+
+
+def _highest_threshold(supervision: Supervision, tuning: Tuning) -> float:
+    """A group's labels are more alike than their class is, which would set members apart."""
+    a_class = np.isin(supervision.labelled, supervision.chosen).sum() / supervision.n_classes
+    room = (tuning.grouped_labels / max(a_class, tuning.grouped_labels)) ** 2
+    return float(room * _THRESHOLDS[-1] + (1 - room) * tuning.grouped_threshold)

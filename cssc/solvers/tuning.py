@@ -131,6 +131,10 @@ class Tuning:
     """The same without strangers: the evidence holds for nearly all rows."""
     threshold_spread: float = 0.15
     """Of both, so that a few labels can move them."""
+    grouped_labels: float = 5.0
+    """With more chosen labels a class, the threshold has an upper limit."""
+    grouped_threshold: float = 0.42
+    """That limit falls towards this."""
     familiar_slope: float = 10.0
     """Familiarity rises over about 0.4 of likeness."""
     most_familiar: float = 0.998

@@ -1,10 +1,13 @@
 """Where the answers came from: told by the caller, or guessed once."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import answered, blobs
 
 from cssc import BeliefCSSC
+from cssc.research.experiments.person import Person
 from cssc.solvers.supervision import likely_chosen
 
 LABELS = np.array([0, 0, 0, 1, *[-1] * 996])
@@ -47,6 +50,26 @@ def test_chosen_labels_say_nothing_of_the_sizes_of_the_classes():
         for own in (asked, [])
     )
     assert abs(told - 0.5) < 0.15 < denied - 0.5
+
+
+def test_only_labels_from_groups_limit_what_is_set_apart():
+    rng, rows = np.random.default_rng(1), np.arange(600)
+    # Five families of four classes, each of which has four poses.
+    X = sum(size * rng.normal(size=(n, 32))[rows % n] for n, size in ((5, 1), (20, 0.7), (80, 1)))
+    X += rng.normal(size=X.shape)
+    person = Person(rows % 20, np.full(600, -1))
+    limited, free = (BeliefCSSC(True).fit(X, person.labels) for _ in range(2))
+    free.tuning = replace(free.tuning, grouped_labels=1000)
+    list(person.check_groups(free, [120]))
+    members = np.isin(person.classes, person.labels)
+    with_limit, without = (
+        np.sum(person.teach(own).transduction_[members] == -1) for own in (limited, free)
+    )
+    assert with_limit < 0.9 * without
+    person.chosen = []
+    np.testing.assert_array_equal(
+        *(person.teach(own).other_probability_ for own in (limited, free))
+    )
 
 
 def test_a_chosen_row_out_of_range_is_named():
