@@ -62,7 +62,7 @@ def write_clip(path: Path, frames: list[Array], rate: int = 12) -> None:
         stream = container.add_stream(
             "mpeg4", rate=rate, options={"qmin": "2", "qmax": "3", "threads": "1"}
         )
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())
