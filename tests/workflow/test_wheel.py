@@ -12,7 +12,7 @@ def test_the_wheel_works_in_a_clean_environment(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, TEMPLATE)
     run(sys.executable, "-m", "venv", tmp_path / "env")
     programs = tmp_path / "env/bin"
-    run(programs / "pip", "install", *tmp_path.glob("*.whl"))
+    run(programs / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
     options = {
         "cwd": tmp_path,
         "env": {key: value for key, value in os.environ.items() if key != "PYTHONPATH"},
