@@ -26,6 +26,7 @@ def snapshot(folder):
     return {(path, path.stat().st_mtime_ns) for path in paths if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_project_redoes_only_what_changed(tmp_path):
     name = "My Photos (2024)"
     folder, results = write_photos(tmp_path / "data" / name, 6, 2), tmp_path / "results" / name
