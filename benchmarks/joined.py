@@ -89,6 +89,6 @@ def _write(path: Path, frames: Iterator[Array]) -> None:
         stream = container.add_stream("libx264", RATE, {"crf": "21", "preset": "veryfast"})
         for number, frame in enumerate(frames):
             if not number:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())

@@ -50,7 +50,7 @@ def webm(frames: Iterable[Frame], side: int) -> bytes:
         stream.codec_context.time_base = Fraction(1, 1000)
         for picture, seconds in _pictures(frames, side):
             if not time:
-                stream.width, stream.height = picture.size
+                stream.codec_context.width, stream.codec_context.height = picture.size
             frame = av.VideoFrame.from_image(picture)  # type: ignore[no-untyped-call]
             frame.pts, time = round(1000 * time), time + seconds
             container.mux(stream.encode(frame))
