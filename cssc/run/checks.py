@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cssc.answers.evidence import Remark
 from cssc.answers.places import has_answers
-from cssc.catalog.names import folder_labels, is_other
+from cssc.catalog.names import is_other
 from cssc.catalog.table import ROW
 from cssc.errors import UserError
 from cssc.features.encoder import require_deep
@@ -15,6 +15,7 @@ from cssc.outputs.sorted_tree import SORTED
 from cssc.progress import log
 from cssc.run.classes import class_counts, require_classes
 from cssc.run.dataset import Dataset
+from cssc.run.folder_notes import explain_subfolders
 from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
 
@@ -36,7 +37,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.results, dataset.source),
         )
     _explain_windows(dataset)
-    _explain_subfolders(dataset)
+    explain_subfolders(dataset)
     evidence, n_items = dataset.evidence, len(catalog.usable_rows)
     counts = class_counts(dataset, evidence.class_counts)
     if options.names:
@@ -82,23 +83,4 @@ def _explain_windows(dataset: Dataset) -> None:
         log.info(
             "%s: long clips (%d) are judged %g s at a time, and events.csv will have the times",
             *(dataset.name, catalog.columns["start"].count(0), catalog.window),
-        )
-
-
-def _explain_subfolders(dataset: Dataset) -> None:
-    if ROW in dataset.catalog.kinds or not dataset.guesses_folder_labels:
-        return
-    files, labels = (dataset.catalog.usable().columns[name] for name in ("file", "label"))
-    plain = zip(folder_labels(files), labels, strict=True)
-    if others := sorted({folder for folder, label in plain if folder and not label}):
-        log.info(
-            "%s: subfolders such as %r are not taken for classes. "
-            "If they are classes, use --folder-labels (`folder_labels: true`).",
-            *(dataset.name, others[0]),
-        )
-    elif all(labels) and not dataset.options.curves:
-        log.info(
-            "%s: every item is in a subfolder, so only the labels are checked. "
-            "If they are not classes, use --no-folder-labels (`folder_labels: false`).",
-            dataset.name,
         )
