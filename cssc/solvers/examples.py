@@ -72,4 +72,4 @@ def unusualness(geometry: Geometry, beliefs: Array, supervision: Supervision) ->
     likeliest = beliefs[:, : supervision.n_classes].argmax(axis=1)
     found = ExampleDistances(geometry.rows, supervision).of(likeliest)
     usual = found[supervision.checkable if len(supervision.checkable) else ~np.isnan(found)]
-    return np.nan_to_num(np.exp((found - np.median(usual)) / 2))
+    return np.nan_to_num(np.exp((found - (np.median(usual) if len(usual) else 0)) / 2))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import expit, log_softmax, softmax
 
 from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import TINY
@@ -145,10 +145,11 @@ def _log_prior(supervision: Supervision, instability: float, tuning: Tuning) -> 
         tuning.closed_threshold + tuning.instability * instability * (2 / n_classes) ** 2
     )
     thresholds = np.array([closed_threshold, *[tuning.stranger_threshold] * n_shares])
-    densities = np.exp(-(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2)
-    densities[1:, _highest_threshold(supervision, tuning) < _THRESHOLDS] = 0
+    # In logarithms, since a prior that lies far beyond the grid is 0 on all of it.
+    log_densities = -(((_THRESHOLDS - thresholds[:, None]) / tuning.threshold_spread) ** 2) / 2
+    log_densities[1:, _highest_threshold(supervision, tuning) < _THRESHOLDS] = -np.inf
     with np.errstate(divide="ignore"):
-        return np.asarray(np.log(shares[:, None] * densities / densities.sum(axis=1)[:, None]))
+        return np.asarray(np.log(shares[:, None]) + log_softmax(log_densities, axis=1))
 
 
 def _highest_threshold(supervision: Supervision, tuning: Tuning) -> float:
