@@ -89,6 +89,9 @@ class Journal:
         """The suspect labels that the person stands by: each path, and its class."""
         return {(s.paths[0], s.proposed) for s in self.steps if s.action == "keep"}
 
+    def n_proofs(self, name: str) -> int:
+        return sum(s.action == "start proof" and s.proposed == name for s in self.steps)
+
     def add(self, step: Step) -> None:
         self.steps.append(step)
         self._undone = [own for own in self._undone if {*own.paths} != {*step.paths}]

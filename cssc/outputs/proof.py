@@ -126,18 +126,25 @@ class Proof:
         n_forgotten = int((~standing.is_checked[self._passed()]).sum())
         return self.checks(standing).most_left() + n_forgotten
 
-    def sentence(self, standing: Standing) -> str:
+    def sentence(self, standing: Standing, number: int = 1) -> str:
+        """`number` counts the proofs that were started for the class."""
         n_found, most_left = standing.n_found, self.most_left(standing)
         found = f"You found {n_found:,} item{'s' * (n_found != 1)} of “{standing.name}”."
         if standing.is_checked.all():
             return f"{found} Every item is checked, so none is left."
-        if not most_left:
-            return f"{found} With 95% confidence none is left."
-        return (
-            f"{found} With 95% confidence at most {most_left:,} "
-            f"{'is' if most_left == 1 else 'are'} left, "
-            f"so at least {100 * n_found // (n_found + most_left)}% are found."
+        bound = (
+            f"at most {most_left:,} {'is' if most_left == 1 else 'are'} left, "
+            f"so at least {100 * n_found // (n_found + most_left)}% are found"
+            if most_left
+            else "none is left"
         )
+        failed = (
+            " An earlier bound failed, since more were found than it allowed. "
+            "This one rests only on the checks since."
+        )
+        again = f" This is proof {number} for the class, and each has a 5% chance of a false bound."
+        has_failed = len(self.checks(standing).attempts) > 1
+        return f"{found} With 95% confidence {bound}.{failed * has_failed}{again * (number > 1)}"
 
     def offers(self, standing: Standing) -> list[dict[str, int]]:
         """What further checks would show, if they meet no member."""

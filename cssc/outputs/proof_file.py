@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.answers.evidence import Evidence
+from cssc.answers.journal import Journal
 from cssc.catalog.table import Catalog
 from cssc.files import OWN_FOLDER, read_json, write_json
 from cssc.outputs.proof import Page, Proof, Roll, Standing
@@ -58,13 +59,14 @@ class Proofs:
         return {name: own for own in self.proofs if (name := own.class_name(evidence, roll))}
 
 
-def sentences(folder: Path, evidence: Evidence, catalog: Catalog) -> list[str]:
+def sentences(folder: Path, evidence: Evidence, catalog: Catalog, journal: Journal) -> list[str]:
     """Of the proofs that still hold, and have got past their first page."""
     if not (stored := Proofs.load(folder)).proofs:
         return []
     roll = Roll(catalog)
     return [
-        f"{own.sentence(Standing.of(name, evidence, roll))} Last checked on {own.date}."
+        f"{own.sentence(Standing.of(name, evidence, roll), journal.n_proofs(name))} "
+        f"Last checked on {own.date}."
         for name, own in sorted(stored.by_class(evidence, roll).items())
         if len(own.pages) > 1
     ]

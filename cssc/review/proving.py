@@ -46,6 +46,14 @@ class Proving:
         paths = [stage.features.listed.ids[row] for row in sorted(rows)]
         return Progress(proof, Standing.of(label, evidence, roll), paths)
 
+    def why_ended(self, label: str) -> str:
+        """Empty if the class has had no proof."""
+        if not (self._session.record.journal.n_proofs(label) and (stage := self._session.stage)):
+            return ""
+        if all(own.fingerprint != self._roll_of(stage).fingerprint for own in self._stored.proofs):
+            return "The last proof has ended, since files were added, removed or changed."
+        return "The last proof has ended, since over a tenth of what it found has changed class."
+
     def start(self, label: str) -> None:
         if (proof := self.progress(label).proof).pages:
             raise UserError(f"The proof for “{label}” has been started already.")

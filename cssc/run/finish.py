@@ -61,7 +61,7 @@ def finish(
     edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions.thresholds)
-    proofs = sentences(dataset.places.folder, evidence, features.listed)
+    proofs = sentences(dataset.places.folder, evidence, features.listed, journal)
     outcome = Outcome(
         dataset, features, predictions, listed, classifier.probabilities, taught, proofs, curves
     )

@@ -5,10 +5,14 @@ then a member with the chance p = (total - found) / unchecked, however the earli
 Betting against that is a fair game, so by Ville's inequality the stake ever grows twentyfold
 with a probability of at most 5%. The totals at which it has are ruled out. Waudby-Smith and Ramdas
 (2020) give such bounds for sampling without replacement.
+
+Those 5% show when more members are found than the bound allowed. The checks after that moment are
+a fair game again, so a new bound rests on them alone.
 """
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,13 +35,29 @@ class Checks:
 
     def most_left(self) -> int:
         """With 95% confidence."""
-        n_found, n_left = int(self.is_member.sum()), self.n_unchecked - len(self.is_member)
+        checks = self.attempts[-1]
+        n_found, n_left = int(checks.is_member.sum()), self.n_unchecked - len(self.is_member)
         possible = range(n_found, n_found + n_left + 1)
-        first_out = bisect_left(possible, True, key=lambda own: bool(self._ruling_out(own).any()))
-        return max(first_out - 1, 0)
+        return bisect_left(possible, True, key=lambda total: checks._ruling_out(total).any()) - 1
+
+    @cached_property
+    def attempts(self) -> list["Checks"]:
+        """All, and then those after each find that refuted the bound."""
+        finds = np.flatnonzero(self.is_member)
+
+        def refutes(number: int) -> bool:
+            return bool(self._ruling_out(number + 1)[: finds[number] + 1].any())
+
+        if (number := bisect_left(range(len(finds)), True, key=refutes)) == len(finds):
+            return [self]
+        first = int(finds[number]) + 1
+        later = Checks(self.n_unchecked - first, self.is_member[first:], self.is_random[first:])
+        return [self, *later.attempts]
 
     def more_to_show(self, most_left: int) -> int:
         """The further random checks after which at most so many are left, if none is a member."""
+        if len(self.attempts) > 1:
+            return self.attempts[-1].more_to_show(most_left)
         n_done, n_left = len(self.is_member), self.n_unchecked - len(self.is_member)
         if n_left <= most_left:
             return 0

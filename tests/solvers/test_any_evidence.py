@@ -1,6 +1,7 @@
 """Whatever a person has said, the probabilities are numbers."""
 
 import warnings
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def any_evidence(rng, kinds, open_set):
         "must_link": some_pairs(rows, rows) if rng.random() < 0.4 else [],
         "cannot_link": unticks + (some_pairs(rows, rows) if rng.random() < 0.3 else []),
         "others": hidden[rng.random(len(hidden)) < rng.choice([0, 0.1, 1]) * open_set],
-        "soft_link": list(zip(rows, rows[1:], strict=False)) if rng.random() < 0.3 else [],
+        "soft_link": list(pairwise(rows)) if rng.random() < 0.3 else [],
         "chosen": [None, [], rows, hidden][rng.integers(4)],
     }
 

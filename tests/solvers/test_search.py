@@ -111,3 +111,15 @@ def test_a_label_stands_however_many_rows_like_it_are_denied():
     denied = np.flatnonzero(truth < 0)[:250]
     person.check(0, denied)
     assert (person.teach(model).transduction_[denied] != 0).all()
+
+
+def test_a_refuted_bound_gives_way_to_one_from_the_later_checks():
+    def checks(n_finds, n_later):
+        is_member = np.repeat([False, True, False], [600, n_finds, n_later])
+        return Checks(1000, is_member, ~is_member)
+
+    assert (checks(0, 0).most_left(), checks(3, 0).most_left()) == (3, 0)
+    assert (len(checks(4, 0).attempts), checks(4, 0).most_left()) == (2, 396)
+    fresh = Checks(396, np.zeros(100, bool), np.ones(100, bool))
+    assert checks(4, 100).most_left() == fresh.most_left() > 0
+    assert checks(4, 100).more_to_show(2) == fresh.more_to_show(2)
