@@ -29,7 +29,10 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def all_messages(caplog):
+    """A traceback in the log, as from a thread or a route, fails the test."""
     caplog.set_level(logging.INFO, "cssc")
+    yield
+    assert not [record.getMessage() for record in caplog.get_records("call") if record.exc_info]
 
 
 @pytest.fixture
@@ -47,7 +50,8 @@ def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page, errors = browser.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
+        page.context.on("weberror", lambda report: errors.append(report.error))
+        page.context.on("response", lambda reply: reply.status == 500 and errors.append(reply.url))
         page.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
         yield page
         browser.close()

@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -116,6 +117,11 @@ def predictions(folder):
     return {row["path"]: row for row in read_rows(folder / "predictions.csv")}
 
 
+def assert_no_noise(output):
+    noise = re.search(r"--- Logging error ---|Exception in thread|:\d+: \w*Warning: ", output)
+    assert not noise, output[max(noise.start() - 500, 0) :][:5000]
+
+
 def run(*command, cwd=None, ok=True, env=None):
     done = subprocess.run(
         list(map(str, command)),
@@ -127,6 +133,7 @@ def run(*command, cwd=None, ok=True, env=None):
         timeout=900,
     )
     assert (done.returncode == 0) == ok, done.stdout[-5000:]
+    assert_no_noise(done.stdout)
     return done.stdout
 
 

@@ -57,7 +57,7 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
         ) from error
     address = f"http://127.0.0.1:{server.effective_port}/{secret}/"
     threading.Thread(target=views.jobs.extract, daemon=True).start()
-    log.info("answers go to %s and %s", *views.session.dataset.places.writable.paths.values())
+    log.info("answers go to %s", views.session.dataset.places.writable.paths["labels.csv"].parent)
     log.info("open %s (Ctrl-C stops)", address)
     with closing(Doorway(address)) as doorway:
         app.before_request(doorway.close)

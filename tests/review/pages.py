@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 
 import numpy as np
-from helpers import write_photos
+from helpers import assert_no_noise, write_photos
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -20,10 +20,17 @@ def serving(folder, *options):
     command = [sys.executable, "-m", "cssc", "review", *places, *options, "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            found = (re.search(r"http://127.0.0.1:\d+/\S*", line) for line in server.stderr)
-            yield server, next(match[0] for match in found if match)
+            output = ""
+            while not (found := re.search(r"http://127.0.0.1:\d+/\S*", output)):
+                line = server.stderr.readline()
+                assert line, output
+                output += line
+            yield server, found[0]
         finally:
             server.kill()
+        output += server.stderr.read()
+        assert_no_noise(output)
+        assert "Traceback" not in output, output
 
 
 @contextmanager
@@ -50,7 +57,9 @@ def seen(page, holder="#group-grid"):
     """The paths on the screen, once a person could have seen them."""
     page.wait_for_selector(f"{holder} img")
     page.wait_for_selector("body:not(.unseen)")
-    return page.eval_on_selector_all(f"{holder} img", "all => all.map(image => image.alt)")
+    return page.eval_on_selector_all(
+        f"{holder} img:not(.close-up)", "all => all.map(image => image.alt)"
+    )
 
 
 def pause_typing(page):
