@@ -16,6 +16,8 @@ class FindPage:
     paths: tuple[str, ...]
     ticked: frozenset[str] = frozenset()
     """Before its answer was undone."""
+    is_of_part: bool = False
+    """Whether it was drawn while some files were still unread."""
 
 
 class Finding:
@@ -29,9 +31,11 @@ class Finding:
     def page(self, label: str) -> FindPage:
         session, page = self._session, self._pages.get(label)
         is_open = page and session.record.is_open(page.paths, label)
-        if not (page and is_open and session.are_present(page.paths)):
-            page = FindPage(tuple(self.likeliest(label, GROUP_SIZE) if label else self._new()))
-            self._pages[label] = page
+        is_of_part = not ((advice := self._advice()) and advice.stage.is_complete)
+        is_outgrown = page and page.is_of_part and not is_of_part and not label
+        if not (page and is_open and session.are_present(page.paths)) or is_outgrown:
+            paths = self.likeliest(label, GROUP_SIZE) if label else self._new()
+            page = self._pages[label] = FindPage(tuple(paths), is_of_part=is_of_part)
         return page
 
     def start_from(self, path: str, label: str) -> None:
@@ -76,10 +80,11 @@ class Finding:
         if not (advice := self._advice()):
             return []
         record, rows, askable = self._session.record, advice.result.row_of, self._unskipped(advice)
+        # What a search for another class has passed over is as new as it was.
+        named = (path for path, label in record.labels.items() if label.name or not label.lacks)
+        looked = (path for s in record.journal.steps if s.action == "look" for path in s.paths)
         seen = ~askable
-        seen[[rows[path] for path in (*record.labels, *record.journal.paths) if path in rows]] = (
-            True
-        )
+        seen[[rows[path] for path in (*named, *looked) if path in rows]] = True
         return [advice.result.paths[row] for row in advice.search.new(seen, askable, GROUP_SIZE)]
 
     def _advice(self) -> Advice | None:

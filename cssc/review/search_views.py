@@ -33,7 +33,10 @@ def proof_view(views: Views, label: str) -> dict[str, Any]:
     ]
     return _about(views, label) | {
         "isStarted": bool(proof.pages),
-        "sentence": proof.sentence(standing) if proof.pages or standing.is_checked.all() else "",
+        "sentence": proof.sentence(standing, journal.n_proofs(label))
+        if proof.pages or standing.is_checked.all()
+        else "",
+        "ended": "" if proof.pages else proving.why_ended(label),
         "unchecked": int((~standing.is_checked).sum()),
         "offers": [
             own | {"seconds": own["checks"] * _SECONDS_A_CHECK} for own in proof.offers(standing)
@@ -43,8 +46,11 @@ def proof_view(views: Views, label: str) -> dict[str, Any]:
 
 
 def suspect_view(views: Views, path: str) -> dict[str, Any]:
-    """The likeliest mistake or, if it is still one of them, the one on the screen."""
-    if not (suspects := views.suspects()):
+    """The likeliest mistake or, if it is still a suspect, the one shown or just undone."""
+    session, suspects = views.session, views.suspects()
+    if not path and session.undone:  # It is suspect again only after the next solve.
+        path, suspects = "".join(session.undone.paths[:1]), [] if session.is_solving else suspects
+    if not suspects:
         return {"item": None}
     path, instead, score = next((own for own in suspects if own[0] == path), suspects[0])
     item, paths = views.describe(path), {own[0] for own in suspects}

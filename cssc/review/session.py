@@ -44,6 +44,9 @@ class Session:
         self.files: set[str] = set()
         self.n_changes = self.n_solves = 0
         self.failure = ""
+        """Why the last solve gave no advice."""
+        self.undone: Step | None = None
+        """Until the next answer."""
         self._n_solved, self._solve_seconds, self._is_closed = 0, 0.0, False
         self._outdated = self._new_classes = 0
         """The last change that outdated all questions, and the last that added a class."""
@@ -210,6 +213,7 @@ class Session:
         """A label that the model suspects."""
         if not (label := self.record.labels.get(path)):
             raise UserError("That item has no label any more.")
+        self.undone = None
         summary = f"keeping an item as “{label.name}”"
         self.record.add(Step("keep", [path], label.name, summary=summary), {})
 
@@ -224,6 +228,7 @@ class Session:
     def undo(self) -> tuple[Step, int]:
         """The step's question comes back."""
         step, n_staying = self.record.undo()
+        self.undone = step
         if step.action not in _WITHOUT_ANSWERS:
             self._note_change(outdates_questions=True)
             self._drop_group_without_class()
@@ -237,7 +242,7 @@ class Session:
     @contextmanager
     def _step(self) -> Iterator[None]:
         self.notice_edits()
-        classes = self.classes
+        classes, self.undone = self.classes, None
         yield
         step = self.record.journal.steps[-1]
         self._unsolved.append(step)
@@ -294,7 +299,9 @@ class Session:
                         self.record.remember(evidence, advice.result)
             except Exception as error:
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
-                failure = str(error)
+                failure = (
+                    str(error) if isinstance(error, UserError) else f"a fault in cssc, {error!r}"
+                )
             with self.changed:
                 if advice:
                     is_outdated = self._outdated > n_changes
@@ -302,6 +309,8 @@ class Session:
                     groups = [g for g in advice.groups if g.label or self._new_classes <= n_changes]
                     self._queue = [] if is_outdated else groups
                     del self._unsolved[:n_steps]
+                else:  # The last result does not know the latest answers.
+                    self.advice, self._queue = None, []
                 self._n_solved, self._solve_seconds = n_changes, time.monotonic() - start
                 self.failure, self.n_solves = failure, self.n_solves + 1
                 self.changed.notify_all()

@@ -88,7 +88,8 @@ class Views:
                 "current": jobs.written == self.version(),
                 "folder": dataset.results.as_posix(),
             },
-            "problem": session.record.problem or session.failure or jobs.problem,
+            "problem": session.record.problem or jobs.problem,
+            "failure": session.failure or ("" if stage else jobs.problem),
         }
 
     def measurement(self) -> dict[str, Any]:

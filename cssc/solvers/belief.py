@@ -196,7 +196,7 @@ class BeliefCSSC(Transducer):
             The rows without a label that are most like this one. The class is its label, or -1.
         new : bool
             The rows that are least like all that was seen, one of each kind. Seen are the rows
-            that have an answer or are not `among` these. The class is -1.
+            that have a label, are in `others` or are not `among` these. The class is -1.
         """
         check_is_fitted(self)
         if size < 1:
@@ -209,7 +209,7 @@ class BeliefCSSC(Transducer):
         if like is not None:
             return self._search_like(like, size, askable)
         if new:
-            seen = self._supervision.answered | ~askable
+            seen = self._supervision.known | ~askable
             return UNLABELLED, self.search().new(seen, askable, size)
         with threads_for(len(self._beliefs)):
             if self._chooser is None:

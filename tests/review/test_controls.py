@@ -10,7 +10,7 @@ import pytest
 from helpers import write_photos
 from playwright.sync_api import expect
 from review.hands import expect_no_overflow, is_cut_off, press, retype
-from review.pages import expect_answers, seen, serving
+from review.pages import expect_answers, review, seen, serving, with_strangers
 
 from cssc import __file__ as package
 
@@ -142,3 +142,26 @@ def test_measure_shows_whole_names_keeps_its_marks_and_asks_before_giving_up(pag
     seen(page, "#check-grid")
     expect(page.locator("#checking")).to_be_visible()
     assert titles(page.locator(UNTICKED)) == wrong
+
+
+def test_the_overview_saves_from_anywhere_and_a_failed_solve_hides_the_view(page, tmp_path):
+    with review(page, with_strangers(tmp_path / "photos")):
+        page.set_viewport_size({"width": 360, "height": 640})
+        seen(page, "#cards")
+        (tile := page.locator("#cards .tile").first).hover()
+        enlarge, corner = tile.get_by_label("Enlarge").bounding_box(), tile.bounding_box()
+        assert enlarge["x"] > corner["x"] + 26  # Where the tick ends.
+        page.locator("#cards input").first.fill("one")
+        tile.click(position={"x": 10, "y": 10})
+        page.keyboard.press("ControlOrMeta+Enter")
+        expect_answers(page, 1)
+        seen(page, "#cards")
+        expect(page.locator("#cards [aria-checked=false]")).to_have_count(0)
+
+        def failed(route):
+            route.fulfill(json=route.fetch().json() | {"failure": "no way"})
+
+        page.route("**/api/state", failed)
+        expect(page.locator("#failure")).to_contain_text("no way")
+        expect(page.locator("main section:visible")).to_have_count(0)
+        page.unroute_all(behavior="wait")

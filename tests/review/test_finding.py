@@ -214,3 +214,57 @@ def test_by_keyboard_from_something_new_to_a_proof(page, tmp_path):
         expect(page.locator("#find-prompt")).to_contain_text("Every item is checked")
         press(page, "1", "u")
         expect(page.locator("#find-grid .tile:visible")).to_have_count(23)
+
+
+def test_a_proof_says_that_its_bound_failed_why_it_ended_and_that_it_is_the_second(places):
+    with reviewing(*places) as client:
+        answer(client, "find"), answer(client, "find")
+        post(client, "label", [ids_of(client)["empty0"]], "other")
+        post(client, "start-proof", value="puma")
+        while most_left(client) > 1:
+            answer(client, "prove")
+        rest = [own["id"] for own in view(client, "proof", "puma")["items"]]
+        post(client, "label", rest[:2], "puma")
+        assert "An earlier bound failed" in view(client, "proof", "puma")["sentence"]
+        assert most_left(client) > 1
+    write_table(more := places[0].with_name("more"), {"empty": 201, "deer": 70, "puma": 30}, {})
+    (more / "features.csv").replace(places[0] / "features.csv")
+    with reviewing(*places) as client:
+        assert "files were added" in view(client, "proof", "puma")["ended"]
+        post(client, "start-proof", value="puma")
+        assert "This is proof 2 for the class" in view(client, "proof", "puma")["sentence"]
+
+
+def test_what_a_search_has_passed_over_is_still_new(tmp_path):
+    sizes, labels = {"empty": 100, "deer": 3, "puma": 5}, {"puma0": "puma", "empty0": "empty"}
+    with reviewing(*write_table(tmp_path / "set", sizes, labels)) as client:
+        deer = [ids_of(client)[f"deer{n}"] for n in range(3)]
+        post(client, "find", deer, proposed="puma", unticked=deer)
+        assert kind(view(client, "find")["items"][0]["path"]) == "deer"
+
+
+def test_an_undone_suspect_is_the_one_that_comes_back(tmp_path):
+    labels = {f"{name}{n}": name for name in CENTRES for n in range(30)}
+    wrong = {"deer1": "puma", "puma2": "empty", "empty3": "deer"}
+    places = write_table(tmp_path / "set", dict.fromkeys(CENTRES, 30), labels | wrong)
+    with reviewing(*places) as client:
+        last = min(wrong.keys() - {view(client, "suspect")["item"]["path"]})
+        for action in ("keep", "label"):
+            post(client, action, [ids_of(client)[last]], kind(last))
+            post(client, "undo")
+            assert view(client, "suspect")["item"]["path"] == last
+
+
+def test_after_a_failed_solve_the_page_is_told_so_and_has_no_result(places, monkeypatch):
+    def fail(*_):
+        raise cssc.UserError("no way")
+
+    with reviewing(*places) as client:
+        deer = ids_of(client)["deer0"]
+        with monkeypatch.context() as patch:
+            patch.setattr("cssc.review.advice.Advisor.advise", fail)
+            post(client, "label", [deer], "deer")
+            state = settled(client)
+        assert (state["failure"], state["progress"], state["nItems"]) == ("no way", None, 0)
+        post(client, "undo")
+        assert (settled(client)["failure"], settled(client)["nItems"]) == ("", 300)

@@ -61,8 +61,9 @@ def test_a_dragged_or_marked_span_wins_over_earlier_ones_and_is_undone(page, tmp
         added = "a.mp4,6,8,x\na.mp4,8,10,x\na.mp4,11,13,x\n"
         assert table.read_text() == LABELS.replace("11,s", "11,x") + added
         expect(page.locator("#bar .given[title*='0:06 to 0:13: x']")).to_be_visible()
-        for key in ("i", "ArrowRight", "ArrowRight", "o"):
-            page.keyboard.press(key)
+        page.keyboard.press("i")
+        page.mouse.click(*at(page, 15.5 / 20))
+        page.keyboard.press("o")
         name_it(page, "y")
         assert table.read_text().endswith("a.mp4,13,16,y\n")
         for name in "yx":

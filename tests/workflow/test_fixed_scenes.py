@@ -106,11 +106,12 @@ def test_the_page_shows_close_ups_and_the_whole_with_its_box(camera, page, tmp_p
         seen(page)
         tile = page.locator("#group-grid .tile").first
         expect(tile.locator("img[src^='medium/'][src*='?box=']")).to_be_visible()
+        expect(tile.locator(".framed img:not([src*='?box='])")).to_be_visible()
         page.keyboard.press("e")
         expect(page.locator("#viewer rect")).to_be_visible()
         page.keyboard.press("Escape")
         page.keyboard.press("w")
-        page.wait_for_selector("#group-grid rect")
+        expect(page.locator(".close-up")).to_have_count(0)
         page.reload()
         expect(tile.locator("rect")).to_be_visible()
         assert "box" not in tile.locator("img").get_attribute("src")

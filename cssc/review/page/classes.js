@@ -51,9 +51,9 @@ function showList() {
     .map(({ name, size, doubtful }) =>
       element(
         "button",
-        { ariaCurrent: String(name === opened), title: doubtful ? `${doubtful} doubtful` : "", on: { click: () => open(name) } },
+        { ariaCurrent: String(name === opened), on: { click: () => open(name) } },
         element(name ? "span" : "i", {}, titleOf(name)),
-        faint(`${doubtful ? `${doubtful.toLocaleString()}? · ` : ""}${size.toLocaleString()}`),
+        faint(`${size.toLocaleString()}${doubtful ? ` (${doubtful.toLocaleString()} doubtful)` : ""}`),
       ),
     );
   const list = byId("class-list");
@@ -70,6 +70,8 @@ function showLeaning() {
   if (!own) return;
   const [lower, now, higher] = own.threshold;
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
+  setText(byId("miss-fewer").firstChild, `Call more “${own.name}”`);
+  setText(byId("fewer-alarms").firstChild, `Call fewer “${own.name}”`);
   setText(byId("threshold"), `${counted(own.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
   setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}. ${own.since}` : "Precision and recall are not measured.");
 }

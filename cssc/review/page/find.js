@@ -48,11 +48,12 @@ const duration = (seconds) => (seconds < 5400 ? `${Math.ceil(seconds / 60)} min`
 const promise = ({ left, percent }) => (left ? `at most ${left.toLocaleString()} left, or ${percent}% found` : "none left");
 const cost = ({ checks, seconds }) => `${counted(checks, "check")}, about ${duration(seconds)}`;
 
-function words({ label, isProof, obstacle, sentence, offers, items, curve, found }) {
-  if (!label) return items.length ? ["Something new", "These are the least like anything seen so far, one of each kind. Choose one to name it, or press L for more like it."] : [state.solving ? "Looking at the files…" : "You have seen every item.", ""];
-  if (isProof && (obstacle || !sentence)) return [`How many “${label}” were missed?`, obstacle ?? ""];
+function words({ label, isProof, obstacle, ended, sentence, offers, items, curve, found }) {
+  const [isWaiting, part] = [state.solving || state.extraction, state.extraction ? " Not all files are read yet, so this page will change." : ""];
+  if (!label) return items.length ? ["Something new", `These are the least like anything seen so far, one of each kind. Choose one to name it, or press L for more like it.${part}`] : [isWaiting ? "Looking at the files…" : "You have seen every item.", ""];
+  if (isProof && (obstacle || !sentence)) return [`How many “${label}” were missed?`, obstacle ?? ended];
   if (isProof) return [sentence, items.length ? `Tick every “${label}”. You may stop at any time. ${offers.length ? `If no more turn up, ${cost(offers[0])}, will show ${promise(offers[0])}.` : ""}` : ""];
-  if (!items.length) return [state.solving ? "Looking at the files…" : `No item is left to check for “${label}”.`, ""];
+  if (!items.length) return [isWaiting ? "Looking at the files…" : `No item is left to check for “${label}”.`, ""];
   const nDry = curve.at(-1)[0] - curve.find(([, count]) => count === curve.at(-1)[1])[0];
   const dry = nDry >= 48 ? ` None was among the last ${nDry}. That is no proof that none is left: press P for one.` : "";
   return [`Which of these are “${label}”?`, `Tick them. The likeliest come first. You have ${found.toLocaleString()} so far.${dry}`];
@@ -104,7 +105,7 @@ async function load() {
 }
 
 export function show(before) {
-  const stamp = (own) => JSON.stringify([own?.solves, own?.lastStep]);
+  const stamp = (own) => JSON.stringify([own?.solves, own?.solving, own?.lastStep]);
   if (stamp(before) === stamp(state)) return;
   // The page that was just answered must take no second answer while the next is fetched.
   if (before && before.lastStep?.number !== state.lastStep?.number) {

@@ -43,6 +43,11 @@ function onPage(event, key, grid) {
 export function followKeys(currentGrid) {
   addEventListener("keydown", (event) => {
     const key = event.key === " " ? "space" : event.key.toLowerCase();
+    const isChord = (event.ctrlKey || event.metaKey) && !event.repeat && !event.target.closest("dialog");
+    if (isChord && controlFor(`ctrl+${key}`)) {
+      event.preventDefault();
+      return use(controlFor(`ctrl+${key}`));
+    }
     if (event.altKey || event.ctrlKey || event.metaKey || ["shift", "capslock", "dead"].includes(key)) return;
     if (event.target.closest("dialog")) inDialog(event, key);
     else if (event.target.matches("input[type=search]")) inSearch(event, key);

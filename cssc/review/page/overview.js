@@ -46,9 +46,8 @@ function setName(card, name) {
 
 function onKey(event, card) {
   if (event.key === "Escape") return card.field.blur();
-  if (event.key !== "Enter" || event.isComposing || event.repeat) return;
+  if (event.key !== "Enter" || event.isComposing || event.repeat || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (event.ctrlKey || event.metaKey) return byId("save-names").click();
   const next = cards[cards.indexOf(card) + (event.shiftKey ? -1 : 1)];
   (next?.field ?? byId("save-names")).focus();
 }
@@ -62,7 +61,7 @@ function cardOf({ size, items }, place) {
   card.field.setAttribute("list", "known-names");
   const aside = element("button", { on: { click: () => setName(card, folded(card.field.value) === ASIDE ? "" : ASIDE) } }, "Put aside");
   node.append(element("div", { className: "controls" }, card.field, aside, card.note));
-  card.tiles.show(items, ticksFor("overview"));
+  card.tiles.show(items, ticksFor("overview", key));
   listen(node, { focusin: ({ target }) => (grid = card.tiles.node.contains(target) ? card.tiles : null), focusout: () => (grid = null) });
   return card;
 }

@@ -7,21 +7,25 @@ const waiting = [];
 let loading = 0;
 let showsWholes = recall("wholes");
 
-const isCloseUp = (item) => item.box && !showsWholes;
-const address = (size, item) => `${size}/${item.id}${isCloseUp(item) ? `?box=${item.box}` : ""}`;
+const address = (size, item, box = "") => `${size}/${item.id}${box && `?box=${box}`}`;
 
-export const small = (item) => element("img", { src: address("small", item), alt: item.path });
+export const small = (item) => element("img", { src: address("small", item, showsWholes ? "" : item.box), alt: item.path });
 
-// In a fixed scene it is the place that matters or, on request, the whole with that place marked.
-export function tilePicture(item) {
-  const image = small(item);
-  waiting.push([image, address("medium", item)]);
+function sharpening(item, box, properties) {
+  const image = element("img", { src: address("small", item, box), ...properties });
+  waiting.push([image, address("medium", item, box)]);
   setTimeout(sharpenNext);
-  return element("span", { className: "picture", item }, isCloseUp(item) ? image : framed(image, item.box));
+  return image;
+}
+
+// A close-up can miss what matters, so it only ever stands beside the whole picture.
+export function tilePicture(item) {
+  const closeUp = item.box && !showsWholes ? [sharpening(item, item.box, { alt: "", className: "close-up" })] : [];
+  return element("span", { className: "picture", item }, framed(sharpening(item, "", { alt: item.path }), item.box), ...closeUp);
 }
 
 function showChoice() {
-  byId("whole").firstChild.textContent = showsWholes ? "Close-ups" : "Whole pictures";
+  byId("whole").firstChild.textContent = showsWholes ? "Show close-ups" : "Hide close-ups";
 }
 
 onClick("whole", () => {

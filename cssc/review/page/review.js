@@ -28,6 +28,9 @@ function showHeader() {
   setText(byId("classes-title"), state.tags ? "Tags" : "Classes");
   for (const word of document.querySelectorAll(".kind")) setText(word, state.tags ? "tag" : "class");
   byId("class-search").placeholder = `Find a ${state.tags ? "tag" : "class"} (F)`;
+  byId("failure").hidden = !state.failure;
+  setText(byId("failure-cause"), `The model could not be fitted: ${state.failure}`);
+  document.body.classList.toggle("with-boxes", state.hasBoxes);
   byId("whole").hidden = !state.hasBoxes;
   byId("timeline-link").hidden = !state.hasRecordings;
   byId("extraction").hidden = !extraction;

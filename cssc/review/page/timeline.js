@@ -13,6 +13,7 @@ let shown = { file: "", files: [], stretches: [] };
 let wanted = recall("recording") ?? "";
 let player = null;
 let span = null;
+let marked = null; // The span that the keys have made, which a click on the bar keeps.
 let view = [0, 1];
 let nRequests = 0;
 
@@ -72,11 +73,11 @@ listen(bar, {
   pointerdown(event) {
     if (event.button) return;
     bar.setPointerCapture(event.pointerId);
-    [drag, span] = [{ x: event.clientX, from: secondsAt(event, bar, view) }, null];
+    [drag, span] = [{ x: event.clientX, from: secondsAt(event, bar, view) }, span === marked ? span : null];
     seek(drag.from);
   },
   pointermove(event) {
-    if (!drag || (!span && Math.abs(event.clientX - drag.x) < DRAG_PIXELS)) return;
+    if (!drag || !(drag.hasMoved ||= Math.abs(event.clientX - drag.x) >= DRAG_PIXELS)) return;
     span = covering(drag.from, secondsAt(event, bar, view));
     player.play(false);
     seek(secondsAt(event, bar, view));
@@ -86,7 +87,7 @@ listen(bar, {
 listen(overview, { click: (event) => seek(secondsAt(event, overview, [0, shown.length])) });
 
 function mark(start, end) {
-  span = covering(start, end);
+  span = marked = covering(start, end);
   follow();
 }
 
