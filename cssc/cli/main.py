@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 import cssc
 from cssc.cli.flags import with_flags
 from cssc.cli.new_project import create_project
+from cssc.cli.repeats import CommandWithoutRepeats
 from cssc.drivers.export import export_results
 from cssc.drivers.folder import opened, usable_cores
 from cssc.errors import UserError, one_line
@@ -23,6 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+_command = partial(app.command, cls=CommandWithoutRepeats)
 
 
 Folder = Annotated[
@@ -50,7 +53,7 @@ def _common(
     """Sort photos or clips from a few labels and "same / different" pairs."""
 
 
-@app.command()
+@_command()
 @with_flags
 def classify(folder: Folder, out: Out, cores: Cores = None, **options: Any) -> None:
     """Classify a folder, and write predictions and a report."""
@@ -59,7 +62,7 @@ def classify(folder: Folder, out: Out, cores: Cores = None, **options: Any) -> N
     log.info("done: open %s", out / REPORT)
 
 
-@app.command()
+@_command()
 @with_flags
 def apply(
     sorter: Annotated[Path, typer.Argument(help="The sorter.npz of an earlier run.")],
@@ -72,7 +75,7 @@ def apply(
     classify(folder, out, cores, sorter=sorter, **options)
 
 
-@app.command()
+@_command()
 def export(
     results: Annotated[Path, typer.Argument(metavar="DIR", help="The results of a run.")],
     folders: Annotated[
@@ -92,7 +95,7 @@ def export(
     export_results(results, folders, xmp, timelapse)
 
 
-@app.command()
+@_command()
 @with_flags
 def review(
     folder: Folder,
@@ -120,7 +123,7 @@ def review(
     serve(dataset, usable_cores(cores), port, open_browser=not no_browser)
 
 
-@app.command()
+@_command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:

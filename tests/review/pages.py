@@ -16,7 +16,8 @@ expect.set_options(timeout=30_000)
 @contextmanager
 def serving(folder, *options):
     """The process and its address. Ends with kill -9."""
-    places = folder, "--out", folder.parent / "out", "--features", "phog,lbp"
+    features = () if "--features" in options else ("--features", "phog,lbp")
+    places = folder, "--out", folder.parent / "out", *features
     command = [sys.executable, "-m", "cssc", "review", *places, *options, "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
