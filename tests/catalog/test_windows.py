@@ -160,7 +160,7 @@ VIA = '''# Exported using VGG Image Annotator
         "Begin Time - hh:mm:ss.ms\tBegin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\t"
         "gait\tFile\n00:00:02.000\t2.0\t6.0\t4.0\ta\t@\n00:00:10.000\t10.0\t12.0\t2.0\tb\t@",
         "Begin Time - msec\tEnd Time - msec\tgait\tFile\n2000\t6000\ta\t@\n10000\t12000\tb\t@",
-        "Observation;Time_Relative_sf;Duration_sf;Behavior;Event_Type\n"
+        "Observation;Time;Duration_sf;Behavior;Event_Type\n"
         "@;2;4;a;State start\n@;6;0;a;State stop\n@;11;0;b;State point",
         "video,onset,duration,action\n@,2,4,a\n@,10,2,b",
         "clip|start_frame|end_frame|fps|class\n@|50|150|25|a\n@|250|300|25|b",
