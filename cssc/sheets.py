@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -15,6 +15,8 @@ from cssc.errors import UserError
 from cssc.formulas import escaped, unescaped
 
 LABELS_FILE, PAIRS_FILE, TICKS_FILE = "labels.csv", "pairs.csv", "ticks.csv"
+METADATA_FILE = "metadata.csv"
+"""What Hugging Face calls the table in each split."""
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30
@@ -46,6 +48,8 @@ class Sheet:
     """Below the header, without the empty ones, each as wide as the header."""
     headings: Sequence[str] = ()
     """As they were typed."""
+    title: Sequence[list[str]] = ()
+    """The rows above the header."""
 
     @cached_property
     def name(self) -> str:
@@ -195,7 +199,9 @@ def stream_sheet(
         return None
     header_line, _, delimiter, typed = min(candidates)
     file.seek(0)
-    sheet = Sheet(path, [], delimiter, _lowered(typed), [], [own.strip() for own in typed])
+    above = _records(path, io.StringIO(head, newline=""), delimiter)
+    title = [record.cells for record in takewhile(lambda row: row.line < header_line, above)]
+    sheet = Sheet(path, [], delimiter, _lowered(typed), [], [own.strip() for own in typed], title)
     return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
 
 

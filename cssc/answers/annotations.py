@@ -2,12 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from cssc.answers.headings import TimeColumn, guessed, time_columns, translated
+from cssc.answers.boris import is_from_boris, observation_of
+from cssc.answers.headings import (
+    TimeColumn,
+    folder_columns,
+    gives_spans,
+    guessed,
+    time_columns,
+    translated,
+)
 from cssc.answers.tag_tables import read_tag_columns
 from cssc.catalog.listing import kind_of
 from cssc.catalog.spans import decimal, seconds_in
@@ -16,6 +24,8 @@ from cssc.sheets import Record, Sheet, has_columns, read_sheet
 
 LABEL_COLUMNS, TIME_COLUMNS = ("path", "label"), ("start", "end")
 _EDGE = re.compile(r"(?:state )?(start|stop|point)")
+_ELAN_OFFSET = re.compile(r"#.* -- offset: -?[1-9]\d*")
+_ELAN_FILE = re.compile(r"#.*\.eaf", re.IGNORECASE)
 _RATE = re.compile(r"fps.*|frame[ _]?rate")
 
 
@@ -23,11 +33,16 @@ def read_labels(path: Path) -> Sheet:
     """One that needs more than other headings comes without its lines, and cannot be edited."""
     sheet = _with_folder_column(_with_our_headings(path))
     times = time_columns(sheet.header)
-    if "start" in times and times.keys() & {"end", "duration"}:
-        is_plain = has_columns(sheet.header, ["path", *TIME_COLUMNS]) and not _is_from_via(sheet)
-        return sheet if is_plain else _converted(sheet, _spans(sheet, times))
+    if gives_spans(times):
+        _require_one_elan_clock(sheet)
+        is_plain = has_columns(sheet.header, ["path", *TIME_COLUMNS]) and not is_from_boris(sheet)
+        if is_plain and not _is_from_via(sheet):
+            return sheet
+        edges = times["start"], times.get("end") or times["duration"]
+        return _converted(sheet, _spans(sheet, *edges, is_duration="end" not in times), edges)
     if "time" in times and (status := _status_column(sheet)) is not None:
-        return _converted(sheet, _paired_events(sheet, times["time"], status))
+        _refuse_observer_clock(sheet, times["time"])
+        return _converted(sheet, _paired_events(sheet, times["time"], status), [times["time"]])
     return sheet
 
 
@@ -47,8 +62,7 @@ def _with_our_headings(path: Path) -> Sheet:
             times = time_columns(
                 (sheet := read_sheet(path, ["label"], (translated, guessed))).header
             )
-            has_spans = "start" in times and times.keys() & {"end", "duration"}
-            if has_spans or ("time" in times and _status_column(sheet) is not None):
+            if gives_spans(times) or ("time" in times and _status_column(sheet) is not None):
                 return sheet
         if with_tags := read_tag_columns(path):
             return with_tags
@@ -58,7 +72,7 @@ def _with_our_headings(path: Path) -> Sheet:
 def _with_folder_column(sheet: Sheet) -> Sheet:
     """Beside a column of file names, `path` may hold only their folders."""
     header = list(sheet.header)
-    if "path" not in header or "folder" in header:
+    if "path" not in header or "folder" in header or is_from_boris(sheet):
         return sheet
     header[column := header.index("path")] = "folder"
     if not has_columns(header := translated(header), ["path"]):
@@ -69,22 +83,53 @@ def _with_folder_column(sheet: Sheet) -> Sheet:
     return other if names and are_folders and all(names) else sheet
 
 
-def _converted(sheet: Sheet, spans: Iterator[tuple[Record, str, str]]) -> Sheet:
-    names, records = ["path", "folder", "label"], []
-    for record, start, end in spans:
-        said = sheet.values(record, *names)
-        cells = [_only_value(said.get(name, "")) for name in names]
-        records.append(record._replace(cells=[*cells, start, end]))
-    return Sheet(sheet.path, [], sheet.delimiter, [*names, *TIME_COLUMNS], records)
-
-
-def _spans(sheet: Sheet, times: Mapping[str, TimeColumn]) -> Iterator[tuple[Record, str, str]]:
-    for record in sheet.records:
-        start, end = (
-            _time(sheet, record, own)
-            for own in (times["start"], times.get("end") or times["duration"])
+def _require_one_elan_clock(sheet: Sheet) -> None:
+    """ELAN can write its files and their media as rows that start with #."""
+    notes = [row[0] for row in (*sheet.title, *(record.cells for record in sheet.records)) if row]
+    if shifted := next(filter(_ELAN_OFFSET.fullmatch, notes), None):
+        raise UserError(
+            f"{sheet.path} has the line {shifted!r}, and does not say whether ELAN has added that "
+            "offset to the times. Export it with the master media's offset added, and without "
+            "the lines of media information."
         )
-        if "end" not in times and end:
+    documents = {note for note in notes if _ELAN_FILE.fullmatch(note)}
+    if len({re.split(r"[#/\\]", note)[-1] for note in documents}) > 1:
+        raise UserError(
+            f"{sheet.path} names ELAN's files in rows of their own. "
+            "Export it with the file's name in a column."
+        )
+
+
+def _refuse_observer_clock(sheet: Sheet, times: TimeColumn) -> None:
+    if sheet.header[times.number].startswith("time_relative"):
+        raise UserError(
+            f"{sheet.path}: {sheet.headings[times.number]!r} counts from the start of the "
+            "observation, and the table does not say where in the recording that is. If both "
+            "start together, rename the column to time. If not, add the difference to it first."
+        )
+
+
+def _converted(
+    sheet: Sheet, spans: Iterator[tuple[Record, str, str]], used: Sequence[TimeColumn]
+) -> Sheet:
+    """With a start and an end in seconds, instead of the `used` columns."""
+    numbers, paths = {column.number for column in used}, sheet.column("path")
+    header = ["" if c in numbers or h in TIME_COLUMNS else h for c, h in enumerate(sheet.header)]
+    records = []
+    for record, start, end in spans:
+        cells = record.cells[: len(header)]
+        if paths is not None:
+            cells[paths] = _only_file(cells[paths].strip())
+        records.append(record._replace(cells=[*cells, start, end]))
+    return replace(sheet, lines=[], header=[*header, *TIME_COLUMNS], records=records)
+
+
+def _spans(
+    sheet: Sheet, starts: TimeColumn, ends: TimeColumn, is_duration: bool
+) -> Iterator[tuple[Record, str, str]]:
+    for record in sheet.records:
+        start, end = _time(sheet, record, starts), _time(sheet, record, ends)
+        if is_duration and end:
             with suppress(ValueError):
                 end = decimal(seconds_in(start or "0") + seconds_in(end))
         yield record, start, end
@@ -95,8 +140,12 @@ def _paired_events(
 ) -> Iterator[tuple[Record, str, str]]:
     """A row that starts a behaviour, with the next that stops it for the same subject."""
     begun: dict[tuple[str, ...], tuple[Record, str]] = {}
+    folders = folder_columns(sheet.header)
+    by_observation = is_from_boris(sheet)  # It may stop in a later file.
     for record in sheet.records:
-        what = tuple(sheet.values(record, *LABEL_COLUMNS, "folder", "subject").values())
+        place = [*sheet.values(record, "path").values(), *(record.cells[c] for c in folders)]
+        where = [observation_of(sheet, record)] if by_observation else place
+        what = (*where, *sheet.values(record, "label", "subject").values())
         edge, time = record.cells[status].lower().split()[-1], _time(sheet, record, times)
         if edge == "point":
             yield record, time, time
@@ -138,14 +187,13 @@ def _time(sheet: Sheet, record: Record, column: TimeColumn) -> str:
 
 
 def _is_from_via(sheet: Sheet) -> bool:
-    return any(path != _only_value(path) for _, (path,) in sheet.cells("path"))
+    return any(path != _only_file(path) for _, (path,) in sheet.cells("path"))
 
 
-def _only_value(cell: str) -> str:
-    """The VGG Image Annotator wraps a file in a JSON list, and a class in an object."""
+def _only_file(cell: str) -> str:
+    """The VGG Image Annotator wraps a file in a JSON list."""
     with suppress(ValueError):
-        if cell.startswith(('["', "{")):
-            wrapped = json.loads(cell)
-            (value,) = (wrapped.values() if isinstance(wrapped, dict) else wrapped) or [""]
-            return str(value)
+        if cell.startswith('["'):
+            (file,) = json.loads(cell)
+            return str(file)
     return cell

@@ -14,11 +14,13 @@ from pathlib import Path
 
 from cssc.answers.journal import JOURNAL
 from cssc.answers.saving import COLUMNS, AnswerFiles
+from cssc.answers.table_files import TableFiles
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, GoneError, UserError
 from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
+from cssc.sheets import LABELS_FILE
 
 _OWNER = Path(OWN_FOLDER, "owner.json")
 
@@ -54,7 +56,12 @@ class AnswerPlaces:
 
     @cached_property
     def writable(self) -> AnswerFiles:
-        return AnswerFiles({name: self.tables(name) for name in COLUMNS})
+        """Never a table in a subfolder."""
+        return AnswerFiles({name: self.tables(name)[-2:] for name in COLUMNS})
+
+    @cached_property
+    def table_files(self) -> TableFiles:
+        return TableFiles(self.source, self.listing())
 
     def contents_of(self, catalog: Catalog) -> Contents:
         return Contents(catalog, self.source, self.known_digests)
@@ -69,8 +76,10 @@ class AnswerPlaces:
             if not Path(given).is_file():
                 raise UserError(f"{given} does not exist")
             return [Path(given), self.kept_table(name)]
-        own = [_find_file(self.source, name)] if self.source.is_dir() else []
-        return [*own, self.kept_table(name)]
+        if not self.source.is_dir():
+            return [self.kept_table(name)]
+        inner = self.table_files.in_subfolders if name == LABELS_FILE else []
+        return [*inner, _find_file(self.source, name), self.kept_table(name)]
 
     def digests(self, *names: str) -> dict[str, str]:
         """Of these tables or else of all, by path."""

@@ -46,7 +46,7 @@ def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[S
     mistakes: list[tuple[Record, Exception]] = []
     rows: list[tuple[Record, tuple[str, str], str]] = []
     listed = list(label_rows(sheet, files := follower.contents.files, follower.lookup))
-    labels = [row.label.replace("\N{NO-BREAK SPACE}", " ") for row in listed]
+    labels = [row.label for row in listed]
     if has_tags:
         if set(labels) == {"0", "1"}:
             raise sheet.error(

@@ -1,12 +1,15 @@
 """The shapes in which tables give several tags for an item, as the one that joins them."""
 
 import ast
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 
-from cssc.answers.headings import translated
+from cssc.answers.headings import gives_spans, looks_like_a_folder, time_columns, translated
 from cssc.catalog.names import TAG_SEPARATOR, tags_in
 from cssc.errors import UserError
 from cssc.sheets import Record, Sheet, read_sheet
@@ -17,6 +20,11 @@ _MARKS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(
     ("false", "no", "n", ""), False
 )
 _NUMBERS = {1.0: True, 0.0: False, -1.0: False}
+_BOOKKEEPING = (
+    *("id", "annotator", "annotation_id", "was_cancelled"),  # Label Studio
+    *("region_count", "region_id"),  # The VGG Image Annotator
+    "deleteflag",  # Timelapse
+)
 _OTHER_SEPARATORS = re.compile(r" *[,|] *")
 
 
@@ -26,28 +34,44 @@ def read_tag_columns(path: Path) -> Sheet | None:
         sheet = read_sheet(path, ["path"], (translated,))
     except UserError:
         return None
-    kept = [name for name in ("path", "folder", "start", "end") if sheet.has_column(name)]
-    free = {*range(len(sheet.header))} - {*map(sheet.column, kept)}
-    columns = [own for own in sorted(free) if sheet.headings[own] and _is_of_marks(sheet, own)]
+    columns = [
+        column
+        for column, heading in enumerate(sheet.header)
+        if heading not in ("", *_BOOKKEEPING) and column != sheet.column("path")
+        if not _says_where(sheet, column) and _is_of_marks(sheet, column)
+    ]
     if not columns:
         return None
     records, mistakes = [], list[tuple[Record, Exception]]()
-    for record, said in sheet.cells(*kept):
+    for record in sheet.records:
         marks = {sheet.headings[own]: _mark(record.cells[own]) for own in columns}
         if unclear := [tag for tag, own in marks.items() if own is None]:
             mistakes.append((record, ValueError(f"{unclear[0]!r} must be 1 or 0")))
-        records.append(record._replace(cells=[*said, _cell([*filter(marks.get, marks)])]))
+        tags = _cell([*filter(marks.get, marks)])
+        records.append(record._replace(cells=[*record.cells[: len(sheet.header)], tags]))
     sheet.refuse(mistakes)
-    return Sheet(path, [], sheet.delimiter, [*kept, "label"], records)
+    others = ["" if c in columns or h == "label" else h for c, h in enumerate(sheet.header)]
+    return replace(sheet, lines=[], header=[*others, "label"], records=records)
 
 
-def without_brackets(cell: str) -> str:
-    """pandas writes a list as Python does, which covers JSON."""
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):
-            if all(isinstance(own, str | int) for own in ast.literal_eval(cell)):
-                return _cell([str(own) for own in ast.literal_eval(cell)])
-    return cell
+def unwrapped(cell: str) -> str:
+    """The classes in a list as pandas writes it, or in JSON. A ValueError if it holds more.
+
+    Label Studio has {"choices": [...]}, and the VGG Image Annotator {"attribute": "class"}.
+    """
+    value = _parsed(cell)
+    if not isinstance(value, list | dict):
+        return cell
+    if isinstance(value, dict) and len(value) < 2:
+        if isinstance(value := next(iter(value.values()), ""), str):
+            return value.strip()
+        value = value if isinstance(value, list | dict) else [value]
+    if isinstance(value, dict) or any(isinstance(part, list | dict) for part in value):
+        raise ValueError(
+            f"{shorten(cell, 50, placeholder=' ...')!r} holds regions or several attributes, and "
+            "not a class: put the class alone in its place"
+        )
+    return _cell(list(map(str, value))) if all(isinstance(v, str | int) for v in value) else cell
 
 
 def tag_cells(cells: Sequence[str], lists_all: bool) -> list[str]:
@@ -66,6 +90,21 @@ def tag_cells(cells: Sequence[str], lists_all: bool) -> list[str]:
         else ""
         for cell in cells
     ]
+
+
+def _parsed(cell: str) -> object:
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+                return parse(cell)
+    return cell
+
+
+def _says_where(sheet: Sheet, column: int) -> bool:
+    """A span's times and a folder can be 0 and 1 too, but a lone `stop` is a tag."""
+    times = time_columns(sheet.header)
+    is_edge = gives_spans(times) and any(time.number == column for time in times.values())
+    return is_edge or looks_like_a_folder(sheet.header[column])
 
 
 def _is_of_marks(sheet: Sheet, column: int) -> bool:

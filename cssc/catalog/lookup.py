@@ -1,5 +1,6 @@
 """From a path as a user typed it to the item that it means."""
 
+import bisect
 import difflib
 import re
 import unicodedata
@@ -9,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cssc.catalog.names import without_ending
-from cssc.catalog.table import Catalog
+from cssc.catalog.table import Catalog, Item
 
 _ELSEWHERE = re.compile(r"[/\\~]|\.\.[/\\]|[a-z][a-z0-9+]*:[/\\]", re.IGNORECASE)
 """How a path starts that leads from another machine's root, or is an address."""
@@ -25,12 +26,17 @@ class UnknownPathError(LookupError):
         by_name = {path.rpartition("/")[2]: path for path in self._paths}
         near = difflib.get_close_matches(_plain(self.typed).rpartition("/")[2], by_name, 1)
         hint = f" (the nearest is {by_name[near[0]]!r})" if near else ""
+        if _is_elan_file(self.typed):
+            return (
+                f"{self.typed!r} is ELAN's own file, and no recording has its name{hint}: "
+                "put the recording's name in its place"
+            )
         return f"the data set has no item {self.typed!r}{hint}"
 
 
 class PathLookup:
     def __init__(self, files: Catalog, folder: Path) -> None:
-        self._paths, self._files = files.ids, files
+        self.paths, self._files, self.folder = files.ids, files, folder
         self._indexes: dict[tuple[bool, bool], dict[str, list[int]]] = {}
         self._prefixes = [
             _plain(str(place)) + "/" for place in (folder.absolute(), folder, folder.name)
@@ -43,27 +49,36 @@ class PathLookup:
         if not typed:
             raise LookupError("a path is missing")
         for spelling, rows in self._readings(typed):
-            same_case = [row for row in rows if _plain(self._paths[row]).endswith(spelling)]
+            same_case = [row for row in rows if _plain(self.paths[row]).endswith(spelling)]
             if len(rows := same_case or rows) == 1:
                 return rows[0]
             if rows:
-                first, second = (self._paths[row] for row in rows[:2])
+                first, second = (self.paths[row] for row in rows[:2])
                 raise LookupError(f"{typed!r} could be {first!r} or {second!r}: give one in full")
-        raise UnknownPathError(typed, self._paths)
+        raise UnknownPathError(typed, self.paths)
+
+    def within(self, prefix: str) -> "PathLookup":
+        """Of the items below a subfolder, which is given with its slash."""
+        first = bisect.bisect_left(self._sorted, prefix)
+        last = bisect.bisect_left(self._sorted, prefix[:-1] + chr(ord("/") + 1))
+        items = (Item(path.removeprefix(prefix), "") for path in self._sorted[first:last])
+        return PathLookup(Catalog.of(items), self.folder / prefix)
 
     def _readings(self, typed: str) -> Iterator[tuple[str, list[int]]]:
         """Spellings with the items that they fit, the most literal first."""
         plain = _plain(typed)
+        if _is_elan_file(plain):  # ELAN names it after the recording.
+            plain = without_ending(plain)
         spellings = [plain, *(plain.removeprefix(prefix) for prefix in self._prefixes)]
         for has_ending in (True, False):
             for spelling in spellings:
                 for is_whole in (True, False):
                     yield spelling, self._index(is_whole, has_ending).get(spelling.casefold(), [])
         # Not after a relative path, which may name a folder of ours that is gone.
-        if _ELSEWHERE.match(typed) and not plain.startswith(self._prefixes[0]):
+        if is_from_elsewhere(typed) and not plain.startswith(self._prefixes[0]):
             for separator in re.finditer("[/=]", plain):
                 rest = plain[separator.end() :]
-                yield rest, self._index(True, True).get(rest.casefold(), [])
+                yield rest, self._index(True, not _is_elan_file(typed)).get(rest.casefold(), [])
 
     def _index(self, is_whole: bool, has_ending: bool) -> dict[str, list[int]]:
         """Without regard to case: by whole path or by file name, with or without the ending."""
@@ -75,8 +90,16 @@ class PathLookup:
         return self._indexes[is_whole, has_ending]
 
     @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.paths)
+
+    @cached_property
     def _folded(self) -> list[str]:
-        return [_plain(path).casefold() for path in self._paths]
+        return [_plain(path).casefold() for path in self.paths]
+
+
+def is_from_elsewhere(path: str) -> bool:
+    return bool(_ELSEWHERE.match(path))
 
 
 def as_it_looks(text: str) -> str:
@@ -91,6 +114,10 @@ def spelt_as(classes: Sequence[str], names: Sequence[str]) -> list[str]:
         name if name in classes else spellings.get(as_it_looks(name).casefold(), name)
         for name in names
     ]
+
+
+def _is_elan_file(path: str) -> bool:
+    return path.lower().endswith(".eaf")
 
 
 def _without_media_ending(path: str) -> str:

@@ -18,6 +18,7 @@ from cssc.run.dataset import Dataset
 from cssc.run.folder_notes import explain_subfolders
 from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
+from cssc.run.unread_tables import name_unread_tables
 
 _MAX_CLASSES_PRINTED = 30
 
@@ -37,6 +38,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             *(dataset.results, dataset.source),
         )
     _explain_windows(dataset)
+    name_unread_tables(dataset)
     explain_subfolders(dataset)
     evidence, n_items = dataset.evidence, len(catalog.usable_rows)
     counts = class_counts(dataset, evidence.class_counts)

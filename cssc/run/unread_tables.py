@@ -1,0 +1,65 @@
+"""What a run says of the files that look like labels and are not read."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from shlex import quote
+
+from cssc.answers.annotations import read_labels
+from cssc.answers.table_files import DELIMITED
+from cssc.catalog.feature_table import find_table
+from cssc.catalog.table import ROW
+from cssc.endings import ending_of
+from cssc.errors import UserError
+from cssc.progress import log
+from cssc.run.dataset import Dataset
+from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Sheet
+
+_MAX_NAMED = 5
+"""Of one ending. More than that are one program's files, such as a note for each photo."""
+
+
+def name_unread_tables(dataset: Dataset) -> None:
+    if dataset.origin != "user" or not dataset.source.is_dir():
+        return
+    places, by_ending = dataset.places, defaultdict(list)
+    read = [path for name in (LABELS_FILE, PAIRS_FILE, TICKS_FILE) for path in places.tables(name)]
+    if ROW in dataset.catalog.kinds and (features := find_table(dataset.source, has_media=False)):
+        read.append(features)
+    unread = places.table_files.like_labels(read)
+    for path in unread:
+        by_ending[ending_of(path.name)].append(path)
+    for ending, paths in by_ending.items():
+        are_many = len(paths) > _MAX_NAMED
+        more = f" Likewise {len(paths) - 1} more .{ending} files." if are_many else ""
+        for path in paths[:1] if are_many else paths:
+            log.warning(
+                "%s: %s looks like labels, and is not read. To use it, %s.%s",
+                *(dataset.name, path, _remedy(dataset, path, unread), more),
+            )
+
+
+def _remedy(dataset: Dataset, path: PurePosixPath, unread: Sequence[PurePosixPath]) -> str:
+    """Never one that would take the place of a table that is read, or of another unread one."""
+    places, file = dataset.places, dataset.source / path
+    if path.name.lower() == PAIRS_FILE:
+        return f"give --pairs {quote(str(file))}, with the rows of any other table of pairs added"
+    if given := places.given.get(LABELS_FILE):
+        return f"copy its files and classes into {given}"
+    in_use = [table for table in places.tables(LABELS_FILE)[:-1] if table.exists()]
+    sheet = _as_labels(file)
+    if sheet and len(unread) == 1 and not (in_use or dataset.options.takes_keywords):
+        return f"give --labels {quote(str(file))} (`labels_file`)"
+    folder = path.parent if places.table_files.has_media(path) else PurePosixPath()
+    rivals = [*in_use, *(dataset.source / other for other in unread)]
+    is_alone = [other for other in rivals if other.parent == file.parent] == [file]
+    if sheet and sheet.has_column("path") and is_alone and folder == path.parent:
+        return f"rename it {LABELS_FILE}"
+    return f"copy its files and classes into {folder / LABELS_FILE}, under the headings path,label"
+
+
+def _as_labels(file: Path) -> Sheet | None:
+    try:
+        return read_labels(file) if ending_of(file.name) in DELIMITED else None
+    except UserError:
+        return None
