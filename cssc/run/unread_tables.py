@@ -45,7 +45,9 @@ def _remedy(dataset: Dataset, path: PurePosixPath, unread: Sequence[PurePosixPat
     if path.name.lower() == PAIRS_FILE:
         return f"give --pairs {quote(str(file))}, with the rows of any other table of pairs added"
     if given := places.given.get(LABELS_FILE):
-        return f"copy its files and classes into {given}"
+        is_displaced = file in places.table_files.in_subfolders or str(path).lower() == LABELS_FILE
+        remedy = f"copy its files, with their folders, and their classes into {given}"
+        return f"leave out --labels, or {remedy}" if is_displaced else remedy
     in_use = [table for table in places.tables(LABELS_FILE)[:-1] if table.exists()]
     sheet = _as_labels(file)
     if sheet and len(unread) == 1 and not (in_use or dataset.options.takes_keywords):

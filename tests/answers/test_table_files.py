@@ -131,3 +131,5 @@ def test_the_remedies_work(folder, lines):
     for table in list(folder.glob("*/_classes.csv")):
         table.rename(table.with_name("labels.csv"))
     assert (lines(), len(labels(folder)), labels(folder)["valid/1.jpg"]) == ([], 3, "dog")
+    (line,) = lines(labels_file=str(folder / "train/labels.csv"))
+    assert "valid/labels.csv looks like labels, and is not read. To use it, leave out" in line
