@@ -1,4 +1,4 @@
-"""From a folder or a feature table to its catalog. No photo or clip is opened."""
+"""From a folder or a feature table to its catalog. Only what may be a mask is opened."""
 
 import os
 import re
@@ -9,12 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from cssc.catalog.feature_table import find_table, read_table
-from cssc.catalog.names import (
-    as_one_line,
-    folder_labels,
-    guessed_folder_labels,
-    is_clutter,
-)
+from cssc.catalog.masks import without_masks
+from cssc.catalog.names import as_one_line, folder_labels, is_clutter
+from cssc.catalog.stations import Nesting
 from cssc.catalog.table import CLIP, EXCLUDED, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.endings import CLIPS, NOTES, PHOTOS, ending_of
 from cssc.errors import GoneError, UserError
@@ -43,6 +40,7 @@ def list_items(
         raise UserError(
             f"{source} holds no photos or clips{example}. Put some there, or a features.npy."
         )
+    files = without_masks(files, source)
     return files.with_columns(label=list(map(as_one_line, _labels_of(files, by_folder, pattern))))
 
 
@@ -131,8 +129,6 @@ def _labels_of(files: Catalog, by_folder: bool | str, pattern: str) -> list[str]
     if by_folder != "auto":
         return folder_labels(files.ids) if by_folder else [""] * len(files)
     labels = [""] * len(files)
-    for row, label in zip(
-        files.usable_rows, guessed_folder_labels(files.usable().ids), strict=True
-    ):
+    for row, label in zip(files.usable_rows, Nesting.of(files.usable().ids).labels(), strict=True):
         labels[row] = label
     return labels

@@ -1,10 +1,13 @@
 """What the names of files and folders mean: clutter, classes, splits, places, Live Photos."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 TAG_SEPARATOR = ";"
+NO_CLASS = "none"
+"""For `--background` and `--people`, where there is no such class."""
 _UNLABELLED_FOLDERS = ("unlabelled", "unlabeled")
 _CLUTTER = re.compile(
     r"""(\.|~\$).* | __macosx | __pycache__ | readme | license | icon\r
@@ -20,14 +23,34 @@ _SPLIT = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
+_PLAIN_DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?|\d\d[_.-]\d\d[_.-]\d{4}")
 _ON_A_CARD = re.compile(r"\d{3}(?!\d{5})[A-Z0-9_]{5}|(?i:dcim)")
 """A camera's own folders, such as 100CANON."""
-_PLACE = re.compile(
-    r"(c[aáâ]m([aeé]ra)?|kamera|site|station|trap)([ _-]?\d+[a-z]?|[ _-][a-z]\d*)", re.IGNORECASE
+_OF_A_MAKER = re.compile(
+    r"\d{3}(MEDIA|RECNX|_BTCF|EK\d{3}|MFCAM|STLTH|CUDDY|CANON|NIKON|_PANA|_FUJI|MSDCF|OLYMP"
+    r"|APPLE|GOPRO)"
 )
+"""Those that are known without a DCIM around them. 101_EAST is a camera."""
+_PLACE = re.compile(
+    r"(c[aáâ]m([aeé]ra)?|kamera|site|station|trap)"
+    r"([ _-]?\d+[a-z]?|[ _-][a-z]\d*|(?-i:(?<=[a-z])[A-Z])\d*)",
+    re.IGNORECASE,
+)
+_ROUND = re.compile(
+    r"((sd|card|check|visit|deployment|round|session|batch|week|day)[ _-]?\d+"
+    r"|(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t(ember)?)?"
+    r"|oct(ober)?|(nov|dec)(ember)?)[ _-]?\d*)",
+    re.IGNORECASE,
+)
+"""What one camera's files are filed by."""
 _BACKGROUND = re.compile(
     r"empty|blank|background|nothing|none|no[ _-]?(animal|event|motion)s?|false[ _-]?triggers?"
     r"|normal|good|ok|calm|idle|leer|vide|vac[ií][ao]|vazi[ao]|vuot[ao]|leeg",
+    re.IGNORECASE,
+)
+_PEOPLE = re.compile(
+    r"person(s|as?|nes?|en)?|people|human(s|os?)?|humains?|homo[ _-]sapiens|mensch(en)?|gente"
+    r"|pessoas?|(hiker|walker|hunter|cyclist|researcher|ranger)s?|staff",
     re.IGNORECASE,
 )
 _WRAPPER = re.compile(
@@ -56,8 +79,30 @@ def is_other(label: str) -> bool:
     return label.casefold() == "other"
 
 
-def background_by_name(classes: Collection[str]) -> str:
-    """The class that means that nothing happens, as `empty` does, or `no fight` beside `fight`."""
+def class_called(name: str, classes: Collection[str]) -> str:
+    """As typed, or else in another letter case or Unicode form. Empty if there is none."""
+    alike = (other for other in classes if _caseless(other) == _caseless(name))
+    return name if name in classes else next(alike, "")
+
+
+def _caseless(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().strip()
+
+
+def people_by_name(classes: Collection[str], asked: Sequence[str] = ()) -> set[str]:
+    """Those that `--people` names, or else those that are called so."""
+    if not asked:
+        return set(filter(_PEOPLE.fullmatch, classes))
+    return {class_called(name, classes) for name in asked if name.casefold() != NO_CLASS} - {""}
+
+
+def background_by_name(classes: Collection[str], asked: str = "") -> str:
+    """The class that means that nothing happens, as `empty` does, or `no fight` beside `fight`.
+
+    What `--background` has `asked` for comes first.
+    """
+    if (named := class_called(asked, classes)) or asked.casefold() == NO_CLASS:
+        return named
     folded = {own.casefold() for own in classes}
     denials = (own for own in classes if _ends_of_denial(own.casefold()) & folded)
     return next(filter(_BACKGROUND.fullmatch, classes), "") or next(denials, "")
@@ -69,9 +114,31 @@ def _ends_of_denial(name: str) -> set[str]:
 
 def camera_folder(folder: str) -> str:
     """Without the folders that one camera fills in turn: a card's own, and plain dates."""
-    parts = (own for own in folder.split("/") if not _ON_A_CARD.fullmatch(own))
+    parts = folder.split("/")
     return "/".join(
-        own for own in parts if not (_DATE.fullmatch(own) and own[-1].isdigit() and len(own) <= 10)
+        name
+        for above, name in zip(["", *parts], parts, strict=False)
+        if not (
+            name.lower() in ("dcim", "labelled", "labeled", *_UNLABELLED_FOLDERS)
+            or (_ON_A_CARD if above.lower() == "dcim" else _OF_A_MAKER).fullmatch(name)
+            or _PLAIN_DATE.fullmatch(name)
+        )
+    )
+
+
+def is_camera(name: str) -> bool:
+    """Whether a folder is called as a camera's is, perhaps after a date."""
+    return bool(_PLACE.fullmatch(name.lstrip("0123456789 _.-")) or _ON_A_CARD.fullmatch(name))
+
+
+def is_unlabelled(name: str) -> bool:
+    return name.lower() in _UNLABELLED_FOLDERS
+
+
+def may_be_inner_class(name: str) -> bool:
+    """Cameras, dates, splits and the like recur under many folders too."""
+    return not (
+        is_camera(name) or any(p.fullmatch(name) for p in (_DATE, _ROUND, _SPLIT, _WRAPPER))
     )
 
 
@@ -80,23 +147,28 @@ def as_one_line(label: str) -> str:
     return label if label.isprintable() else " ".join(label.split())
 
 
-def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
-    """`folder_labels`, below any wrapper, and without dates, cameras and sites."""
+def unwrapped(paths: Sequence[str]) -> Sequence[str]:
+    """Below any folders around everything. A path beside such a folder becomes empty."""
     while wrapper := _wrapper(paths):
         paths = [path.removeprefix(wrapper) if path.startswith(wrapper) else "" for path in paths]
-    labels = folder_labels(paths)
+    return paths
+
+
+def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
+    """`folder_labels`, below any wrapper, and without dates, cameras and sites."""
+    labels = folder_labels(unwrapped(paths))
     places = _places(set(labels) - {""})
     return ["" if label in places else label for label in labels]
 
 
+def splits_among(paths: Sequence[str]) -> set[str]:
+    """Below any wrapper."""
+    return _splits(_inner_folders(_two_folders(unwrapped(paths))))
+
+
 def folder_labels(paths: Sequence[str]) -> list[str]:
     """Each path's first folder or, below a split such as train/, its second."""
-    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}  # A million paths share a few folders.
-    folders = [distinct.setdefault(own := tuple(path.split("/", 2)[:-1]), own) for path in paths]
-    inner: dict[str, set[str]] = defaultdict(set)
-    for first, *second in filter(None, set(folders)):
-        if _is_class(first):
-            inner[first].update(filter(_is_class, second))
+    inner = _inner_folders(folders := _two_folders(paths))
     splits = _splits(inner)
     # A split's only folder, such as test/images, is no class unless another split has it too.
     classes = {name for split in splits if len(inner[split]) > 1 for name in inner[split]}
@@ -113,6 +185,19 @@ def without_ending(path: str) -> str:
     """A Live Photo's still and clip share it."""
     stem, dot, ending = path.rpartition(".")
     return stem if dot and "/" not in ending else path
+
+
+def _two_folders(paths: Sequence[str]) -> list[tuple[str, ...]]:
+    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}  # A million paths share a few folders.
+    return [distinct.setdefault(two := tuple(path.split("/", 2)[:-1]), two) for path in paths]
+
+
+def _inner_folders(folders: Iterable[tuple[str, ...]]) -> dict[str, set[str]]:
+    inner: dict[str, set[str]] = defaultdict(set)
+    for first, *second in filter(None, set(folders)):
+        if _is_class(first):
+            inner[first].update(filter(_is_class, second))
+    return inner
 
 
 def _wrapper(paths: Sequence[str]) -> str:
@@ -132,7 +217,7 @@ def _places(names: Collection[str]) -> set[str]:
 
 
 def _is_class(name: str) -> bool:
-    return name.lower() not in _UNLABELLED_FOLDERS
+    return not is_unlabelled(name)
 
 
 def _splits(inner: Mapping[str, Set[str]]) -> set[str]:
