@@ -49,7 +49,9 @@ class Item(NamedTuple):
     time: float | None = None
     """When its file was taken, by the camera's clock, in seconds from 1970."""
     clock: int = 0
-    """Times can be compared only within one number. Only a fixed scene has these three."""
+    """Times can be compared only within one number. Only a fixed scene has these."""
+    is_utc: bool = False
+    """Whether its time is UTC, since nothing tells what the camera's clock showed."""
 
     @property
     def span(self) -> Span | None:

@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING
 from cssc.catalog.table import CLIP, Item
 from cssc.endings import is_raw
 from cssc.features.cache import FeatureCache
+from cssc.packs import PackFolder
 from cssc.progress import track
 
 if TYPE_CHECKING:
     from cssc.media.capture import Capture
+
+CAPTURES_VERSION = 2
+"""Raise it when a file would say something else. Its features stay valid."""
 
 
 def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dict[str, "Capture"]:
@@ -21,12 +25,13 @@ def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dic
         return {}
     from cssc.media import capture  # It loads the decoders.
 
-    known, new = dict(cache.captures.read(files.keys())), {}
+    packs = PackFolder(cache.root / f"captures-{CAPTURES_VERSION}")
+    known, new = dict(packs.read(files.keys())), {}
     for key in track(sorted(files.keys() - known.keys()), "reading the capture times"):
         of_photo = capture.raw_capture if is_raw(files[key].file) else capture.photo_capture
         read = capture.clip_capture if files[key].kind == CLIP else of_photo
         with suppress(OSError):
             new[key] = json.dumps(read(folder / files[key].file)).encode()
-    cache.captures.add(new)
+    packs.add(new)
     said = {key: capture.Capture(*json.loads(own)) for key, own in (known | new).items()}
     return {key: said.get(key, capture.Capture()) for key in files}

@@ -11,6 +11,7 @@ from PIL.ExifTags import IFD, Base
 
 import cssc.media.images  # noqa: F401  It teaches Pillow HEIC.
 from cssc.errors import UnreadableError
+from cssc.media.reconyx import read_note
 
 _OF_RAW = "DateTimeOriginal", "Make", "Model", "BodySerialNumber"
 
@@ -20,6 +21,8 @@ class Capture(NamedTuple):
     """What the camera's clock showed, whatever its zone, in seconds from 1970."""
     model: str = ""
     serial: str = ""
+    is_utc: bool = False
+    """Whether the time is UTC instead, as most clips state it."""
 
 
 def photo_capture(path: Path) -> Capture:
@@ -31,7 +34,10 @@ def photo_capture(path: Path) -> Capture:
         model = " ".join(filter(None, map(texts.get, (Base.Make, Base.Model))))
         stamps = Base.DateTimeOriginal, Base.DateTimeDigitized, *[Base.DateTime] * bool(model)
         times = (_seconds(texts.get(tag, "").replace(":", "-", 2)) for tag in stamps)
-        return Capture(next(filter(None, times), None), model, texts.get(Base.BodySerialNumber, ""))
+        note = tags.get(Base.MakerNote)
+        noted_time, noted_serial = read_note(note if isinstance(note, bytes) else b"")
+        time = next(filter(None, times), None) or _seconds(noted_time)
+        return Capture(time, model, texts.get(Base.BodySerialNumber) or noted_serial)
     return Capture()
 
 
@@ -56,7 +62,11 @@ def clip_capture(path: Path) -> Capture:
     from cssc.media.packets import open_video  # Folders of photos need no FFmpeg.
 
     with suppress(UnreadableError), open_video(path) as packets:
-        return Capture(_seconds(packets.tags.get("creation_time", "")))
+        if local := _seconds(packets.tags.get("com.apple.quicktime.creationdate", "")):
+            return Capture(local)
+        stamp = packets.tags.get("creation_time", "")  # An AVI's has no zone, and is the clock's.
+        time = _seconds(stamp)
+        return Capture(time, is_utc=bool(time) and stamp.endswith("Z"))
     return Capture()
 
 

@@ -2,15 +2,17 @@
 
 import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from cssc.catalog.cameras import BURST_SECONDS
-from cssc.catalog.table import Catalog
+from cssc.catalog.cameras import BURST_SECONDS, UNKNOWN_CAMERA
+from cssc.catalog.table import Catalog, Item
 from cssc.files import csv_text
 from cssc.outputs.predictions import Predictions
+
+_COLUMNS = ("camera", "start", "end", "label", "confidence", "n_items", "first_path", "sure")
 
 
 class Visit(NamedTuple):
@@ -23,6 +25,8 @@ class Visit(NamedTuple):
     """That of its surest frame. Of the background, that of its least sure."""
     n_items: int
     first_path: str
+    sure: bool
+    is_utc: bool = False
 
 
 class _Frame(NamedTuple):
@@ -30,6 +34,15 @@ class _Frame(NamedTuple):
     end: float
     file: str
     confidence: float
+    label: str
+    is_sure: bool
+
+
+class _Clock(NamedTuple):
+    camera: str
+    number: int | str
+    """Or the file, if that has no time."""
+    is_utc: bool
 
 
 @dataclass(frozen=True)
@@ -38,32 +51,28 @@ class Visits:
     gap: float
     """In minutes."""
     background: str
-    doubt_below: float
 
     @classmethod
     def of(cls, found: Predictions, catalog: Catalog, gap: float) -> "Visits | None":
         """None unless the scene is fixed and some file has a time."""
         if not any(catalog.columns["time"]):
             return None
-        clocks: dict[tuple[str, int | str], dict[str, list[_Frame]]] = defaultdict(dict)
+        clocks: dict[_Clock, list[_Frame]] = defaultdict(list)
         for row, item in enumerate(catalog):
-            start, end = ((item.time or 0) + own for own in item.span or (0, item.length))
-            by_label = clocks[item.camera, item.clock if item.time else item.file]
-            said = [(found.classes[own.number], own.confidence) for own in found.said_of(row)]
-            for label, confidence in said or [("", 0.0)]:
-                by_label.setdefault(label, []).append(_Frame(start, end, item.file, confidence))
+            clock = _Clock(item.camera, item.clock if item.time else item.file, item.is_utc)
+            clocks[clock] += _frames_of(item, row, found)
         rows = [
-            _visit(camera, label, frames, isinstance(clock, int), label == found.background != "")
-            for (camera, clock), by_label in clocks.items()
-            for label, own in _without_lulls(by_label, found.background).items()
-            for frames in _runs(own, 60 * gap)
+            _visit(clock, run, found)
+            for clock, frames in clocks.items()
+            for of_class in _by_class(frames, found.background)
+            for run in _runs(of_class, lambda pause: pause >= 60 * gap)
         ]
         rows.sort(key=lambda own: (own.camera, not own.start, str(own.start), own.first_path))
-        return cls(rows, gap, found.background, found.doubt_below)
+        return cls(rows, gap, found.background)
 
     def by_camera(self) -> dict[str, dict[str, tuple[int, int]]]:
         """For each class and camera, the sure visits and the doubtful ones."""
-        counts = Counter((own.label, own.camera, self._is_doubtful(own)) for own in self.rows)
+        counts = Counter((own.label, own.camera, not own.sure) for own in self.rows)
         return {
             label: {
                 own: (counts[label, own, False], counts[label, own, True]) for own in self.cameras
@@ -71,10 +80,10 @@ class Visits:
             for label in self._labels
         }
 
-    def by_hour(self) -> dict[str, list[tuple[int, int]]]:
+    def by_hour(self, in_utc: bool = False) -> dict[str, list[tuple[int, int]]]:
         """Likewise for each class but the background, by the hour in which they began."""
         counts = Counter(
-            (v.label, v.start.hour, self._is_doubtful(v)) for v in self.rows if v.start
+            (v.label, v.start.hour, not v.sure) for v in self.rows if v.start and v.is_utc == in_utc
         )
         return {
             label: [(counts[label, hour, False], counts[label, hour, True]) for hour in range(24)]
@@ -84,7 +93,8 @@ class Visits:
 
     @property
     def cameras(self) -> list[str]:
-        return list(dict.fromkeys(own.camera for own in self.rows))
+        names = dict.fromkeys(visit.camera for visit in self.rows)
+        return sorted(names, key=lambda name: name == UNKNOWN_CAMERA)
 
     @property
     def n_untimed(self) -> int:
@@ -95,51 +105,87 @@ class Visits:
         names = {own.label for own in self.rows}
         return sorted(names, key=lambda own: (own in ("", self.background), not own, own))
 
-    def _is_doubtful(self, visit: Visit) -> bool:
-        return bool(visit.label) and visit.confidence < self.doubt_below
-
 
 def sequences_csv(visits: Iterable[Visit]) -> str:
-    return csv_text(Visit._fields, ((v.camera, *map(_text, v[1:3]), *v[3:]) for v in visits))
+    rows = (
+        (v.camera, *(_text(time, v.is_utc) for time in v[1:3]), *v[3:7], "yes" if v.sure else "no")
+        for v in visits
+    )
+    return csv_text(_COLUMNS, rows)
 
 
-def _without_lulls(by_label: dict[str, list[_Frame]], background: str) -> dict[str, list[_Frame]]:
+def _frames_of(item: Item, row: int, found: Predictions) -> list[_Frame]:
+    """One for its class or for each tag. It may also be sure that it has none."""
+    start, end = ((item.time or 0) + second for second in item.span or (0, item.length))
+    frames = [
+        _Frame(start, end, item.file, s.confidence, found.classes[s.number], found.is_sure(s))
+        for s in found.said_of(row)
+    ]
+    is_sure = found.tags is not None or found.confidence[row] >= found.doubt_below
+    return frames or [_Frame(start, end, item.file, 0.0, "", is_sure)]
+
+
+def _by_class(frames: Sequence[_Frame], background: str) -> Iterable[list[_Frame]]:
     """The empty frames of a visitor's own burst are no visit."""
-    seen = sorted(frame for label, own in by_label.items() if label != background for frame in own)
+    empty = [frame for frame in frames if frame.label == background != ""]
+    seen = sorted(frame for frame in frames if not frame.label == background != "")
 
     def is_apart(frame: _Frame) -> bool:
         place = bisect.bisect(seen, frame)
         gaps = (
-            max(own.start - frame.end, frame.start - own.end)
-            for own in seen[max(place - 1, 0) : place + 1]
+            max(other.start - frame.end, frame.start - other.end)
+            for other in seen[max(place - 1, 0) : place + 1]
         )
         return all(gap > BURST_SECONDS for gap in gaps)
 
-    if not background or background not in by_label:
-        return by_label
-    return by_label | {background: list(filter(is_apart, by_label[background]))}
+    by_class = defaultdict(list)
+    for burst in _runs(seen, lambda pause: pause > BURST_SECONDS):
+        for frame in _agreed(burst):
+            by_class[frame.label].append(frame)
+    return [*by_class.values(), list(filter(is_apart, empty))]
 
 
-def _runs(frames: Iterable[_Frame], seconds: float) -> Iterator[list[_Frame]]:
+def _agreed(burst: Sequence[_Frame]) -> Iterator[_Frame]:
+    """Doubt alone brings no second class into a burst.
+
+    Such a frame joins the nearest sure one or, with none, the class that has the most confidence.
+    """
+    sure = [frame for frame in burst if frame.is_sure and frame.label]
+    votes: dict[str, float] = defaultdict(float)
+    for frame in burst:
+        votes[frame.label] += frame.confidence
+    classes = {frame.label for frame in sure} or {max(votes, key=votes.__getitem__)}
+    leaders = sure or [frame for frame in burst if frame.label in classes]
+    for frame in burst:
+        if frame.is_sure or frame.label in classes:
+            yield frame
+        else:
+            place = bisect.bisect(leaders, frame)
+            near = leaders[max(place - 1, 0) : place + 1]
+            _, label = min((abs(other.start - frame.start), other.label) for other in near)
+            yield frame._replace(label=label, confidence=0.0)
+
+
+def _runs(frames: Iterable[_Frame], is_break: Callable[[float], bool]) -> Iterator[list[_Frame]]:
+    """`is_break` gets the seconds between two frames."""
     run: list[_Frame] = []
     for frame in sorted(frames):
-        if run and frame.start - run[-1].end > seconds:
+        if run and is_break(frame.start - run[-1].end):
             yield run
             run = []
         run.append(frame)
     yield from filter(None, [run])
 
 
-def _visit(
-    camera: str, label: str, frames: Sequence[_Frame], has_time: bool, is_empty: bool
-) -> Visit:
-    ends = frames[0].start, max(own.end for own in frames)
-    start, end = (datetime.fromtimestamp(own, UTC) if has_time else None for own in ends)
-    confidence = (min if is_empty else max)(own.confidence for own in frames)
-    return Visit(
-        camera, start, end, label, confidence, len({own.file for own in frames}), frames[0].file
-    )
+def _visit(clock: _Clock, frames: Sequence[_Frame], found: Predictions) -> Visit:
+    label, ends = frames[0].label, (frames[0].start, max(frame.end for frame in frames))
+    has_time = isinstance(clock.number, int)
+    start, end = (datetime.fromtimestamp(time, UTC) if has_time else None for time in ends)
+    confidence = (min if label == found.background else max)(frame.confidence for frame in frames)
+    files = len({frame.file for frame in frames}), frames[0].file
+    is_sure = bool(label) and confidence >= found.doubt_below
+    return Visit(clock.camera, start, end, label, confidence, *files, is_sure, clock.is_utc)
 
 
-def _text(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M:%S}" if time else ""
+def _text(time: datetime | None, is_utc: bool) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S}{'Z' * is_utc}" if time else ""

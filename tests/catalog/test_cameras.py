@@ -4,26 +4,27 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from cssc.catalog.cameras import bursts, next_by_name, with_cameras
+from cssc.catalog.cameras import UNKNOWN_CAMERA, bursts, next_by_name, resets, with_cameras
 from cssc.catalog.companions import twins_among
 from cssc.catalog.names import background_by_name
 from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
 from cssc.media.capture import Capture, photo_capture
 from cssc.outputs.predictions import Predictions
-from cssc.outputs.visits import Visits
+from cssc.outputs.visits import Visits, sequences_csv
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC).timestamp()
 CLASSES = ["deer", "empty", "fox"]
 
 
 def shots(said):
-    """From each path to its seconds after noon or None, and perhaps a serial number."""
+    """From each path to its seconds after noon or None, and perhaps a serial. A clip's are UTC."""
     items, captures = [], {}
     for path, own in said.items():
         seconds, serial = own if isinstance(own, tuple) else (own, "")
-        label = path.split("/")[0] if path.split("/")[0] in CLASSES else ""
+        label = next((part for part in path.split("/") if part in CLASSES), "")
+        is_utc = path.endswith(".mp4")
         items.append(Item(path, PHOTO, "1", label, content=path))
-        captures[path] = Capture(None if seconds is None else NOON + seconds, "", serial)
+        captures[path] = Capture(None if seconds is None else NOON + seconds, "", serial, is_utc)
     return with_cameras(Catalog.of(items), captures)
 
 
@@ -42,12 +43,12 @@ def brief(found):
 
 
 def test_a_visit_lasts_until_the_gap_and_keeps_its_one_frame():
-    times = [0, 1, 2, 600, 601, 2500, 2501, 9000]
+    times = [0, 1, 2, 600, 661, 2500, 2501, 9000]
     catalog = shots({f"a/IMG_{n}.jpg": own for n, own in enumerate(times, 8)})
     found = visits(catalog, "EDEdFDeE")
     assert brief(found) == [("a", "deer", 2), ("a", "fox", 1), ("a", "deer", 1), ("a", "empty", 1)]
     first = found.rows[0]
-    assert (f"{first.start:%X} {first.end:%X}", *first[4:]) == (
+    assert (f"{first.start:%X} {first.end:%X}", *first[4:7]) == (
         "12:00:01 12:10:00",
         0.9,
         2,
@@ -56,7 +57,7 @@ def test_a_visit_lasts_until_the_gap_and_keeps_its_one_frame():
     assert brief(visits(catalog, "EDEdFDeE", 60))[0] == ("a", "deer", 3)
     assert visits(catalog, "EDEdFDeE", 1).by_camera()["deer"] == {"a": (2, 1)}
     assert found.by_hour()["deer"][12] == (2, 0)
-    assert bursts(catalog) == [(0, 1), (1, 2), (3, 4), (5, 6)]
+    assert bursts(catalog) == [(0, 1), (1, 2), (5, 6)]
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,73 @@ def test_a_cards_folders_and_a_moved_example_are_of_one_visit():
     assert brief(visits(shots(said), "DDD")) == [("a", "deer", 3)]
 
 
+@pytest.mark.parametrize("names", [("2024_cam1", "2024_cam2"), ("101_EAST", "102_WEST")])
+def test_cameras_whose_names_start_with_numbers_stay_apart(names):
+    said = {f"{name}/{folder}/1.jpg": 0 for name in names for folder in ("2024-05", "100RECNX")}
+    assert set(shots(said).columns["camera"]) == set(names)
+
+
+TWO_CAMERAS = {"a/I1.jpg": 0, "a/I4.jpg": 9000, "b/I1.jpg": 10, "b/I2.jpg": 20, "b/I3.jpg": 9900}
+
+
+@pytest.mark.parametrize(
+    ("frames", "examples", "camera"),
+    [
+        (TWO_CAMERAS, {"deer/I2.jpg": 5000, "deer/I3.jpg": 5001}, "a"),
+        (TWO_CAMERAS, {"b/deer/I5.jpg": 9901}, "b"),
+        (TWO_CAMERAS, {"deer/renamed.jpg": 5000, "deer/I2.jpg": None}, UNKNOWN_CAMERA),
+        (TWO_CAMERAS, {"deer/b/renamed.jpg": 5000}, "b"),
+        ({"a/I1.jpg": 0}, {"deer/renamed.jpg": 5000}, "a"),
+        ({"a/I1.jpg": (0, "A"), "b/I1.jpg": (0, "B")}, {"deer/x.jpg": (5000, "B")}, "b"),
+    ],
+)
+def test_a_moved_burst_invents_no_camera(frames, examples, camera):
+    catalog = shots(frames | examples)
+    assert {item.camera for item in catalog if item.label} == {camera}
+    assert not resets(catalog)
+
+
+def test_a_reset_is_named_by_its_first_file():
+    assert resets(shots({"1.jpg": 5, "2.jpg": 6, "3.jpg": 0, "4.jpg": 1, "5.mp4": 9})) == ["3.jpg"]
+
+
+def test_a_new_visit_starts_at_exactly_the_gap():
+    found = visits(shots({"1.jpg": 0, "2.jpg": 1799, "3.jpg": 3599}), "DDD")
+    assert [visit.n_items for visit in found.rows] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("letters", "rows"),
+    [
+        ("DfD", ["deer,0.9,3,0.jpg,yes"]),
+        ("fdd", ["deer,0.5,3,0.jpg,no"]),
+        ("EfE", ["fox,0.5,1,1.jpg,no"]),
+        ("DfF", ["deer,0.9,1,0.jpg,yes", "fox,0.9,2,1.jpg,yes"]),
+    ],
+)
+def test_doubt_alone_makes_no_second_species_and_no_sure_visit(letters, rows):
+    found = visits(shots({f"{n}.jpg": n for n in range(3)}), letters)
+    header, *lines = sequences_csv(found.rows).splitlines()
+    assert header == "camera,start,end,label,confidence,n_items,first_path,sure"
+    assert [line.split(",", 3)[3] for line in lines] == rows
+
+
+def test_a_time_in_utc_is_not_charted_as_local():
+    found = visits(shots({"1.mp4": 0, "2.mp4": 600}), "DD")
+    assert (sum(found.by_hour()["deer"][12]), found.by_hour(True)["deer"][12]) == (0, (1, 0))
+    assert "12:00:00Z,2024-05-01 12:10:00Z" in sequences_csv(found.rows)
+
+
+def test_the_stills_before_the_clips_tell_the_zone():
+    said = {"1.jpg": 0, "2.mp4": 3 - 7200, "3.jpg": 9000, "4.mp4": 9002 - 7200, "5.mp4": 18000}
+    found = visits(shots(said), "DDDDD").rows
+    assert [(f"{v.start:%X}", v.n_items, v.is_utc) for v in found] == [
+        ("12:00:00", 2, False),
+        ("14:30:00", 2, False),
+        ("19:00:00", 1, False),
+    ]
+
+
 def test_missing_times_and_a_standing_clock_join_nothing():
     catalog = shots({"1.jpg": 0, "2.jpg": None, "3.jpg": None, "9.jpg": None})
     assert [own.n_items for own in visits(catalog, "DDDD").rows] == [1] * 4
@@ -92,7 +160,7 @@ def test_exif_gives_the_time_and_the_camera(stamp, time, tmp_path):
     exif[Base.Make], exif[Base.Model] = "Maker\0", "One"
     exif.get_ifd(IFD.Exif).update({Base.DateTimeOriginal: stamp, Base.BodySerialNumber: "7"})
     Image.new("RGB", (8, 8)).save(tmp_path / "a.jpg", exif=exif)
-    assert photo_capture(tmp_path / "a.jpg") == (time, "Maker One", "7")
+    assert photo_capture(tmp_path / "a.jpg") == Capture(time, "Maker One", "7")
 
 
 @pytest.mark.parametrize(
