@@ -10,6 +10,8 @@ window: 0  # Seconds: each such stretch of a recording gets a row of its own.
 closed: false  # true: every item is of a named class, so none is set apart.
 tags: false  # true: an item has any number of tags instead of one class.
 sort: none  # links or copies: also make results/<name>/sorted/, a folder a class.
+# background: nada  # The class of the empty frames, if its name does not tell, or none.
+# people: [guide, visitor]  # Likewise the classes that are people.
 
 # Accuracy curves, for data sets with enough labelled items to hide some.
 methods: [belief, cssc, poisson, logistic]  # Or any estimator's import path.

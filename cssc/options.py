@@ -145,7 +145,11 @@ class ResultOptions(Checked):
     doubt_below: Annotated[float, Flag("P"), Field(ge=0, le=1)] = 0.7
     """Predictions with less confidence are doubtful. By default 0.7."""
     visit_gap: Annotated[float, Flag("MINUTES"), Field(gt=0)] = 30
-    """A class that a camera sees again after a longer time is a new visit. By default 30."""
+    """A class that a camera sees again after this time or more is a new visit. By default 30."""
+    background: Annotated[str, Flag("NAME")] = ""
+    """The class that means that nothing happens, or none. By default one with a name like empty."""
+    people: Annotated[list[str], Flag("NAME,...")] = []
+    """The classes that are people, or none. By default those with a name like person."""
     predictions: Literal["auto", "always"] = "auto"
     """auto writes them when there are unlabelled items."""
     title: str = ""

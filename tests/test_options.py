@@ -10,7 +10,7 @@ from cssc.options import Options
 
 SHARED = (
     "--out --cores --labels --pairs --features --model --closed --window --sort --folder-labels"
-    " --doubt-below --visit-gap --tags"
+    " --doubt-below --visit-gap --tags --background --people"
 )
 FLAGS = {
     "classify": f"{SHARED} --names --curves --refit-vocabulary",

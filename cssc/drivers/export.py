@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from cssc import migrate
+from cssc.catalog.names import NO_CLASS, people_by_name
 from cssc.delivery import KEPT
 from cssc.drivers.folder import opened, run, usable_cores
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER
 from cssc.lock import locked
+from cssc.options import Options
 from cssc.outputs.corrections.finding import find_corrections
 from cssc.outputs.editions import Edition, latest_edition
 from cssc.outputs.exports.folders import export_folders
@@ -15,6 +17,7 @@ from cssc.outputs.exports.timelapse import export_timelapse
 from cssc.outputs.exports.verdicts import Verdicts
 from cssc.progress import log
 from cssc.run.last_run import are_outdated, load_last_run
+from cssc.run.roles import misnamed_role
 
 
 def export_results(results: Path, folders: Path | None, xmp: bool, timelapse: bool = False) -> None:
@@ -43,14 +46,45 @@ def _export(
         log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
         verdicts = verdicts.corrected({own.file: own.label for own in corrections})
     verdicts = verdicts.for_present_files()
+    people = _people(verdicts, edition, results) if timelapse else set()  # It may stop the export.
     if folders:
         export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
     if timelapse:
-        export_timelapse(verdicts, results)
+        export_timelapse(verdicts, people, results)
     if xmp:
         from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
 
         export_sidecars(verdicts)
+
+
+def _people(verdicts: Verdicts, edition: Edition, results: Path) -> set[str]:
+    """Timelapse takes every other class for an animal, so the background must be known too."""
+    last = load_last_run(results)
+    options = Options.model_construct(**(last.options or {}) if last else {})
+    labels = (verdict.label for verdict in verdicts.files if verdict.label)
+    classes = sorted({*edition.predictions.classes, *labels})
+    if last and last.by_snakemake:
+        remedy = "Set {} in config.yaml, run snakemake"
+        background, people = "`background: NAME`", "`people: [NAME, ...]`"
+    else:
+        command = "apply" if last and last.has_sorter else "classify"
+        remedy = f"Repeat your `cssc {command}` command with {{}}"
+        background, people = "--background NAME", "--people NAME,..."
+    both = f"{remedy.format(f'{background} and {people}')}, and export again"
+    if mistake := misnamed_role(options, classes):
+        raise UserError(f"{mistake.rstrip('?')}. {both}")
+    if not (verdicts.background or options.background):
+        raise UserError(
+            "Timelapse needs to know which class is the empty frames and which are people, and the "
+            f"names do not tell: {', '.join(classes) or 'there are none yet'}. {both}. "
+            f"Where you have no such class, give the name {NO_CLASS}"
+        )
+    if not (found := people_by_name(classes, options.people)) and not options.people:
+        log.warning(
+            "no class is exported as people. Are there any? %s, and export again",
+            remedy.format(people),
+        )
+    return found
 
 
 def _no_results(results: Path) -> UserError:

@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 
 from cssc.arrays import UNLABELLED, Array
-from cssc.catalog.names import background_by_name
 from cssc.catalog.table import Catalog
 from cssc.outputs.predictions import Predictions
 
@@ -13,12 +12,12 @@ _MOST_OF_THE_TIME, _QUIETER = 0.6, 0.6
 
 
 def find_background(found: Predictions, catalog: Catalog, amounts: Array) -> str:
-    """By its name, or else by the recordings, where it lies around the other classes' events.
+    """Where no name tells, it is the class that lies around the others in the recordings.
 
     It must then fill most of their time or, in a fixed scene, show far less change than they do.
     """
-    if (named := background_by_name(found.classes)) or not catalog.has_windows:
-        return named
+    if not catalog.has_windows:
+        return ""
     predicted = np.array(found.predicted)
     recordings = [own for own in catalog.rows_by_file() if len(own) > 1]
     if not (rows := [row for own in recordings for row in own]):

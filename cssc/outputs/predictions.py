@@ -11,7 +11,7 @@ import numpy as np
 
 from cssc.answers.evidence import Remark
 from cssc.arrays import UNLABELLED
-from cssc.catalog.names import background_by_name, is_other
+from cssc.catalog.names import is_other
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +62,9 @@ class Predictions:
     unusualness: list[float] = field(default_factory=list)
     """The distance from what was taught, where 1 is an example's usual. Only `finish` adds it."""
     background: str = ""
+    """The class that means that nothing happens."""
     presence: list[float] = field(default_factory=list)
-    """The class that means that nothing happens, and the probability of anything else. Likewise."""
+    """The probability of anything else. Only `finish` adds it."""
     group: list[int] = field(default_factory=list)
     typicality: list[float] = field(default_factory=list)
     """Items of no named class that look alike share a number, and the others have -1. Likewise."""
@@ -175,7 +176,7 @@ class Predictions:
 
         An empty still does not lead, since a trail camera's clip may show what came after it.
         """
-        leaders, empty = list(range(len(self.paths))), background_by_name(self.classes)
+        leaders, empty = list(range(len(self.paths))), self.background
         for twin in twins:
             leader, follower = twin[::-1] if self.given[twin[1]] else twin
             if not self.given[follower] and (

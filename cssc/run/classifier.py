@@ -136,9 +136,10 @@ class Classifier:
         """With what only the written results need, after `solve`."""
         features, found = self._features, self.with_groups(found, self.model.geometry)
         unusualness = self.model.unusualness_[: len(features.rows)]
-        background = find_background(
-            found, features.catalog, features.space.amounts_in(features.values)
-        )
+        background = found.background
+        if not (background or self._dataset.options.background):
+            amounts = features.space.amounts_in(features.values)
+            background = find_background(found, features.catalog, amounts)
         names, table = self.probabilities(found)
         # Without a background, an item of no named class is as likely empty as not.
         absence = table[:, names.index(background)] if background else self._strangeness(table) / 2
@@ -172,6 +173,7 @@ class Classifier:
         ).trimmed()
 
     def _for_items(self, found: Predictions, evidence: Evidence) -> Predictions:
+        found = replace(found, background=self._dataset.background(found.classes))
         found = found.with_twins(self._twins) if self._twins else found
         return replace(
             found, remarks=evidence.remarks, doubt_below=self._dataset.options.doubt_below
@@ -197,7 +199,8 @@ class Classifier:
             pairs = [pair for pair in brought.pairs if corrected.isdisjoint(pair[:2])]
             own = replace(own, labels=labels).before(replace(brought, pairs=pairs))
         if self._features.catalog.is_by_file:
-            own = with_witnesses(own, self._values, self._features)
+            background = self._dataset.background(own.class_counts)
+            own = with_witnesses(own, self._values, self._features, background)
         return own.before(self._copies.evidence(own)) if self._copies else own
 
     def _add(self, sorter: Sorter) -> Evidence:

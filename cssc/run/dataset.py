@@ -1,6 +1,6 @@
 """One data set of a run: where it is, its options, and what it holds."""
 
-from collections.abc import Set
+from collections.abc import Collection, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from cssc.answers.subfolders import are_classes
 from cssc.catalog.companions import with_companions
 from cssc.catalog.lengths import Lengths
 from cssc.catalog.listing import list_items, select
+from cssc.catalog.names import background_by_name
 from cssc.catalog.table import ROW, Catalog
 from cssc.catalog.windows import cut
 from cssc.descriptors import PATCHES, RECOMMENDED, Descriptor
@@ -124,6 +125,10 @@ class Dataset:
         return (self.sorter.thresholds if self.sorter else {}) | dict(
             load_changes(self.places.folder)
         )
+
+    def background(self, classes: Collection[str]) -> str:
+        """The one that the options name, or whose name tells. Empty if there is none."""
+        return background_by_name(classes, self.options.background)
 
     def answer_book(self, catalog: Catalog) -> AnswerBook:
         return AnswerBook(catalog, self.places, self._is_edit, self.has_tags)

@@ -20,10 +20,12 @@ from cssc.outputs.proof_file import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.outputs.thresholds import THRESHOLDS
 from cssc.progress import log
+from cssc.run.camera_notes import explain_cameras
 from cssc.run.checks import warn_of_remarks
 from cssc.run.classes import can_solve, class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
+from cssc.run.roles import misnamed_role
 
 MAX_SOLVER_THREADS = 8
 
@@ -56,6 +58,7 @@ def finish(
     listed = Listed.of(predictions, features.catalog, evidence.labelled_files(features.listed))
     listed = listed.with_companions(features.listed)
     _summarise(dataset, listed.predictions, len(evidence.overruled))
+    explain_cameras(dataset, features.catalog)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
     edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)
@@ -106,6 +109,8 @@ def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
         )
     if unmatched := sorted(set(spelt_as(found.classes, options.names)) - set(found.classes)):
         log.warning("%s: nothing was found for %s", name, ", ".join(map(repr, unmatched)))
+    if mistake := misnamed_role(options, found.classes):  # The page may have renamed the class.
+        log.warning("%s: %s", name, mistake)
     for chain in found.contradictions[:3]:
         log.warning("%s: contradiction: %s", name, describe_chain([found.paths[r] for r in chain]))
     if not found.has_classes:

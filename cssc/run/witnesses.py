@@ -7,7 +7,6 @@ import numpy as np
 
 from cssc.answers.evidence import Evidence, Pair
 from cssc.arrays import Array
-from cssc.catalog.names import background_by_name
 from cssc.features.matrix import Features
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import thinned
@@ -17,13 +16,13 @@ _TELLING = 0.6
 _MOST_RIVALS = 1000
 
 
-def with_witnesses(said: Evidence, values: Array, features: Features) -> Evidence:
+def with_witnesses(said: Evidence, values: Array, features: Features, background: str) -> Evidence:
     """Such a label stays with the windows that are least like the other classes' examples.
 
     `values` are the rows that the evidence is about, of which the features' own are the first.
     """
     files, clips = features.catalog.columns["file"], defaultdict(list)
-    background, labels = background_by_name(said.class_counts), dict(said.labels)
+    labels = dict(said.labels)
     for row, own in said.labels.items():
         if own.origin.is_of_file and own.name not in ("", background):
             clips[own.name, files[row]].append(row)

@@ -1,6 +1,7 @@
 """The results in MegaDetector's format 1.4, which Timelapse imports as image recognition data."""
 
 import json
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,20 @@ from cssc.progress import log, track
 
 TIMELAPSE_FILE = "timelapse.json"
 _DETECTIONS = {"1": "animal", "2": "person", "3": "vehicle"}
-_DETECTION_OF = dict.fromkeys(("person", "people", "human"), "2") | dict.fromkeys(
-    ("vehicle", "car", "truck"), "3"
-)
-_FAINTEST = 0.01
+_VEHICLES = ("vehicle", "car", "truck")
+_FAINTEST, _CONSERVATIVE = 0.03, 0.05
+"""Timelapse drops a detection below the first, or below two fifths of the second."""
 
 
-def export_timelapse(verdicts: Verdicts, results: Path) -> None:
+def export_timelapse(verdicts: Verdicts, people: Set[str], results: Path) -> None:
     # Timelapse refuses a file in which a classification has a detection's name.
     left_out = {"", verdicts.background, *_DETECTIONS.values()}
     names = sorted({own.label for own in verdicts.files if not is_other(own.label)} - left_out)
     numbers = {name: str(number) for number, name in enumerate(names, 1)}
-    thresholds = {"typical_detection_threshold": 0.5, "conservative_detection_threshold": 0.2}
+    thresholds = {
+        "typical_detection_threshold": 0.5,
+        "conservative_detection_threshold": _CONSERVATIVE,
+    }
     content = {
         "info": {
             "format_version": "1.4",
@@ -37,7 +40,8 @@ def export_timelapse(verdicts: Verdicts, results: Path) -> None:
         "detection_categories": _DETECTIONS,
         "classification_categories": {number: name for name, number in numbers.items()},
         "images": [
-            _image(own, numbers, verdicts.source) for own in track(verdicts.files, "exporting")
+            _image(verdict, _category(verdict.label, people), numbers, verdicts.source)
+            for verdict in track(verdicts.files, "exporting")
         ],
     }
     deliver(results / TIMELAPSE_FILE, json.dumps(content, indent=1))
@@ -45,14 +49,24 @@ def export_timelapse(verdicts: Verdicts, results: Path) -> None:
         "%s has %d files. Copy it into %s, and import it from there in Timelapse",
         *(results / TIMELAPSE_FILE, len(verdicts.files), verdicts.source),
     )
+    log.warning(
+        "importing replaces the detections that Timelapse has for these files, such as "
+        "MegaDetector's. To keep those, make a copy of its .ddb file first"
+    )
 
 
-def _image(verdict: Verdict, numbers: dict[str, str], source: Path) -> dict[str, Any]:
+def _category(label: str, people: Set[str]) -> str:
+    return "2" if label in people else "3" if label.casefold() in _VEHICLES else "1"
+
+
+def _image(
+    verdict: Verdict, category: str, numbers: dict[str, str], source: Path
+) -> dict[str, Any]:
     """A frame that is probably empty keeps its box, faintly, for those who lower the threshold."""
     item, box = verdict.item, Box.parse(verdict.item.box)
     image: dict[str, Any] = {"file": item.file}
     detection: dict[str, Any] = {
-        "category": _DETECTION_OF.get(verdict.label.casefold(), "1"),
+        "category": category,
         "conf": float(verdict.presence),
         "bbox": [float(own) for own in box[:4]],
     }

@@ -1,0 +1,17 @@
+"""Whether the classes that `--background` and `--people` name are there."""
+
+from collections.abc import Collection
+
+from cssc.catalog.names import NO_CLASS, class_called
+from cssc.errors import unknown
+from cssc.options import Options
+
+
+def misnamed_role(options: Options, classes: Collection[str]) -> str:
+    """What is wrong with the first name that is no class, if there is one."""
+    named = [("background", options.background), *(("people", name) for name in options.people)]
+    for key, name in named:
+        if name and name.casefold() != NO_CLASS and not class_called(name, classes):
+            cause = unknown("class", name, classes)
+            return f"--{key} (`{key}`, or {NO_CLASS} if there is no such class): {cause}"
+    return ""
