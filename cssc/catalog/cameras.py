@@ -22,6 +22,7 @@ UNKNOWN_CAMERA = ""
 """Of an example that could be of several."""
 _ZONE_STEP, _WIDEST_ZONE = 900, 14 * 3600
 _NEAR_NUMBERS = 3
+_LONGEST_MOVED_RUN = 20
 _MOST_IN_A_SECOND = 12
 _LAST_NUMBER = re.compile(r"(.*?)(\d{1,18})(\D*)")
 
@@ -151,13 +152,16 @@ def _misfit(shot: _Shot, frames: Sequence[_Shot]) -> float:
     series, number = _numbered(shot.file)
     before = bisect.bisect_left(frames, shot.time, key=_time_of) - 1
     after = bisect.bisect_right(frames, shot.time, key=_time_of)
-    steps = [
-        way * (numbered[1] - number)
-        for way, place in ((-1, before), (1, after))
-        if 0 <= place < len(frames) and frames[place].time
-        if (numbered := _numbered(frames[place].file))[0] == series
-    ]
-    return min(steps) if steps and min(steps) > 0 else math.inf
+    steps = []
+    for way, place in ((-1, before), (1, after)):
+        if 0 <= place < len(frames) and (time := frames[place].time):
+            other_series, other_number = _numbered(frames[place].file)
+            steps += [way * (other_number - number)] * (other_series == series)
+            if abs(time - shot.time) <= BURST_SECONDS and _are_near(frames[place].file, shot.file):
+                return abs(other_number - number) or math.inf
+    # Before a camera's first frame or after its last, nearly any number would fit.
+    fits = steps and min(steps) > 0 and (len(steps) > 1 or steps[0] <= _LONGEST_MOVED_RUN)
+    return min(steps) if fits else math.inf
 
 
 def _camera_names(shots: Sequence[_Shot]) -> list[str]:
