@@ -1,5 +1,6 @@
 """Files that are one shot: a still, with its RAW file or the moment of video that a phone takes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _OF_PHONES = ("mov", "mp4", "mp")
 _OF_CAMERAS = ("jpg", "jpeg", "heic", "heif", "hif")
+_PIXELS_MARKS = re.compile(r"\.(RAW-\d\d(\.MP)?(\.COVER|\.ORIGINAL)?|MP)$")
 _SECONDS_APART = {PHOTO: 5, CLIP: 15 * 3600}
 """At most, within one shot. A clip's time is mostly UTC, and its still's is local."""
 
@@ -35,8 +37,8 @@ def with_companions(catalog: Catalog) -> Catalog:
 
 
 def shot_name(file: str) -> str:
-    """A Pixel's X.MP belongs to X.MP.jpg."""
-    return without_ending(file).removesuffix(".MP")
+    """A Pixel's X.MP belongs to X.MP.jpg, and X.RAW-02.ORIGINAL.dng to X.RAW-01.COVER.jpg."""
+    return _PIXELS_MARKS.sub("", without_ending(file))
 
 
 def without_namesakes(listed: Catalog, captures: Mapping[str, "Capture"]) -> Catalog:

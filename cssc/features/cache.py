@@ -20,7 +20,7 @@ _NOT_THE_FILES_FAULT = re.compile(
     "memory|Errno|Input/output|No such file|Stale file", re.IGNORECASE
 )
 # The decoder's last revisions that changed how clips and panoramas look, and what can be read.
-_CLIPS_REVISION, _PANORAMAS_REVISION, _FAILURES_REVISION = 2, 4, 2
+_CLIPS_REVISION, _PANORAMAS_REVISION, _FAILURES_REVISION = 2, 4, 7
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,25 @@ from pathlib import Path
 
 from PIL import Image
 
+from cssc.endings import is_raw
 from cssc.errors import UnreadableError
 from cssc.media.ground import WHITE, ground_for
-from cssc.media.images import SIDE, channels_of, orientation, shrink_factor
+from cssc.media.images import SIDE, channels_of, orientation, pillow_misreads
+from cssc.media.limits import shrink_factor
 from cssc.scenes.panoramas import is_panorama
 
 _N_COMPARED, _USUAL_RATE = 4, 25
 
 
 def photo_has_changed(path: Path, revision: int) -> bool:
+    """Up to revision 6, Pillow read all but RAW files."""
+    with path.open("rb") as file:
+        if not is_raw(path.name) and pillow_misreads(file):
+            return True
+    return revision < 6 and _changed_before_6(path, revision)
+
+
+def _changed_before_6(path: Path, revision: int) -> bool:
     """Only a picture with transparency is decoded to find out."""
     with path.open("rb") as file, Image.open(file) as image:
         if revision < 2 and (

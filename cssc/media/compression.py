@@ -1,15 +1,16 @@
 """How much of a picture its file's compression may have changed."""
 
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from cssc.arrays import Array
 from cssc.media.images import orientation
+from cssc.media.opening import open_image
 
-_LOSSY = ("WEBP", "AVIF", "HEIF", "JPEG2000", "GIF")
+_LOSSY = ("WEBP", "AVIF", "HEIF", "JPEG2000", "JXL", "GIF")
 _ASSUMED_STEP = 30
 """These formats do not say what they lose."""
 
@@ -23,8 +24,8 @@ class Compression(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> "Compression":
-        """From the header alone."""
-        with Image.open(path) as stored:
+        """From the header alone, if Pillow reads the file."""
+        with path.open("rb") as file, open_image(file, sys.maxsize) as stored:
             assumed = [_ASSUMED_STEP * (stored.format in _LOSSY)] * 64
             steps = getattr(stored, "quantization", {}).get(0, assumed)
             return cls(stored.format or "", stored.size, tuple(steps), orientation(stored))

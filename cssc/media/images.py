@@ -2,30 +2,28 @@
 
 import contextlib
 import io
-import struct
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import pillow_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
 from cssc.endings import is_raw
 from cssc.errors import UnreadableError
 from cssc.media.ground import ground_for
+from cssc.media.limits import MAX_MEGAPIXELS, shrink_factor
+from cssc.media.opening import open_image, other_reader
 
 Pixels = NDArray[np.uint8]
 
 SIDE = 256
-MAX_MEGAPIXELS = 500
-MAX_ASPECT = 8
 MAX_MISSING = 0.1
 """The share of a JPEG or a clip that may be cut off."""
-_FLOATING_POINT = 3
+_DAMAGE = OSError, ValueError, SyntaxError, EOFError, RuntimeError
 _BRIGHT, _MOST_GAIN = 150, 4
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -36,9 +34,6 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-pillow_heif.register_heif_opener()
-# Pillow warns above this size and refuses twice this size.
-Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
@@ -56,29 +51,50 @@ def read_image(path: Path, side: int = SIDE) -> Pixels:
             try:
                 return _decode(file, side)
             except UnidentifiedImageError as error:
-                raise UnreadableError(_why_unidentified(file)) from error
+                raise UnreadableError("not an image, or its header is damaged") from error
             except OSError as error:
                 if error.errno or (mended := _decode_unfinished_jpeg(file, side)) is None:
                     raise
                 return mended
     except Image.DecompressionBombError as error:
         raise UnreadableError(f"larger than the limit of {MAX_MEGAPIXELS} megapixels") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         if getattr(error, "errno", None):  # The disk's fault, not the picture's.
             raise
         raise UnreadableError(f"damaged image: {str(error).strip()}") from error
 
 
 def _decode(file: BinaryIO, side: int) -> Pixels:
-    with Image.open(file, formats=_FORMATS) as stored:
+    with open_image(file, side) as stored:
         if len(pages := channels_of(stored, file)) > 1:
             from cssc.media.channels import composite
 
-            image = composite(stored, pages, shrink_factor(stored, side))
-        else:
-            image = _shrunk(stored, side)
-        turn = _UPRIGHT.get(orientation(stored))
-        return np.asarray(image if turn is None else image.transpose(turn))
+            return _upright(composite(_at(stored, pages), side), stored)
+        return _upright(_shrunk(stored, side), stored)
+
+
+def pillow_misreads(file: BinaryIO) -> bool:
+    """Whether Pillow alone refuses the file or gives another picture. Few files are decoded."""
+    if not other_reader(file):
+        return False
+    try:
+        with Image.open(file) as stored:
+            return not np.array_equal(_upright(_shrunk(stored, SIDE), stored), _decode(file, SIDE))
+    except _DAMAGE as error:
+        if getattr(error, "errno", None):
+            raise
+        return True
+
+
+def _upright(image: Image.Image, stored: Image.Image) -> Pixels:
+    turn = _UPRIGHT.get(orientation(stored))
+    return np.asarray(image if turn is None else image.transpose(turn))
+
+
+def _at(stored: Image.Image, pages: list[int]) -> Iterator[Image.Image]:
+    for page in pages:
+        stored.seek(page)
+        yield stored
 
 
 def _decode_raw(path: Path, side: int) -> Pixels:
@@ -99,9 +115,9 @@ def channels_of(stored: Image.Image, file: BinaryIO) -> list[int]:
     """The pages of a microscope's TIFF."""
     if not isinstance(stored, TiffImagePlugin.TiffImageFile) or not stored.is_animated:
         return []
-    from cssc.media.channels import channel_pages  # Slow to import.
+    from cssc.media.channels import channels_in  # Slow to import.
 
-    return channel_pages(stored, file)
+    return channels_in(stored, file)
 
 
 def _decode_unfinished_jpeg(file: BinaryIO, side: int) -> Pixels | None:
@@ -113,21 +129,6 @@ def _decode_unfinished_jpeg(file: BinaryIO, side: int) -> Pixels | None:
     grey = (pixels == 128).all(axis=2)
     missing = max(grey.all(axis=0).mean(), grey.all(axis=1).mean())
     return pixels if missing <= MAX_MISSING else None
-
-
-def _why_unidentified(file: BinaryIO) -> str:
-    with contextlib.suppress(SyntaxError, struct.error):
-        file.seek(0)
-        tags = TiffImagePlugin.ImageFileDirectory_v2(file.read(8))
-        file.seek(tags.next)
-        tags.load(file)
-        if _FLOATING_POINT in tags.get(ExifTags.Base.SampleFormat, ()):
-            return "a TIFF with floating-point colour, which cssc does not read: save it in 16 bits"
-    return "not an image, or its header is damaged"
-
-
-def shrink_factor(image: Image.Image, side: int) -> int:
-    return max(min(image.size) // side, max(image.size) // (side * MAX_ASPECT), 1)
 
 
 def orientation(image: Image.Image) -> int:

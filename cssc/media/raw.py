@@ -30,7 +30,8 @@ def open_raw(path: Path, side: int) -> tuple[Image.Image, int]:
 
 
 def _preview(raw: rawpy.RawPy) -> Image.Image | None:
-    with suppress(rawpy.LibRawError, OSError):
+    """None if rawpy cannot hand it over: H.265 in a Canon's HDR file, or JPEG XL in a DNG."""
+    with suppress(rawpy.LibRawError, NotImplementedError, OSError):
         stored = raw.extract_thumb().data
         if isinstance(stored, bytes):
             return Image.open(io.BytesIO(stored), formats=["JPEG"])

@@ -1,7 +1,6 @@
 import struct
 import zlib
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -140,12 +139,6 @@ def test_16_bits_that_use_little_of_their_range_are_stretched(offset, step, tmp_
     values[0, :2] = 0, 65535
     Image.fromarray(values).save(tmp_path / "a.png")
     assert difference(read_image(tmp_path / "a.png")[..., 0], ramp) < 1
-
-
-def test_floating_point_colour_is_refused_as_that(tmp_path):
-    cv2.imwrite(str(tmp_path / "a.tif"), np.ones((9, 9, 3), np.float32), [259, 1])
-    with pytest.raises(UnreadableError, match="floating-point"):
-        read_image(tmp_path / "a.tif")
 
 
 def test_real_samples(shared):

@@ -14,9 +14,9 @@ from PIL import Image
 from cssc.boxes import Box
 from cssc.catalog.companions import twins_among
 from cssc.catalog.table import CLIP, Item
-from cssc.endings import is_raw
+from cssc.endings import ending_of, is_raw
 from cssc.errors import UnreadableError
-from cssc.media.images import Pixels, channels_of, read_image
+from cssc.media.images import Pixels, channels_of, pillow_misreads, read_image
 from cssc.media.packets import length_of
 from cssc.media.recording import Recording
 from cssc.outputs.exports.verdicts import Verdict
@@ -66,8 +66,10 @@ def still_of(source: Path, item: Item, place: str) -> bytes:
 
 
 def _form_of(photo: Path) -> Form:
-    with photo.open("rb") as file, Image.open(file) as image:
-        is_listed = photo.name.lower().endswith(_LISTED_ENDINGS)
+    with photo.open("rb") as file:
+        if pillow_misreads(file):
+            return _NEW_JPEG if ending_of(photo.name) == "jxl" else Form(".png", True)
+        image, is_listed = Image.open(file), photo.name.lower().endswith(_LISTED_ENDINGS)
         if len(channels_of(image, file)) > 1:  # Pillow would give only the first.
             return Form(".png", True)
         if image.format in _NEED_A_PLUGIN:
