@@ -5,27 +5,30 @@ from collections import Counter
 from pathlib import Path
 
 from cssc.catalog.companions import shot_name
-from cssc.catalog.names import TAG_SEPARATOR, as_one_line, joined
+from cssc.catalog.names import TAG_SEPARATOR, as_one_line, joined, without_ending
 from cssc.catalog.table import Catalog
 from cssc.endings import is_raw
 from cssc.files import read_json, version_of, write_json
 from cssc.progress import track
+
+_RULES = "2"
+"""Raise it when the same files give other keywords: all are then read again."""
 
 
 class Keywords:
     def __init__(self, files: Catalog, folder: Path, known_file: Path) -> None:
         known, self._files = read_json(known_file, default={}), files
         self._by_row, now = dict[int, list[tuple[str, ...]]](), {}
-        raws = {shot_name(own) for own in files.usable().ids if is_raw(own)}
+        raws = {without_ending(file) for file in files.usable().ids if is_raw(file)}
         for row in track(files.usable_rows, "reading the keywords"):
             if not os.access(folder / (item := files[row]).file, os.R_OK):
                 continue  # It will be listed as skipped.
             # Lightroom's IMG.xmp is the RAW file's. A still gets it only if they are one shot.
-            is_shared = is_raw(item.file) or shot_name(item.file) not in raws
-            stems = [item.file, *[shot_name(item.file)] * is_shared]
+            shared = dict.fromkeys([without_ending(item.file), shot_name(item.file)])
+            stems = [item.file, *(stem for stem in shared if is_raw(item.file) or stem not in raws)]
             places = [folder / f"{stem}{ending}" for stem in stems for ending in (".xmp", ".XMP")]
             sidecars = [own for own in places if own.is_file()]
-            version = " ".join([item.file, item.signature, *map(version_of, sidecars)])
+            version = " ".join([_RULES, item.file, item.signature, *map(version_of, sidecars)])
             if version not in known:
                 from cssc.outputs.exports.own_keywords import keywords_of  # It loads Exiv2.
 

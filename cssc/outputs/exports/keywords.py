@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 from xml.etree import ElementTree
@@ -17,6 +17,8 @@ Keyword: TypeAlias = tuple[str, ...]
 DOUBTFUL = "doubtful"
 _LOOK_ALIKES = {"|": "¦", "/": "∕"}
 _ANY_SEPARATOR = re.compile("[|/¦∕]")
+_INTERNAL = re.compile(r"darktable\|.*|_Digikam_Internal_Tags_(\|.*)?|_Digikam_root_tag_")
+"""The identities of the tags in which managers note a file's format, edits and the like."""
 _ACDSEE = "Xmp.acdsee.categories"
 
 
@@ -72,7 +74,10 @@ def in_other_fields(data: exiv2.XmpData) -> list[Keyword]:
 
 
 def distinct(nested: Iterable[Keyword], flat: Iterable[Keyword]) -> list[Keyword]:
-    """Each once. Managers repeat a keyword's levels in the flat list, where they are no new one."""
+    """Each once, without a manager's internal ones.
+
+    Managers repeat a keyword's levels in the flat list, where they are no new one.
+    """
     found: dict[str, Keyword] = {}
     for keyword in nested:
         found.setdefault(identity(*keyword), keyword)
@@ -80,7 +85,21 @@ def distinct(nested: Iterable[Keyword], flat: Iterable[Keyword]) -> list[Keyword
     for keyword in flat:
         if identity(*keyword) not in levels:
             found.setdefault(identity(*keyword), keyword)
-    return [keyword for name, keyword in found.items() if name]
+    return [keyword for name, keyword in found.items() if name and not is_internal(name)]
+
+
+def is_internal(name: str) -> bool:
+    return bool(_INTERNAL.fullmatch(name))
+
+
+def keywords_in(sources: Sequence[exiv2.XmpData]) -> list[Keyword]:
+    nested = [keyword for source in sources for keyword in nested_keywords(source)]
+    return distinct(nested, ((entry,) for source in sources for entry in texts(source, FLAT.key)))
+
+
+def identities_in(data: exiv2.XmpData) -> dict[str, set[str]]:
+    """By written field."""
+    return {field.key: set(map(identity, texts(data, field.key))) for field in WRITTEN}
 
 
 def _assigned(parent: ElementTree.Element, above: Keyword) -> Iterator[Keyword]:

@@ -1,26 +1,26 @@
 """Bringing a sidecar's contents up to date with the class, and with all that the sidecar hides.
 
-Only repeats and what the note lists are removed. A copy that the user deleted is not put back.
+Only repeats and what the note lists are removed. What the user deleted is not put back.
 """
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 
 import exiv2
 
 from cssc.files import digest
+from cssc.outputs.exports.edits import Edits
 from cssc.outputs.exports.keywords import (
+    DOUBTFUL,
     FLAT,
     KEYWORD_KEYS,
     WRITTEN,
     Field,
     Keyword,
-    distinct,
+    as_one_level,
+    identities_in,
     identity,
-    in_other_fields,
-    nested_keywords,
+    is_internal,
 )
 from cssc.outputs.exports.note import Note
 from cssc.outputs.exports.properties import by_property, set_texts, texts
@@ -30,52 +30,58 @@ _DESCRIPTIVE = re.compile(
     r"Xmp\.(xmp\.(Rating|Label)|(dc|photoshop|iptc|iptcExt|xmpRights|digiKam|mwg-rs|MP)\..*)"
 )
 _TECHNICAL = re.compile("date|format|ColorMode|ICCProfile|Ancestors|History|Digest", re.IGNORECASE)
-
-
-def take_out_ours(data: exiv2.XmpData, note: Note) -> Note:
-    """Leaves the user's own keywords, each once. Returns the note without the deleted copies."""
-    copies = {}
-    for field in WRITTEN:
-        entries = texts(data, field.key)
-        present = set(map(identity, entries))
-        copies[field.key] = [c for c in note.copies.get(field.key, ()) if identity(c) in present]
-        for ours in note.added_to(field.key):
-            # A manager may have saved ours in the other Unicode form.
-            if alike := [own for own in entries if identity(own) == identity(ours)]:
-                entries.remove(ours if ours in alike else alike[-1])
-        once: dict[str, str] = {}
-        for entry in entries:
-            once.setdefault(unicodedata.normalize("NFC", entry), entry)
-        set_texts(data, field.key, field.kind, list(once.values()))
-    return replace(note, copies=copies)
+_OF_ONE_FILE = re.compile("Region|SidecarForExtension|UniqueID")
+"""A face's box is a place in one file's pixels, which the other may have turned or cropped."""
+_TIME_AND_PLACE = re.compile(
+    r"Xmp\.(exif\.(GPS.*|DateTimeOriginal)|photoshop\.DateCreated|xmp\.CreateDate)"
+)
 
 
 def with_keywords(
-    data: exiv2.XmpData,
-    note: Note,
-    hidden: Sequence[exiv2.XmpData],
-    wanted: Mapping[str, Sequence[str]],
+    data: exiv2.XmpData, found: Sequence[Keyword], edits: Edits, classes: Sequence[Keyword]
 ) -> Note:
-    """Gives every field all the user's keywords, and then ours that are `wanted` there."""
-    nested = [keyword for source in (data, *hidden) for keyword in nested_keywords(source)]
-    flat = [k for source in (data, *hidden) for k in FLAT.keywords(texts(source, FLAT.key))]
-    found = distinct(nested, flat)
-    known = {*note.seen, *echoes(data, note, nested)}
-    classes, copies = {}, {}
+    """Gives every field the user's keywords among those `found`, and then our classes."""
+    theirs, held = list(filter(edits.are_users, found)), identities_in(data)
+    ours, copies = {}, {}
     for field in WRITTEN:
-        copied = set(map(identity, note.copies.get(field.key, ())))
-        theirs = texts(data, field.key)
-        entries = list(theirs)
-        for keyword in found:
-            is_due = identity(*keyword) not in known or identity(field.entry(keyword)) in copied
-            if is_due and not _holds(field, entries, keyword):
-                entries.append(field.entry(keyword))
-        copies[field.key] = entries[len(theirs) :]
-        ours = wanted.get(field.key, ())
-        classes[field.key] = [own for own in ours if not _holds(field, entries, (own,))]
-        set_texts(data, field.key, field.kind, entries + classes[field.key])
-    seen = sorted(identity(*keyword) for keyword in found)
-    return Note(classes, copies, seen, note.inherited)
+        entries = texts(data, field.key)
+        copies[field.key] = _add(field, entries, theirs)
+        ours[field.key] = _add(field, entries, (_spelled(field, keyword) for keyword in classes))
+        set_texts(data, field.key, field.kind, entries)
+    deleted = {
+        name: [key for key, names in held.items() if name in names]
+        for name in sorted(edits.deleted)
+        if not is_internal(name)
+    }
+    echoes = sorted(edits.echoes & {identity(*keyword) for keyword in found})
+    return Note(ours, copies, sorted(identity(*keyword) for keyword in theirs), deleted, echoes)
+
+
+def _spelled(field: Field, ours: Keyword) -> Keyword:
+    """A doubtful class must not turn up in a search for that class."""
+    if field is FLAT:
+        return (DOUBTFUL if ours[0] == DOUBTFUL else ours[-1],)
+    return tuple(map(as_one_level, ours))
+
+
+def _add(field: Field, entries: list[str], keywords: Iterable[Keyword]) -> list[str]:
+    """Returns the entries that were lacking."""
+    n_before = len(entries)
+    for keyword in keywords:
+        if {identity(*keyword), identity(field.entry(keyword))}.isdisjoint(map(identity, entries)):
+            entries.append(field.entry(keyword))
+    return entries[n_before:]
+
+
+def of_the_shot(raws_sidecar: exiv2.XmpData) -> exiv2.XmpData:
+    """What holds for the JPEG too. Orientation, crop and development are the RAW file's alone."""
+    shared = exiv2.XmpData()
+    for name, parts in by_property(raws_sidecar).items():
+        is_said = _is_descriptive(name) and not _OF_ONE_FILE.search(name)
+        if is_said or name in KEYWORD_KEYS or _TIME_AND_PLACE.fullmatch(name):
+            for key in parts:
+                shared.add(raws_sidecar[key])
+    return shared
 
 
 def with_inherited(
@@ -94,9 +100,7 @@ def with_inherited(
     taken, copied = {*by_property(data), *edited, *KEYWORD_KEYS}, {}
     for source in (shadowed, embedded):
         for name, parts in by_property(source).items():
-            suits = source is shadowed or (
-                _DESCRIPTIVE.fullmatch(name) and not _TECHNICAL.search(name)
-            )
+            suits = source is shadowed or _is_descriptive(name)
             if suits and name not in taken and not name.startswith("Xmp.cssc."):
                 taken.add(name)
                 copied[name] = digest(parts)
@@ -105,20 +109,5 @@ def with_inherited(
     return edited | copied
 
 
-def _holds(field: Field, entries: Sequence[str], keyword: Keyword) -> bool:
-    spellings = {identity(*keyword), identity(field.entry(keyword))}
-    return not spellings.isdisjoint(map(identity, entries))
-
-
-def echoes(data: exiv2.XmpData, note: Note, nested: Sequence[Keyword]) -> set[str]:
-    """Our last class, as a manager repeats it in other fields and in the photo when it saves.
-
-    A vague note does not say which keywords the user had before, so it needs a sign of such a save.
-    """
-    ours = [k for field in WRITTEN for k in field.keywords(note.classes.get(field.key, ()))]
-    names = {identity(*keyword) for keyword in ours}
-    if note.is_vague and names.isdisjoint(identity(*own) for own in in_other_fields(data)):
-        return set()
-    # A flat `cat` is the last level of our `doubtful|cat`; in the other fields, the user's word.
-    levels = {identity(level) for keyword in ours for level in keyword}
-    return names | (levels - {identity(*keyword) for keyword in nested})
+def _is_descriptive(name: str) -> bool:
+    return bool(_DESCRIPTIVE.fullmatch(name)) and not _TECHNICAL.search(name)

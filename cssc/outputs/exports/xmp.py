@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +15,10 @@ from cssc.catalog.names import without_ending
 from cssc.catalog.table import Item
 from cssc.endings import is_raw
 from cssc.errors import UnreadableError, UserError
+from cssc.outputs.exports.edits import Edits, take_out_ours
 from cssc.outputs.exports.embedded import embedded_in
-from cssc.outputs.exports.keywords import (
-    DIGIKAM,
-    DOUBTFUL,
-    FLAT,
-    KEYWORD_KEYS,
-    LIGHTROOM,
-    WRITTEN,
-    as_one_level,
-)
-from cssc.outputs.exports.merging import take_out_ours, with_inherited, with_keywords
+from cssc.outputs.exports.keywords import DOUBTFUL, KEYWORD_KEYS, WRITTEN, Keyword, keywords_in
+from cssc.outputs.exports.merging import of_the_shot, with_inherited, with_keywords
 from cssc.outputs.exports.note import Note, note_in
 from cssc.outputs.exports.properties import by_property, read_sidecar, write_sidecar
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
@@ -38,13 +32,16 @@ class _Sidecar(NamedTuple):
     """The files that it speaks for; a Live Photo's still comes first."""
     shadowed: Path | None = None
     """An IMG.xmp, which managers no longer read once there is this IMG.jpg.xmp."""
+    is_beside_raw: bool = False
+    """Whether the shadowed one is another file's, a RAW file's."""
 
 
 def export_sidecars(verdicts: Verdicts) -> None:
-    n_written, problems = 0, []
+    n_written, n_withheld, problems = 0, 0, []
     for sidecar in track(list(_sidecars(verdicts)), "writing sidecars"):
         try:
-            n_written += _update(sidecar, verdicts.levels)
+            has_changed, n_deleted = _update(sidecar, verdicts.levels)
+            n_written, n_withheld = n_written + has_changed, n_withheld + n_deleted
         except UnreadableError as error:
             require_present(verdicts.source, (own.item for own in verdicts.files))
             problems.append(str(error))
@@ -54,6 +51,12 @@ def export_sidecars(verdicts: Verdicts) -> None:
         *(n_written, verdicts.source, sum(sure), sure.count(False)),
         DOUBTFUL,
     )
+    if n_withheld:
+        log.info(
+            "%d keywords were left out, since you deleted them from their sidecars."
+            " To have one again, add it there",
+            n_withheld,
+        )
     if problems := list(dict.fromkeys(problems)):
         raise UserError(
             f"{len(problems)} sidecars were left as they are: {'; '.join(problems[:3])}"
@@ -73,6 +76,7 @@ def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
     for stem, items in namesakes.items():
         if not (judged := [by_path[item.file] for item in items if item.file in by_path]):
             continue
+        has_raw = any(is_raw(item.file) for item in items)
         twins = twins_among(items) if len(items) > 1 else []
         shared, raws = (
             _existing(verdicts.source / stem),
@@ -92,7 +96,9 @@ def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
             original = verdicts.source / verdict.item.file
             if (own := _existing(original)) or verdict not in users:
                 shadowed = shared if twins or not raws or verdict in raws else None
-                yield _Sidecar(own or Path(f"{original}.xmp"), verdict, [original], shadowed)
+                place = own or Path(f"{original}.xmp")
+                is_beside_raw = has_raw and not is_raw(verdict.item.file)
+                yield _Sidecar(place, verdict, [original], shadowed, is_beside_raw)
 
 
 def _existing(name: Path) -> Path | None:
@@ -100,43 +106,42 @@ def _existing(name: Path) -> Path | None:
     return next((place for place in places if place.exists()), None)
 
 
-def _our_keywords(verdict: Verdict, levels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """By field. A doubtful class must not turn up in a search for that class."""
-    entries: dict[str, list[str]] = {field.key: [] for field in WRITTEN}
-    for name, is_sure in verdict.names:
-        keyword = levels.get(name, [name])
-        nested = map(as_one_level, keyword if is_sure else (DOUBTFUL, keyword[-1]))
-        entries[LIGHTROOM.key].append(LIGHTROOM.entry(path := tuple(nested)))
-        entries[DIGIKAM.key].append(DIGIKAM.entry(path))
-        entries[FLAT.key].append(keyword[-1] if is_sure else DOUBTFUL)
-    return {key: list(dict.fromkeys(own)) for key, own in entries.items()}
+def _our_keywords(verdict: Verdict, levels: Mapping[str, Sequence[str]]) -> list[Keyword]:
+    named = ((tuple(levels.get(name, [name])), is_sure) for name, is_sure in verdict.names)
+    return [keyword if is_sure else (DOUBTFUL, keyword[-1]) for keyword, is_sure in named]
 
 
-def _update(sidecar: _Sidecar, levels: Mapping[str, Sequence[str]]) -> bool:
-    """Whether it had to change."""
+def _update(sidecar: _Sidecar, levels: Mapping[str, Sequence[str]]) -> tuple[bool, int]:
+    """Whether it had to change, and how many of our keywords the user has deleted from it."""
     data = read_sidecar(sidecar.path)
     before, earlier = by_property(data), note_in(data, sidecar.path)
     if not earlier and not sidecar.verdict.label:
-        return False
-    note = take_out_ours(data, earlier or Note())
-    hidden, inherited = [embedded_in(path) for path in sidecar.media], note.inherited
+        return False, 0
+    note, hidden = earlier or Note(), [embedded_in(path) for path in sidecar.media]
+    edits, inherited = take_out_ours(data, note, hidden), note.inherited
     if not before or (note.is_vague and _may_be_ours(data)):
         inherited = {}
+    found, ours = keywords_in([data, *hidden]), _our_keywords(sidecar.verdict, levels)
+    allowed = list(filterfalse(edits.forbid, ours))
     if inherited is not None:
-        shadowed = _users_part(sidecar.shadowed) if sidecar.shadowed else exiv2.XmpData()
+        shadowed, its_edits = _users_part(sidecar)
         inherited = with_inherited(data, inherited, shadowed, hidden[0])
-        hidden.insert(0, shadowed)
-    note = with_keywords(data, note, hidden, _our_keywords(sidecar.verdict, levels))
-    replace(note, inherited=inherited).put_into(data)
+        together = keywords_in([data, shadowed, *hidden])
+        found = [one for one in together if one in found or its_edits.are_users(one)]
+        allowed = list(filterfalse(its_edits.forbid, allowed))
+    replace(with_keywords(data, found, edits, allowed), inherited=inherited).put_into(data)
     if changed := by_property(data) != before:
         write_sidecar(sidecar.path, data)
-    return changed
+    return changed, len(ours) - len(allowed)
 
 
-def _users_part(sidecar: Path) -> exiv2.XmpData:
-    data = read_sidecar(sidecar)
-    take_out_ours(data, note_in(data, sidecar) or Note())
-    return data
+def _users_part(sidecar: _Sidecar) -> tuple[exiv2.XmpData, Edits]:
+    """Of the sidecar that it shadows, if any."""
+    if not sidecar.shadowed:
+        return exiv2.XmpData(), Edits(set(), set())
+    data = read_sidecar(sidecar.shadowed)
+    edits = take_out_ours(data, note_in(data, sidecar.shadowed) or Note(), [])
+    return of_the_shot(data) if sidecar.is_beside_raw else data, edits
 
 
 def _may_be_ours(users_part: exiv2.XmpData) -> bool:
