@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cssc.arrays import Array
+from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION, FeatureSpace
 from cssc.files import digest, write_bytes
@@ -62,6 +63,13 @@ class FeatureCache:
         """The contents that no further try would decode, each with the cause."""
         causes = ((key, cause.decode(errors="replace")) for key, cause in self.failures.read(keys))
         return {key: cause for key, cause in causes if not _NOT_THE_FILES_FAULT.search(cause)}
+
+    def close_ups_of_subjects(self, catalog: Catalog) -> Catalog:
+        """They have previews of their own, made along with their panorama's."""
+        boxes = dict(self.subjects.read(set(catalog.keys)))
+        rows = (row for row, key in enumerate(catalog.keys) if key in boxes)
+        items = map(catalog.__getitem__, rows)
+        return Catalog.of(item._replace(box=boxes[item.key].decode()).close_up for item in items)
 
     def add_vocabulary(self, stem: str, centres: Array) -> str:
         """Its name holds its checksum, so counts over two vocabularies can never be mixed."""

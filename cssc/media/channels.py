@@ -1,4 +1,4 @@
-"""A microscope's TIFF, whose pages or planes are channels, as one picture in which each has its colour."""
+"""A microscope's TIFF, whose pages or planes are channels, with a colour for each."""
 
 import colorsys
 from collections.abc import Iterable

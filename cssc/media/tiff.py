@@ -21,7 +21,7 @@ _MODES = {
 }
 _ALPHAS = {EXTRASAMPLE.ASSOCALPHA: "a", EXTRASAMPLE.UNASSALPHA: "A"}
 _PILLOWS_GREYS = "uint8", "uint16", "int16", "int32", "float32"
-_DAMAGE = ValueError, IndexError, KeyError, TypeError, ArithmeticError, struct.error
+_DAMAGE = tifffile.TiffFileError, ValueError, LookupError, TypeError, ArithmeticError, struct.error
 """What tifffile raises for tags that are missing or make no sense."""
 
 
