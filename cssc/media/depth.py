@@ -32,8 +32,8 @@ def _whites(samples: Array, mode: str) -> list[float]:
     if mode == "CMYK":  # Little ink is a pale picture, not a dark one.
         return [1 if is_float else np.iinfo(samples.dtype).max + 1] * 4
     n_colours = len(mode.rstrip("Aa"))
-    top = np.percentile(judged[..., :n_colours], 99.9)  # Sensors have hot pixels.
-    tops = [top] * n_colours + [judged[..., -1].max()] * (len(mode) - n_colours)
+    top = float(np.percentile(judged[..., :n_colours], 99.9))  # Sensors have hot pixels.
+    tops = [top] * n_colours + [float(judged[..., -1].max())] * (len(mode) - n_colours)
     if is_float:
         return [1 if 0.25 < top <= 1 or top <= 0 else top for top in tops]
     return [next((2**bits for bits in _SENSOR_BITS if top < 2**bits), top) for top in tops]
