@@ -1,4 +1,7 @@
-"""report.html: one page that lists every item, and a short edition for Snakemake's report."""
+"""report.html: one page that lists every item, and a short edition for Snakemake's report.
+
+Both are sent on, so neither names any folder outside the data set.
+"""
 
 import base64
 import math
@@ -13,12 +16,17 @@ from urllib.parse import quote
 import jinja2
 
 from cssc.arrays import UNLABELLED
+from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, Catalog
 from cssc.features.cache import FeatureCache
 from cssc.outputs.events import Event, subtitle_files
 from cssc.outputs.findings import Copies, skipped_table
+from cssc.outputs.given_labels import GivenLabels
+from cssc.outputs.originals import ORIGINALS, save_way_to_originals
 from cssc.outputs.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
 from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions
+from cssc.outputs.private_paths import row_names, within, without_folders
+from cssc.outputs.thresholds import EVEN
 from cssc.outputs.visits import Visits
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
@@ -35,6 +43,7 @@ class Report:
     listed: Catalog
     """All, with the skipped ones."""
     copies: Copies
+    labels: GivenLabels
     facts: Mapping[str, str]
     measured: Mapping[str, str] | None
     by_class: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -55,9 +64,10 @@ class Report:
         It links to the subtitles and to the `tables`, which lie beside it.
         """
         embedded, filed = embed_and_file(self.result, self.items, cache, results)
+        way = save_way_to_originals(self.items, source, results) if self._has_files else ""
         data = self._data(range(len(self.items)), embedded, filed, None) | {
             "filesAt": f"{PICTURES.as_posix()}/",
-            "originalsAt": _link(source, results) if self.items[0].key else "",
+            "wayToOriginals": way,
             "subtitles": [
                 (file, quote(os.fsencode(path.as_posix())))
                 for file, path in subtitle_files(self.items, Path()).items()
@@ -66,11 +76,16 @@ class Report:
         curves = {figure.stem.replace("_", " "): _base64(figure.read_bytes()) for figure in figures}
         return self._render(data, figures=curves, tables=[table.name for table in tables])
 
-    def short(self, cache: FeatureCache, whole: Path) -> str:
+    def short(self, cache: FeatureCache) -> str:
         rows = even_sample(self.result, _SHORT_ITEMS)
         pictures = dict(pictures_of(self.items.take(rows).close_ups(), cache))
         data = self._data(rows, shrunk(pictures, _SHORT_PICTURE_BYTES), {}, _SHORT_LISTS)
-        return self._render(data, whole=whole)
+        return self._render(data, is_short=True)
+
+    @property
+    def _has_files(self) -> bool:
+        """A feature table has none."""
+        return bool(self.items[0].key)
 
     def _data(
         self,
@@ -93,6 +108,9 @@ class Report:
             ]
             return {"total": len(everything), "entries": kept[:limit]}
 
+        def lines(entries: Sequence[Any]) -> dict[str, Any]:
+            return {"total": len(entries), "entries": entries[:limit]}
+
         def shown(keys: Sequence[str]) -> dict[str, Any]:
             embedded = {p: _base64(pictures[k]) for p, k in enumerate(keys) if k in pictures}
             return {
@@ -102,14 +120,12 @@ class Report:
 
         boxes = {place: box for place, box in enumerate(items.columns["box"]) if box and not limit}
         close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
-        skipped = skipped_table(self.listed).rows
-        remarks = [
-            (" and ".join(filter(None, own[:2])), own.said, own.reason) for own in result.remarks
-        ]
+        paths = [result.paths[row] for row in rows]
         return {
             "classes": result.classes,
             "doubtBelow": result.doubt_below,
-            "paths": [result.paths[row] for row in rows],
+            "hasFiles": self._has_files,
+            "paths": paths if self._has_files else row_names(paths),
             "predicted": [result.predicted[row] for row in rows],
             "confidence": [result.confidence[row] for row in rows],
             "given": [int(result.given[row]) for row in rows],
@@ -126,8 +142,9 @@ class Report:
             "unusual": [places[r] for r in result.most_unusual() if r in places][:_MOST_UNUSUAL],
             "suspects": listed(self._suspects()),
             "duplicates": listed(self._duplicates()),
-            "skipped": {"total": len(skipped), "entries": skipped[:limit]},
-            "remarks": {"total": len(remarks), "entries": remarks[:limit]},
+            "suspectWindows": lines(self._suspect_windows()),
+            "skipped": lines(self._skipped()),
+            "remarks": lines(self._remarks()),
         }
 
     def _timelines(self, limit: int | None) -> dict[str, Any]:
@@ -147,14 +164,32 @@ class Report:
 
     def _suspects(self) -> Iterable[tuple[str, Sequence[int]]]:
         result = self.result
-        for row, instead in zip(result.suspect_labels, result.suspect_classes, strict=True):
-            said, thinks = (result.class_name(own) for own in (result.predicted[row], instead))
-            yield f"Labelled “{said}”; the model thinks “{thinks}”", [row]
+        for row, instead in self.labels.suspect_rows.items():
+            yield _against(*map(result.class_name, (result.predicted[row], instead))), [row]
         for a, b, same in result.suspect_pairs:
             said, thinks = ("the same", "different") if same else ("different", "the same")
             yield f"Said to be {said}; the model thinks {thinks}", [a, b]
         for chain in result.contradictions:
             yield "Each is the same as the next, yet the ends differ", chain
+
+    def _suspect_windows(self) -> list[tuple[str, Span, str]]:
+        suspects = self.labels.suspect_windows
+        return [(file, span, _against(said, thinks)) for file, span, said, thinks in suspects]
+
+    def _skipped(self) -> list[tuple[str, str]]:
+        rows = skipped_table(self.listed).rows
+        names = row_names([path for path, _ in rows])
+        return [(name, without_folders(why)) for name, (_, why) in zip(names, rows, strict=True)]
+
+    def _remarks(self) -> list[tuple[str, str, str]]:
+        if not (remarks := self.result.remarks):
+            return []
+        typed = (path for remark in remarks for path in remark[:2])
+        shown = within(typed, self.listed.ids)
+        return [
+            (" and ".join(shown[path] for path in (a, b) if path), said, without_folders(reason))
+            for a, b, said, reason in remarks
+        ]
 
     def _duplicates(self) -> Iterable[tuple[str, Sequence[int]]]:
         for text, groups in zip(("Identical", "Nearly identical"), self.copies, strict=True):
@@ -182,16 +217,14 @@ class Report:
             table=table,
             n_unnamed=result.predicted.count(UNLABELLED),
             max_contradictions=MAX_CONTRADICTIONS,
+            even=EVEN,
+            originals_file=ORIGINALS.as_posix(),
             **more,
         )
 
 
-def _link(folder: Path, start: Path) -> str:
-    """Relative, so that it holds when both are moved, unless they are on two Windows drives."""
-    folder, start = folder.resolve(), Path(os.path.abspath(start))
-    if folder.anchor != start.anchor:
-        return folder.as_uri() + "/"
-    return quote(os.fsencode(Path(os.path.relpath(folder, start)).as_posix())) + "/"
+def _against(said: str, thinks: str) -> str:
+    return f"Labelled “{said}”; the model thinks “{thinks}”"
 
 
 def _base64(content: bytes) -> str:

@@ -17,6 +17,7 @@ from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.media import playback
 from cssc.media.images import brightened, read_image
 from cssc.outputs.events import SUBTITLES, subtitle_files
+from cssc.outputs.originals import ORIGINALS
 from cssc.outputs.pictures import PICTURES
 from cssc.packs import Location
 from cssc.review.session import Session
@@ -98,7 +99,7 @@ def preview_routes(session: Session) -> Blueprint:
         source = dataset.source.resolve()
         inside = path.relative_to(source).as_posix() if path.is_relative_to(source) else ""
         is_result = (
-            path in (report, *tables)
+            path in (report, results / ORIGINALS, *tables)
             or (path.is_relative_to(results / SUBTITLES) and path.suffix == ".vtt")
             or path.parent.parent == results / PICTURES
         )

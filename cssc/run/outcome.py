@@ -21,14 +21,16 @@ from cssc.files import csv_text, write_text
 from cssc.outputs import events, findings
 from cssc.outputs.by_class import measured_by_class
 from cssc.outputs.by_file import Listed
+from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.measurement import classes_by_content, describe_latest
 from cssc.outputs.measurement_file import load_measurements
+from cssc.outputs.originals import ORIGINALS
 from cssc.outputs.predictions import COLUMNS, Predictions
 from cssc.outputs.report import Report
 from cssc.outputs.visits import Visits, sequences_csv
 from cssc.outputs.workbook import workbook
 from cssc.run.dataset import Dataset
-from cssc.run.results import REPORT, wanted_files
+from cssc.run.results import wanted_files
 
 _PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
 _LABELLING = {"folder_labels", "label_pattern", "classes", "max_per_class"}
@@ -61,8 +63,8 @@ class Outcome:
         events.deliver_subtitles(self._stretches, subtitles, self.predictions.doubt_below)
         events.withdraw_subtitles(folder, subtitles.values())
         if short_report:
-            write_text(short_report, self._report.short(self.dataset.cache, folder / REPORT))
-        return [*written, *subtitles.values()]
+            write_text(short_report, self._report.short(self.dataset.cache))
+        return [*written, *subtitles.values(), *filter(Path.exists, [folder / ORIGINALS])]
 
     def predictions_csv(self) -> str:
         return csv_text(COLUMNS, self.listed.predictions.rows())
@@ -157,15 +159,17 @@ class Outcome:
         measurements = load_measurements(self.dataset.places.folder, self.dataset.has_tags)
         classes = classes_by_content(found, self.features.catalog) if measurements else {}
         shown = self.listed.predictions, self.listed.items, self.features.listed, self._copies
+        labels = GivenLabels.of(self.listed.predictions, found, self.features.catalog)
         measured = (
             describe_latest(measurements, classes),
             measured_by_class(measurements, found, classes),
         )
         timed = self._stretches, self._visits
-        return Report(self.dataset.title, *shown, self._facts(), *measured, self.proofs, *timed)
+        title, facts = self.dataset.title, self._facts()
+        return Report(title, *shown, labels, facts, *measured, self.proofs, *timed)
 
     def _facts(self) -> dict[str, str]:
-        """For the report's list of settings."""
+        """For the report's list of settings. Files and folders go by their names alone."""
         dataset, options, space = self.dataset, self.dataset.options, self.features.space
         features = (f"{own.name} (version {own.version})" for own in space.descriptors.values())
         trust = zip(space.scalings if space.blocks else (), self.predictions.weights, strict=False)
@@ -180,19 +184,24 @@ class Outcome:
             f"K = {options.n_neighbors}, σ = {options.sigma or 'from the data'}"
         )
         facts = {
-            "Data": dataset.source,
+            "Data": dataset.source.name,
             "Solver": "tags"
             if dataset.has_tags
             else f"BeliefCSSC, {'closed' if options.closed else 'open'} set",
             "Features": ", ".join(features) or "the data set's own table",
             "Trust": ", ".join(f"{name} {weight:.0%}" for name, weight in trust),
             "Windows": self.features.catalog.has_windows and f"{self.features.catalog.window:g} s",
-            "Sorter": options.sorter,
+            "Sorter": Path(options.sorter).name,
             "Names": options.names and f"{', '.join(options.names)}; matched by {SIGLIP.model}",
-            "Model": model and f"{model.model}, revision {model.revision[:12]}",
+            "Model": model and f"{_model_name(model.model)}, revision {model.revision[:12]}",
             "Vocabularies": ", ".join(space.vocabularies.values()),
             "Labels": ", ".join(f"{key}: {own}" for key, own in labelling if own not in ([], "")),
             "Curves": self.curves and curves,
             "Versions": f"cssc {__version__}, Python {platform.python_version()}, {versions}",
         }
         return {heading: str(fact) for heading, fact in facts.items() if fact}
+
+
+def _model_name(model: str) -> str:
+    """One on the hub keeps its maker."""
+    return Path(model).name if Path(model).is_absolute() else model

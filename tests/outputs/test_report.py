@@ -1,5 +1,7 @@
 import io
 import re
+import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,13 +9,17 @@ import pytest
 from helpers import write_photo
 from PIL import Image
 from playwright.sync_api import expect
-from review.hands import expect_no_overflow, is_cut_off, retype
+from review.hands import expect_no_overflow, is_cut_off, press, retype
+from review.test_timeline import write_fading
 
 from cssc.catalog.table import CLIP, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.files import digest
 from cssc.outputs import pictures
+from cssc.outputs.by_file import Listed
+from cssc.outputs.events import find_stretches
 from cssc.outputs.findings import Copies
+from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.predictions import Predictions
 from cssc.outputs.report import Report
 
@@ -49,14 +55,14 @@ def open_report(page, folder, paths, classes=("a", "b"), n_identical=0, box="", 
     close_up = encoded("JPEG", size=(6, 6))
     cache.previews.add({item.close_up.key: close_up for item in items if box})
     listed = Catalog.of([*items, Item(HOSTILE[0], SKIPPED, problem=HOSTILE[1])])
-    report = Report(
-        HOSTILE[1], result, listed.usable(), listed, Copies.of(keys, []), {"Data": HOSTILE[0]}, None
-    )
+    usable = listed.usable()
+    found = Copies.of(keys, []), GivenLabels.of(result, result, usable)
+    report = Report(HOSTILE[1], result, usable, listed, *found, {"Data": HOSTILE[0]}, None)
     (folder / "out").mkdir(exist_ok=True)
     html = report.whole(cache, folder / "my photos #1", folder / "out", [])
     (folder / "out/report.html").write_text(html, encoding="utf-8")
     page.goto((folder / "out/report.html").as_uri())
-    return SimpleNamespace(html=html, short=lambda: report.short(cache, folder))
+    return SimpleNamespace(html=html, short=lambda: report.short(cache))
 
 
 def test_hostile_names_stay_text_and_no_list_is_cut_silently(page, tmp_path):
@@ -68,7 +74,7 @@ def test_hostile_names_stay_text_and_no_list_is_cut_silently(page, tmp_path):
     names = page.locator("#table td:first-child").all_text_contents()
     assert names == ["Of no named class", *HOSTILE]
     assert page.locator("#skipped td").all_text_contents() == HOSTILE[:2]
-    assert page.locator("script").count() == 2
+    assert page.locator("script").count() == 3
     expect(page.locator("#duplicates")).to_contain_text("Identical, yet in different classes")
     expect(page.locator("#suspects")).to_contain_text("the model thinks “{{ 7*7 }}")
     for section, left, count in (("#duplicates", 3, 15), ("#suspects", 92, 1 + 220 + 11)):
@@ -159,13 +165,88 @@ def test_the_unusual_come_as_close_ups_with_the_whole_one_key_away(page, tmp_pat
     expect(page.locator("#enlarged img")).to_have_js_property("naturalWidth", 6)
 
 
+def test_back_closes_the_picture_and_a_missing_original_is_named(page, tmp_path):
+    paths = ["Été.png", "Tromsø.png", "e\u0301te\u0301s.heic", *(f"{n}.png" for n in range(40))]
+    write_photo(tmp_path / "my photos #1" / paths[0], "down", 0)
+    made = open_report(page, tmp_path, paths, thresholds={"a": 0.1})
+    assert "my photos" not in made.html
+    assert "my%20photos" not in made.html
+    expect(page.locator("#accuracy")).to_contain_text("threshold of “a” was lowered to 10%")
+    for _ in range(2):
+        page.locator("#table").get_by_role("link", name="a", exact=True).click()
+        page.wait_for_function("() => scrollY > 100", timeout=5000)
+        page.evaluate("scrollTo(0, 0)")
+    viewer, tiles = page.locator("#viewer"), page.locator("#galleries .tile")
+    retype(page, "#search", "tromso")
+    expect(tiles).to_have_count(1)
+    retype(page, "#search", "ete")
+    tiles.first.click()
+    expect(viewer.locator("img")).to_have_js_property("naturalWidth", 48)
+    page.go_back()
+    expect(viewer).to_be_hidden()
+    expect(tiles).to_have_count(2)
+    page.go_forward()
+    expect(viewer.get_by_role("link")).to_be_visible()
+    press(page, "Escape")
+    page.wait_for_function("() => !history.state")
+    tiles.last.click()
+    expect(viewer).to_contain_text("moved, or this browser cannot show its format")
+
+    def expect_no_original(address, words):
+        page.goto("about:blank")
+        page.goto(f"{address}#search=ete")
+        tiles.first.click()
+        expect(viewer).to_contain_text(words)
+        expect(viewer.locator("img")).to_have_js_property("naturalWidth", 8)
+        expect(viewer.get_by_role("link")).to_have_count(0)
+
+    (tmp_path / "my photos #1" / paths[0]).unlink()
+    expect_no_original((tmp_path / "out/report.html").as_uri(), "The original was not found")
+    earlier = shutil.copy(tmp_path / "out/report.html", tmp_path / "out/earlier.html")
+    open_report(page, tmp_path, paths[:5])
+    expect_no_original(earlier.as_uri(), "not with this copy")
+
+
+def test_spans_count_as_labels_and_next_goes_on_from_the_playing(page, tmp_path):
+    write_fading(tmp_path / "a.mp4", 0)
+    windows = [Item("a.mp4", CLIP, content="0" * 32, start=s, end=s + 2) for s in range(0, 8, 2)]
+    found = Predictions(
+        *([own.id for own in windows], ["x", "y"], [0, 0, 1, 0], [1.0] * 4, [True] * 3 + [False]),
+        **{"suspect_labels": [2], "suspect_classes": [0], "suspect_scores": [0.9]},
+        **dict.fromkeys(("unusualness", "presence"), [1.0] * 4),
+    )
+    for is_by_file, start, after in (
+        (False, ".timeline button", "0:04 y"),
+        (True, "#suspects td button", "0:06 x"),
+    ):
+        catalog = replace(Catalog.of(w._replace(length=8) for w in windows), is_by_file=is_by_file)
+        listed = Listed.of(found, catalog, {})
+        labels = GivenLabels.of(listed.predictions, found, catalog)
+        shown = listed.predictions, listed.items, catalog, Copies([], []), labels
+        report = Report("", *shown, {}, None, stretches=find_stretches(found, catalog))
+        html = report.whole(FeatureCache(tmp_path), tmp_path, tmp_path, [])
+        (tmp_path / f"{is_by_file}.html").write_text(html, encoding="utf-8")
+        page.goto((tmp_path / f"{is_by_file}.html").as_uri())
+        expect(page.locator("nav")).to_contain_text("3 labels and 0 pairs")
+        expect(page.locator("#suspects")).to_contain_text("Labelled “y”; the model thinks “x”")
+        page.locator(start).first.press("Enter")
+        expect(page.locator("#about")).to_contain_text("0:0")
+        page.wait_for_function("() => document.querySelector('video').played.length")
+        page.locator("video").evaluate(
+            "(video, time) => { video.pause(); video.currentTime = time; }", 5 if is_by_file else 3
+        )
+        press(page, "ArrowRight")
+        expect(page.locator("#about")).to_contain_text(after, timeout=1500)
+
+
 @pytest.mark.slow
 def test_a_million_items_open_and_are_searched(page, tmp_path):
     paths, rng = [f"day {n // 1000}/IMG_{n}.jpg" for n in range(10**6)], np.random.default_rng(0)
     predicted, confidence = rng.integers(-1, 2, 10**6).tolist(), rng.random(10**6).round(4).tolist()
     result = Predictions(paths, ["a", "b"], predicted, confidence, [False] * 10**6)
     items = Catalog.of(Item(own, ROW) for own in paths)
-    report = Report("many", result, items, items, Copies([], []), {}, None)
+    labels = GivenLabels.of(result, result, items)
+    report = Report("many", result, items, items, Copies([], []), labels, {}, None)
     html = report.whole(FeatureCache(tmp_path), tmp_path, tmp_path, [])
     (tmp_path / "report.html").write_text(html, encoding="utf-8")
     page.goto((tmp_path / "report.html").as_uri(), timeout=120_000)

@@ -12,6 +12,7 @@ from cssc.catalog.listing import list_folder
 from cssc.catalog.table import Catalog
 from cssc.features.matrix import Features
 from cssc.features.space import FeatureSpace
+from cssc.outputs.originals import ORIGINALS
 from cssc.research.demo import write_clip
 from cssc.review.app import create_app
 from cssc.review.feed import Stage
@@ -124,6 +125,9 @@ def test_only_items_are_served_and_clips_loop(start, tmp_path):
     ):
         assert client.get(path).status_code == 404
     assert client.get(f"/files{tmp_path}/in/0.png").status_code == 200
+    (way := tmp_path / "out" / ORIGINALS).parent.mkdir(parents=True, exist_ok=True)
+    way.touch()
+    assert client.get(f"/files{way}").mimetype == "text/javascript"
     for value in ("", "a\nb", 7, "x" * 999):
         assert post(client, "label", [known["0.png"]], value).status_code == 400
 

@@ -5,7 +5,7 @@ const data = JSON.parse(byId("data").textContent);
 const clips = new Set(data.clips);
 const CONTROLS = ["search", "class", "order", "doubtful"];
 const [MAX_NAME, MANY_ITEMS, PAUSE_MS] = [44, 100_000, 300];
-let enlarged = null;
+const originalsAt = window.waysToOriginals?.[data.wayToOriginals] ?? "";
 
 // Always listeners: a handler property such as `onkeydown` cancels its event by returning false.
 function element(tag, { on = {}, ...properties } = {}, ...children) {
@@ -23,7 +23,8 @@ const about = (row, number) => saidOf(row).find(([own]) => own === number) ?? sa
 const isDoubtful = ([number, confidence]) => number >= 0 && confidence < data.doubtBelow;
 const fileOf = (row) => (data.spans[row] ? data.paths[row].replace(/#t=[\d.,]+$/, "") : data.paths[row]);
 const fragment = (row) => (data.spans[row] ? `#t=${data.spans[row]}` : "");
-const original = (row) => data.originalsAt && data.originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/");
+const original = (row) => originalsAt && originalsAt + fileOf(row).split("/").map(encodeURIComponent).join("/");
+const isShortcut = ({ altKey, ctrlKey, metaKey }) => altKey || ctrlKey || metaKey;
 const percent = (share) => `${Math.floor(Math.round(1e4 * share) / 100)}%`;
 
 function verdict(said) {
@@ -55,39 +56,6 @@ function tilePicture(row) {
   return element("span", { className: "picture", row }, picture);
 }
 
-// Of a recording, the caption follows the playing.
-function enlarge(rows, place, seconds = data.spans[rows[place]]?.[0] ?? 0) {
-  const row = rows[place];
-  const [path, caption] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" })];
-  const link = original(row) ? element("a", { href: original(row) + fragment(row) }, "Open the original") : "";
-  const say = (name, words) => caption.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
-  if (saidOf(row).length > 1) say(withNames(row));
-  else say(classTitle(data.predicted[row]), data.predicted[row] < 0 ? "" : verdict(about(row)));
-  let picture = image(row, original(row), preview(row));
-  if (clips.has(row) && original(row)) {
-    const giveUp = () => picture.isConnected && byId("enlarged").firstChild.replaceWith(framed(image(row, preview(row)), data.boxes[row]));
-    const loadedmetadata = () => picture.videoWidth || giveUp();
-    picture = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], on: { error: giveUp, loadedmetadata }, src: original(row) });
-    const playhead = new Playhead(picture, seconds, (now) => {
-      if (!data.spans[row]) return;
-      const [start, end] = data.spans[row];
-      const current = rows[placeAt(rows, fileOf(row), now)] ?? row;
-      path.textContent = data.paths[current];
-      link.href = `${original(row)}#t=${data.spans[current].map((own) => own + playhead.origin)}`;
-      picture.parentNode.classList.toggle("elsewhen", now < start || now >= end);
-      say(...captionAt(fileOf(row), now));
-    });
-  }
-  byId("enlarged").replaceChildren(framed(picture, data.boxes[row]), path, element("p", {}, caption, " ", link));
-  enlarged = { rows, place };
-  if (!byId("viewer").open) byId("viewer").showModal();
-}
-
-function turn(step) {
-  const { rows, place } = enlarged;
-  enlarge(rows, (place + step + rows.length) % rows.length);
-}
-
 // A long name wraps after its underscores and slashes, rather than inside a word.
 const wrappable = (text) => text.split(/(?<=[_/])/).flatMap((part) => [element("wbr"), part]).slice(1);
 
@@ -105,7 +73,7 @@ function tile(rows, place, number) {
   const name = folders.pop();
   return element(
     "button",
-    { className: `tile ${look}`, title: data.paths[row], on: { click: () => enlarge(rows, place) } },
+    { className: `tile ${look}`, title: data.paths[row], on: { click: () => browse(rows, place) } },
     tilePicture(row),
     element("span", { className: "verdict" }, number === undefined ? withNames(row) : verdict(said)),
     folders.length ? element("span", { className: "folder faint" }, ...wrappable(`${shortened(folders.join("/"))}/`)) : "",
@@ -134,8 +102,13 @@ function paged(holder, entries, make, first, step) {
 }
 
 const gallery = (rows, first, number) => paged(element("div", { className: "gallery" }), rows, (_, place) => tile(rows, place, number), first, 200);
-const table = (lines) => paged(element("table"), lines, (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell))), 20, 500);
+const table = (lines) => paged(element("table", { className: "lines" }), lines, (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell))), 20, 500);
 const groups = (entries) => paged(element("div", { className: "groups" }), entries, ([text, rows]) => element("div", {}, note(text), gallery(rows, 12)), 20, 100);
+
+function suspectWindow([file, [start, end], text]) {
+  const moment = element("button", { on: { click: () => play(file, start) } }, `${clock(start)} to ${clock(end)}`);
+  return [file, moment, text];
+}
 
 function showList(id, { total, entries }, make) {
   if (entries.length < total) byId(id).append(note(`This edition has ${entries.length} of the ${total.toLocaleString()}.`));
@@ -143,8 +116,11 @@ function showList(id, { total, entries }, make) {
 }
 
 const [UNLIKE, PART, SAME_NAME, SAME_PATH] = [0, 1, 2, Number.MAX_SAFE_INTEGER];
-const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").replaceAll("\\", "/");
-const plainPaths = data.paths.map(plain);
+// Unicode does not take these letters apart, as it does é.
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" };
+const withoutAccents = (text) => text.normalize("NFD").replace(/[\u0300-\u036føłđıßæœ]/g, (letter) => PLAIN_LETTERS[letter] ?? "");
+const plain = (text) => withoutAccents(text.toLowerCase()).replace(/\s+/g, " ").replaceAll("\\", "/");
+const plainPaths = data.paths.map((path) => plain(path.replace(/^…\//, "")));
 
 // Of paths that end as the wanted one does, the one that shares most with it comes first.
 function likeness(wanted, path) {
@@ -224,21 +200,17 @@ byId("controls").addEventListener("input", (event) => {
   else pause = setTimeout(followControls, PAUSE_MS);
 });
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
-byId("previous").addEventListener("click", () => turn(-1));
-byId("next").addEventListener("click", () => turn(1));
-byId("viewer").addEventListener("close", () => byId("viewer").open || byId("enlarged").replaceChildren());
-byId("viewer").addEventListener("keydown", (event) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && !event.target.matches("video")) turn(step);
+addEventListener("keydown", (event) => {
+  if (event.key.toLowerCase() === "w" && !isShortcut(event) && !event.target.matches("#search, select")) byId("whole")?.click();
 });
-addEventListener("keydown", ({ key, target, altKey, ctrlKey, metaKey }) => {
-  if (key.toLowerCase() === "w" && !(altKey || ctrlKey || metaKey || target.matches("#search, select"))) byId("whole")?.click();
-});
+// A link to the address that the page has already raises no hashchange.
+byId("table").addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && byId("items").scrollIntoView());
 addEventListener("hashchange", followAddress);
 addEventListener("pageshow", (event) => event.persisted || followAddress());
 byId("unusual")?.append(gallery(data.unusual, 20));
 byId("groups")?.append(paged(element("div"), data.groups, ([size, rows], place) => element("section", {}, heading(`Group ${place + 1}`, size.toLocaleString()), gallery(rows, 10)), data.classes.length ? 3 : 100, 100));
 showList("suspects", data.suspects, groups);
+showList("suspects", data.suspectWindows, (entries) => table(entries.map(suspectWindow)));
 showList("suspects", data.remarks, table);
 showList("duplicates", data.duplicates, groups);
 showList("skipped", data.skipped, table);

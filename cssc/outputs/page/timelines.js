@@ -1,11 +1,11 @@
-// A bar for each recording, coloured by class. It follows report.js in the page.
+// A bar for each recording, coloured by class. It follows viewer.js in the page.
 const nameOf = (number) => data.classes[number] ?? "No named class";
 const windows = Map.groupBy(Object.keys(data.spans).map(Number), fileOf);
 const subtitles = new Map(data.subtitles);
 
 const stretches = new Map(data.timelines.entries);
 
-const placeAt = (rows, file, seconds) => rows.findIndex((row) => data.spans[row]?.[0] <= seconds && seconds < data.spans[row][1] && fileOf(row) === file);
+const windowAt = (file, seconds) => windows.get(file).find((row) => data.spans[row][0] <= seconds && seconds < data.spans[row][1]);
 const sureness = (number, confidence) => (number < 0 ? "" : `${confidence < data.doubtBelow ? "? " : ""}${percent(confidence)}`);
 
 function captionAt(file, seconds) {
@@ -13,10 +13,13 @@ function captionAt(file, seconds) {
   return [`${clock(Math.floor(seconds))} ${nameOf(number)}`, sureness(number, confidence)];
 }
 
-// A recording that has one row for all of it is played from that.
+// Next and Previous go on from what is playing: by windows or, where the recording is one row, by stretches.
 function play(file, seconds) {
-  const rows = windows.get(file) ?? [];
-  if (rows.length) enlarge(rows, Math.max(placeAt(rows, file, seconds), 0), seconds);
+  if (!windows.has(file)) return;
+  const rows = windows.get(file);
+  const starts = (rows.length === 1 && stretches.has(file) ? stretches.get(file) : rows.map((row) => data.spans[row])).map(([start]) => start);
+  const turn = (step, now) => play(file, starts[wrapped(starts.findLastIndex((start) => start <= now) + step, starts)]);
+  enlarge(windowAt(file, seconds) ?? rows[0], turn, seconds);
 }
 
 function stretch(file, length, [start, end, number, confidence]) {
