@@ -182,8 +182,9 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
         checked = track(earlier, "checking the cached features")
         files = ((key, catalog[rows[key]]) for key in checked)
         changed = {key for key, own in files if decodes_anew(own.file, own.kind, revision)}
-        for vectors in folder.parent.glob("*-1.*") if changed else ():
-            PackFolder(vectors).remove(changed)
+        for pattern in ("*-1.*", "subjects-*") if changed else ():
+            for values in folder.parent.glob(pattern):
+                PackFolder(values).remove(changed)
         for start in range(0, len(earlier), _PREVIEWS_AT_ONCE):
             kept = set(earlier[start : start + _PREVIEWS_AT_ONCE]) - changed
             present.add(dict(previews.read(kept)))

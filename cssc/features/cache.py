@@ -51,11 +51,6 @@ class FeatureCache:
         return PackFolder(self.root / f"subjects-{_PANORAMAS_REVISION}")
 
     @property
-    def captures(self) -> PackFolder:
-        """What a file says of its camera and its time, by its content."""
-        return PackFolder(self.root / "captures-1")
-
-    @property
     def failures(self) -> PackFolder:
         return PackFolder(self.root / f"failures-{_FAILURES_REVISION}")
 

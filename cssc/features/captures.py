@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cssc.catalog.table import CLIP, Item
-from cssc.endings import is_raw
+from cssc.endings import RAW, ending_of
 from cssc.features.cache import FeatureCache
 from cssc.packs import PackFolder
 from cssc.progress import track
@@ -28,7 +28,8 @@ def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dic
     packs = PackFolder(cache.root / f"captures-{CAPTURES_VERSION}")
     known, new = dict(packs.read(files.keys())), {}
     for key in track(sorted(files.keys() - known.keys()), "reading the capture times"):
-        of_photo = capture.raw_capture if is_raw(files[key].file) else capture.photo_capture
+        needs_exiv2 = ending_of(files[key].file) in {*RAW, "jxl"}
+        of_photo = capture.raw_capture if needs_exiv2 else capture.photo_capture
         read = capture.clip_capture if files[key].kind == CLIP else of_photo
         with suppress(OSError):
             new[key] = json.dumps(read(folder / files[key].file)).encode()

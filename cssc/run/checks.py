@@ -18,6 +18,7 @@ from cssc.run.dataset import Dataset
 from cssc.run.folder_notes import explain_subfolders
 from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
+from cssc.run.roles import misnamed_role
 from cssc.run.unread_tables import name_unread_tables
 
 _MAX_CLASSES_PRINTED = 30
@@ -52,6 +53,8 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         log.warning("%s: no file has a keyword of yours, in itself or in a sidecar", dataset.name)
     if needs_labels:
         require_classes(dataset, evidence, n_items)
+        if counts and (mistake := misnamed_role(options, counts)):
+            raise UserError(f"{dataset.name}: {mistake}")
     if dataset.origin == "user" and (absent := set(options.classes) - counts.keys()):
         raise UserError(f"{dataset.name} has no class {min(absent)!r}, which config.yaml names")
     # Not every descriptor suits every folder, nor every model a sorter.

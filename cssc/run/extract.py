@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
+from cssc import migrate
 from cssc.catalog.cameras import with_cameras
 from cssc.catalog.companions import folded, twins, without_namesakes
 from cssc.catalog.feature_table import find_table, read_table
@@ -55,6 +56,7 @@ def focus(dataset: Dataset, workers: int) -> None:
     if found:
         log.info("%s: the scene is fixed, so what changes in it counts most", dataset.name)
     wanted = found.boxed(listed).usable().close_ups() if found else Catalog.of([])
+    migrate.decoded_files(dataset.cache.previews, wanted, dataset.source)
     deal(dataset.for_close_ups(), wanted, space.of_close_ups(), workers, "close-ups")
 
 

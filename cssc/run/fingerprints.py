@@ -14,6 +14,7 @@ from cssc.descriptors import (
     WHOLE,
     find_descriptor,
 )
+from cssc.features.captures import CAPTURES_VERSION
 from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
@@ -45,7 +46,7 @@ def of_features(dataset: Dataset) -> str:
     encoder = Encoder.named(options.model) if has_model else None
     sorter = options.sorter and file_digest(Path(options.sorter))
     chosen = options.part(FeatureOptions), "thumbnail" in options.methods, options.tags
-    versions = DECODING_VERSION, DECODER_REVISION, __version__
+    versions = DECODING_VERSION, DECODER_REVISION, CAPTURES_VERSION, __version__
     return digest(asked, encoder, sorter, chosen, DESCRIPTORS, versions)
 
 

@@ -15,6 +15,7 @@ from cssc.files import file_digest, read_json, write_json
 from cssc.outputs.by_file import Listed
 from cssc.outputs.corrections.finding import mark_as_taken
 from cssc.outputs.editions import Edition, edition_files
+from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.predictions import Predictions
 from cssc.outputs.proof_file import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
@@ -57,7 +58,8 @@ def finish(
     book.remember(evidence, predictions.label_of)
     listed = Listed.of(predictions, features.catalog, evidence.labelled_files(features.listed))
     listed = listed.with_companions(features.listed)
-    _summarise(dataset, listed.predictions, len(evidence.overruled))
+    given = GivenLabels.of(listed.predictions, predictions, features.catalog)
+    _summarise(dataset, listed.predictions, given, len(evidence.overruled))
     explain_cameras(dataset, features.catalog)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
@@ -100,7 +102,7 @@ def sort(dataset: Dataset, edition: Edition) -> None:
     sort_items(edition.predictions, edition.catalog, *places, copies=how == "copies")
 
 
-def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
+def _summarise(dataset: Dataset, found: Predictions, given: GivenLabels, n_overruled: int) -> None:
     name, options = dataset.name, dataset.options
     warn_of_remarks(dataset, found.remarks)
     if n_overruled:
@@ -135,10 +137,9 @@ def _summarise(dataset: Dataset, found: Predictions, n_overruled: int) -> None:
             *(name, len(labels), len(found.doubtful)),
             f"; {n_strangers} seem to be of no named class" if n_strangers else "",
         )
-    if found.suspect_labels or not labels:
-        n_suspects = len(found.suspect_labels)
+    if (n_suspects := given.n_suspects) or not labels:
         log.info(
             "%s: %s of the %d labels %s wrong%s",
-            *(name, n_suspects or "none", sum(found.given), "look" if n_suspects > 1 else "looks"),
+            *(name, n_suspects or "none", given.total, "look" if n_suspects > 1 else "looks"),
             ". See suspects.csv, or Suspects in `cssc review`" * bool(n_suspects),
         )

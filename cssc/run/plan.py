@@ -41,7 +41,8 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
     space = _feature_space(dataset, catalog, threads)
     if own := space.encoder:
         migrate.model_vectors(dataset.cache.root, own.model, own.revision, own.identities()[-1])
-    migrate.decoded_files(dataset.cache.previews, catalog, dataset.source)
+    for cached in (dataset.cache.close_ups_of_subjects(catalog), catalog):
+        migrate.decoded_files(dataset.cache.previews, cached, dataset.source)
     if not (space.encoder and space.encoder.is_default):
         space = space.without({DETAILS, PATCHES})
     if PATCHES in space.descriptors:

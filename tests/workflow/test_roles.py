@@ -32,3 +32,5 @@ def test_the_export_asks_what_the_names_do_not_tell(photos, caplog):
     assert exported(photos, background="none", people="none") == ({"animal"}, {"animal"})
     with pytest.raises(cssc.UserError, match=r"--people.*did you mean 'down'"):
         exported(photos, background="across", people="dwon")
+    with pytest.raises(cssc.UserError, match=r"--background.*did you mean 'across'"):
+        cssc.classify(photos, photos.with_name("out"), features="lbp", background="acros")
