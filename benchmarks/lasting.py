@@ -14,7 +14,7 @@ from benchmarks.everyday_cases import CLUTTER, dataset
 from benchmarks.measure import results_table, verdict
 from cssc.catalog.listing import list_folder
 from cssc.files import read_columns, write_csv
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 N_TRIALS, N_PLANTED = 3, 30
 FIXED_SCENES = {

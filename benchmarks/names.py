@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES
 from benchmarks.measure import results_table, verdict
-from cssc.answers.evidence import Evidence, Label, Origin
+from cssc.catalog.evidence import Evidence, Label, Origin
 from cssc.drivers.folder import make_features
 from cssc.features.matrix import Features
 from cssc.features.names import representatives, score_names

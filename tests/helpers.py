@@ -9,7 +9,6 @@ from PIL import Image
 from sklearn.datasets import make_blobs
 
 from cssc.answers.book import AnswerBook
-from cssc.answers.places import AnswerPlaces
 from cssc.cli import SNAKEFILE
 from cssc.drivers.config import Config
 from cssc.drivers.project import Project
@@ -17,6 +16,7 @@ from cssc.features.matrix import Features
 from cssc.research.demo import write_clip
 from cssc.review.feed import Stage
 from cssc.review.session import Session
+from cssc.tables.places import AnswerPlaces
 
 
 def blobs(n_items=150, n_classes=3, spread=1.0, per_class=2, seed=0):

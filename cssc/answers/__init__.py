@@ -1,1 +1,1 @@
-"""Reading and writing what people said, and keeping it with its files."""
+"""What people said: one log of steps, and what follows from reading it."""

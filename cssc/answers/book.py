@@ -7,20 +7,20 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from cssc.answers import overruled
-from cssc.answers.evidence import Evidence, Tick
-from cssc.answers.history import History
-from cssc.answers.merging import Tables, merge
-from cssc.answers.moved_files import Follower
-from cssc.answers.places import AnswerPlaces
-from cssc.answers.rows import Statement, tick_text
 from cssc.answers.saving import COLUMNS, Changes, Edit
 from cssc.answers.table import AnswerTable
+from cssc.catalog.evidence import Evidence, Tick
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
 from cssc.files import version_of
 from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE
+from cssc.tables import overruled
+from cssc.tables.history import History
+from cssc.tables.merging import Tables, merge
+from cssc.tables.moved_files import Follower
+from cssc.tables.places import AnswerPlaces
+from cssc.tables.rows import Statement, tick_text
 
 
 class AnswerBook:

@@ -8,12 +8,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from cssc.answers.annotations import LABEL_COLUMNS, TIME_COLUMNS, can_be_edited, read_labels
-from cssc.answers.rows import PAIR_COLUMNS, TICK_COLUMNS
 from cssc.files import json_bytes, read_json, rewrite
 from cssc.lock import editing
 from cssc.progress import log
 from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet, read_sheet
+from cssc.tables.annotations import LABEL_COLUMNS, TIME_COLUMNS, can_be_edited, read_labels
+from cssc.tables.rows import PAIR_COLUMNS, TICK_COLUMNS
 
 COLUMNS = {LABELS_FILE: LABEL_COLUMNS, PAIRS_FILE: PAIR_COLUMNS, TICKS_FILE: TICK_COLUMNS}
 Changes: TypeAlias = list[tuple[Record | None, str]]

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cssc.answers.annotations import TIME_COLUMNS
-from cssc.answers.label_rows import has_span_columns, label_rows
-from cssc.answers.moved_files import Follower
-from cssc.answers.rows import Statement, label_statements, pair_statements, tick_statements
 from cssc.answers.saving import COLUMNS, Changes, read_answers
 from cssc.catalog.names import TAG_SEPARATOR, tags_in
 from cssc.files import version_of
 from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet
+from cssc.tables.annotations import TIME_COLUMNS
+from cssc.tables.label_rows import has_span_columns, label_rows
+from cssc.tables.moved_files import Follower
+from cssc.tables.rows import Statement, label_statements, pair_statements, tick_statements
 
 
 class AnswerTable:

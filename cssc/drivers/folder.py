@@ -16,8 +16,6 @@ from cssc.features.cache import FeatureCache
 from cssc.files import OWN_FOLDER, digest, mark_as_own, version_of
 from cssc.lock import locked
 from cssc.options import Options
-from cssc.outputs.editions import latest_edition
-from cssc.outputs.predictions import Predictions
 from cssc.partials import sweep
 from cssc.research.curve_files import CurveFiles, methods, wanted_curves, warn_of_no_curves
 from cssc.run import fingerprints
@@ -29,6 +27,8 @@ from cssc.run.finish import finish, is_as_written, sort
 from cssc.run.last_run import inherited_options
 from cssc.run.layout import Layout
 from cssc.run.plan import plan
+from cssc.verdicts.editions import latest_edition
+from cssc.verdicts.predictions import Predictions
 
 Place: TypeAlias = str | os.PathLike[str]
 _UNLIKE_A_PROJECT = {"curves": False, "predictions": "always"}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices
+from cssc.catalog.evidence import Evidence, Label
 from cssc.catalog.feature_table import FeatureTable
 from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from cssc import migrate
-from cssc.answers.evidence import RELATIONS, Evidence, Label, Origin, Pair
 from cssc.arrays import Array
+from cssc.catalog.evidence import RELATIONS, Evidence, Label, Origin, Pair
 from cssc.catalog.windows import is_window_setting
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter

@@ -1,1 +1,1 @@
-"""The predictions, and the tables, pages, trees and exports that are made of them."""
+"""The writers of the results: tables, pages, trees and exports."""

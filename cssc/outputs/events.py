@@ -11,7 +11,7 @@ from cssc.catalog.spans import Span, clock, decimal
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.delivery import deliver, withdraw_others
 from cssc.files import OWN_FOLDER, csv_text
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 SUBTITLES = "subtitles"
 

@@ -12,7 +12,7 @@ from cssc.catalog.table import SKIPPED, Catalog
 from cssc.constraints import describe_chain
 from cssc.files import csv_lines, csv_text
 from cssc.formulas import escaped
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 SKIPPED_FILE = "skipped.csv"
 _STEPS = 10_000

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 
 class SuspectWindow(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cssc.files import OWN_FOLDER, read_json, write_json
-from cssc.outputs.measurement import Measurement
-from cssc.outputs.tag_measurement import TagMeasurement
+from cssc.measures.measurement import Measurement
+from cssc.measures.tag_measurement import TagMeasurement
 
 MEASUREMENTS = Path(OWN_FOLDER, "measurements.json")
 

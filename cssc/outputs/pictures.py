@@ -12,7 +12,7 @@ from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.features.space import DECODER_REVISION
 from cssc.files import OWN_FOLDER, write_bytes
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 PICTURES = Path(OWN_FOLDER, "pictures")
 MAX_EMBEDDED, MAX_FILES = 3000, 200_000

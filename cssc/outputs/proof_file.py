@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence
 from cssc.answers.journal import Journal
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import Catalog
 from cssc.files import OWN_FOLDER, read_json, write_json
-from cssc.outputs.proof import Page, Proof, Roll, Standing
+from cssc.measures.proof import Page, Proof, Roll, Standing
 
 PROOFS = Path(OWN_FOLDER, "proofs.json")
 

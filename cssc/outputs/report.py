@@ -24,10 +24,10 @@ from cssc.outputs.findings import Copies, skipped_table
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.originals import ORIGINALS, save_way_to_originals
 from cssc.outputs.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
-from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions
 from cssc.outputs.private_paths import row_names, within, without_folders
-from cssc.outputs.thresholds import EVEN
 from cssc.outputs.visits import Visits
+from cssc.verdicts.predictions import MAX_CONTRADICTIONS, Predictions
+from cssc.verdicts.thresholds import EVEN
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
 _SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000

@@ -10,7 +10,7 @@ from cssc.catalog.table import Item
 from cssc.delivery import KEPT
 from cssc.files import OWN_FOLDER, digest
 from cssc.outputs.file_tree import Tree, refuse_own_tree, update_tree
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 SORTED, DOUBTFUL = "sorted", "_doubtful"
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)

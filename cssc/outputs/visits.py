@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cssc.catalog.cameras import BURST_SECONDS, UNKNOWN_CAMERA
 from cssc.catalog.table import Catalog, Item
 from cssc.files import csv_text
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 _COLUMNS = ("camera", "start", "end", "label", "confidence", "n_items", "first_path", "sure")
 

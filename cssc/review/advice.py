@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence
 from cssc.arrays import UNLABELLED, Indices, Mask
-from cssc.outputs.measurement import classes_by_content
-from cssc.outputs.predictions import Predictions
+from cssc.catalog.evidence import Evidence
+from cssc.measures.measurement import classes_by_content
 from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
 from cssc.run.classifier import Classifier
@@ -18,6 +17,7 @@ from cssc.run.dataset import Dataset
 from cssc.run.tagging import classifier_for
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.search import Search
+from cssc.verdicts.predictions import Predictions
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
-from cssc.answers.evidence import RELATIONS
+from cssc.catalog.evidence import RELATIONS
 from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Item

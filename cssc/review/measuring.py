@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 
 from cssc.answers.journal import Step
 from cssc.errors import UserError
-from cssc.outputs.measurement import Measurement
+from cssc.measures.measurement import Measurement
+from cssc.measures.tag_measurement import TagMeasurement
 from cssc.outputs.measurement_file import load_measurements, save_measurements
-from cssc.outputs.tag_measurement import TagMeasurement
 from cssc.review.advice import GROUP_SIZE
 from cssc.review.session import Session
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cssc.answers.journal import Step
 from cssc.errors import UserError
-from cssc.outputs.proof import Proof, Roll, Standing
+from cssc.measures.proof import Proof, Roll, Standing
 from cssc.outputs.proof_file import Proofs
 from cssc.review.advice import GROUP_SIZE, Group
 from cssc.review.feed import Stage

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from cssc.answers.evidence import Evidence, Label, Origin, Tick
 from cssc.answers.journal import Journal, Step
 from cssc.answers.saving import COLUMNS, Edit
+from cssc.catalog.evidence import Evidence, Label, Origin, Tick
 from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
+from cssc.corrections.finding import find_corrections, mark_as_taken, tables_in
 from cssc.errors import UserError, one_line
 from cssc.files import version_of
-from cssc.outputs.corrections.finding import find_corrections, mark_as_taken, tables_in
-from cssc.outputs.predictions import Predictions
 from cssc.run.corrections import as_answers
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
+from cssc.verdicts.predictions import Predictions
 
 _PAGE = Origin("question")
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
-from cssc.answers.evidence import Tick
 from cssc.answers.journal import Step
 from cssc.catalog.companions import stills_of_companions
+from cssc.catalog.evidence import Tick
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span

@@ -2,11 +2,11 @@
 
 from cssc.answers.journal import Step
 from cssc.errors import UserError
-from cssc.outputs.thresholds import STEPS, load_changes, save_changes
 from cssc.review.finding import Finding
 from cssc.review.measuring import Measuring
 from cssc.review.proving import Proving
 from cssc.review.session import Session
+from cssc.verdicts.thresholds import STEPS, load_changes, save_changes
 
 
 class Tools:

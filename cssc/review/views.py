@@ -10,14 +10,14 @@ from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import ROW
 from cssc.files import digest, version_of
-from cssc.outputs.by_class import measured_by_class
-from cssc.outputs.measurement import checks_to_show, describe_latest
+from cssc.measures.by_class import measured_by_class
+from cssc.measures.measurement import checks_to_show, describe_latest
 from cssc.outputs.proof_file import PROOFS
-from cssc.outputs.thresholds import EVEN, STEPS, THRESHOLDS
 from cssc.review.jobs import Jobs
 from cssc.review.session import Session
 from cssc.review.tools import Tools
 from cssc.run.classes import can_solve
+from cssc.verdicts.thresholds import EVEN, STEPS, THRESHOLDS
 
 _N_EXAMPLES = 4
 _NO_MATCH = 3

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from cssc.answers.evidence import Remark
-from cssc.answers.places import has_answers
+from cssc.catalog.evidence import Remark
 from cssc.catalog.names import is_other
 from cssc.catalog.table import ROW
 from cssc.errors import UserError
@@ -20,6 +19,7 @@ from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
 from cssc.run.roles import misnamed_role
 from cssc.run.unread_tables import name_unread_tables
+from cssc.tables.places import has_answers
 
 _MAX_CLASSES_PRINTED = 30
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from cssc.answers.evidence import Evidence
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.errors import UserError

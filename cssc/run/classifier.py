@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence
 from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.cameras import bursts, next_by_name
 from cssc.catalog.companions import twins
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
@@ -20,9 +20,6 @@ from cssc.features.focus import Focus
 from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
 from cssc.features.sorter import Sorter
-from cssc.outputs.background import find_background
-from cssc.outputs.deciding import classes_of
-from cssc.outputs.predictions import Predictions
 from cssc.run.dataset import Dataset
 from cssc.run.naming import NamedCopies
 from cssc.run.witnesses import with_witnesses
@@ -30,6 +27,9 @@ from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.clusters import find_clusters
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import likely_chosen
+from cssc.verdicts.background import find_background
+from cssc.verdicts.deciding import classes_of
+from cssc.verdicts.predictions import Predictions
 
 
 def scores_for(

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from cssc.answers.book import AnswerBook
-from cssc.answers.evidence import Evidence, Label, Tick
 from cssc.answers.journal import Journal
-from cssc.answers.rows import USE_TAGS
+from cssc.catalog.evidence import Evidence, Label, Tick
 from cssc.catalog.names import is_other, tags_in
+from cssc.corrections.finding import Correction, find_corrections, mark_as_taken
 from cssc.errors import UserError
-from cssc.outputs.corrections.finding import Correction, find_corrections, mark_as_taken
 from cssc.progress import log
 from cssc.run.dataset import Dataset
 from cssc.sheets import LABELS_FILE, TICKS_FILE
+from cssc.tables.rows import USE_TAGS
 
 
 def with_corrections(dataset: Dataset) -> Dataset:

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from cssc import migrate
 from cssc.answers.book import AnswerBook
-from cssc.answers.evidence import Evidence
-from cssc.answers.places import AnswerPlaces
-from cssc.answers.subfolders import are_classes
 from cssc.catalog.companions import with_companions
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.lengths import Lengths
 from cssc.catalog.listing import list_items, select
 from cssc.catalog.names import background_by_name
@@ -23,10 +21,12 @@ from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import SORTER_FILE, read_sorter
 from cssc.features.space import choose_descriptors
 from cssc.options import Options
-from cssc.outputs.thresholds import load_changes
 from cssc.run.keywords import Keywords
 from cssc.run.layout import Layout
 from cssc.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.tables.places import AnswerPlaces
+from cssc.tables.subfolders import are_classes
+from cssc.verdicts.thresholds import load_changes
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
 from cssc.outputs.measurement_file import MEASUREMENTS
 from cssc.outputs.proof_file import PROOFS
-from cssc.outputs.thresholds import THRESHOLDS
 from cssc.run.dataset import Dataset
+from cssc.verdicts.thresholds import THRESHOLDS
 
 OF_THE_PAGE = MEASUREMENTS, PROOFS, THRESHOLDS, JOURNAL
 """The files besides the answers that the page writes and the results depend on."""

@@ -9,17 +9,13 @@ from cssc.answers.journal import Journal
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.constraints import describe_chain
+from cssc.corrections.finding import mark_as_taken
 from cssc.delivery import has_stand_in
 from cssc.features.matrix import Features
 from cssc.files import file_digest, read_json, write_json
-from cssc.outputs.by_file import Listed
-from cssc.outputs.corrections.finding import mark_as_taken
-from cssc.outputs.editions import Edition, edition_files
 from cssc.outputs.given_labels import GivenLabels
-from cssc.outputs.predictions import Predictions
 from cssc.outputs.proof_file import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
-from cssc.outputs.thresholds import THRESHOLDS
 from cssc.progress import log
 from cssc.run.camera_notes import explain_cameras
 from cssc.run.checks import warn_of_remarks
@@ -27,6 +23,10 @@ from cssc.run.classes import can_solve, class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
 from cssc.run.roles import misnamed_role
+from cssc.verdicts.editions import Edition, edition_files
+from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Listed
+from cssc.verdicts.thresholds import THRESHOLDS
 
 MAX_SOLVER_THREADS = 8
 

@@ -8,9 +8,9 @@ from cssc.answers.journal import JOURNAL
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, read_json, write_json
 from cssc.options import FeatureOptions, FileOptions, Options, ResultOptions
-from cssc.outputs.editions import latest_edition
 from cssc.progress import log
 from cssc.run.dataset import Dataset
+from cssc.verdicts.editions import latest_edition
 
 _RECORD = Path(OWN_FOLDER, "run.json")
 

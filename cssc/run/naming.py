@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence, Label, Origin
+from cssc.catalog.evidence import Evidence, Label, Origin
 from cssc.catalog.lookup import spelt_as
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores

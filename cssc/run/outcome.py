@@ -18,19 +18,19 @@ from cssc.features.matrix import Features
 from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import sorter_bytes
 from cssc.files import csv_text, write_text
+from cssc.measures.by_class import measured_by_class
+from cssc.measures.measurement import classes_by_content, describe_latest
 from cssc.outputs import events, findings
-from cssc.outputs.by_class import measured_by_class
-from cssc.outputs.by_file import Listed
 from cssc.outputs.given_labels import GivenLabels
-from cssc.outputs.measurement import classes_by_content, describe_latest
 from cssc.outputs.measurement_file import load_measurements
 from cssc.outputs.originals import ORIGINALS
-from cssc.outputs.predictions import COLUMNS, Predictions
 from cssc.outputs.report import Report
 from cssc.outputs.visits import Visits, sequences_csv
 from cssc.outputs.workbook import workbook
 from cssc.run.dataset import Dataset
 from cssc.run.results import wanted_files
+from cssc.verdicts.predictions import COLUMNS, Predictions
+from cssc.verdicts.rows import Listed
 
 _PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
 _LABELLING = {"folder_labels", "label_pattern", "classes", "max_per_class"}

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence, Label
 from cssc.arrays import Array, Indices, Mask
+from cssc.catalog.evidence import Evidence, Label
 from cssc.catalog.names import is_other
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
 from cssc.features.sorter import Sorter
-from cssc.outputs.deciding import tags_of
-from cssc.outputs.predictions import Predictions
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
 from cssc.solvers.tags import Tagging
+from cssc.verdicts.deciding import tags_of
+from cssc.verdicts.predictions import Predictions
 
 
 def classifier_for(

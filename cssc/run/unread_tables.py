@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from shlex import quote
 
-from cssc.answers.annotations import read_labels
-from cssc.answers.table_files import DELIMITED
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import ROW
 from cssc.endings import ending_of
@@ -14,6 +12,8 @@ from cssc.errors import UserError
 from cssc.progress import log
 from cssc.run.dataset import Dataset
 from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Sheet
+from cssc.tables.annotations import read_labels
+from cssc.tables.table_files import DELIMITED
 
 _MAX_NAMED = 5
 """Of one ending. More than that are one program's files, such as a note for each photo."""

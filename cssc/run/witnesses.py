@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence, Pair
 from cssc.arrays import Array
+from cssc.catalog.evidence import Evidence, Pair
 from cssc.features.matrix import Features
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import thinned

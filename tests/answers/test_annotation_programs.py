@@ -5,11 +5,11 @@ import shutil
 import pytest
 from helpers import dataset_at, said_in
 
-from cssc.answers.annotations import can_be_edited
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
 from cssc.catalog.windows import cut
 from cssc.errors import UserError
+from cssc.tables.annotations import can_be_edited
 
 CLIPS = ("a.mp4", "b.mp4", "c.mp4")
 

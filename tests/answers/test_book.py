@@ -5,9 +5,9 @@ import random
 import pytest
 
 from cssc.answers.book import AnswerBook
-from cssc.answers.places import AnswerPlaces
 from cssc.catalog.digests import with_digests
 from cssc.catalog.listing import list_items
+from cssc.tables.places import AnswerPlaces
 
 
 @pytest.fixture

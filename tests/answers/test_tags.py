@@ -3,7 +3,7 @@ from helpers import dataset_at, write_photo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cssc.answers.evidence import Label, Origin, Tick
+from cssc.catalog.evidence import Label, Origin, Tick
 from cssc.errors import UserError
 
 TABLES = {

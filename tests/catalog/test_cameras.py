@@ -9,8 +9,8 @@ from cssc.catalog.companions import twins_among
 from cssc.catalog.names import background_by_name
 from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
 from cssc.media.capture import Capture, photo_capture
-from cssc.outputs.predictions import Predictions
 from cssc.outputs.visits import Visits, sequences_csv
+from cssc.verdicts.predictions import Predictions
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC).timestamp()
 CLASSES = ["deer", "empty", "fox"]

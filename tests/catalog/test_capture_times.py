@@ -19,10 +19,10 @@ from cssc.features.cache import FeatureCache
 from cssc.features.captures import captures_of
 from cssc.media.capture import Capture, clip_capture, photo_capture
 from cssc.options import Options
-from cssc.outputs.predictions import Predictions
 from cssc.outputs.visits import Visits
 from cssc.packs import PackFolder
 from cssc.run.camera_notes import explain_cameras
+from cssc.verdicts.predictions import Predictions
 
 SIX = datetime(2024, 5, 13, 6, tzinfo=UTC).timestamp()
 

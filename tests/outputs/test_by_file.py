@@ -5,10 +5,10 @@ import pytest
 
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.catalog.windows import cut
-from cssc.outputs.background import find_background
-from cssc.outputs.by_file import Listed
 from cssc.outputs.events import find_events, find_stretches, webvtt
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.background import find_background
+from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Listed
 
 CLASSES = ["deer", "ground", "fox"]
 

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import binomtest
 
 from cssc.catalog.table import ROW, Catalog, Item
-from cssc.outputs.by_class import measured_by_class
-from cssc.outputs.measurement import Measurement, checks_to_show, interval
-from cssc.outputs.predictions import Predictions
+from cssc.measures.by_class import measured_by_class
+from cssc.measures.measurement import Measurement, checks_to_show, interval
+from cssc.verdicts.predictions import Predictions
 
 
 @pytest.mark.parametrize("accuracy", [0.8, 0.95, 0.99])

@@ -16,12 +16,12 @@ from cssc.catalog.table import CLIP, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.files import digest
 from cssc.outputs import pictures
-from cssc.outputs.by_file import Listed
 from cssc.outputs.events import find_stretches
 from cssc.outputs.findings import Copies
 from cssc.outputs.given_labels import GivenLabels
-from cssc.outputs.predictions import Predictions
 from cssc.outputs.report import Report
+from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Listed
 
 HOSTILE = [
     "</script><script>alert(1)</script>",

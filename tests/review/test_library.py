@@ -11,8 +11,8 @@ from review.pages import expect_answers, kind, pause_typing, review, seen, with_
 from workflow.test_library import real_tags, tags_of, write_both
 
 from cssc.catalog.table import PHOTO, Catalog, Item
-from cssc.outputs import deciding
-from cssc.outputs.tag_measurement import TagMeasurement
+from cssc.measures.tag_measurement import TagMeasurement
+from cssc.verdicts import deciding
 
 
 def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_path):

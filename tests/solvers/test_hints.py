@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import blobs
 
-from cssc.answers.evidence import Evidence, Label, Origin, Pair
+from cssc.catalog.evidence import Evidence, Label, Origin, Pair
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores

@@ -9,7 +9,7 @@ from helpers import cssc as command
 from helpers import predictions, read_rows, snakemake, write_photo, write_photos
 
 import cssc
-from cssc.answers.evidence import Evidence, Label, Pair
+from cssc.catalog.evidence import Evidence, Label, Pair
 from cssc.features import sorter as sorters
 from cssc.features.sorter_file import read_sorter
 

@@ -13,7 +13,7 @@ from sklearn.datasets import load_files
 import cssc
 from cssc.drivers.export import export_results
 from cssc.lock import locked
-from cssc.outputs.editions import latest_edition
+from cssc.verdicts.editions import latest_edition
 
 SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">

@@ -10,8 +10,8 @@ from cssc.catalog.listing import list_folder, require_present
 from cssc.catalog.names import tags_in
 from cssc.catalog.table import Item
 from cssc.errors import UserError
-from cssc.outputs.editions import Edition
 from cssc.progress import log
+from cssc.verdicts.editions import Edition
 
 
 class Verdict(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Array
 from cssc.catalog.table import Catalog
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 _MOST_OF_THE_TIME, _QUIETER = 0.6, 0.6
 

@@ -7,9 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.answers.annotations import LABEL_COLUMNS
-from cssc.outputs.predictions import COLUMNS
 from cssc.sheets import has_columns, parse_sheet, read_text
+from cssc.tables.annotations import LABEL_COLUMNS
+from cssc.verdicts.predictions import COLUMNS
 
 
 class Line(NamedTuple):

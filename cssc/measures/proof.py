@@ -8,8 +8,8 @@ from datetime import date
 
 import numpy as np
 
-from cssc.answers.evidence import Evidence
 from cssc.arrays import Indices, Mask
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import Catalog
 from cssc.files import digest
 from cssc.solvers.recall import Checks

@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 
-from cssc.answers.headings import gives_spans, looks_like_a_folder, time_columns, translated
 from cssc.catalog.names import TAG_SEPARATOR, tags_in
 from cssc.errors import UserError
 from cssc.sheets import Record, Sheet, read_sheet
+from cssc.tables.headings import gives_spans, looks_like_a_folder, time_columns, translated
 
 NO_TAGS = TAG_SEPARATOR
 """Unlike an empty cell, it never waits to be filled in."""

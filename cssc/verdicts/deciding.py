@@ -9,8 +9,8 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.constraints import Constraints
-from cssc.outputs.predictions import MAX_CONTRADICTIONS, Predictions, Said
-from cssc.outputs.thresholds import EVEN, decided
+from cssc.verdicts.predictions import MAX_CONTRADICTIONS, Predictions, Said
+from cssc.verdicts.thresholds import EVEN, decided
 
 
 def classes_of(

@@ -7,8 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from cssc.answers.boris import is_from_boris, observation_of
-from cssc.answers.headings import (
+from cssc.catalog.listing import kind_of
+from cssc.catalog.spans import decimal, seconds_in
+from cssc.errors import UserError
+from cssc.sheets import Record, Sheet, has_columns, read_sheet
+from cssc.tables.boris import is_from_boris, observation_of
+from cssc.tables.headings import (
     TimeColumn,
     folder_columns,
     gives_spans,
@@ -16,11 +20,7 @@ from cssc.answers.headings import (
     time_columns,
     translated,
 )
-from cssc.answers.tag_tables import read_tag_columns
-from cssc.catalog.listing import kind_of
-from cssc.catalog.spans import decimal, seconds_in
-from cssc.errors import UserError
-from cssc.sheets import Record, Sheet, has_columns, read_sheet
+from cssc.tables.tag_tables import read_tag_columns
 
 LABEL_COLUMNS, TIME_COLUMNS = ("path", "label"), ("start", "end")
 _EDGE = re.compile(r"(?:state )?(start|stop|point)")

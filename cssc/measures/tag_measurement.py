@@ -7,7 +7,7 @@ from datetime import date
 
 from cssc.catalog.names import tags_in
 from cssc.catalog.table import Catalog
-from cssc.outputs.measurement import (
+from cssc.measures.measurement import (
     NO_CHECKS,
     TAIL,
     Measurement,
@@ -15,7 +15,7 @@ from cssc.outputs.measurement import (
     classes_by_content,
     interval,
 )
-from cssc.outputs.predictions import Predictions
+from cssc.verdicts.predictions import Predictions
 
 
 @dataclass

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cssc.answers.evidence import RELATIONS
-from cssc.answers.history import Cells
-from cssc.answers.label_rows import LabelRow, label_rows
-from cssc.answers.moved_files import Follower, Found
-from cssc.answers.tag_tables import tag_cells
+from cssc.catalog.evidence import RELATIONS
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import tags_in
 from cssc.catalog.spans import Span, decimal, seconds_in
 from cssc.sheets import Record, Sheet
+from cssc.tables.history import Cells
+from cssc.tables.label_rows import LabelRow, label_rows
+from cssc.tables.moved_files import Follower, Found
+from cssc.tables.tag_tables import tag_cells
 
 PAIR_COLUMNS, TICK_COLUMNS = ("a", "b", "relation"), ("path", "tag", "answer")
 USE_TAGS = "to allow that, use --tags or `tags: true`"

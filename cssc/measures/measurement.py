@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from cssc.answers.overruled import n_moved
 from cssc.catalog.names import is_other, joined
 from cssc.catalog.table import Catalog
-from cssc.outputs.predictions import Predictions
+from cssc.tables.overruled import n_moved
+from cssc.verdicts.predictions import Predictions
 
 NO_CHECKS = "no checks"
 TAIL = 0.025

@@ -9,13 +9,13 @@ from cssc.catalog.contents import Seen
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import as_one_line
 from cssc.catalog.table import PHOTO, Item
+from cssc.corrections.reformatting import conversions, is_same, misread, number
+from cssc.corrections.tables import Line, read_lines
 from cssc.delivery import stand_in, was_edited
 from cssc.errors import UserError
 from cssc.files import read_json, write_json
 from cssc.formulas import escaped
-from cssc.outputs.corrections.reformatting import conversions, is_same, misread, number
-from cssc.outputs.corrections.tables import Line, read_lines
-from cssc.outputs.editions import EDITIONS, Edition, editions
+from cssc.verdicts.editions import EDITIONS, Edition, editions
 
 _TAKEN = EDITIONS / "taken.json"
 """For each table that is still edited, by edition, the corrections that are labels by now."""

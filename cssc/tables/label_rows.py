@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from cssc.answers.annotations import TIME_COLUMNS
-from cssc.answers.boris import Event, is_from_boris, on_file_clocks
-from cssc.answers.headings import (
+from cssc.catalog.listing import kind_of
+from cssc.catalog.lookup import PathLookup
+from cssc.catalog.spans import file_of, seconds_in
+from cssc.catalog.table import CLIP, PHOTO, Catalog
+from cssc.sheets import Record, Sheet, has_columns
+from cssc.tables.annotations import TIME_COLUMNS
+from cssc.tables.boris import Event, is_from_boris, on_file_clocks
+from cssc.tables.headings import (
     folder_columns,
     is_offset,
     looks_like_a_time,
     repeats_an_edge,
     time_columns,
 )
-from cssc.answers.table_folder import TableFolder
-from cssc.answers.tag_tables import unwrapped
-from cssc.catalog.listing import kind_of
-from cssc.catalog.lookup import PathLookup
-from cssc.catalog.spans import file_of, seconds_in
-from cssc.catalog.table import CLIP, PHOTO, Catalog
-from cssc.sheets import Record, Sheet, has_columns
+from cssc.tables.table_folder import TableFolder
+from cssc.tables.tag_tables import unwrapped
 
 
 class LabelRow(NamedTuple):

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from cssc.answers.overruled import Snapshot
 from cssc.catalog.contents import Contents, Seen
 from cssc.files import OWN_FOLDER, digest, read_json, write_json
 from cssc.progress import log
+from cssc.tables.overruled import Snapshot
 
 Cells: TypeAlias = tuple[str, ...]
 """A row of labels.csv or pairs.csv: its paths as typed, and then what it says of them."""

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cssc.answers.evidence import Remark
 from cssc.arrays import UNLABELLED
+from cssc.catalog.evidence import Remark
 from cssc.catalog.names import is_other
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from cssc.answers.annotations import read_labels
-from cssc.answers.history import History
-from cssc.answers.label_rows import label_rows
-from cssc.answers.places import AnswerPlaces
 from cssc.catalog.lookup import PathLookup, as_it_looks
 from cssc.catalog.names import is_other, tags_in
 from cssc.catalog.spans import split_span
 from cssc.catalog.table import ROW, Catalog
 from cssc.errors import UserError
 from cssc.sheets import LABELS_FILE
+from cssc.tables.annotations import read_labels
+from cssc.tables.history import History
+from cssc.tables.label_rows import label_rows
+from cssc.tables.places import AnswerPlaces
 
 _BOTH_OPTIONS = (
     "If the subfolders are classes, use --folder-labels (`folder_labels: true`). "

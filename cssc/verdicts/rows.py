@@ -12,7 +12,7 @@ from cssc.boxes import Box
 from cssc.catalog.companions import stills_of_companions
 from cssc.catalog.names import is_other
 from cssc.catalog.table import PHOTO, Catalog, Item
-from cssc.outputs.predictions import Predictions, Said
+from cssc.verdicts.predictions import Predictions, Said
 
 
 class _Verdict(NamedTuple):

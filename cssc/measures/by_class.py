@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from cssc.catalog.names import is_other
-from cssc.outputs.measurement import NO_CHECKS, Measurement, as_range, interval, latest_of
-from cssc.outputs.predictions import Predictions
-from cssc.outputs.tag_measurement import TagMeasurement
+from cssc.measures.measurement import NO_CHECKS, Measurement, as_range, interval, latest_of
+from cssc.measures.tag_measurement import TagMeasurement
+from cssc.verdicts.predictions import Predictions
 
 
 def measured_by_class(

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from cssc.answers.journal import JOURNAL
 from cssc.answers.saving import COLUMNS, AnswerFiles
-from cssc.answers.table_files import TableFiles
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, GoneError, UserError
 from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
 from cssc.sheets import LABELS_FILE
+from cssc.tables.table_files import TableFiles
 
 _OWNER = Path(OWN_FOLDER, "owner.json")
 

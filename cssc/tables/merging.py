@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
-from cssc.answers.evidence import Evidence, Label, Origin, Pair, Remark
-from cssc.answers.rows import USE_TAGS, Statement
 from cssc.catalog.companions import stills_of_companions
+from cssc.catalog.evidence import Evidence, Label, Origin, Pair, Remark
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import TAG_SEPARATOR, is_other, joined, tags_in
 from cssc.catalog.spans import MARK, file_of
 from cssc.catalog.table import Catalog
 from cssc.errors import UserError
+from cssc.tables.rows import USE_TAGS, Statement
 
 _PLACE, _PLACE_OF_FILE = Origin("place"), Origin("place", is_of_file=True)
 _NO_PAIRS = "set aside, since a pair says nothing of a tag"

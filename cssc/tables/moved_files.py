@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.answers.history import Cells, History
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.lookup import PathLookup, UnknownPathError
 from cssc.catalog.spans import Span, split_span
 from cssc.catalog.table import Catalog, Item
 from cssc.catalog.windows import Windows
+from cssc.tables.history import Cells, History
 
 GONE = "set aside until the file is back"
 REPLACED = (

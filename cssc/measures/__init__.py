@@ -1,0 +1,1 @@
+"""What a person's checks show: a measured accuracy, and a proof of how many were missed."""

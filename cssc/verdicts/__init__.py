@@ -1,0 +1,1 @@
+"""From a solver's probabilities to the rows that people see."""
