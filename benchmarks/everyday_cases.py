@@ -101,7 +101,7 @@ def score(predicted: Indices, truth: Indices, scored: Mask) -> tuple[float, floa
 def _load(source: str, data: Path) -> tuple[Catalog, Array, Indices]:
     own = dataset(source, data)
     features = Features.load(*own.work.features)
-    evidence = own.answer_book(features.listed).read().renumbered(features.places)
+    evidence = own.answer_book(features.listed).evidence().renumbered(features.places)
     names, classes, _ = evidence.encoded(len(features.rows))
     sizes = np.where(np.array(names) == CLUTTER, 0, np.bincount(classes))
     return (

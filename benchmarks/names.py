@@ -9,7 +9,8 @@ import numpy as np
 from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES
 from benchmarks.measure import results_table, verdict
-from cssc.catalog.evidence import Evidence, Label, Origin
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import Label, Origin
 from cssc.drivers.folder import make_features
 from cssc.features.matrix import Features
 from cssc.features.names import representatives, score_names
@@ -35,10 +36,12 @@ def compare(folder: cases.Folder, data: Path) -> list[object]:
         every = score_names(names, features, dataset.source, dataset.cache, CORES, len(items))
         by_key = dict(zip(every.keys, every.log_odds, strict=True))
         few = replace(every, keys=sorted(chosen), log_odds=[by_key[key] for key in sorted(chosen)])
-        given = {int(r): Label(str(right[r]), Origin("table")) for r in np.flatnonzero(labels >= 0)}
+        given = {
+            int(r): Label.of(str(right[r]), Origin("table")) for r in np.flatnonzero(labels >= 0)
+        }
         predictions = [[names[np.argmax(by_key[item.key])] for item in items]]
         for scores, answers in ((few, {}), (None, given), (few, given)):
-            result = Classifier(dataset, features, scores).solve(Evidence(answers))
+            result = Classifier(dataset, features, scores).solve(Evidence(answers), {})
             predictions.append(list(result.labels().values()))
         found.append((np.array(predictions) == right)[:, labels < 0].mean(axis=1))
     siglip, alone, labelled, both = means = np.mean(found, axis=0)

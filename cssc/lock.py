@@ -41,7 +41,7 @@ def only_holder(path: Path, refusal: str) -> Iterator[None]:
 
 @contextmanager
 def editing(file: Path) -> Iterator[None]:
-    """While a user's file is read and written anew. It leaves nothing in their folder."""
+    """While a file in a user's folder is added to. It leaves nothing there."""
     lock = _lock_at(file.with_name(f".{file.name}.lock"))
     _acquire(lock, blocking=True)
     try:

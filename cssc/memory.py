@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def collect_garbage_rarely() -> None:
@@ -17,3 +19,15 @@ def reuse_freed_memory() -> None:
     glibc hands blocks back to the system, to be faulted in again, unless it has freed a larger one.
     """
     bytes(30 * 2**20)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """While many lasting objects are made, which the collector would go through again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -3,23 +3,24 @@
 Each step is safe to repeat after a kill. docs/development.md lists the formats.
 """
 
+import csv
 import gzip
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import yaml
 
-from cssc.arrays import Array
 from cssc.catalog.digests import read_digests
+from cssc.catalog.names import tags_in
 from cssc.catalog.table import CLIP, Catalog, Item
-from cssc.encoders.hub import CONFIG, DINOV2, PROCESSOR, model_file
+from cssc.endings import is_raw
 from cssc.files import (
     OWN_FOLDER,
-    digest,
     file_digest,
     json_bytes,
     read_json,
@@ -27,10 +28,18 @@ from cssc.files import (
     write_bytes,
     write_json,
 )
-from cssc.packs import Pack, PackFolder, checksum, read_pack
-from cssc.progress import track
+from cssc.formulas import unescaped
+from cssc.packs import PackFolder
+from cssc.progress import log, track
+from cssc.sheets import LOG_FILE
 
-_NEVER_ZERO = ("lbp", "covariance", "dinov2")
+_OF_THE_PAGE = "review.json", "proofs.json", "thresholds.json", "measurements.json"
+_QUESTIONS = "pair", "group", "overview", "find", "prove", "skip", "skip group", "look", "keep"
+_RENAMING = re.compile(r"“(.*)” (renamed to|merged into) “(.*)”")
+_TICKED, _UNTICKED = re.compile(r"[\d,]+ items? as “(.*?)”"), re.compile(r" as not “(.*)”$")
+_KEY = re.compile(r"[0-9a-f]{32}")
+_OLDEST_DECODER = 6
+"""That of the last release. What an older one cached is extracted again."""
 _PREVIEWS_AT_ONCE = 2000
 _XMP_LISTS = ("Xmp.dc.subject", "Xmp.lr.hierarchicalSubject", "Xmp.digiKam.TagsList")
 
@@ -41,8 +50,6 @@ def results_folder(folder: Path) -> None:
     _owner(hidden)
     _verdicts(hidden)
     _sorter_in_plan(hidden)
-    for journal in (hidden / "review.json", *folder.glob(f"answers/*/{OWN_FOLDER}/review.json")):
-        _journal(journal)
 
 
 def _published_files(folder: Path) -> None:
@@ -78,7 +85,7 @@ def _verdicts(hidden: Path) -> None:
         numbers = {name: number for number, name in enumerate(sorted(set(labels) - {""}))}
         has_steps = read_json(journal, default={}).get("steps")
         is_outdated = has_steps and journal.stat().st_mtime > old.stat().st_mtime
-        _journal(journal)  # Its digest stands in for those of the answers, which were not kept.
+        # The journal's digest stands in for those of the answers, which were not kept.
         record = {
             "source": plain["source"],
             "made_from": {str(journal.absolute()): "" if is_outdated else file_digest(journal)},
@@ -108,60 +115,201 @@ def _sorter_in_plan(hidden: Path) -> None:
             write_json(hidden / "run.json", {"source": "", "has_sorter": True})
 
 
-def _journal(path: Path) -> None:
-    plain = read_json(path, default={})
-    if "steps" not in plain or "format" in plain:
+class Present(NamedTuple):
+    """What the importer must know of the data set as it is now."""
+
+    labels: Mapping[str, str]
+    different: Mapping[tuple[str, ...], Sequence[str]]
+    """By their paths as typed, the present items that pairs.csv calls different."""
+    thresholds: Set[str]
+    key_letters: int
+
+
+class OldStep(NamedTuple):
+    """For the log, with paths for items. `of` among its facts is a place in the list of steps."""
+
+    kind: Any
+    time: datetime
+    paths: Sequence[str] = ()
+    facts: Mapping[str, Any] = {}
+    yes: Mapping[str, Sequence[str]] = {}
+    no: Mapping[str, Sequence[str]] = {}
+
+
+class OldAnswers(NamedTuple):
+    summary: str
+    identity: str
+    """Empty if they are those of a results folder."""
+    steps: Callable[[Present], list[OldStep]]
+
+
+def has_old_answers(folder: Path) -> bool:
+    return any((folder / OWN_FOLDER / name).exists() for name in _OF_THE_PAGE)
+
+
+def old_answers(folder: Path, label_tables: Sequence[Path]) -> Iterator[OldAnswers]:
+    """The page wrote its answers into the user's tables, and the rest into five files."""
+    if has_old_answers(folder):
+        summary = "the unticks, measurements, proofs and thresholds of an earlier release"
+        yield OldAnswers(summary, "", partial(_page_steps, folder / OWN_FOLDER))
+    for table in map(Path.resolve, label_tables):
+        if (half := table.with_name(f".{table.name}.unfinished")).exists():
+            summary = "the answers that an earlier release was saving when it was killed"
+            yield OldAnswers(summary, file_digest(half), partial(_unfinished_step, half))
+
+
+def _page_steps(hidden: Path, present: Present) -> list[OldStep]:
+    files = [hidden / name for name in _OF_THE_PAGE]
+    journal, proofs, thresholds = (read_json(file, default={}) for file in files[:3])
+    measurements = read_json(files[3], default=[])
+    for file, content in zip(files, (journal, proofs, thresholds, measurements), strict=True):
+        if file.exists() and not content:
+            log.warning("%s is damaged, so what it held is left out. The tables stand", file)
+    time = datetime.fromtimestamp(max(f.stat().st_mtime for f in files if f.exists()), UTC)
+    names = _OldNames(journal.get("steps", []), present)
+    steps = [new for number in range(len(names.steps)) for new in _question(number, names, time)]
+    if journal.get("naming"):
+        steps.append(OldStep("look", time, facts={"is_naming": True}))
+    for name, threshold in dict(thresholds.get("changes", [])).items():
+        if name not in present.thresholds and 0 < threshold < 1:
+            steps.append(OldStep("threshold", time, facts={"name": name, "threshold": threshold}))
+    for measurement in measurements:
+        steps += _measurement(measurement, names, len(steps))
+    starts = [n for n, step in enumerate(names.steps) if step["action"] == "start proof"]
+    for number, (proof, start) in enumerate(zip(proofs.get("proofs", []), starts, strict=False)):
+        if name := names.now(names.steps[start]["proposed"], start):
+            steps += _proof(proof, name, (proofs["seed"], number), len(steps))
+    return steps
+
+
+class _OldNames:
+    """Only a step's summary says which class it was about, and what was renamed."""
+
+    def __init__(self, steps: list[dict[str, Any]], present: Present) -> None:
+        self.steps, self.present = steps, present
+        self.classes = {tag for name in present.labels.values() for tag in tags_in(name)}
+        said = (
+            (number, _RENAMING.fullmatch(s.get("summary", ""))) for number, s in enumerate(steps)
+        )
+        self._renames = [(number, match[1], match[2], match[3]) for number, match in said if match]
+        self._by_hand = cache(self._renamed_by_hand)
+        self.pairs_of: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        for paths in present.different:
+            for path in paths:
+                self.pairs_of[path].append(paths)
+
+    def now(self, name: str, since: int) -> str:
+        """Empty after a merge, when "not this class" says nothing any more."""
+        for number, old, how, new in self._renames:
+            if number > since and how == "merged into" and name in (old, new):
+                return ""
+            name = new if number > since and name == old else name
+        return name if name in self.classes else self._by_hand(name)
+
+    def _renamed_by_hand(self, name: str) -> str:
+        """All that the page called so has one other name in the table, and not from the page."""
+        named = set[str]()
+        for step in self.steps:
+            if (match := _TICKED.match(step.get("summary", ""))) and match[1] == name:
+                named |= {*step["paths"]} - {*step.get("unticked", ())}
+            elif step["action"] == "label":
+                named -= {*step["paths"]}
+        fates = [self.present.labels[path] for path in named if path in self.present.labels]
+        return fates[0] if len(fates) > 1 and len({*fates}) == 1 else name
+
+
+def _question(number: int, names: _OldNames, time: datetime) -> Iterator[OldStep]:
+    """What the model asked, what was skipped, seen or kept, and the unticks among the pairs."""
+    step = names.steps[number]
+    kind, paths = step["action"], step["paths"]
+    if kind not in _QUESTIONS:
         return
-    for step in plain["steps"]:
-        action, paths, before = step["action"], step["paths"], step.pop("previous", "")
-        if step.get("edits") is not None:  # Format 2 has each row's text, and not its cells.
-            step |= {"proposed": before, "edits": [[*own, {}, {}][:5] for own in step["edits"]]}
-        elif action == "label":  # Format 1 has only what the row said before.
-            said = {"label": before} if before else {}
-            step["edits"] = [["labels.csv", "", "", said, {"path": paths[0]}]]
-        elif action == "pair":
-            said = {"relation": before} if before else {}
-            step["edits"] = [["pairs.csv", "", "", said, {"a": paths[0], "b": paths[1]}]]
-        else:
-            step["edits"] = []
-    write_json(path, plain | {"format": 3})
+    unticked, no, replaced = step.get("unticked", []), defaultdict(list), []
+    edits = step.get("edits") or [] if kind != "pair" else []
+    given = {edit[4].get("path"): edit[4].get("label") for edit in edits if edit[4:]}
+    for typed in (pair for edit in edits for pair in _pairs_in(edit, names)):
+        ends = names.present.different[typed]
+        first = int(bool(unticked) and typed[0] not in unticked)
+        if len(ends) == 2:  # Else a file is away, and the row waits as it is.
+            said = _UNTICKED.search(step["summary"])
+            example = given.get(typed[1 - first]) or names.present.labels.get(ends[1 - first], "")
+            name = names.now(said[1] if said else example, number)
+            if name and names.present.labels.get(ends[first]) != name:
+                no[name].append(ends[first])
+            replaced.append(typed)
+    asked = step.get("proposed", step.get("previous", "")) if kind != "pair" else ""
+    facts = {"name": asked and names.now(asked, number), "unticked": unticked, "replaces": replaced}
+    aside = {"skip": paths[:1], "skip group": paths}.get(kind, [])
+    yield OldStep(kind, time, paths, facts | {"aside": aside}, no=no)
 
 
-def feature_cache(root: Path) -> None:
-    """Packs and vocabularies had no checksums. Those that look right get one."""
-    for path in [own for own in root.glob("*/[!.]*.pack") if "-" not in own.stem]:
-        try:
-            pack, is_vectors = read_pack(path), "-1." in path.parent.name
-            if pack and (
-                not is_vectors or _holds_vectors(path.parent.name.partition("-")[0], pack)
-            ):
-                path.replace(path.with_stem(f"{path.stem}-{checksum(path.read_bytes())}"))
-        except FileNotFoundError:  # The job of another data set is doing the same.
-            continue
-        except ValueError:
-            pass
-        path.unlink(missing_ok=True)
-    for path in [own for own in root.glob("vocabularies/[!.]*.npy") if own.stem.count("-") == 1]:
-        with suppress(FileNotFoundError):
-            if _are_centres(path):
-                name, descriptor = (
-                    f"{path.stem}-{checksum(path.read_bytes())}",
-                    path.stem.split("-")[0],
-                )
-                _move_packs(root, descriptor, path.stem, name)
-                path.replace(path.with_stem(name))
-        path.unlink(missing_ok=True)
+def _pairs_in(edit: Sequence[Any], names: _OldNames) -> set[tuple[str, ...]]:
+    """An edit has its row's text, in the file's delimiter."""
+    rows = (csv.reader([edit[2]], delimiter=sign) for sign in ",;\t|" if edit[0] == "pairs.csv")
+    cells = {unescaped(cell.strip()) for row in rows for cell in next(row, [])}
+    return {pair for cell in cells for pair in names.pairs_of.get(cell, ()) if cells >= {*pair}}
 
 
-def model_vectors(root: Path, model: str, revision: str, identity: str) -> None:
-    """They were kept by the model's name alone. Those of wrongly scaled pixels are left behind."""
-    is_folder = Path(model).is_dir()
-    if not any(root.glob(f"dinov2-1.1-{digest(old := revision if is_folder else model)}/*.pack")):
-        return
-    if model == DINOV2.model or _was_scaled_rightly(
-        Path(model) if is_folder else model_file(model, None, CONFIG).parent
-    ):
-        _move_packs(root, "dinov2", old, identity)
+def _measurement(old: dict[str, Any], names: _OldNames, place: int) -> list[OldStep]:
+    time, then = datetime.fromisoformat(old["date"]).astimezone(), old.get("tag", "")
+    if not (tag := then if not then or then in names.classes else names.now(then, -1)) and then:
+        return []
+    paths, labels = ([drawn[column] for drawn in old["sample"]] for column in (0, 1))
+    sample = {
+        "labels": [tag if label == then else label for label in labels],
+        "n_predicted": old["n_predicted"],
+        "n_tagged": old.get("n_tagged", 0),
+        "result": {
+            key[: names.present.key_letters] if _KEY.fullmatch(key) else key: (
+                tag if label == then else label
+            )
+            for key, label in old["classes"].items()
+        },
+    }
+    wrong = [path for path, is_right in zip(paths, old["right"], strict=False) if not is_right]
+    return [
+        OldStep("measure", time, paths, {"name": tag, "sample": sample}),
+        OldStep("check", time, paths[: len(old["right"])], {"of": place, "unticked": wrong}),
+        *[OldStep("give up", time, facts={"of": place})] * old.get("is_given_up", False),
+    ]
+
+
+def _proof(old: dict[str, Any], name: str, seed: tuple[int, int], place: int) -> list[OldStep]:
+    time = datetime.fromisoformat(old["date"]).astimezone()
+    first, *later = (
+        {key: page[key] for key in ("earlier", "likely", "drawn")} for page in old["pages"]
+    )
+    start = {"name": name, "roll": old["fingerprint"], "seed": seed, "page": first}
+    pages = ({"name": name, "of": place, "page": page} for page in later)
+    return [
+        OldStep("start proof", time, facts=start),
+        *(OldStep("prove", time, facts=p) for p in pages),
+    ]
+
+
+def _unfinished_step(file: Path, present: Present) -> list[OldStep]:
+    """Half of a group's answer may be in the tables, which are not ours to edit. So it is completed."""
+    rows = [edit[4] for edit in read_json(file, default=[])]
+    if not (pairs := [(row["a"], row["b"]) for row in rows if "relation" in row]):
+        return []
+    yes, no, labels = defaultdict(list), defaultdict(list), dict(present.labels)
+    for row in (row for row in rows if "label" in row):
+        span = f"#t={row['start']},{row['end']}" if row.get("end") else ""
+        yes[row["label"]].append(row["path"] + span)
+        labels[row["path"] + span] = row["label"]
+    for path, example in (pair for pair in pairs if pair[1] in labels):
+        no[labels[example]].append(path)
+    paths = [path for said in (yes, no) for listed in said.values() for path in listed]
+    time = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+    return [OldStep("group", time, paths, {"replaces": pairs}, yes, no)]
+
+
+def edition(plain: dict[str, Any], results: Path) -> dict[str, Any]:
+    """Up to format 2 there was no log, so any log is newer."""
+    if plain.get("format", 1) < 3:
+        folders = Path(plain["source"]), results, *results.glob("answers/*/")
+        plain["made_from"] |= {str(folder / LOG_FILE): "" for folder in folders}
+    return plain
 
 
 def earlier_previews(present: PackFolder) -> list[Path]:
@@ -182,7 +330,7 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
         checked = track(earlier, "checking the cached features")
         files = ((key, catalog[rows[key]]) for key in checked)
         changed = {key for key, own in files if decodes_anew(own.file, own.kind, revision)}
-        for pattern in ("*-1.*", "subjects-*") if changed else ():
+        for pattern in ("*-1.*", "subjects-*", "animations-*") if changed else ():
             for values in folder.parent.glob(pattern):
                 PackFolder(values).remove(changed)
         for start in range(0, len(earlier), _PREVIEWS_AT_ONCE):
@@ -195,11 +343,15 @@ def sorter(about: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had no windows, and up to format 2 a model had its name of the first caches.
 
     Up to format 4 there were no tags, so a class could have their separator in its name.
+    Up to format 5 only tags could be denied, and not beside a complete list of them.
     """
     if about["format"] < 5:
         about["labels"] = [own.replace(";", ",") for own in about["labels"]]
     (about["space"]["encoder"] or {}).pop("earlier_identity", None)
-    return {"links": [], "window": 0, "thresholds": {}, "lacks": []} | about
+    if about["format"] < 6:
+        about["tags"] = bool(about.get("lacks"))
+        about["lacks"] = [(row, tags or [], tags is None) for row, tags in about.get("lacks", [])]
+    return {"links": [], "window": 0, "thresholds": {}} | about
 
 
 def xmp_note(data: Any, texts: Callable[[Any, str], list[str]]) -> dict[str, list[str]]:
@@ -212,47 +364,13 @@ def xmp_note(data: Any, texts: Callable[[Any, str], list[str]]) -> dict[str, lis
     return added
 
 
-def _move_packs(root: Path, descriptor: str, old_setting: str, new_setting: str) -> None:
-    old, new = (root / f"{descriptor}-1.1-{digest(own)}" for own in (old_setting, new_setting))
-    for path in list(old.glob("[!.]*.pack")):
-        new.mkdir(exist_ok=True)
-        with suppress(FileNotFoundError):
-            path.replace(new / path.name)
-
-
-def _plausible(values: Array) -> bool:
-    """Of random bytes, half are huge or not numbers."""
-    return bool((np.abs(values) < 1e4).all())
-
-
-def _holds_vectors(descriptor: str, pack: Pack) -> bool:
-    rows = np.frombuffer(pack.values, "<f4").reshape(len(pack.keys), -1)
-    return _plausible(rows) and (descriptor not in _NEVER_ZERO or bool(rows.any(axis=1).all()))
-
-
-def _are_centres(path: Path) -> bool:
-    """Zero rows only pad the end of a vocabulary that had too few samples."""
-    try:
-        filled = (centres := np.load(path)).any(axis=1)
-    except Exception:  # NumPy's parser of the header fails in many ways.
-        return False
-    return _plausible(centres) and bool((filled[:-1] >= filled[1:]).all())
-
-
-def _was_scaled_rightly(model: Path) -> bool:
-    """The scaling was taken from preprocessor_config.json, or else it was ImageNet's."""
-    if read_json(model / "processor_config.json", default={}).get("image_processor"):
-        return False
-    if saved := read_json(model / PROCESSOR, default={}):
-        return "image_mean" in saved and saved.get("do_normalize") is not False
-    return bool(read_json(model / CONFIG, default={}).get("model_type") == "dinov2")
-
-
 def _decodes_anew(source: Path, file: str, kind: str, revision: int) -> bool:
-    from cssc.media import changes  # Only a run that finds such a cache loads the decoders.
+    from cssc.media.images import pillow_misreads  # Only such a cache needs the decoders here.
 
-    check = changes.clip_has_changed if kind == CLIP else changes.photo_has_changed
+    if revision < _OLDEST_DECODER or kind == CLIP or is_raw(file):
+        return revision < _OLDEST_DECODER
     try:
-        return check(source / file, revision)
+        with (source / file).open("rb") as stored:
+            return pillow_misreads(stored)
     except OSError:
         return True

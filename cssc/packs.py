@@ -111,7 +111,9 @@ class PackFolder:
         return found
 
     def _paths(self) -> list[Path]:
-        return sorted(path for own in (self.folder, *self.also) for path in own.glob("[!.]*.pack"))
+        return sorted(
+            path for own in (self.folder, *self.also) for path in own.glob("[!.]*-*.pack")
+        )
 
 
 def read_pack(path: Path, wanted: Set[str] | None = None, stated: str | None = None) -> Pack | None:

@@ -2,8 +2,7 @@
 
 import csv
 import io
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from cssc.errors import UserError
-from cssc.formulas import escaped, unescaped
+from cssc.formulas import unescaped
 
 LABELS_FILE, PAIRS_FILE, TICKS_FILE = "labels.csv", "pairs.csv", "ticks.csv"
 METADATA_FILE = "metadata.csv"
 """What Hugging Face calls the table in each split."""
+LOG_FILE = "cssc-answers.jsonl"
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30
@@ -32,15 +32,12 @@ _ALIASES = {
 class Record(NamedTuple):
     line: int
     """Its first line, counted from 1."""
-    last_line: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
 class Sheet:
     path: Path
-    lines: list[str]
-    """Each with its line end."""
     delimiter: str
     header: list[str]
     """In lower case."""
@@ -50,6 +47,8 @@ class Sheet:
     """As they were typed."""
     title: Sequence[list[str]] = ()
     """The rows above the header."""
+    is_converted: bool = False
+    """Whether its cells were worked out from another program's."""
 
     @cached_property
     def name(self) -> str:
@@ -79,11 +78,6 @@ class Sheet:
         """Spreadsheets separate by semicolons only where the comma is the decimal sign."""
         return number.replace(",", ".") if self.delimiter == ";" else number
 
-    def record_of(self, text: str) -> Record:
-        """What that text would be as a row of this file."""
-        record = next(_records(self.path, io.StringIO(text, newline=""), self.delimiter))
-        return record._replace(cells=record.cells + [""] * (len(self.header) - len(record.cells)))
-
     def error(self, record: Record, message: str) -> UserError:
         return UserError(f"{self.path}, line {record.line}: {message}")
 
@@ -93,37 +87,6 @@ class Sheet:
             named = "; ".join(f"line {r.line}: {error}" for r, error in mistakes[:_MAX_NAMED])
             count = f". In all, {len(mistakes)} rows have a mistake" if len(mistakes) > 1 else ""
             raise UserError(f"{self.path}, {named}{count}")
-
-    def text_of(self, record: Record) -> str:
-        """As it is in the file, without its line end."""
-        return "".join(self.lines[record.line - 1 : record.last_line]).rstrip("\r\n")
-
-    def text_for(self, values: Mapping[str, str], record: Record | None = None) -> str:
-        """Of that record, or of a new one, with these values under their headings."""
-        changed = {self.column(name): escaped(value) for name, value in values.items()}
-        cells, line = record.cells if record else [""] * len(self.header), io.StringIO()
-        csv.writer(line, delimiter=self.delimiter).writerow(
-            changed.get(column, cell) for column, cell in enumerate(cells)
-        )
-        return line.getvalue().removesuffix("\r\n")
-
-    def edited(self, changes: Sequence[tuple[Record | None, str]]) -> str:
-        """The file with each record's new text: none removes it, and with no record it is added.
-
-        Every other line stays as the user wrote it.
-        """
-        ending = _ending_of(self.lines[0])
-        lines = self.lines + [text + ending for record, text in changes if not record]
-        for record, text in sorted(((r, text) for r, text in changes if r), reverse=True):
-            lines[record.line - 1 : record.last_line] = [text + ending] if text else []
-        return "".join(lines)
-
-    def extended(self, texts: Sequence[str]) -> "Sheet":
-        """As it would be read with these rows added, each of one line."""
-        numbered = enumerate(texts, len(self.lines) + 1)
-        records = [Record(line, line, self.record_of(text).cells) for line, text in numbered]
-        lines = [text + _ending_of(self.lines[0]) for text in texts]
-        return replace(self, lines=self.lines + lines, records=self.records + records)
 
 
 @contextmanager
@@ -177,9 +140,7 @@ def read_sheet(
 def parse_sheet(path: Path, text: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
     """The header is the first row that `is_header` accepts, and it shows the delimiter."""
     found = stream_sheet(path, io.StringIO(text, newline=""), is_header)
-    closed = text if text.endswith(("\n", "\r")) else text + _ending_of(text)
-    lines = io.StringIO(closed, newline="").readlines()
-    return found and replace(found[0], lines=lines, records=list(found[1]))
+    return found and replace(found[0], records=list(found[1]))
 
 
 def stream_sheet(
@@ -201,7 +162,7 @@ def stream_sheet(
     file.seek(0)
     above = _records(path, io.StringIO(head, newline=""), delimiter)
     title = [record.cells for record in takewhile(lambda row: row.line < header_line, above)]
-    sheet = Sheet(path, [], delimiter, _lowered(typed), [], [own.strip() for own in typed], title)
+    sheet = Sheet(path, delimiter, _lowered(typed), [], [own.strip() for own in typed], title)
     return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
 
 
@@ -228,7 +189,7 @@ def _records(path: Path, lines: Iterator[str], delimiter: str) -> Iterator[Recor
     reader, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
     try:
         for cells in reader:
-            yield Record(first, reader.line_num, cells)
+            yield Record(first, cells)
             first = reader.line_num + 1
     except csv.Error as error:
         raise UserError(
@@ -244,10 +205,6 @@ def _is_header(
     columns: Sequence[str], reading: Callable[[list[str]], list[str]], row: list[str]
 ) -> bool:
     return has_columns(reading(row), columns)
-
-
-def _ending_of(text: str) -> str:
-    return match[0] if (match := re.search(r"\r\n|\n|\r", text)) else "\n"
 
 
 def _lowered(cells: list[str]) -> list[str]:

@@ -1,172 +1,271 @@
-"""A data set's answers, for the rows of one catalog: reading them, and adding to them."""
+"""A data set's answers, for the rows of one catalog: what is known, and saying more."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+import heapq
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import pairwise
-from pathlib import Path
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import Any, TypeAlias
 
-from cssc.answers.saving import COLUMNS, Changes, Edit
-from cssc.answers.table import AnswerTable
-from cssc.catalog.evidence import Evidence, Tick
-from cssc.catalog.names import is_other
-from cssc.catalog.spans import Span
-from cssc.catalog.table import Catalog
-from cssc.files import version_of
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE
-from cssc.tables import overruled
-from cssc.tables.history import History
-from cssc.tables.merging import Tables, merge
-from cssc.tables.moved_files import Follower
-from cssc.tables.places import AnswerPlaces
-from cssc.tables.rows import Statement, tick_text
+from cssc.answers.journal import Journal
+from cssc.answers.known import Background, Known
+from cssc.answers.locating import Locator
+from cssc.answers.log import Log
+from cssc.answers.pairs import KnownPairs
+from cssc.answers.steps import ItemAsSeen, Kind, PairSaid, Step
+from cssc.catalog.contents import Seen
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import NOTHING_SAID, Label, label_of_clip
+from cssc.errors import UserError, one_line
+from cssc.memory import without_collecting
+from cssc.tables.overruled import as_class, conflict
+from cssc.tables.reading import UserTables
+
+PathsByName: TypeAlias = Mapping[str, Sequence[str]]
 
 
 class AnswerBook:
-    """A table is read again whenever someone else has changed it, so their edits are kept."""
+    """A step is saved by appending it, and counts by being read back, as any other writer's does."""
 
-    def __init__(
+    def __init__(self, tables: UserTables, background: Background) -> None:
+        self.tables, self._background = tables, background
+        self.locator, self._logs = Locator(tables.follower), list(map(Log, tables.places.logs))
+        self._failure = self._tables_problem = self._tags_problem = ""
+        self.undone: list[Step] = []
+        self._n_changes = 0
+        self._steps: dict[str, Step] = {}
+        self.in_tables, self._versions, self._has_news = Evidence(), list[str](), False
+        self._replay()
+        self.catch_up()
+
+    @property
+    def problem(self) -> str:
+        """Why the answers cannot be read now. Meanwhile those stand that last could."""
+        return self._failure or self._tables_problem or self._tags_problem
+
+    @property
+    def version(self) -> tuple[list[str], int]:
+        return self._versions, len(self._steps)
+
+    @property
+    def damage(self) -> list[str]:
+        return [f"{log.path}, line {line}" for log in self._logs for line in log.damaged_lines]
+
+    def follow(self, tables: UserTables) -> None:
+        """More files have their digests now, or the folder has changed."""
+        rows, before = tables.catalog.rows, enumerate(self.tables.catalog.ids)
+        places = {row: rows[path] for row, path in before if path in rows}
+        self.tables, self.locator = tables, Locator(tables.follower)
+        self.in_tables, self._versions = self.in_tables.renumbered(places), []
+        self.catch_up()
+        if self._failure:
+            self._replay()
+
+    def catch_up(self) -> bool:
+        """Whether anyone else has changed the tables or added to the log since the last call."""
+        n_before, problem = self._n_changes, self.problem
+        try:
+            self._failure = ""
+            self._read()
+        except (UserError, OSError) as error:
+            self._failure = one_line(error)
+        has_news, self._has_news = self._has_news, False
+        return has_news or (self._n_changes, self.problem) != (n_before, problem)
+
+    def require_readable(self) -> "AnswerBook":
+        if self.problem:
+            raise UserError(self.problem)
+        return self
+
+    def evidence(self) -> Evidence:
+        labels, catalog = dict(self.known.labels), self.tables.catalog
+        counting, overruled = self._pairs.of_steps(labels)
+        remarks = [*self.in_tables.remarks, *self.known.remarks, *self._pairs.remarks]
+        said = self.tables.without_overruled(Evidence(labels, self._pairs.of_tables()))
+        pairs, overruled = said.pairs + counting, said.overruled + overruled
+        said = Evidence(labels, pairs, [], remarks, overruled, frozenset(self.journal.asked))
+        is_whole = len(catalog.usable_rows) == len(catalog)
+        return said if is_whole else said.renumbered({row: row for row in catalog.usable_rows})
+
+    def label_of(self, path: str) -> Label:
+        """Of an item, or of a long clip as a whole."""
+        labels, item = self.known.labels, self.locator.at(path)
+        if len(item.rows) == 1:
+            return labels.get(item.rows[0], NOTHING_SAID)
+        background = self._background(self.known.class_counts)
+        return label_of_clip([labels.get(row) for row in item.rows], background)
+
+    def say(
         self,
-        catalog: Catalog,
-        places: AnswerPlaces,
-        is_edit: Callable[[str, str], bool],
-        has_tags: bool = False,
-    ) -> None:
-        self.has_tags = has_tags
-        self.catalog, self.places, self.contents = catalog, places, places.contents_of(catalog)
-        self.history = History.of(places.results, self.contents)
-        self._follower = Follower(catalog, self.contents, self.history, is_edit)
-        self._tables: dict[Path, AnswerTable] = {}
-        self._lasting_name = cache(self._name_by_content)
+        kind: Kind,
+        summary: str,
+        shown: Sequence[str] = (),
+        yes: PathsByName | None = None,
+        no: PathsByName | None = None,
+        **more: Any,
+    ) -> Step:
+        return self.save([self.drafted(kind, summary, shown, yes or {}, no or {}, **more)])
 
-    def read(self, asked: Set[str] = frozenset()) -> Evidence:
-        tables = Tables(*map(self._statements, COLUMNS))
-        self.contents.require_present()  # Or a labels.csv that went with them passes for none.
-        evidence = merge(self.catalog, tables, asked, self.has_tags)
-        if not evidence.pairs or not self.history.snapshots:
-            return evidence
-        held = overruled.overruled(self.history.snapshots, self._lasting_labels(evidence))
-        left_out = {own: None for own in evidence.pairs if held and self._lasting(*own[:3]) in held}
-        kept = [own for own in evidence.pairs if own not in left_out]
-        return replace(evidence, pairs=kept, overruled=list(left_out))
+    def drafted(
+        self,
+        kind: Kind,
+        summary: str,
+        shown: Sequence[str],
+        yes: PathsByName,
+        no: PathsByName,
+        unticked: Iterable[str] = (),
+        aside: Iterable[str] = (),
+        **more: Any,
+    ) -> Step:
+        """All paths are among those that were `shown`. A statement holds for companions too."""
+        numbers = {path: number for number, path in enumerate(dict.fromkeys(shown))}
+        n_shown, companions_of = len(numbers), self.locator.companions_of
 
-    def remember(self, evidence: Evidence, predicted: Callable[[str], str | None]) -> None:
-        """Save what the answers mean now, against which later changes are judged."""
-        history = self.history
-        if evidence.pairs or history.snapshots:
-            paired = {row for pair in evidence.pairs for row in pair[:2]}
-            found = {row: predicted(self.catalog.ids[row]) for row in paired}
-            classes = {
-                self._lasting_name(r): _as_class(c) for r, c in found.items() if c is not None
-            }
-            pairs = [self._lasting(*pair[:3]) for pair in evidence.pairs]
-            latest = overruled.Snapshot.of(self._lasting_labels(evidence), pairs, classes)
-            held = {self._lasting(*pair[:3]) for pair in evidence.overruled}
-            snapshots = overruled.with_latest(history.snapshots, latest, held)
-            history.is_rewritten |= snapshots != history.snapshots
-            history.snapshots = snapshots
-        history.save()
+        def numbered(paths: Iterable[str]) -> list[int]:
+            together = (file for path in paths for file in (path, *companions_of(path)))
+            return [numbers.setdefault(path, len(numbers)) for path in together]
 
-    def claim(self, undoable: Set[str]) -> None:
-        """Record which files the answers in the results folder, and the undo list, are about."""
-        tables = (self._table(name, self.places.kept_table(name)) for name in COLUMNS)
-        named = {seen for table in tables for own in table.statements for seen in own.found.files}
-        rows = (self._follower.file_row(own) for own in undoable if own in self.catalog.rows)
-        self.places.claim(named | set(map(self.contents.seen, rows)))
+        said = [{name: numbered(paths) for name, paths in by.items() if paths} for by in (yes, no)]
+        items = list(map(self.locator.as_seen, numbers))
+        stated = sorted({number for by in said for listed in by.values() for number in listed})
+        return replace(
+            self._new_step(kind, summary, items, stated),
+            n_companions=len(items) - n_shown,
+            yes=said[0],
+            no=said[1],
+            are_tags=self.tables.has_tags and bool(stated),
+            unticked=[numbers[path] for path in unticked],
+            aside=[numbers[path] for path in aside],
+            **more,
+        )
 
-    def write(
-        self, answers: Mapping[tuple[str, ...], str], ticks: Sequence[Tick] = ()
-    ) -> list[Edit]:
-        """Labels for single ids, recordings or spans, and relations for two ids."""
-        by_table: dict[str, dict[tuple[str, ...], str]] = {LABELS_FILE: {}, PAIRS_FILE: {}}
-        for ids, said in answers.items():
-            by_table[LABELS_FILE if len(ids) == 1 else PAIRS_FILE][ids] = said
-        with self._changing():
-            changes = {n: self._written(n).changes(o.items()) for n, o in by_table.items() if o}
-            if ticks:
-                rows = (((own.path,), tick_text(own.tag, own.has)) for own in ticks)
-                changes[TICKS_FILE] = self._written(TICKS_FILE).changes(rows)
-            self._note_in_history(*by_table.values())
-            return self._save(changes)
+    def relate(self, a: str, b: str, relation: Any, predicted: Sequence[str | None]) -> Step:
+        """A prediction is kept only where the pair bears it out."""
+        given = [as_class(name) if (name := self.label_of(p).name) else None for p in (a, b)]
+        guessed = [
+            known if known is not None else guess and as_class(guess)
+            for known, guess in zip(given, predicted, strict=True)
+        ]
+        agreeing = ((x, y) for x, y in (guessed, given) if not conflict(x, y, relation))
+        in_table = self._pairs.in_table(*(self.locator.at(path).rows[0] for path in (a, b)))
+        said = PairSaid(relation, in_table, next(agreeing, (None, None)))
+        return self.say("pair", f"two items as {relation}", [a, b], pair=said)
 
-    def rows_of(self, path: str) -> range:
-        return self._follower.rows_of(path)
+    def rename(self, old: str, new: str, is_merge: bool) -> Step:
+        """It holds what the tables say of both names, also in the rows whose files are away."""
+        files = self.tables.catalog.columns["file"]
+        paths = dict.fromkeys(files[row] for row in self.known.rows_with_tables_on((old, new)))
+        summary = f"“{old}” {'merged into' if is_merge else 'renamed to'} “{new}”"
+        items = [self.locator.as_seen(path, reads=False) for path in paths]
+        step = self._new_step("merge" if is_merge else "rename", summary, items, range(len(items)))
+        for item, name in self.tables.labels_set_aside():
+            if self._present_name(name) == old:
+                step.tables.append((len(step.items), "", (old, (), "some", False)))
+                step.items.append(item)
+        return self.save([replace(step, name=old, new_name=new)])
 
-    def pieces_of(self, span: str) -> list[str]:
-        """Cut wherever a labelled span starts or ends, so that a label for each piece wins."""
-        rows, name = self.rows_of(span), TICKS_FILE if self.has_tags else LABELS_FILE
-        tables = (self._table(name, path) for path in self.places.tables(name))
-        edges = {rows.start, rows.stop}.union(*(own.edges(rows) for own in tables))
-        starts, ends = self.catalog.columns["start"], self.catalog.columns["end"]
-        file = self.catalog[rows.start].file
-        return [Span(starts[a], ends[b - 1]).on(file) for a, b in pairwise(sorted(edges))]
+    def _present_name(self, name: str) -> str:
+        for step in self.journal.of_measures:
+            name = step.new_name if step.new_name and step.name == name else name
+        return name
 
-    def rename_in_place(self, old: str, new: str) -> list[Edit]:
-        with self._changing():
-            names = LABELS_FILE, TICKS_FILE
-            return self._save({name: self._written(name).renaming(old, new) for name in names})
+    def undo(self) -> Step:
+        """Takes back the last step of this results folder, and returns that."""
+        last = self.journal.undoable[-1]
+        self._append([replace(self._new_step("undo", "", [], ()), of=last.id)])
+        return last
 
-    def revert(self, edits: Sequence[Edit]) -> int:
-        """Returns the number of rows that stay, since the user has changed them."""
-        with self._changing():
-            return self.places.writable.revert(edits)
+    def save(self, steps: Sequence[Step]) -> Step:
+        """With a mistake in the tables, a step could not say what they hold."""
+        self.require_readable()._append(steps)
+        return steps[-1]
 
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        self.contents.require_present()
-        self.places.make_folder()
-        with self.places.writable.locked():
-            yield
+    def claim(self) -> None:
+        """Record which files the answers in the results folder are about."""
+        logged = {item for step in self._logs[-1].steps for item in step.items}
+        seen = (Seen(self.tables.follower.split(path)[0], *rest) for path, *rest in logged)
+        self.tables.places.claim({*seen, *self.tables.files_named()})
 
-    def _save(self, changes: Mapping[str, Changes]) -> list[Edit]:
-        tables = {name: self._tables[self.places.writable.paths[name]] for name in changes}
-        self.history.save()
-        edits = self.places.writable.save({n: (tables[n].sheet, own) for n, own in changes.items()})
-        for name, table in tables.items():
-            table.follow(changes[name])
-        return edits
+    def has_step(self, step_id: str) -> bool:
+        return step_id in self._steps
 
-    def _note_in_history(
-        self, labels: Mapping[tuple[str, ...], str], pairs: Mapping[tuple[str, ...], str]
-    ) -> None:
-        history, rows = self.history, self.catalog.rows
-        # These were said just now, so no earlier change of labels overrules them.
-        for (a, b), said in pairs.items():
-            for snapshot in history.snapshots:
-                pair = self._lasting(rows[a], rows[b], said)
-                history.is_rewritten |= bool(snapshot.pairs.pop(pair, None))
-        for (own,), said in labels.items():
-            folder = self.contents.files[self._follower.file_row(own)].label
-            if folder not in ("", said, *history.corrected_folders):
-                history.corrected_folders.add(folder)
-                history.is_rewritten = True
+    def _new_step(
+        self, kind: Kind, summary: str, items: list[ItemAsSeen], stated: Iterable[int]
+    ) -> Step:
+        tables = []
+        for number in stated:
+            rows = self.locator.at(items[number][0]).rows
+            said = list(map(self.known.table_said, rows))
+            spans = self.locator.spans(rows, said)
+            tables += [(number, span, gist) for span, first in spans if (gist := said[first])]
+        return Step(
+            secrets.token_hex(8),
+            datetime.now(UTC),
+            kind,
+            self.tables.places.reviewer,
+            summary,
+            items,
+            tables=tables,
+            is_naming=self.journal.is_naming and kind != "named",
+        )
 
-    def _statements(self, name: str) -> list[list[Statement]]:
-        return [self._table(name, path).statements for path in self.places.tables(name)]
+    def _append(self, steps: Sequence[Step]) -> None:
+        self.tables.contents.require_present()
+        places, n_before = self.tables.places, len(self._steps)
+        next(log for log in self._logs if log.path == places.log_to_write).append(steps)
+        self.catch_up()
+        self._has_news = len(self._steps) != n_before + len(steps)
 
-    def _written(self, name: str) -> AnswerTable:
-        return self._table(name, self.places.writable.paths[name])
+    def _read(self) -> None:
+        self.tables.contents.require_present()  # Or a log that went with them passes for none.
+        versions, added = self.tables.versions(), [log.catch_up() for log in self._logs]
+        if is_replaced := None in added:
+            self._steps, added = {}, [log.steps for log in self._logs]
+        new = [step for step in _in_order(added) if self._steps.setdefault(step.id, step) is step]
+        if is_replaced or versions != self._versions or any(step.replaces for step in new):
+            self._versions = versions
+            self._read_tables()
+            self._replay()
+        elif any(step.kind == "undo" for step in new):
+            self._replay()
+        else:
+            self._advance(new)
 
-    def _table(self, name: str, path: Path) -> AnswerTable:
-        known = self._tables.get(real := path.resolve())
-        if not known or known.version != version_of(path):
-            self._tables[real] = AnswerTable(name, path, self._follower, self.has_tags)
-        return self._tables[real]
+    def _read_tables(self) -> None:
+        replaced = {paths for step in self._steps.values() for paths in step.replaces}
+        try:
+            self.in_tables, self._tables_problem = self.tables.read(replaced), ""
+        except (UserError, OSError) as error:
+            self._tables_problem = one_line(error)
 
-    def _name_by_content(self, row: int) -> str:
-        item = self.catalog[row]
-        key = self.contents.seen(self.contents.files.rows[item.file]).key
-        return key + item.id.removeprefix(item.file) if key else item.id
+    def _replay(self) -> None:
+        in_tables, has_tags = self.in_tables, self.tables.has_tags
+        self.known = Known(in_tables, self.locator, has_tags, self._background)
+        self.journal = Journal(self.locator, self.tables.places.reviewer)
+        self._pairs = KnownPairs(in_tables.pairs, self.locator)
+        taken_back = {step.of: None for step in self._steps.values() if step.kind == "undo"}
+        self.undone = [self._steps[of] for of in taken_back if of in self._steps]
+        self._n_changes, self._tags_problem = self._n_changes + 1, ""
+        self._advance(
+            [s for s in self._steps.values() if s.kind != "undo" and s.id not in taken_back]
+        )
 
-    def _lasting(self, a: int, b: int, relation: str) -> overruled.Pair:
-        first, second = sorted(map(self._lasting_name, (a, b)))
-        return first, second, relation
+    def _advance(self, steps: Sequence[Step]) -> None:
+        with without_collecting():
+            for step in steps:
+                if step.are_tags and not self.tables.has_tags:
+                    self._tags_problem = (
+                        f"{step.file} has answers about tags: use --tags (`tags: true`), "
+                        "or move it away"
+                    )
+                    continue
+                self.known.advance(step)
+                self._pairs.advance(step)
+                self.journal.advance(step)
+        self._n_changes += bool(steps)
 
-    def _lasting_labels(self, evidence: Evidence) -> dict[str, str]:
-        classes = {name: _as_class(name) for name in evidence.class_counts}
-        return {self._lasting_name(row): classes[own.name] for row, own in evidence.labels.items()}
 
-
-def _as_class(label: str) -> str:
-    return "" if is_other(label) else label
+def _in_order(logs: Iterable[Sequence[Step] | None]) -> Iterable[Step]:
+    """Within a log that is the order of its lines, whatever the writers' clocks said."""
+    return heapq.merge(*filter(None, logs), key=attrgetter("time"))

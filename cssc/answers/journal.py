@@ -1,127 +1,74 @@
-"""What the page remembers besides the answers: the steps that can be undone, and the skips."""
+"""What follows from the steps besides labels and pairs. All that has a name follows a rename."""
 
-import json
-from collections.abc import Collection, Container
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Literal
+from collections import defaultdict
 
-from cssc.answers.saving import Edit
-from cssc.files import OWN_FOLDER, read_json, write_text
-from cssc.progress import log
+from cssc.answers.locating import Locator
+from cssc.answers.steps import Step
 
-JOURNAL = Path(OWN_FOLDER, "review.json")
-_N_UNDONE_KEPT = 100
-
-
-@dataclass(frozen=True)
-class Step:
-    action: Literal[
-        "pair",
-        "label",
-        "span",
-        "skip",
-        "group",
-        "skip group",
-        "overview",
-        "rename",
-        "check",
-        "give up",
-        "find",
-        "look",
-        "start proof",
-        "prove",
-        "threshold",
-        "keep",
-    ]
-    paths: list[str]
-    proposed: str = ""
-    """The class that the page asked about."""
-    edits: list[Edit] = field(default_factory=list)
-    summary: str = "an answer"
-    n_joined: int = 0
-    """So many steps before it were made on the same page, and are undone with it."""
-    unticked: list[str] = field(default_factory=list)
-
-    @cached_property
-    def text(self) -> str:
-        """Kept, since the whole list is written again with each step."""
-        return json.dumps({own.name: getattr(self, own.name) for own in fields(self)})
+_NO_ANSWERS = frozenset(
+    ("skip", "skip group", "look", "named", "threshold", "measure", "give up", "start proof")
+)
+_OF_MEASURES = frozenset(("measure", "check", "give up", "start proof", "prove", "rename", "merge"))
 
 
 class Journal:
-    def __init__(self, folder: Path, present: Container[str]) -> None:
-        self._path = path = folder / JOURNAL
-        stored = read_json(path, default={})
-        if path.exists() and "steps" not in stored:
-            log.warning("%s is damaged, so the undo list starts anew. The answers stand", path)
-        self.steps = [Step(**step) for step in stored.get("steps", [])]
-        # A row's text is enough to take it back, wherever its file has gone.
-        self.steps = [s for s in self.steps if s.edits or all(map(present.__contains__, s.paths))]
-        self._undone = [Step(**step) for step in stored.get("undone", [])]
-        self.naming: bool = stored.get("naming", False)
+    def __init__(self, locator: Locator, reviewer: str) -> None:
+        self._locator, self._reviewer = locator, reviewer
+        self.undoable: list[Step] = []
+        """Those of this results folder. Another review may be going on beside it."""
+        self.n_answers = 0
+        self.skipped: set[str] = set()
+        self.looked_at: set[str] = set()
+        self.asked: set[int] = set()
+        """The rows that the model chose to ask about, and that were answered for."""
+        self.kept: set[tuple[str, str]] = set()
+        """The suspect labels that the person stands by: each path, and its class."""
+        self.searches: dict[str, list[list[str]]] = defaultdict(list)
+        """By class, the paths of each page."""
+        self.thresholds: dict[str, float] = {}
+        self.of_measures: list[Step] = []
+        """Those from which the measurements and the proofs follow."""
+        self.is_naming = False
         """Whether it began with too few classes, and has not been told that all are named."""
 
-    @property
-    def skipped(self) -> set[str]:
-        """Of a pair, only the first item was in question."""
-        ends = {"skip": 1, "skip group": None}
-        return {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
+    def advance(self, step: Step) -> None:
+        kind, find = step.kind, self._locator.find
+        if step.by == self._reviewer and step.by and kind != "import":
+            self.undoable.append(step)
+            self.n_answers += kind not in _NO_ANSWERS
+        self.is_naming = kind != "named" and (self.is_naming or step.is_naming)
+        if kind == "label":
+            return
+        if step.aside:
+            self.skipped.update(find(step.items[number]).path for number in step.aside)
+        if kind in _OF_MEASURES:
+            self.of_measures.append(step)
+        if kind in ("group", "find", "prove", "pair"):
+            for item in step.items[:1] if kind == "pair" else step.items:
+                self.asked.update(find(item).rows)
+        elif kind == "overview":
+            # Those that were named there are a fair sample of their class.
+            self.asked.update(row for n in step.unticked for row in find(step.items[n]).rows)
+        if kind in ("find", "prove") and step.items:
+            self.searches[step.name].append(self.paths_of(step))
+        elif kind == "look":
+            self.looked_at.update(self.paths_of(step))
+        elif kind == "keep":
+            self.kept.update((path, step.name) for path in self.paths_of(step))
+        elif kind == "threshold":
+            self.thresholds[step.name] = step.threshold
+        elif kind in ("rename", "merge"):
+            self._rename(step.name, step.new_name, kind == "merge")
 
-    @property
-    def asked(self) -> set[str]:
-        """The items that the model chose to ask about, and that were answered for.
+    def paths_of(self, step: Step) -> list[str]:
+        """The present ones of the items that it showed."""
+        return [self._locator.find(item).path for item in step.shown]
 
-        Those that were named on the overview are a fair sample of their class. They alone show
-        that the groups which were left unnamed are strangers.
-        """
-        ends = {"pair": 1, "group": None, "find": None, "prove": None}
-        asked = {p for s in self.steps if s.action in ends for p in s.paths[: ends[s.action]]}
-        return asked.union(*(own.unticked for own in self.steps if own.action == "overview"))
-
-    @property
-    def paths(self) -> set[str]:
-        return {path for step in self.steps for path in step.paths}
-
-    @property
-    def kept(self) -> set[tuple[str, str]]:
-        """The suspect labels that the person stands by: each path, and its class."""
-        return {(s.paths[0], s.proposed) for s in self.steps if s.action == "keep"}
-
-    def n_proofs(self, name: str) -> int:
-        return sum(s.action == "start proof" and s.proposed == name for s in self.steps)
-
-    def add(self, step: Step) -> None:
-        self.steps.append(step)
-        self._undone = [own for own in self._undone if {*own.paths} != {*step.paths}]
-        self.save()
-
-    def next_to_undo(self) -> list[Step]:
-        """The last step, and those that were made on its page; the latest first."""
-        return self.steps[: -self.steps[-1].n_joined - 2 : -1]
-
-    def summary_of_undo(self) -> str:
-        return "; ".join(step.summary for step in self.next_to_undo())
-
-    def take_off(self) -> None:
-        """The last step. Its page will come back with the ticks that it was left with."""
-        if (step := self.steps.pop()).unticked:
-            self._undone = [*self._undone, replace(step, edits=[])][-_N_UNDONE_KEPT:]
-
-    def unticked_on(self, action: str, paths: Collection[str], proposed: str = "") -> set[str]:
-        """On a page whose answer was undone."""
-        page = action, set(paths), proposed
-        same = (own for own in self._undone if (own.action, set(own.paths), own.proposed) == page)
-        return {path for step in same for path in step.unticked}
-
-    def forget_checks(self) -> None:
-        """Those of an earlier sample can no longer be undone."""
-        self.steps = [step for step in self.steps if step.action not in ("check", "give up")]
-        self._undone = [step for step in self._undone if step.action != "check"]
-        self.save()
-
-    def save(self) -> None:
-        steps, undone = (",".join(step.text for step in own) for own in (self.steps, self._undone))
-        about = f'"format": 3, "naming": {json.dumps(self.naming)}'
-        write_text(self._path, f'{{{about}, "steps": [{steps}], "undone": [{undone}]}}')
+    def _rename(self, old: str, new: str, is_merge: bool) -> None:
+        """A class that takes another in keeps its threshold, and the other's search ends."""
+        self.kept = {(path, new if name == old else name) for path, name in self.kept}
+        pages, threshold = self.searches.pop(old, []), self.thresholds.pop(old, None)
+        if not is_merge:
+            self.searches[new] = pages
+            self.thresholds.pop(new, None)
+            self.thresholds |= {new: threshold} if threshold else {}

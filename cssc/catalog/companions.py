@@ -65,6 +65,12 @@ def stills_of_companions(listed: Catalog) -> dict[int, int]:
     return {row: listed.rows[listed[row].follows] for row, own in kinds if own == COMPANION}
 
 
+def stills_of_raws(listed: Catalog) -> dict[int, int]:
+    """Likewise, also before they are folded."""
+    unfolded = {row: still for still, row in twins(listed) if listed[row].kind == PHOTO}
+    return stills_of_companions(listed) | unfolded
+
+
 def twins(catalog: Catalog) -> list[tuple[int, int]]:
     """The rows of each still and of what follows it, where both are usable."""
     following = ((file, row) for row, file in enumerate(catalog.columns["follows"]) if file)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cssc.catalog.digests import content_key, read_digests
 from cssc.catalog.listing import require_present
-from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
+from cssc.catalog.table import CLIP, PHOTO, ROW, Catalog, Item
 
 
 class Seen(NamedTuple):
@@ -46,6 +46,10 @@ class Contents:
             item = earlier if earlier.signature == item.signature else item
         return Seen.of(item)
 
+    def read(self, row: int) -> Seen:
+        """With its key in any case, unless it is a table's row or cannot be read."""
+        return self.seen(row)._replace(key=self._key(row))
+
     def find(self, seen: Seen) -> int | None:
         """The row of a file with that content: the same path's, if it still has it."""
         row = self.files.rows.get(seen.path)
@@ -57,7 +61,7 @@ class Contents:
         """Empty if the file cannot be read."""
         if row not in self._keys:
             self._keys[row] = self.seen(row).key
-            if not self._keys[row] and (item := self.files[row]).signature:
+            if not self._keys[row] and (item := self.files[row]).signature and item.kind != ROW:
                 with suppress(OSError):
                     self._keys[row] = content_key(self.folder / item.file, item.kind)
         return self._keys[row]

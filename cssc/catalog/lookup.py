@@ -107,6 +107,10 @@ def as_it_looks(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", as_it_looks(text)))
+
+
 def spelt_as(classes: Sequence[str], names: Sequence[str]) -> list[str]:
     """A name that differs from a class only in letter case means that class."""
     spellings = {as_it_looks(own).casefold(): own for own in classes}

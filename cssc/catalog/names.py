@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 TAG_SEPARATOR = ";"
@@ -232,3 +232,13 @@ def _splits(inner: Mapping[str, Set[str]]) -> set[str]:
         return named if n_roles > 1 or (has_classes and len(named) == 1) else set()
     shared = [name for name in named if any(inner[name] & inner[other] for other in named - {name})]
     return named if shared else set()
+
+
+def n_moved(before: Mapping[str, str], after: Mapping[str, str]) -> int:
+    """The items that have left their class. Renaming a whole class moves none."""
+    moves = Counter((old, after[item]) for item, old in before.items() if item in after)
+    successors: dict[str, str] = {}
+    for (old, new), _ in moves.most_common():
+        if old not in successors and new not in successors.values() and bool(old) == bool(new):
+            successors[old] = new
+    return sum(count for (old, new), count in moves.items() if successors.get(old) != new)

@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cssc.catalog.contents import Seen
+from cssc.catalog.labels import Label, Origin, Statement
 from cssc.catalog.lookup import spelt_as
-from cssc.catalog.names import as_one_line
+from cssc.catalog.names import as_one_line, is_other, joined, tags_in
 from cssc.catalog.table import PHOTO, Item
 from cssc.corrections.reformatting import conversions, is_same, misread, number
 from cssc.corrections.tables import Line, read_lines
 from cssc.delivery import stand_in, was_edited
+from cssc.endings import is_raw
 from cssc.errors import UserError
 from cssc.files import read_json, write_json
 from cssc.formulas import escaped
+from cssc.tables.rows import USE_TAGS
+from cssc.tables.tag_tables import OTHER_SEPARATORS
 from cssc.verdicts.editions import EDITIONS, Edition, editions
 
 _TAKEN = EDITIONS / "taken.json"
@@ -30,16 +34,32 @@ class Correction(NamedTuple):
     """Empty where the person has cleared the cell."""
 
     @property
-    def file(self) -> Seen:
-        return Seen.of(self._item)
+    def items(self) -> list[tuple[str, str, str]]:
+        """All files of its shot, the still first: each path, with its size and key."""
+        catalog, paths = self.edition.catalog, self.edition.predictions.paths
+        first = last = self.edition.predictions.row_of[self.path]
+        while _is_companion(catalog[first]):
+            first -= 1
+        while last + 1 < len(catalog) and _is_companion(catalog[last + 1]):
+            last += 1
+        return [(paths[row], *Seen.of(catalog[row])[1:]) for row in range(first, last + 1)]
 
     @property
-    def is_companion(self) -> bool:
-        return self._item.kind == PHOTO and bool(self._item.follows)
+    def said(self) -> Label:
+        """With tags the cell held only the likeliest, so it says nothing of the others."""
+        origin, names = Origin("table", str(self.table)), tags_in(self.label)
+        if self.edition.predictions.tags is None:
+            if len(names) > 1:
+                raise UserError(f"{self.table}: {self.label!r} names several classes ({USE_TAGS})")
+            return Label.of(self.label, origin, "class" if names else "all")
+        said = dict.fromkeys(tags_in(self.before), False) | dict.fromkeys(names, True)
+        statements = (Statement(tag, has, origin) for tag, has in said.items() if not is_other(tag))
+        return Label.stating(statements, "some")
 
-    @property
-    def _item(self) -> Item:
-        return self.edition.catalog[self.edition.predictions.row_of[self.path]]
+
+def _is_companion(item: Item) -> bool:
+    """Its row comes after its still's."""
+    return item.kind == PHOTO and bool(item.follows) and is_raw(item.file)
 
 
 def tables_in(results: Path) -> list[Path]:
@@ -60,7 +80,7 @@ def find_corrections(results: Path) -> list[Correction]:
             )
     first: dict[str, Correction] = {}
     for own in found:
-        if (other := first.setdefault(own.path, own)).label != own.label:
+        if (other := first.setdefault(own.items[0][0], own)).label != own.label:
             raise UserError(
                 f"{own.path!r} is corrected to {other.label!r} in {other.table} and to "
                 f"{own.label!r} in {own.table.name}: make them agree"
@@ -114,11 +134,18 @@ def _differences(
 
 
 def _meanings(saved: str, classes: Sequence[str], usual: Mapping[str, str]) -> list[str]:
-    """The classes that a changed cell may stand for, or else a new one."""
+    """The classes that a changed cell may stand for, or else the names in it, joined."""
     if saved in classes:
         return [saved]
     known = [own for own in classes if usual.get(own) == saved or is_same(own, saved)]
-    return known or spelt_as(classes, [as_one_line(saved)])
+    return known or [joined(name for tag in tags_in(saved) for name in _names_in(tag, classes))]
+
+
+def _names_in(typed: str, classes: Sequence[str]) -> list[str]:
+    """Commas and bars separate names if one of the parts is a name by itself."""
+    whole = spelt_as(classes, [as_one_line(typed)])
+    parts = spelt_as(classes, list(filter(None, OTHER_SEPARATORS.split(as_one_line(typed)))))
+    return whole if whole[0] in classes or {*parts}.isdisjoint(classes) else parts
 
 
 def _by_written_path(lines: Sequence[Line], paths: Collection[str]) -> Iterator[tuple[str, str]]:

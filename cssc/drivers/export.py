@@ -26,8 +26,7 @@ def export_results(results: Path, folders: Path | None, xmp: bool, timelapse: bo
     # Nothing is read before the lock is held: a run that it waits for changes the results.
     with locked(hidden):
         migrate.results_folder(results)
-        edition = latest_edition(results)
-        if not (edition.is_outdated() if edition else are_outdated(results)):
+        if not are_outdated(results, edition := latest_edition(results)):
             _export(edition, results, folders, xmp, timelapse)
             return
     _bring_up_to_date(results)  # It takes the lock itself.
@@ -40,12 +39,9 @@ def _export(
 ) -> None:
     if not edition:
         raise _no_results(results)
-    verdicts = Verdicts.of(edition)
-    # Without a new solve, so that all else stays as in the table that the person has checked.
     if corrections := find_corrections(results):
         log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
-        verdicts = verdicts.corrected({own.file: own.label for own in corrections})
-    verdicts = verdicts.for_present_files()
+    verdicts = Verdicts.of(edition, corrections).for_present_files()
     people = _people(verdicts, edition, results) if timelapse else set()  # It may stop the export.
     if folders:
         export_folders(verdicts, folders, results / KEPT / folders.resolve().name)

@@ -76,7 +76,7 @@ class FeatureCache:
 
     def find_vocabulary(self, stem: str) -> str:
         """The name of an intact one that was added under this stem; empty if there is none."""
-        for path in sorted(self._vocabulary_file(stem).parent.glob(f"{stem}*.npy")):
+        for path in sorted(self._vocabulary_file(stem).parent.glob(f"{stem}-*.npy")):
             try:
                 self.vocabulary(path.stem)
             except DamagedError:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cssc.arrays import Array, Indices
-from cssc.catalog.evidence import Evidence, Label
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.feature_table import FeatureTable
+from cssc.catalog.labels import Label
 from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2
@@ -42,7 +43,7 @@ class Sorter:
     has_tags: bool = False
 
     def trimmed(self) -> "Sorter":
-        """To a size that can be sent: labels first, then pairs, then a sample of the rest.
+        """To a size that can be sent: labels first, then pairs and denials, then a sample of the rest.
 
         The rest shows the solver how the classes spread, and which kinds have no name.
         """
@@ -52,9 +53,10 @@ class Sorter:
         )
         order = np.random.default_rng(0).permutation(len(self.rows))
         said = self.evidence
-        is_labelled = np.isin(order, list(said.labels))
+        is_labelled = np.isin(order, list(said.names))
         labelled = _in_turns(order[is_labelled], said.labels)[:n_labelled]
-        paired = list(dict.fromkeys(row for pair in said.pairs for row in pair[:2]))[:n_paired]
+        denied = sorted(said.labels.keys() - said.names.keys())
+        paired = [*{row: None for pair in said.pairs for row in pair[:2]}, *denied][:n_paired]
         kept = sorted({*labelled, *paired, *said.strangers, *order[~is_labelled][:n_rest].tolist()})
         places = {row: place for place, row in enumerate(kept)}
         return replace(

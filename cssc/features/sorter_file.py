@@ -11,14 +11,15 @@ import numpy as np
 
 from cssc import migrate
 from cssc.arrays import Array
-from cssc.catalog.evidence import RELATIONS, Evidence, Label, Origin, Pair
+from cssc.catalog.evidence import RELATIONS, Evidence, Pair
+from cssc.catalog.labels import NOTHING_SAID, Label, Origin, Scope, Statement
 from cssc.catalog.windows import is_window_setting
 from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
 from cssc.scenes.scene import Scene
 
-SORTER_FILE, FORMAT = "sorter.npz", 5
+SORTER_FILE, FORMAT = "sorter.npz", 6
 _MAX_BYTES = 10 * MAX_VALUES
 _WORDS, _SCENE, _ORIGIN = "vocabulary_", "scene_", Origin("sorter")
 
@@ -29,16 +30,17 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "format": FORMAT,
         "space": asdict(sorter.space),
         "keys": sorter.keys,
-        "labels": [said.labels.get(row, ("",))[0] for row in range(len(sorter.keys))],
+        "labels": [said.labels.get(row, NOTHING_SAID).name for row in range(len(sorter.keys))],
         "pairs": list(dict.fromkeys(pair[:3] for pair in said.pairs)),
         "strangers": said.strangers,
         "links": sorter.links,
         "window": sorter.window,
         "thresholds": sorter.thresholds,
+        "tags": sorter.has_tags,
         "lacks": [
-            (row, None if own.lacks is None else sorted(own.lacks))
-            for row, own in said.labels.items()
-            if sorter.has_tags
+            (row, label.lacks, label.is_complete)
+            for row, label in said.labels.items()
+            if label.lacks or sorter.has_tags
         ],
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
@@ -101,10 +103,12 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         raise ValueError
     parts = {key.removeprefix(_SCENE): own for key, own in arrays.items() if key.startswith(_SCENE)}
     scene = Scene.checked(parts) if space.has_details else None
-    labels = {row: Label(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
-    for row, lacks in about["lacks"]:
-        name = about["labels"][range(len(rows)).index(row)]
-        labels[row] = Label(name, _ORIGIN, None if lacks is None else frozenset(map(str, lacks)))
+    labels = {row: Label.of(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
+    for row, lacks, is_complete in about["lacks"]:
+        has = labels.get(range(len(rows)).index(row), NOTHING_SAID).statements
+        statements = [*has, *(Statement(str(name), False, _ORIGIN) for name in lacks)]
+        whole: Scope = "all" if about["tags"] else "class"
+        labels[row] = Label.stating(statements, whole if is_complete else "some")
     evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
     return Sorter(
         space,
@@ -116,5 +120,5 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         window,
         scene,
         thresholds,
-        bool(about["lacks"]),
+        bool(about["tags"]),
     )

@@ -29,7 +29,7 @@ from cssc.files import read_json
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
 DECODER_REVISION = 7
-"""For a change to only some files, which `cssc.media.changes` must know."""
+"""For a change to only some files, which `cssc.migrate` must know."""
 CHANGE, CLOSE_CHANGE, CLOSE_UP = SCENE_BLOCKS = "change", "change, close up", "close-up"
 """The blocks of the matrix that stand in the place of the descriptor `details`."""
 CONTEXT = "before and after"

@@ -6,25 +6,22 @@ from collections.abc import Mapping, Sequence
 from cssc.catalog.names import is_other
 from cssc.measures.measurement import NO_CHECKS, Measurement, as_range, interval, latest_of
 from cssc.measures.tag_measurement import TagMeasurement
-from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Rows
 
 
-def measured_by_class(
-    measurements: Sequence[Measurement], result: Predictions, classes: Mapping[str, str]
-) -> dict[str, dict[str, str]]:
+def measured_by_class(measurements: Sequence[Measurement], rows: Rows) -> dict[str, dict[str, str]]:
     """In words, for each class of the result. Empty if nothing was measured.
 
     A mistake counts towards the class that it was given afterwards. Until it has one, it lowers
     the bottom of the recall of every class that it might be.
     """
-    if not (own := latest_of(measurements, classes)):
+    if not (own := latest_of(measurements, rows)):
         return {}
+    result, classes = own.rows_in(rows).predictions, own.present_classes(rows)
     if isinstance(own, TagMeasurement):
         finished = (m for m in measurements if isinstance(m, TagMeasurement) and m.is_finished)
         return {
-            m.tag: m.scores()
-            for m in finished
-            if m.tag in result.classes and latest_of([m], classes)
+            m.tag: m.scores() for m in finished if m.tag in result.classes and latest_of([m], rows)
         }
     names, is_whole = _present_names(own, classes), len(own.sample) == own.n_predicted
     right, wrong, missed, unnamed = (Counter[str]() for _ in range(4))
@@ -50,7 +47,7 @@ def measured_by_class(
 
 
 def _present_names(own: Measurement, classes: Mapping[str, str]) -> dict[str, str]:
-    """A class that has been renamed is where most of its items are now."""
+    """A class that was renamed in the tables is where most of its items are now."""
     moves, present = defaultdict[str, Counter[str]](Counter), set(classes.values())
     for key, then in own.classes.items():
         if then and then not in present and key in classes:

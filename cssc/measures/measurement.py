@@ -2,17 +2,18 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from cssc.catalog.names import is_other, joined
-from cssc.catalog.table import Catalog
-from cssc.tables.overruled import n_moved
-from cssc.verdicts.predictions import Predictions
+from cssc.catalog.names import is_other, joined, n_moved
+from cssc.catalog.spans import file_of
+from cssc.verdicts.rows import Rows
 
 NO_CHECKS = "no checks"
 TAIL = 0.025
+KEY_LETTERS = 12
 
 
 def checks_to_show(accuracy: float) -> int:
@@ -31,16 +32,29 @@ def interval(n_right: int, n_checked: int, n_items: int, tail: float = TAIL) -> 
     return float(low), float(betaincinv(n_right + 1, n_wrong, 1 - tail) if n_wrong else 1)
 
 
-def classes_by_content(result: Predictions, catalog: Catalog) -> dict[str, str]:
+def classes_by_content(rows: Rows) -> dict[str, str]:
+    """By the start of each key, since a sample's step holds them all."""
+    result = rows.predictions
     labels = (
         map(result.class_name, result.predicted)
         if result.tags is None
-        else (joined(result.classes[own.number] for own in said) for said in result.tags)
+        else (joined(result.classes[tag.number] for tag in said) for said in result.tags)
     )
     return {
-        key or own: "" if is_other(label) else label
-        for key, own, label in zip(catalog.keys, catalog.ids, labels, strict=True)
+        key[:KEY_LETTERS] or path: "" if is_other(label) else label
+        for key, path, label in zip(rows.catalog.keys, result.paths, labels, strict=True)
     }
+
+
+def as_lines(classes: Mapping[str, str]) -> dict[str, str]:
+    members = defaultdict(list)
+    for key, name in classes.items():
+        members[name].append(key)
+    return {name: "\n".join(keys) for name, keys in members.items()}
+
+
+def from_lines(members: Mapping[str, str]) -> dict[str, str]:
+    return {key: name for name, keys in members.items() for key in keys.split("\n")}
 
 
 @dataclass
@@ -56,17 +70,28 @@ class Measurement:
     is_given_up: bool = False
     tag: str = ""
     """Empty if it is of classes."""
+    n_tagged: int = 0
+    """The predictions that have the tag."""
+    id: str = ""
 
     @classmethod
-    def draw(
-        cls, result: Predictions, catalog: Catalog, size: int, rng: random.Random
-    ) -> "Measurement":
+    def draw(cls, rows: Rows, size: int, rng: random.Random) -> "Measurement":
         """Like classes come together, which makes them quicker to check."""
-        predicted = [(path, label) for path, label, _, source in result.rows() if source != "given"]
-        sample = sorted(
-            rng.sample(predicted, min(size, len(predicted))), key=lambda own: (not own[1], own[1])
-        )
-        return cls(classes_by_content(result, catalog), len(predicted), sample, str(date.today()))
+        predicted = [row[:2] for row in rows.predictions.rows() if row[3] != "given"]
+        sample = rng.sample(predicted, min(size, len(predicted)))
+        sample.sort(key=lambda drawn: (not drawn[1], drawn[1]))
+        return cls(classes_by_content(rows), len(predicted), sample, str(date.today()))
+
+    def rename(self, old: str, new: str, is_merge: bool) -> None:
+        """A merge changes the result, which `since` then says."""
+        self.sample = [(path, new if name == old else name) for path, name in self.sample]
+        if not is_merge:
+            self.tag = new if self.tag == old else self.tag
+            self.classes = {key: new if name == old else name for key, name in self.classes.items()}
+
+    def rows_in(self, rows: Rows) -> Rows:
+        """A sample that was drawn from windows stays one of windows."""
+        return rows.windows if any(file_of(path) != path for path, _ in self.sample) else rows
 
     @property
     def is_finished(self) -> bool:
@@ -92,7 +117,11 @@ class Measurement:
             + ("" if whole else " The interval has 95% confidence.")
         )
 
-    def since(self, classes: Mapping[str, str]) -> str:
+    def present_classes(self, rows: Rows) -> Mapping[str, str]:
+        return classes_by_content(self.rows_in(rows))
+
+    def since(self, rows: Rows) -> str:
+        classes = self.present_classes(rows)
         n_changed, n_new = n_moved(self.classes, classes), len(classes.keys() - self.classes.keys())
         n_gone = len(self.classes.keys() - classes.keys())
         counts = {"in another class": n_changed, "new": n_new, "gone": n_gone}
@@ -110,17 +139,13 @@ def as_range(low: float, high: float) -> str:
     return f"{low}%" if low == high else f"{low}% to {high}%"
 
 
-def latest_of(
-    measurements: Sequence[Measurement], classes: Mapping[str, str]
-) -> Measurement | None:
+def latest_of(measurements: Sequence[Measurement], rows: Rows) -> Measurement | None:
     """The last finished one, unless that was of quite other items."""
-    finished = (own for own in reversed(measurements) if own.is_finished)
-    return next((own for own in finished if not own.classes.keys().isdisjoint(classes)), None)
+    finished = (earlier for earlier in reversed(measurements) if earlier.is_finished)
+    return next((m for m in finished if m.classes.keys() & m.present_classes(rows).keys()), None)
 
 
-def describe_latest(
-    measurements: Sequence[Measurement], classes: Mapping[str, str]
-) -> dict[str, str] | None:
-    if not (own := latest_of(measurements, classes)):
+def describe_latest(measurements: Sequence[Measurement], rows: Rows) -> dict[str, str] | None:
+    if not (latest := latest_of(measurements, rows)):
         return None
-    return {"headline": own.headline(), "method": own.method(), "since": own.since(classes)}
+    return {"headline": latest.headline(), "method": latest.method(), "since": latest.since(rows)}

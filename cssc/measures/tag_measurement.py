@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from cssc.catalog.names import tags_in
-from cssc.catalog.table import Catalog
 from cssc.measures.measurement import (
     NO_CHECKS,
     TAIL,
@@ -15,36 +14,33 @@ from cssc.measures.measurement import (
     classes_by_content,
     interval,
 )
-from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Rows
 
 
 @dataclass
 class TagMeasurement(Measurement):
     """Half of its sample has the tag and half has not, so that a rare tag is checked too."""
 
-    n_tagged: int = 0
-    """Among the predictions."""
-
     @classmethod
     def draw_for(
         cls,
         tag: str,
-        result: Predictions,
-        catalog: Catalog,
-        rows: Iterable[int],
+        rows: Rows,
+        undecided: Iterable[int],
         size: int,
         rng: random.Random,
     ) -> "TagMeasurement":
         """From the rows for which nobody has said whether they have it."""
+        result = rows.predictions
         number, parts = result.classes.index(tag), {tag: list[str](), "": list[str]()}
-        for row in rows:
+        for row in undecided:
             has = any(own.number == number for own in result.said_of(row))
             parts[tag * has].append(result.paths[row])
         tagged, rest = parts.values()
         n_tagged = min(max(size // 2, size - len(rest)), len(tagged))
         sample = [(path, tag) for path in rng.sample(tagged, n_tagged)]
         sample += [(path, "") for path in rng.sample(rest, min(size - n_tagged, len(rest)))]
-        classes = _only(tag, classes_by_content(result, catalog))
+        classes = _only(tag, classes_by_content(rows))
         return cls(
             classes,
             len(tagged) + len(rest),
@@ -84,8 +80,8 @@ class TagMeasurement(Measurement):
         scores = {name: own.partition(" (")[0] for name, own in self.scores().items()}
         return f"“{self.tag}”: precision {scores['precision']}, recall {scores['recall']}"
 
-    def since(self, classes: Mapping[str, str]) -> str:
-        return super().since(_only(self.tag, classes))
+    def present_classes(self, rows: Rows) -> Mapping[str, str]:
+        return _only(self.tag, super().present_classes(rows))
 
     def _counts(self, label: str) -> tuple[int, int]:
         """Right, and checked."""

@@ -12,8 +12,7 @@ from cssc.options import TrialOptions
 from cssc.progress import log
 from cssc.research.experiments.methods import METHODS, Method, methods_of
 from cssc.run.dataset import Dataset
-from cssc.run.fingerprints import of_answers
-from cssc.sheets import LABELS_FILE
+from cssc.run.fingerprints import of_labels
 
 _LABELS_A_CLASS = 4
 
@@ -82,14 +81,12 @@ def warn_of_no_curves(dataset: Dataset) -> None:
 
 
 def of_trials(dataset: Dataset) -> str:
-    return digest(of_answers(dataset, LABELS_FILE), dataset.options.part(TrialOptions))
+    return digest(of_labels(dataset), dataset.options.part(TrialOptions))
 
 
 def of_questions(dataset: Dataset) -> str:
     own = dataset.options
-    return digest(
-        of_answers(dataset, LABELS_FILE), own.questions, own.max_curve_items, own.trials, own.seed
-    )
+    return digest(of_labels(dataset), own.questions, own.max_curve_items, own.trials, own.seed)
 
 
 def of_look(dataset: Dataset) -> str:
@@ -111,7 +108,7 @@ def of_method(method: Method) -> str:
 
 
 def _obstacle(dataset: Dataset) -> str:
-    n_labels, n_classes = len(dataset.evidence.labels), len(dataset.evidence.class_counts)
+    n_labels, n_classes = len(dataset.evidence.names), len(dataset.evidence.class_counts)
     if dataset.has_tags:
         return "classes and not tags"
     if n_classes < 2:

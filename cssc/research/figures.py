@@ -89,7 +89,7 @@ def _chart(dataset: Dataset, files: list[Path]) -> Iterator[Axes]:
 def _sheet(dataset: Dataset, n_columns: int) -> tuple[SampleSheet, int]:
     """With the number of classes."""
     listed = Catalog.load(dataset.work.catalog)
-    evidence = dataset.answer_book(listed).read()
-    labels = {listed.ids[row]: label.name for row, label in evidence.labels.items()}
+    evidence = dataset.answer_book(listed).evidence()
+    labels = {listed.ids[row]: name for row, name in evidence.names.items()}
     sheet = sample_sheet(listed.usable(), labels, dataset.source, n_columns)
     return sheet, len(evidence.class_counts)

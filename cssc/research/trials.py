@@ -76,7 +76,7 @@ def labelled_rows(
 ) -> tuple[Array, Indices, Indices | None]:
     """The features and classes that curves are measured on, and what must be held out whole."""
     features, options = Features.load(*dataset.work.features), dataset.options
-    evidence = dataset.answer_book(features.listed).read().renumbered(features.places)
+    evidence = dataset.answer_book(features.listed).evidence().renumbered(features.places)
     if len(evidence.class_counts) < 2:
         raise UserError(f"{dataset.name}: curves need readable items of two classes")
     X, labels = features.values, evidence.encoded(len(features.rows))[1]

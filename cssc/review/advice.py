@@ -1,6 +1,6 @@
 """What the solver makes of the answers so far: the result, and what to ask next."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,15 +9,15 @@ import numpy as np
 
 from cssc.arrays import UNLABELLED, Indices, Mask
 from cssc.catalog.evidence import Evidence
-from cssc.measures.measurement import classes_by_content
 from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
-from cssc.run.classifier import Classifier
+from cssc.run.classifier import Classifier, rows_for
 from cssc.run.dataset import Dataset
 from cssc.run.tagging import classifier_for
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.search import Search
 from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Rows
 
 GROUP_SIZE = 24
 _N_GROUPS, _N_PAIRS = 8, 12
@@ -42,7 +42,7 @@ class Advice:
     """It has several questions of each kind, since a person may be quicker than the solver."""
 
     stage: Stage
-    result: Predictions
+    rows: Rows
     asked: Predictions
     """The one behind the questions. While a closed set's classes are being named, it is open."""
     groups: list[Group]
@@ -58,9 +58,10 @@ class Advice:
         """The groups of the items that have no class, with those that were called `other`."""
         return self.classifier.with_groups(self.asked, self.geometry, with_given=True).groups()
 
-    @cached_property
-    def classes(self) -> dict[str, str]:
-        return classes_by_content(self.result, self.stage.features.catalog)
+    @property
+    def result(self) -> Predictions:
+        """By the solver's rows."""
+        return self.rows.windows.predictions
 
 
 class Advisor:
@@ -70,24 +71,29 @@ class Advisor:
         self._classifiers: dict[bool, Classifier] = {}
 
     def advise(
-        self, evidence: Evidence, skipped: Set[str], on_screen: Set[str], explores: bool
+        self,
+        evidence: Evidence,
+        thresholds: Mapping[str, float],
+        skipped: Set[str],
+        on_screen: Set[str],
+        explores: bool,
     ) -> Advice:
         """The result is the one that Finish writes.
 
         Only an open set proposes classes that have no name yet, so one asks if it `explores`.
         """
-        dataset = self._dataset
-        given = {
-            own.name: 1 for row, own in evidence.labels.items() if row in self.stage.features.places
-        }
+        dataset, features = self._dataset, self.stage.features
+        given = {name: 1 for row, name in evidence.names.items() if name and row in features.places}
         is_closed = dataset.options.closed and can_solve(dataset, class_counts(dataset, given))
-        asking = self._classifier(is_closed and not explores)
-        asked = asking.solve(evidence)
-        result = self._classifier(True).solve(evidence) if is_closed and explores else asked
+        asking, deciding = self._classifier(is_closed and not explores), self._classifier(is_closed)
+        asked = asking.solve(evidence, thresholds)
+        result = asked if deciding is asking else deciding.solve(evidence, thresholds)
+        if features.catalog.is_by_file and features.catalog.has_windows:
+            result = deciding.completed(result)
         questions = self._questions(asking, asked, skipped, on_screen)
         return Advice(
             self.stage,
-            result,
+            rows_for(features, result, evidence),
             asked,
             *questions,
             asking,
@@ -121,7 +127,7 @@ class Advisor:
                 break
             label = "" if number == UNLABELLED else result.classes[number]
             if label and number not in examples and result.tags is None:
-                # "Not this class" can only be said against an example, so those come first.
+                # The solver hears "not this class" only beside an example, so those come first.
                 if any(group.label == label for group in groups):
                     askable[rows] = False
                     continue

@@ -63,6 +63,7 @@ def api_routes(views: Views) -> Blueprint:
         if not isinstance(body := request.get_json(), dict):
             abort(400, _NOT_UNDERSTOOD)
         with session.changed:
+            session.notice_edits()
             message = _act(views, action, body)
             return views.state() | {"message": message}
 
@@ -71,7 +72,7 @@ def api_routes(views: Views) -> Blueprint:
 
 def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     """Says what was done."""
-    session, tools, value = views.session, views.tools, body.get("value")
+    session, value = views.session, body.get("value")
     paths, ticked, unticked = (_paths(views, body.get(key, [])) for key in _LISTS)
     proposed = _checked_label(body["proposed"]) if body.get("proposed") else ""
     if session.dataset.has_tags and isinstance(value, str) and is_other(value.strip()):
@@ -81,7 +82,7 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "label" and paths:
         session.label(paths, _checked_label(value))
     elif action == "untag" and paths and proposed and session.dataset.has_tags:
-        session.take_tag_off(paths, proposed)
+        session.label(paths, proposed, has=False)
     elif action == "overview" and isinstance(value, list) and value:
         session.name_groups([_named_group(views, own) for own in value])
     elif action == "span" and len(paths) == 1:
@@ -94,61 +95,56 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "group" and paths:
         session.check_group(Group(proposed, tuple(paths)), _checked_label(value), ticked, unticked)
     elif action in ("find", "prove") and paths and proposed:
-        tool = tools.finding if action == "find" else tools.proving
+        tool = views.finding if action == "find" else views.proving
         tool.answer(Group(proposed, tuple(paths)), ticked, unticked)
     elif action == "look" and paths:
-        tools.finding.look_on(paths)
+        views.finding.look_on(paths)
     elif action == "like" and len(paths) == 1:
-        tools.finding.start_from(paths[0], _checked_label(value))
+        views.finding.start_from(paths[0], _checked_label(value))
         return ""
     elif action == "start-proof":
-        tools.proving.start(_checked_label(value))
+        views.proving.start(_checked_label(value))
     elif action == "threshold" and proposed and isinstance(value, int | float):
-        tools.move_threshold(proposed, value)
+        if not session.move_threshold(proposed, value):
+            return ""
     elif action == "keep" and len(paths) == 1:
         session.keep(paths[0])
     elif action == "skip-group" and paths:
         session.skip_group(Group(proposed, tuple(paths)))
     elif action == "rename" and isinstance(body.get("name"), str):
-        tools.rename(body["name"], _checked_label(value))
+        session.rename(body["name"], _checked_label(value))
     elif action == "check" and paths:
-        tools.measuring.check(paths, set(unticked))
+        views.measuring.check(paths, set(unticked))
     elif action == "abandon":
-        tools.measuring.give_up()
+        views.measuring.give_up()
+    elif action == "named":
+        session.stop_naming()
+    elif action == "measure" and isinstance(value, int) and value > 0:
+        views.measuring.start(value, proposed)
     else:
-        return _command(views, action, value, proposed)
-    return f"Saved: {session.record.journal.steps[-1].summary}."
+        return _command(views, action, value)
+    return f"Saved: {session.book.journal.undoable[-1].summary}."
 
 
-def _command(views: Views, action: str, value: Any, tag: str) -> str:
-    """What is no answer, and so cannot be undone."""
+def _command(views: Views, action: str, value: Any) -> str:
+    """What is no step, and so cannot be undone."""
     if action == "undo":
         return _undo(views, value)
-    if action == "named":
-        views.session.stop_naming()
-    elif action == "measure" and isinstance(value, int) and value > 0:
-        views.tools.measuring.start(value, tag)
-    elif action == "finish":
-        views.jobs.start_writing(views.version())
-    else:
+    if action != "finish":
         abort(400, _NOT_UNDERSTOOD)
+    views.jobs.start_writing(views.version())
     return ""
 
 
 def _undo(views: Views, number: Any) -> str:
     """With a number, only the step that the page showed."""
-    steps = views.session.record.journal.steps
+    steps = views.session.book.journal.undoable
     if isinstance(number, int) and number != len(steps):
         raise UserError("Another tab has answered since. Undo now takes that answer back.")
     if not steps:
         return ""
-    summary = views.session.record.journal.summary_of_undo()
-    step, n_staying = views.session.undo()
-    views.tools.take_back(step)
-    staying = (
-        f" You have edited {n_staying} of its rows by hand, and those stay." if n_staying else ""
-    )
-    return f"Undone: {summary}.{staying}"
+    views.finding.bring_back(step := views.session.undo())
+    return f"Undone: {step.summary}."
 
 
 def _paths(views: Views, ids: Any) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from cssc.catalog.cameras import bursts
 from cssc.catalog.companions import folded
 from cssc.catalog.digests import known_contents, with_digests
-from cssc.catalog.table import Catalog
+from cssc.catalog.table import Catalog, Item
 from cssc.drivers.folder import make_features
 from cssc.features.focus import Focus
 from cssc.features.matrix import Features, mark_failures
@@ -23,6 +23,7 @@ from cssc.features.planning import Plan
 from cssc.features.shards import seconds_for
 from cssc.files import OWN_FOLDER
 from cssc.lock import locked
+from cssc.measures.records import Rolls
 from cssc.run.classifier import scores_for
 from cssc.run.dataset import Dataset
 from cssc.run.extract import extract_all, features_of, focus, focus_of, gather
@@ -50,6 +51,16 @@ class Stage:
         items = self.features.catalog
         files = items.rows_by_file() if items.has_windows else ()
         return {items[own[0]].file: own for own in files if items[own[0]].span}
+
+    @property
+    def long_clips(self) -> list[Item]:
+        """Each as a whole."""
+        firsts = (self.features.catalog[rows.start] for rows in self.recordings.values())
+        return [item._replace(start=None, end=None, box="") for item in firsts]
+
+    @cached_property
+    def rolls(self) -> Rolls:
+        return Rolls(self.features.listed)
 
     @cached_property
     def bursts(self) -> dict[int, list[int]]:
@@ -134,10 +145,10 @@ def _sample(dataset: Dataset, cores: int) -> list[int]:
     known = known_contents(files, [dataset.work.known_digests])
     if sum(not known[files.rows[file]] for file in catalog.usable().columns["file"]) < 4 * size:
         return []
-    labels, taken, examples = dataset.evidence.labels, Counter[str](), []
+    labels, taken, examples = dataset.evidence.names, Counter[str](), []
     for row in filter(labels.__contains__, rows):
-        taken[labels[row].name] += 1
-        examples += [row] * (taken[labels[row].name] <= 3)
+        taken[labels[row]] += 1
+        examples += [row] * (taken[labels[row]] <= 3)
     return sorted(list(dict.fromkeys([*examples[: size // 2], *rows]))[:size])
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cssc.answers.journal import Step
-from cssc.arrays import Mask
+from cssc.answers.steps import Step
+from cssc.arrays import Indices, Mask
 from cssc.review.advice import GROUP_SIZE, Advice, Group
 from cssc.review.session import Session
 
@@ -30,26 +30,36 @@ class Finding:
 
     def page(self, label: str) -> FindPage:
         session, page = self._session, self._pages.get(label)
-        is_open = page and session.record.is_open(page.paths, label)
+        is_open = page and session.are_present(page.paths) and session.is_open(page.paths, label)
         is_of_part = not ((advice := self._advice()) and advice.stage.is_complete)
-        is_outgrown = page and page.is_of_part and not is_of_part and not label
-        if not (page and is_open and session.are_present(page.paths)) or is_outgrown:
+        if not (page and is_open) or (page.is_of_part and not is_of_part and not label):
             paths = self.likeliest(label, GROUP_SIZE) if label else self._new()
             page = self._pages[label] = FindPage(tuple(paths), is_of_part=is_of_part)
         return page
 
     def start_from(self, path: str, label: str) -> None:
         """The class's next page has the items that are most like this one."""
-        self._pages[label] = FindPage(tuple(self.likeliest(label, GROUP_SIZE, path)))
+        self._pages[label] = FindPage(tuple(self.likeliest(label, GROUP_SIZE, like=path)))
 
-    def likeliest(self, label: str, size: int, like: str = "") -> list[str]:
+    def likeliest(
+        self,
+        label: str,
+        size: int,
+        unsaved: tuple[Sequence[str], Sequence[str]] = ((), ()),
+        like: str = "",
+    ) -> list[str]:
+        """`unsaved` are the paths that are about to be saved as of the class, and as not."""
         if not (advice := self._advice()):
             return []
-        members, others = advice.classifier.sides(self._session.record.evidence(), label)
-        askable, rows = self._unskipped(advice), advice.result.row_of
+        saved = advice.classifier.sides(self._session.book.evidence(), label)
+        members, others = (
+            np.union1d(rows, self._rows(advice, paths))
+            for rows, paths in zip(saved, unsaved, strict=True)
+        )
+        askable = self._unskipped(advice)
         askable[members] = askable[others] = False
-        if like in rows:
-            members, others = np.array([rows[like]]), others[:0]
+        if like:
+            members, others = self._rows(advice, [like]), others[:0]
         found = advice.search.likeliest(members, others, askable, size)
         return [advice.result.paths[row] for row in found]
 
@@ -59,32 +69,34 @@ class Finding:
 
     def look_on(self, paths: Sequence[str]) -> None:
         """From a page of new things. It says nothing about them but that they were seen."""
-        self._session.record.add(Step("look", list(paths), summary="a page as seen"), {})
+        self._session.note("look", "a page as seen", paths)
         self._pages.pop("", None)
 
     def curve(self, label: str) -> list[tuple[int, int]]:
         """After each of its pages, the items checked and those of them that have the class now."""
-        record, points = self._session.record, [(0, 0)]
-        for step in record.journal.steps:
-            if step.action in ("find", "prove") and step.proposed == label:
-                n_found = sum(bool(record.has(path, label)) for path in step.paths)
-                points.append((points[-1][0] + len(step.paths), points[-1][1] + n_found))
+        session, points = self._session, [(0, 0)]
+        for paths in session.book.journal.searches.get(label, ()):
+            n_found = sum(bool(session.has(path, label)) for path in paths)
+            points.append((points[-1][0] + len(paths), points[-1][1] + n_found))
         return points
 
-    def take_back(self, step: Step) -> None:
-        if step.action in ("find", "look"):
-            ticked = set(step.paths) - set(step.unticked) if step.action == "find" else ()
-            self._pages[step.proposed] = FindPage(tuple(step.paths), frozenset(ticked))
+    def bring_back(self, step: Step) -> None:
+        """The page of a step that was undone."""
+        if step.kind in ("find", "look"):
+            paths = self._session.book.journal.paths_of(step)
+            ticked = (
+                paths[number] for number in step.yes.get(step.name, ()) if number < len(paths)
+            )
+            self._pages[step.name] = FindPage(tuple(paths), frozenset(ticked))
 
     def _new(self) -> list[str]:
+        """What a search for another class has passed over is as new as it was."""
         if not (advice := self._advice()):
             return []
-        record, rows, askable = self._session.record, advice.result.row_of, self._unskipped(advice)
-        # What a search for another class has passed over is as new as it was.
-        named = (path for path, label in record.labels.items() if label.name or not label.lacks)
-        looked = (path for s in record.journal.steps if s.action == "look" for path in s.paths)
+        book, askable = self._session.book, self._unskipped(advice)
+        named = (book.tables.catalog.ids[row] for row in book.evidence().names)
         seen = ~askable
-        seen[[rows[path] for path in (*named, *looked) if path in rows]] = True
+        seen[self._rows(advice, [*named, *book.journal.looked_at])] = True
         return [advice.result.paths[row] for row in advice.search.new(seen, askable, GROUP_SIZE)]
 
     def _advice(self) -> Advice | None:
@@ -94,9 +106,12 @@ class Finding:
 
     def _unskipped(self, advice: Advice) -> Mask:
         """Over the model's rows, of which the items are the first."""
-        rows = advice.result.row_of
-        unskipped = np.arange(len(advice.geometry.islands)) < len(rows)
-        unskipped[[rows[own] for own in self._session.record.journal.skipped if own in rows]] = (
-            False
-        )
+        unskipped = np.arange(len(advice.geometry.islands)) < len(advice.result.paths)
+        unskipped[self._rows(advice, list(self._session.book.journal.skipped))] = False
         return unskipped
+
+    def _rows(self, advice: Advice, paths: Sequence[str]) -> Indices:
+        """In the model. A long clip is there by the window that shows it best."""
+        items = (advice.rows.item_of(path) for path in paths)
+        rows = advice.result.row_of
+        return np.array([rows[item] for item in items if item in rows], np.intp)

@@ -48,8 +48,8 @@ class Jobs:
         try:
             with session.changed:
                 session.notice_edits()
-                if session.record.problem:
-                    raise UserError(session.record.problem)
+                if session.problem:
+                    raise UserError(session.problem)
             with locked(dataset.results / OWN_FOLDER):
                 run(dataset, self._cores)
             log.info("done: open %s", dataset.results / REPORT)

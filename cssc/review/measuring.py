@@ -3,11 +3,11 @@
 import random
 from collections.abc import Sequence, Set
 
-from cssc.answers.journal import Step
+from cssc.answers.steps import Sample
 from cssc.errors import UserError
-from cssc.measures.measurement import Measurement
+from cssc.measures.measurement import Measurement, as_lines
+from cssc.measures.records import measurements_in
 from cssc.measures.tag_measurement import TagMeasurement
-from cssc.outputs.measurement_file import load_measurements, save_measurements
 from cssc.review.advice import GROUP_SIZE
 from cssc.review.session import Session
 
@@ -16,8 +16,16 @@ class Measuring:
     """The checks teach the solver nothing, so the result stays the one that was measured."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._folder = session, session.dataset.places.folder
-        self.measurements = load_measurements(self._folder, session.dataset.has_tags)
+        self._session = session
+        self._as_of: tuple[object, int] = None, 0
+        self._measurements: list[Measurement] = []
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        journal = self._session.book.journal
+        if self._as_of != (now := (journal, len(journal.of_measures))):
+            self._as_of, self._measurements = now, measurements_in(self._session.book)
+        return self._measurements
 
     @property
     def running(self) -> Measurement | None:
@@ -30,64 +38,46 @@ class Measuring:
             return "Name your classes first."
         if not advice or not advice.stage.is_complete:
             return "Measuring can start when all features are extracted."
-        if session.dataset.options.closed and session.record.journal.naming:
+        if session.dataset.options.closed and session.book.journal.is_naming:
             return "Press “All classes are named” under Groups first."
-        if session.is_solving or session.record.problem or session.failure:
+        if session.is_solving or session.problem:
             return "The last answers are being taken in."
-        return (
-            "Every item has a label, so there is nothing to measure."
-            if all(advice.result.given) and advice.result.expected_error is None
-            else ""
-        )
+        result = advice.rows.predictions
+        is_done = all(result.given) and advice.result.expected_error is None
+        is_done |= all(result.given) and result.tags is None
+        return "Every item has a label, so there is nothing to measure." * is_done
 
     def page(self) -> list[tuple[str, str]]:
-        return own.sample[len(own.right) :][:GROUP_SIZE] if (own := self.running) else []
+        return (
+            running.sample[len(running.right) :][:GROUP_SIZE] if (running := self.running) else []
+        )
 
     def start(self, size: int, tag: str = "") -> None:
-        if (obstacle := self.obstacle()) or not (advice := self._session.advice):
+        session = self._session
+        if (obstacle := self.obstacle()) or not (advice := session.advice):
             raise UserError(obstacle)
-        result, catalog, record = advice.result, advice.stage.features.catalog, self._session.record
-        if result.tags is None:
-            drawn = Measurement.draw(result, catalog, size, random.Random())
+        if self.running:
+            raise UserError("A sample is being checked. Finish it, or give it up.")
+        if (result := advice.rows.predictions).tags is None:
+            drawn = Measurement.draw(advice.rows, size, random.Random())
         else:
-            rows = [row for row, path in enumerate(result.paths) if record.has(path, tag) is None]
+            rows = [row for row, path in enumerate(result.paths) if session.has(path, tag) is None]
             if tag not in result.classes or not rows:
                 raise UserError(f"No item has a prediction about “{tag}” that could be checked.")
-            drawn = TagMeasurement.draw_for(tag, result, catalog, rows, size, random.Random())
-        latest = {own.tag: own for own in self.measurements if own.is_finished}
-        self.measurements = [
-            *(own for own in self.measurements if latest.get(own.tag) is own),
-            drawn,
-        ]
-        self._session.record.journal.forget_checks()
-        self._save()
+            drawn = TagMeasurement.draw_for(tag, advice.rows, rows, size, random.Random())
+        paths, labels = map(list, zip(*drawn.sample, strict=True))
+        sample = Sample(labels, drawn.n_predicted, drawn.n_tagged, as_lines(drawn.classes))
+        session.note("measure", f"a sample of {len(paths)}", paths, name=drawn.tag, sample=sample)
 
     def give_up(self) -> None:
-        """The sample stays until the next is drawn, for undo."""
-        if not (own := self.running):
+        if not (running := self.running):
             raise UserError("No sample is being checked.")
-        self._session.record.add(Step("give up", [], summary="giving up the sample"), {})
-        own.is_given_up = True
-        self._save()
+        self._session.note("give up", "giving up the sample", of=running.id)
 
     def check(self, paths: Sequence[str], wrong: Set[str]) -> None:
-        if not (own := self.running) or sorted(paths) != sorted(path for path, _ in self.page()):
+        page = [path for path, _ in self.page()]
+        if not (running := self.running) or sorted(paths) != sorted(page):
             raise UserError("That page has been checked already.")
-        verdicts = [path not in wrong for path, _ in self.page()]
-        summary = f"a check of {len(paths)} with {len(wrong)} wrong"
-        self._session.record.add(
-            Step("check", list(paths), summary=summary, unticked=sorted(wrong)), {}
-        )
-        own.right += verdicts
-        self._save()
-
-    def take_back(self, step: Step) -> None:
-        if step.action == "check" and self.measurements:
-            del self.measurements[-1].right[-len(step.paths) :]
-            self._save()
-        elif step.action == "give up" and self.measurements:
-            self.measurements[-1].is_given_up = False
-            self._save()
-
-    def _save(self) -> None:
-        save_measurements(self._folder, self.measurements)
+        unticked = [path for path in page if path in wrong]
+        summary = f"a check of {len(page)} with {len(unticked)} wrong"
+        self._session.note("check", summary, page, unticked=unticked, of=running.id)

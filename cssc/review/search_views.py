@@ -12,7 +12,7 @@ _SECONDS_A_CHECK = 2 * (TILE_SECONDS + GROUP_SECONDS / GROUP_SIZE)
 
 def find_view(views: Views, label: str) -> dict[str, Any]:
     """Without a class it is that of "something new"."""
-    finding = views.tools.finding
+    finding = views.finding
     page = finding.page(label)
     return _about(views, label) | {
         "items": [
@@ -22,21 +22,19 @@ def find_view(views: Views, label: str) -> dict[str, Any]:
 
 
 def proof_view(views: Views, label: str) -> dict[str, Any]:
-    proving, journal = views.tools.proving, views.session.record.journal
+    proving = views.proving
     if obstacle := proving.obstacle(label):
         return _about(views, label) | {"obstacle": obstacle, "items": [], "offers": []}
-    proof, standing, page = proving.progress(label)
-    unticked = journal.unticked_on("prove", page, label)
+    proof, _, standing, page, why_ended = proving.progress(label)
+    unticked = views.unticked_on("prove", page, label)
     items = [
-        views.describe(path, label) | {"ticked": bool(unticked) and path not in unticked}
+        views.describe(path, label) | {"ticked": unticked is not None and path not in unticked}
         for path in page
     ]
     return _about(views, label) | {
         "isStarted": bool(proof.pages),
-        "sentence": proof.sentence(standing, journal.n_proofs(label))
-        if proof.pages or standing.is_checked.all()
-        else "",
-        "ended": "" if proof.pages else proving.why_ended(label),
+        "sentence": proof.sentence(standing) if proof.pages or standing.is_checked.all() else "",
+        "ended": why_ended,
         "unchecked": int((~standing.is_checked).sum()),
         "offers": [
             own | {"seconds": own["checks"] * _SECONDS_A_CHECK} for own in proof.offers(standing)
@@ -48,8 +46,8 @@ def proof_view(views: Views, label: str) -> dict[str, Any]:
 def suspect_view(views: Views, path: str) -> dict[str, Any]:
     """The likeliest mistake or, if it is still a suspect, the one shown or just undone."""
     session, suspects = views.session, views.suspects()
-    if not path and session.undone:  # It is suspect again only after the next solve.
-        path, suspects = "".join(session.undone.paths[:1]), [] if session.is_solving else suspects
+    if not path and session.undone_paths:  # It is suspect again only after the next solve.
+        path, suspects = session.undone_paths[0], [] if session.is_solving else suspects
     if not suspects:
         return {"item": None}
     path, instead, score = next((own for own in suspects if own[0] == path), suspects[0])
@@ -64,7 +62,7 @@ def suspect_view(views: Views, path: str) -> dict[str, Any]:
 
 def _about(views: Views, label: str) -> dict[str, Any]:
     return {
-        "found": views.session.record.class_counts[label],
-        "curve": views.tools.finding.curve(label),
+        "found": views.n_found(label),
+        "curve": views.finding.curve(label),
         "examples": views.examples(label),
     }

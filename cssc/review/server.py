@@ -18,12 +18,10 @@ from cssc.review.access import Doorway, behind_secret
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
 from cssc.review.session import Session
-from cssc.review.tools import Tools
 from cssc.review.views import Views
 from cssc.run.dataset import Dataset
-from cssc.run.fingerprints import OF_THE_PAGE
 from cssc.run.last_run import are_outdated
-from cssc.run.results import REPORT
+from cssc.verdicts.editions import latest_edition
 
 
 def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
@@ -34,13 +32,13 @@ def serve(dataset: Dataset, cores: int, port: int, open_browser: bool) -> None:
     )
     with only_holder(dataset.results / OWN_FOLDER / "review.lock", refusal):
         session = Session(dataset)
-        views = Views(session, Tools(session), Jobs(session, cores))
+        views = Views(session, Jobs(session, cores))
         at_start = views.version()
         _run_server(views, port, open_browser)
         views.jobs.stop()
         session.close()
         is_new = views.version() not in (at_start, views.jobs.written)
-        if is_new or are_outdated(dataset.results) or _is_report_behind(dataset):
+        if is_new or are_outdated(dataset.results, latest_edition(dataset.results)):
             _write_at_the_end(views)
 
 
@@ -57,7 +55,7 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
         ) from error
     address = f"http://127.0.0.1:{server.effective_port}/{secret}/"
     threading.Thread(target=views.jobs.extract, daemon=True).start()
-    log.info("answers go to %s", views.session.dataset.places.writable.paths["labels.csv"].parent)
+    log.info("answers go to %s", views.session.dataset.places.log_to_write)
     log.info("open %s (Ctrl-C stops)", address)
     with closing(Doorway(address)) as doorway:
         app.before_request(doorway.close)
@@ -68,13 +66,6 @@ def _run_server(views: Views, port: int, open_browser: bool) -> None:
         collect_garbage_rarely()
         sys.setswitchinterval(0.0005)
         server.run()
-
-
-def _is_report_behind(dataset: Dataset) -> bool:
-    report, files = dataset.results / REPORT, (dataset.places.folder / own for own in OF_THE_PAGE)
-    return report.exists() and any(
-        own.exists() and own.stat().st_mtime > report.stat().st_mtime for own in files
-    )
 
 
 def _write_at_the_end(views: Views) -> None:

@@ -2,14 +2,16 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Literal
+from typing import Any
 
-from cssc.answers.journal import Step
+from cssc.answers.steps import Kind, Step
 from cssc.catalog.companions import stills_of_companions
-from cssc.catalog.evidence import Tick
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import NOTHING_SAID, Label
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span
@@ -18,21 +20,27 @@ from cssc.errors import UserError
 from cssc.files import digest
 from cssc.progress import log
 from cssc.review.advice import Advice, Advisor, Group, NamedGroup
+from cssc.review.corrected import CorrectedTables
 from cssc.review.feed import Stage
-from cssc.review.record import AnswerRecord
 from cssc.run.classes import can_solve, class_counts
 from cssc.run.dataset import Dataset
+from cssc.run.last_run import note_review
+from cssc.verdicts.thresholds import EVEN, STEPS
 
 _WORTH_WAITING = 0.1
 """The seconds within which a solve is awaited, for a question that knows the last answer."""
-_WITHOUT_ANSWERS = ("check", "give up", "look", "start proof", "keep")
+_WITHOUT_ANSWERS = ("measure", "check", "give up", "look", "start proof", "keep")
 
 
 class Session:
     """Every method but `offer` and `close` needs `with session.changed`."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.record = dataset, AnswerRecord(dataset)
+        dataset.places.prepare()
+        note_review(dataset)
+        # A book of its own, since the data set's is also used by the extraction's thread.
+        self.dataset, self.book = dataset, dataset.answer_book(dataset.catalog)
+        self._corrected = CorrectedTables(dataset, self.book)
         self.changed = threading.Condition()
         self.stage: Stage | None = None
         self.advice: Advice | None = None
@@ -45,15 +53,17 @@ class Session:
         self.n_changes = self.n_solves = 0
         self.failure = ""
         """Why the last solve gave no advice."""
-        self.undone: Step | None = None
-        """Until the next answer."""
+        self.undone_paths: list[str] = []
+        """Until the next step."""
         self._n_solved, self._solve_seconds, self._is_closed = 0, 0.0, False
         self._outdated = self._new_classes = 0
         """The last change that outdated all questions, and the last that added a class."""
         self._group: Group | None = None
         self._queue: list[Group] = []
         self._pair: tuple[str, str] | None = None
-        self._unsolved: list[Step] = []
+        self._unsolved: list[list[str]] = []
+        """The paths of each step that the last solve did not know."""
+        self._remembered: object = None
         self._solver = threading.Thread(target=self._keep_solving, daemon=True)
         self._solver.start()
 
@@ -63,15 +73,45 @@ class Session:
 
     @property
     def classes(self) -> list[str]:
-        return list(class_counts(self.dataset, self.record.class_counts))
+        return list(class_counts(self.dataset, self.book.known.class_counts))
 
     @property
     def can_solve(self) -> bool:
         return can_solve(self.dataset, self.classes)
 
+    @property
+    def problem(self) -> str:
+        """Why a file that was edited by hand cannot be used."""
+        return self.book.problem or self._corrected.problem
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        sorter = self.dataset.sorter
+        return (sorter.thresholds if sorter else {}) | self.book.journal.thresholds
+
+    def label_of(self, path: str) -> Label:
+        """What was said of a long clip counts only for the windows that show it."""
+        if not self.are_present([path]):
+            return NOTHING_SAID
+        label, result = self.book.label_of(path), self.advice.result if self.advice else None
+        of_file = {said.name for said in label.statements if said.has and said.is_of_file}
+        if of_file and result and (row := result.row_of.get(path)) is not None:
+            given = {result.classes[said.number] for said in result.said_of(row) if said.is_given}
+            return label.without(of_file - given) if of_file - given else label
+        return label
+
+    def has(self, path: str, name: str) -> bool | None:
+        """Whether it is of that class, or has that tag. None if nobody has said so."""
+        return self.label_of(path).has(name)
+
+    def is_open(self, paths: Iterable[str], name: str) -> bool:
+        """Whether that is unknown for any of them."""
+        return any(self.has(path, name) is None for path in paths)
+
     def offer(self, stage: Stage) -> None:
         ready = stage.features.catalog
-        ids = dict(zip(ready.ids, map(digest, ready.ids, ready.keys), strict=True))
+        items = [*ready, *(stage.long_clips if ready.is_by_file else ())]
+        ids = {item.id: digest(item.id, item.key) for item in items}
         with self.changed:
             lost = self.present - {*ids.values()} if stage.is_complete else set()
             self.present = (self.present - lost) | {*ids.values()}
@@ -85,8 +125,8 @@ class Session:
                 *ready.columns["file"],
                 *(listed.ids[r] for r in stills_of_companions(listed)),
             }
-            self.items |= dict(zip(ids.values(), ready, strict=True))
-            self.record.follow(listed)
+            self.items |= dict(zip(ids.values(), items, strict=True))
+            self.book.follow(self.dataset.tables_for(listed))
             self.stage = stage
             self._note_change(outdates_questions=bool(lost))
 
@@ -100,13 +140,14 @@ class Session:
         self._solver.join()
 
     def notice_edits(self) -> None:
-        if self.record.notice_edits():
+        has_changed = self.book.catch_up()
+        if self._corrected.take(has_changed) or has_changed:
             self._group = self._pair = None
             self._note_change(outdates_questions=True)
 
     def groups(self) -> list[Group]:
         """The first is on the screen, and stays there whatever the solver prefers by now."""
-        done = {path for step in self._unsolved for path in step.paths}
+        done = {path for paths in self._unsolved for path in paths}
         done.update(self._group.paths if self._group else ())
         queue = [self._group] if self._group else []
         for group in self._queue:
@@ -119,138 +160,138 @@ class Session:
 
     def pairs(self) -> list[tuple[str, str]]:
         """Likewise."""
-        queue = [p for p in self.advice.pairs if self._is_open(p[0])] if self.advice else []
+        queue = [p for p in self.advice.pairs if self._is_unanswered(p[0])] if self.advice else []
         self._pair = self._pair or next(iter(queue), None)
         return [self._pair, *(p for p in queue if p != self._pair)] if self._pair else []
 
     def relate(self, a: str, b: str, relation: str) -> None:
-        with self._step():
-            self.record.add(
-                Step("pair", [a, b], summary=f"two items as {relation}"), {(a, b): relation}
-            )
+        with self._teaching([a, b]):
+            result = self.advice.result if self.advice else None
+            predicted = [result.label_of(path) if result else None for path in (a, b)]
+            self.book.relate(a, b, relation, predicted)
 
-    def label(self, paths: Sequence[str], label: str) -> None:
-        step = Step("label", list(paths), summary=f"{_items(len(paths))} as “{label}”")
-        with self._step():
-            self.record.add(step, *self.record.answers_for(paths, label))
+    def label(self, paths: Sequence[str], name: str, has: bool = True) -> None:
+        summary, said = f"{_items(len(paths))} as {'not ' * (not has)}“{name}”", {name: paths}
+        with self._teaching(paths):
+            self.book.say("label", summary, paths, *((said, {}) if has else ({}, said)))
 
-    def take_tag_off(self, paths: Sequence[str], tag: str) -> None:
-        step = Step("label", list(paths), summary=f"{_items(len(paths))} as not “{tag}”")
-        with self._step():
-            self.record.add(step, {}, [Tick(path, tag, False) for path in paths])
-
-    def label_span(self, file: str, span: Span, label: str) -> None:
-        summary = f"{span.seconds:g} s of {file} as “{label}”"
-        with self._step():
-            self.record.label_span(span.on(file), label, summary)
+    def label_span(self, file: str, span: Span, name: str) -> None:
+        """It wins over all that was said of its windows."""
+        summary, path = f"{span.seconds:g} s of {file} as “{name}”", span.on(file)
+        with self._teaching(
+            [self.book.tables.catalog.ids[r] for r in self.book.locator.at(path).rows]
+        ):
+            self.book.say("span", summary, [path], {name: [path]})
 
     def check_group(
         self,
         group: Group,
-        label: str,
+        name: str,
         ticked: Sequence[str],
         unticked: Sequence[str],
-        action: Literal["group", "find", "prove"] = "group",
+        kind: Kind = "group",
+        **facts: Any,
     ) -> None:
-        if not (said := self.record.about_group(label, ticked, unticked)):
-            self.skip_group(group)
-            return
-        parts = [f"{_items(len(ticked))} as “{label}”"] if ticked else []
-        if sum(map(len, said)) > len(ticked):
-            parts.append(f"{_items(len(unticked))} as not “{label}”")
-        n_joined, paths = 0, set(group.paths)
-        for earlier in reversed(self.record.journal.steps):
-            if earlier.action != "label" or not paths.issuperset(earlier.paths):
-                break
-            n_joined += 1
-        summary = ", and ".join(parts) or "this page"
-        step = Step(action, [*group.paths], group.label, [], summary, n_joined, [*unticked])
-        with self._step():
-            self.record.add(step, *said)
+        denied = unticked if self._can_be_denied(name) else []
+        parts = [f"{_items(len(ticked))} as “{name}”"] if ticked else []
+        parts += [f"{_items(len(denied))} as not “{name}”"] if denied else []
+        summary, shown = ", and ".join(parts) or "this page", [*group.paths, *ticked, *unticked]
+        facts |= {"name": group.label, "unticked": unticked}
+        with self._teaching(group.paths):
+            self.book.say(kind, summary, shown, {name: ticked}, {name: denied}, **facts)
 
     def name_groups(self, named: Sequence[NamedGroup]) -> None:
         """From the overview, as one answer. A group without a name is put aside."""
-        answers, ticks = dict[tuple[str, ...], str](), list[Tick]()
-        for own in named:
-            if own.label and (said := self.record.about_group(*own)):
-                answers, ticks = answers | said[0], ticks + said[1]
-        aside = [path for own in named if not own.label for path in own.ticked]
-        unticked = [path for own in named if own.label for path in own.unticked]
-        paths = [path for own in named if own.label for path in own.ticked] + unticked
-        n_names = len({own.label for own in named if own.label and not is_other(own.label)})
+        yes, no = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for name, ticked, unticked in named:
+            yes[name] += ticked
+            no[name] += unticked if name and self._can_be_denied(name) else []
+        aside, unticked = yes.pop("", []), [path for group in named for path in group.unticked]
+        paths = [path for group in named for path in (*group.ticked, *group.unticked)]
+        n_names = sum(not is_other(name) for name in yes)
         summary = f"{_counted(len(named), 'group')} with {_counted(n_names, 'name')}"
-        with self._step():
-            if aside:
-                self.record.add(Step("skip group", aside, summary="the rest as put aside"), {})
-            step = Step("overview", paths, "", [], summary, int(bool(aside)), unticked)
-            self.record.add(step, answers, ticks)
+        with self._teaching(paths):
+            self.book.say("overview", summary, paths, yes, no, unticked=unticked, aside=aside)
         self._group = None
         self._note_change(outdates_questions=True)
 
     def skip(self, paths: Sequence[str]) -> None:
-        with self._step():
-            self.record.add(Step("skip", list(paths), summary="an item as skipped"), {})
+        """Of a pair, only the first item was in question."""
+        with self._teaching(paths):
+            self.book.say("skip", "an item as skipped", paths, aside=paths[:1])
 
     def skip_group(self, group: Group) -> None:
         summary = f"{_items(len(group.paths))} as skipped"
-        with self._step():
-            self.record.add(Step("skip group", list(group.paths), group.label, summary=summary), {})
+        with self._teaching(group.paths):
+            self.book.say("skip group", summary, group.paths, name=group.label, aside=group.paths)
 
     def rename(self, old: str, new: str) -> None:
-        """Onto a name that exists, it is a merge."""
+        """Onto a name that exists, it is a merge. `other` always exists."""
         if self.dataset.sorter and old in self.dataset.sorter.evidence.class_counts:
             raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
         if old in spelt_as([old], self.dataset.options.names):
             raise UserError(f"“{old}” is one of the --names: take it out of those first.")
-        paths = list(self.record.members(old))
-        if not paths or old == new:
-            raise UserError(f"There is no class “{old}” to call “{new}”.")
-        summary = f"“{old}” {'merged into' if new in self.classes else 'renamed to'} “{new}”"
-        with self._step():
-            self.record.rename(Step("rename", paths, summary=summary), old, new)
+        with self._teaching([]):
+            if old not in self.book.known.class_counts or old == self.book.known.spelling(new):
+                raise UserError(f"There is no class “{old}” to call “{new}”.")
+            is_merge = self.book.known.spelling(new) in self.classes or is_other(new)
+            self.book.rename(old, self.book.known.spelling(new), is_merge)
+
+    def move_threshold(self, name: str, threshold: float) -> bool:
+        """Whether it was elsewhere."""
+        if name not in self.classes or threshold not in STEPS:
+            raise UserError(f"There is no class “{name}” with such a threshold.")
+        if is_new := self.thresholds.get(name, EVEN) != threshold:
+            summary = f"a threshold of {threshold:.0%} for “{name}”"
+            with self._teaching([]):
+                self.book.say("threshold", summary, name=name, threshold=threshold)
+        return is_new
 
     def keep(self, path: str) -> None:
         """A label that the model suspects."""
-        if not (label := self.record.labels.get(path)):
+        if not (name := self.label_of(path).name):
             raise UserError("That item has no label any more.")
-        self.undone = None
-        summary = f"keeping an item as “{label.name}”"
-        self.record.add(Step("keep", [path], label.name, summary=summary), {})
-
-    def solve_again(self) -> None:
-        self._note_change()
+        self.note("keep", f"keeping an item as “{name}”", [path], name=name)
 
     def stop_naming(self) -> None:
-        self.record.journal.naming = False
-        self.record.journal.save()
-        self._note_change()
+        with self._teaching([]):
+            self.book.say("named", "that all classes are named")
 
-    def undo(self) -> tuple[Step, int]:
+    def note(self, kind: Kind, summary: str, shown: Sequence[str] = (), **facts: Any) -> None:
+        """A step that teaches the solver nothing."""
+        self.book.say(kind, summary, shown, **facts)
+        self.undone_paths = []
+
+    def undo(self) -> Step:
         """The step's question comes back."""
-        step, n_staying = self.record.undo()
-        self.undone = step
-        if step.action not in _WITHOUT_ANSWERS:
+        step = self.book.undo()
+        self.undone_paths = paths = self.book.journal.paths_of(step)
+        if step.kind not in _WITHOUT_ANSWERS:
             self._note_change(outdates_questions=True)
             self._drop_group_without_class()
-        if self.are_present(step.paths):
-            if step.action in ("group", "skip group"):
-                self._group = Group(step.proposed, tuple(step.paths))
-            elif step.action in ("pair", "skip") and len(step.paths) == 2:
-                self._pair = step.paths[0], step.paths[1]
-        return step, n_staying
+        if self.are_present(paths):
+            if step.kind in ("group", "skip group"):
+                self._group = Group(step.name, tuple(paths))
+            elif step.kind in ("pair", "skip"):
+                self._pair = paths[0], paths[1]
+        return step
+
+    def _can_be_denied(self, name: str) -> bool:
+        """To be "not other" says nothing, unless that is a class like any other."""
+        return self.dataset.options.closed or not is_other(name)
 
     @contextmanager
-    def _step(self) -> Iterator[None]:
-        self.notice_edits()
-        classes, self.undone = self.classes, None
+    def _teaching(self, paths: Sequence[str]) -> Iterator[None]:
+        """Around a step that the solver must hear of."""
+        classes = self.classes
         yield
-        step = self.record.journal.steps[-1]
-        self._unsolved.append(step)
-        if self._pair and self._pair[0] in step.paths:
+        self._unsolved.append(list(paths))
+        self.undone_paths = []
+        if self._pair and self._pair[0] in paths:
             self._pair = None
         if self._group and (
-            tuple(step.paths) == self._group.paths
-            or not self.record.is_open(self._group.paths, self._group.label)
+            tuple(paths) == self._group.paths
+            or not self.is_open(self._group.paths, self._group.label)
         ):
             self._group = None
         self._drop_group_without_class()
@@ -266,8 +307,8 @@ class Session:
         if self._group and self._group.label not in ("", *self.classes):
             self._group = None
 
-    def _is_open(self, path: str) -> bool:
-        return not any(path in step.paths for step in self._unsolved)
+    def _is_unanswered(self, path: str) -> bool:
+        return not any(path in paths for paths in self._unsolved)
 
     def _note_change(self, outdates_questions: bool = False) -> None:
         self.n_changes += 1
@@ -277,6 +318,12 @@ class Session:
                 self.advice = replace(self.advice, pairs=[])
         self.changed.notify_all()
 
+    def _remember_tables(self, evidence: Evidence, advice: Advice) -> None:
+        """Only when they or the folder have changed, and so never for an answer."""
+        if not self.book.problem and self._remembered is not self.book.in_tables:
+            self.book.tables.remember(evidence, advice.result.label_of)
+            self._remembered = self.book.in_tables
+
     def _keep_solving(self) -> None:
         advisor = None
         while True:
@@ -285,18 +332,21 @@ class Session:
                 if self._is_closed or not (stage := self.stage):
                     return
                 n_changes, n_steps = self.n_changes, len(self._unsolved)
-                evidence, journal = self.record.evidence(), self.record.journal
-                journal.naming |= not self.can_solve
-                explores = journal.naming or not stage.is_complete
-                unasked = journal.skipped, set(self._group.paths if self._group else ())
+                evidence, journal = self.book.evidence(), self.book.journal
+                journal.is_naming |= not self.can_solve
+                explores, thresholds = (
+                    journal.is_naming or not stage.is_complete,
+                    {**journal.thresholds},
+                )
+                unasked = {*journal.skipped}, set(self._group.paths if self._group else ())
             start, advice, failure = time.monotonic(), None, ""
             try:
                 if not advisor or advisor.stage is not stage:
                     advisor = Advisor(self.dataset, stage)
-                advice = advisor.advise(evidence, *unasked, explores)
+                advice = advisor.advise(evidence, thresholds, *unasked, explores)
                 with self.changed:
-                    if stage is self.stage:
-                        self.record.remember(evidence, advice.result)
+                    if stage is self.stage and n_changes == self.n_changes:
+                        self._remember_tables(evidence, advice)
             except Exception as error:
                 log.error("error: %s", error, exc_info=not isinstance(error, UserError))
                 failure = (

@@ -2,29 +2,30 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cssc.catalog.lookup import as_it_looks
+from cssc.catalog.lookup import without_accents
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import ROW
-from cssc.files import digest, version_of
+from cssc.files import digest
 from cssc.measures.by_class import measured_by_class
 from cssc.measures.measurement import checks_to_show, describe_latest
-from cssc.outputs.proof_file import PROOFS
+from cssc.review.finding import Finding
 from cssc.review.jobs import Jobs
+from cssc.review.measuring import Measuring
+from cssc.review.proving import Proving
 from cssc.review.session import Session
-from cssc.review.tools import Tools
 from cssc.run.classes import can_solve
-from cssc.verdicts.thresholds import EVEN, STEPS, THRESHOLDS
+from cssc.verdicts.rows import with_answers
+from cssc.verdicts.thresholds import STEPS
 
 _N_EXAMPLES = 4
 _NO_MATCH = 3
-_NO_ANSWERS = ("skip", "skip group", "give up", "look", "start proof", "threshold")
+_N_UNDONE_SEARCHED = 100
 
 
-class _Verdict(NamedTuple):
+class _Tile(NamedTuple):
     """They sort with the least sure first, and the given last."""
 
     given: bool
@@ -33,25 +34,20 @@ class _Verdict(NamedTuple):
     label: str
 
 
-@dataclass(frozen=True)
 class Views:
-    session: Session
-    tools: Tools
-    jobs: Jobs
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        self.session, self.jobs = session, jobs
+        self.measuring, self.finding = Measuring(session), Finding(session)
+        self.proving = Proving(session, self.finding)
 
     def version(self) -> str:
         """Of all that the written results depend on."""
-        checks = [(own.sample[:1], own.right) for own in self.tools.measuring.measurements]
-        record, folder = self.session.record, self.session.dataset.places.folder
-        others = (
-            [version_of(folder / own) for own in (PROOFS, THRESHOLDS)],
-            sorted(record.journal.kept),
-        )
-        return digest(record.versions, checks, others, self.jobs.n_listings)
+        return digest(self.session.book.version, self.jobs.n_listings)
 
     def state(self) -> dict[str, Any]:
         session, jobs = self.session, self.jobs
-        dataset, steps, stage = session.dataset, session.record.journal.steps, session.stage
+        dataset, journal, stage = session.dataset, session.book.journal, session.stage
+        steps = journal.undoable
         pairs, classes = session.pairs(), session.classes
         n_ready = max(jobs.n_extracted, len(stage.features.rows) if stage else 0)
         is_complete = bool(stage and stage.is_complete)
@@ -61,23 +57,25 @@ class Views:
             "canSolve": session.can_solve,
             "closed": dataset.options.closed,
             "tags": dataset.has_tags,
-            "naming": session.record.journal.naming,
+            "naming": journal.is_naming,
             "solving": session.is_solving,
             "solves": session.n_solves,
             "extraction": None if is_complete else [n_ready, len(dataset.catalog.usable_rows)],
             "nSuspects": len(self.suspects()),
-            "nItems": len(session.advice.result.paths) if session.advice else 0,
+            "nItems": len(self._paths()),
             "hasBoxes": bool(stage and stage.has_boxes),
             "hasRecordings": bool(stage and stage.recordings),
             "group": self._group(),
             "pair": self.described(pairs[0] if pairs else ()),
             "upcoming": self.described(pairs[1] if len(pairs) > 1 else ()),
-            "answers": sum(step.action not in _NO_ANSWERS for step in steps),
+            "answers": journal.n_answers,
+            "thresholds": session.thresholds,
+            "thresholdSteps": STEPS,
             "lastStep": {
                 "number": len(steps),
-                "summary": session.record.journal.summary_of_undo(),
-                "action": steps[-1].action,
-                "label": steps[-1].proposed,
+                "summary": steps[-1].summary,
+                "action": steps[-1].kind,
+                "label": steps[-1].name,
             }
             if steps
             else None,
@@ -88,15 +86,15 @@ class Views:
                 "current": jobs.written == self.version(),
                 "folder": dataset.results.as_posix(),
             },
-            "problem": session.record.problem or jobs.problem,
+            "problem": session.problem or jobs.problem,
             "failure": session.failure or ("" if stage else jobs.problem),
         }
 
     def measurement(self) -> dict[str, Any]:
-        session, measuring = self.session, self.tools.measuring
+        session, measuring = self.session, self.measuring
         advice, running, page = session.advice, measuring.running, measuring.page()
         complete = advice if advice and advice.stage.is_complete else None
-        latest = describe_latest(measuring.measurements, complete.classes) if complete else None
+        latest = describe_latest(measuring.measurements, complete.rows) if complete else None
         finished = [own for own in measuring.measurements if own.is_finished]
         last = finished[-1] if latest and not running else None
         checked = zip(last.sample, last.right, strict=True) if last else ()
@@ -105,15 +103,16 @@ class Views:
         return {
             "obstacle": measuring.obstacle(),
             "sizes": {percent: checks_to_show(percent / 100) for percent in (90, 95, 99)},
-            "predicted": complete.result.given.count(False) if complete else 0,
+            "predicted": complete.rows.predictions.given.count(False) if complete else 0,
             "tag": tag,
             "running": [len(running.right), len(running.sample)] if running and complete else None,
             "page": [item | {"label": own} for item, (_, own) in zip(items, page, strict=False)],
             "latest": latest,
             "byClass": list(self._measured_by_class().items()),
             "wrong": [
-                self.describe(p, tag)
-                for (p, _), right in checked
+                # With a tag, what the check showed is the opposite of what it was about.
+                self.describe(p, tag) | {"hasTag": not label}
+                for (p, label), right in checked
                 if not right and session.are_present([p])
             ],
         }
@@ -125,12 +124,9 @@ class Views:
         doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
         measured, advice = self._measured_by_class(), self.session.advice
-        measurements = self.tools.measuring.measurements
+        measurements = self.measuring.measurements
         latest = {own.tag: own for own in measurements if own.is_finished}
-        since = {
-            tag: own.since(advice.classes) for tag, own in latest.items() if advice and measured
-        }
-        thresholds = self.session.dataset.thresholds()
+        since = {tag: own.since(advice.rows) for tag, own in latest.items() if advice and measured}
         return [
             {
                 "name": name,
@@ -138,7 +134,6 @@ class Views:
                 "doubtful": doubtful[name],
                 "measured": measured.get(name),
                 "since": since.get(name, since.get("")),
-                "threshold": _around(thresholds.get(name, EVEN)),
             }
             for name in names
         ]
@@ -147,29 +142,44 @@ class Views:
         """Each path, the class that the model prefers, and its score; without those dealt with."""
         if not (advice := self.session.advice):
             return []
-        found, record = advice.result, self.session.record
-        kept = record.journal.kept if found.suspect_labels else set()
+        found, session, kept = advice.result, self.session, self.session.book.journal.kept
         suspects = zip(
             found.suspect_labels, found.suspect_classes, found.suspect_scores, strict=True
         )
         return [
             (path, found.class_name(instead), score)
             for row, instead, score in suspects
-            if record.has(path := found.paths[row], said := found.class_name(found.predicted[row]))
+            if session.has(path := found.paths[row], said := found.class_name(found.predicted[row]))
             and (path, said) not in kept
         ]
 
     def examples(self, label: str, shown: Container[str] = ()) -> list[dict[str, Any]]:
-        paths = (
-            (own for own in self.session.record.members(label) if own not in shown) if label else ()
+        session, ids = self.session, self.session.book.tables.catalog.ids
+        labels = session.book.known.labels.items() if label else ()
+        paths = (ids[row] for row, said in labels if label in said.name and ids[row] not in shown)
+        return self.described(islice((p for p in paths if session.has(p, label)), _N_EXAMPLES))
+
+    def n_found(self, label: str) -> int:
+        """A long clip counts once."""
+        known, catalog = self.session.book.known, self.session.book.tables.catalog
+        if not (catalog.is_by_file and catalog.has_windows):
+            return known.class_counts[label]
+        return len(
+            {catalog.columns["file"][r] for r, said in known.labels.items() if said.has(label)}
         )
-        return self.described(
-            islice((p for p in paths if self.session.are_present([p])), _N_EXAMPLES)
-        )
+
+    def unticked_on(self, kind: str, paths: Sequence[str], label: str = "") -> set[str] | None:
+        """On that page, if its answer was undone."""
+        book = self.session.book
+        for step in reversed(book.undone[-_N_UNDONE_SEARCHED:]):
+            is_alike = (step.kind, step.name, len(step.shown)) == (kind, label, len(paths))
+            if is_alike and {*(shown := book.journal.paths_of(step))} == {*paths}:
+                return {shown[number] for number in step.unticked}
+        return None
 
     def members(self, name: str | None, search: str, doubtful: bool, count: int) -> dict[str, Any]:
         """Of one class or, without a name, of all. An exact match comes first."""
-        wanted = as_it_looks(search).strip("\"'").replace("\\", "/").casefold()
+        wanted = without_accents(search).strip("\"'").replace("\\", "/").casefold()
         ranked = (
             (_distance(wanted, own.path), own)
             for own in self._all_of(name)
@@ -187,7 +197,9 @@ class Views:
         item_id, verdict = self.session.ids[path], self._verdict(path, tag)
         item = self.session.items[item_id]
         more = {"id": item_id, "kind": item.kind, "picture": item.kind != ROW, "span": item.span}
-        more |= {"burst": self._burst_of(path)}
+        # A long clip has no preview but its windows'.
+        still = advice.rows.item_of(path) if (advice := self.session.advice) else path
+        more |= {"burst": self._burst_of(path), "still": self.session.ids[still]}
         return verdict._asdict() | more | {"box": item.box, "doubtful": self._is_doubtful(verdict)}
 
     def _burst_of(self, path: str) -> int | None:
@@ -197,50 +209,43 @@ class Views:
         return stage.bursts.get(stage.features.catalog.rows.get(path, -1), [None])[0]
 
     def _measured_by_class(self) -> dict[str, dict[str, str]]:
-        advice, measurements = self.session.advice, self.tools.measuring.measurements
+        advice, measurements = self.session.advice, self.measuring.measurements
         if not (advice and advice.stage.is_complete and measurements):
             return {}
-        return measured_by_class(measurements, advice.result, advice.classes)
+        return measured_by_class(measurements, advice.rows)
 
     def _as_left(self, action: str, paths: Sequence[str], label: str = "") -> list[dict[str, Any]]:
-        unticked = self.session.record.journal.unticked_on(action, paths, label)
+        unticked = self.unticked_on(action, paths, label) or ()
         return [self.describe(path, label) | {"unticked": path in unticked} for path in paths]
 
-    def _verdicts(self, path: str) -> list[_Verdict]:
-        """Its class or its tags, or else one without a name. An answer counts at once."""
-        advice, label = self.session.advice, self.session.record.labels.get(path)
-        found = [_Verdict(True, 1.0, path, name) for name in label.tags] if label else []
-        if label and label.lacks is None:
-            return found or [_Verdict(True, 1.0, path, "")]
-        if not advice or (row := advice.result.row_of.get(path)) is None:
-            return found or [_Verdict(False, 0.0, path, "")]
-        result = advice.result
-        for own in result.said_of(row):
-            if not label or label.has(result.classes[own.number]) is None:
-                found.append(
-                    _Verdict(own.is_given, own.confidence, path, result.classes[own.number])
-                )
-        return found or [_Verdict(False, result.confidence[row], path, "")]
+    def _verdicts(self, path: str) -> list[_Tile]:
+        """Of a row of the results, or of a window."""
+        found = None
+        if advice := self.session.advice:
+            is_row = path in advice.rows.predictions.row_of
+            found = advice.rows.predictions if is_row else advice.result
+        shown = with_answers(found, path, self.session.label_of(path))
+        return [_Tile(given, confidence, path, label) for given, confidence, label in shown]
 
-    def _verdict(self, path: str, tag: str | None = None) -> _Verdict:
+    def _verdict(self, path: str, tag: str | None = None) -> _Tile:
         """All its tags together are as sure as the least sure of them."""
         found = self._verdicts(path)
         if not self.session.dataset.has_tags:
             return found[0]
         if tag is None:
             return min(found)._replace(label="; ".join(sorted(own.label for own in found)))
-        lacking = _Verdict(self.session.record.has(path, tag) is False, 0.0, path, "")
+        lacking = _Tile(self.session.has(path, tag) is False, 0.0, path, "")
         return next((own for own in found if own.label == tag), lacking)
 
-    def _all_of(self, name: str | None) -> Iterator[_Verdict]:
+    def _all_of(self, name: str | None) -> Iterator[_Tile]:
         if name is None:
             return map(self._verdict, self._paths())
         return (own for path in self._paths() for own in self._verdicts(path) if own.label == name)
 
     def _paths(self) -> Sequence[str]:
-        return advice.result.paths if (advice := self.session.advice) else ()
+        return advice.rows.predictions.paths if (advice := self.session.advice) else ()
 
-    def _is_doubtful(self, verdict: _Verdict) -> bool:
+    def _is_doubtful(self, verdict: _Tile) -> bool:
         return bool(verdict.label) and verdict.confidence < self.session.dataset.options.doubt_below
 
     def _group(self) -> dict[str, Any] | None:
@@ -261,25 +266,17 @@ class Views:
             return None
         if (wrong := advice.result.expected_error) is None:
             return None
+        result = advice.rows.predictions
         return {
             "wrong": wrong,
-            "doubtful": len(advice.result.doubtful),
-            "unnamed": advice.result.predicted.count(-1),
+            "doubtful": len(result.doubtful),
+            "unnamed": result.predicted.count(-1),
         }
-
-
-def _around(threshold: float) -> list[float | None]:
-    """With the next lower and higher steps, where there are any."""
-    lower, higher = (
-        [own for own in STEPS if own < threshold],
-        [own for own in STEPS if own > threshold],
-    )
-    return [max(lower, default=None), threshold, min(higher, default=None)]
 
 
 def _distance(wanted: str, path: str) -> int:
     """A pasted path may have any root in front."""
-    if not wanted or f"/{wanted}".endswith(f"/{(path := as_it_looks(path).casefold())}"):
+    if not wanted or f"/{wanted}".endswith(f"/{(path := without_accents(path).casefold())}"):
         return 0
     if any(f"/{own}".endswith(f"/{wanted}") for own in (path, without_ending(path))):
         return 1

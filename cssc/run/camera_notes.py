@@ -7,12 +7,12 @@ from cssc.catalog.stamps import looks_timed
 from cssc.catalog.table import Catalog
 from cssc.options import Options
 from cssc.progress import log
-from cssc.run.dataset import Dataset
+from cssc.run.inventory import Inventory
 
 _RENAME = "put the time into their names, as in cam1_20240513_060000.jpg"
 
 
-def explain_cameras(dataset: Dataset, catalog: Catalog) -> None:
+def explain_cameras(dataset: Inventory, catalog: Catalog) -> None:
     if any(catalog.columns["clock"]):
         for note in _notes(catalog.files()):
             log.info("%s: %s", dataset.name, note)

@@ -21,7 +21,7 @@ from cssc.run.roles import misnamed_role
 from cssc.run.unread_tables import name_unread_tables
 from cssc.tables.places import has_answers
 
-_MAX_CLASSES_PRINTED = 30
+_MAX_CLASSES_PRINTED, _MAX_DAMAGE_NAMED = 30, 10
 
 
 def announce(dataset: Dataset, needs_labels: bool) -> None:
@@ -35,13 +35,17 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     if dataset.places.folder != dataset.results and has_answers(dataset.results):
         log.warning(
             "the answers in %s are about other files, and are not used for %s. "
-            "To use them all the same, give them with --labels and --pairs.",
+            "To use its tables all the same, give them with --labels and --pairs.",
             *(dataset.results, dataset.source),
         )
     _explain_windows(dataset)
     name_unread_tables(dataset)
     explain_subfolders(dataset)
     evidence, n_items = dataset.evidence, len(catalog.usable_rows)
+    for place in dataset.book.damage[:_MAX_DAMAGE_NAMED]:
+        log.warning("%s is damaged, so that one step is left out", place)
+    if n_more := len(dataset.book.damage[_MAX_DAMAGE_NAMED:]):
+        log.warning("so are %d more lines", n_more)
     counts = class_counts(dataset, evidence.class_counts)
     if options.names:
         require_deep("sorting by names")
@@ -49,7 +53,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
             raise UserError(f"{dataset.name} is a feature table, and names need pictures")
     if (last := load_last_run(dataset.results)) and last.has_sorter and not options.sorter:
         log.warning("%s: the last run here used a sorter, and this one has none", dataset.name)
-    if options.takes_keywords and not evidence.labels:
+    if options.takes_keywords and not evidence.names:
         log.warning("%s: no file has a keyword of yours, in itself or in a sidecar", dataset.name)
     if needs_labels:
         require_classes(dataset, evidence, n_items)
@@ -64,7 +68,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         classes[_MAX_CLASSES_PRINTED:] = ["..."]
     log.info(
         "%s: %d items, %d labelled, %d pairs; features: %s; %d %s: %s",
-        *(dataset.name, n_items, len(evidence.labels), len(evidence.pairs)),
+        *(dataset.name, n_items, len(evidence.names), len(evidence.pairs)),
         ", ".join(own.name for own in dataset.descriptors(catalog.media)) or "from the table",
         *(len(counts), "tags" if dataset.has_tags else "classes", ", ".join(classes) or "none yet"),
     )

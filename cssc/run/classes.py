@@ -26,7 +26,7 @@ def can_solve(dataset: Dataset, classes: Collection[str]) -> bool:
 def require_classes(dataset: Dataset, evidence: Evidence, n_items: int) -> None:
     """With none at all, the items are grouped. One will do if there is anything to tell from it."""
     classes = list(class_counts(dataset, evidence.class_counts))
-    all_alike = len(classes) == 1 and len(evidence.labels) == n_items and not dataset.sorter
+    all_alike = len(classes) == 1 and len(evidence.names) == n_items and not dataset.sorter
     if not classes and (lost := [own for own in evidence.remarks if not own.b]):
         cause = f"no labels that can be used ({lost[0]})"
     elif len(classes) == 1 and not dataset.has_tags and (all_alike or dataset.options.closed):

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
-from cssc.constraints import ContradictionWarning
+from cssc.constraints import Constraints, ContradictionWarning
 from cssc.errors import UserError
 from cssc.features.focus import Focus
 from cssc.features.matrix import Features
@@ -28,8 +29,9 @@ from cssc.solvers.clusters import find_clusters
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import likely_chosen
 from cssc.verdicts.background import find_background
-from cssc.verdicts.deciding import classes_of
+from cssc.verdicts.deciding import chances_of, classes_of
 from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Rows
 
 
 def scores_for(
@@ -40,20 +42,27 @@ def scores_for(
     return score_names(names, features, dataset.source, dataset.cache, cores, n_judged)
 
 
+def rows_for(features: Features, found: Predictions, said: Evidence) -> Rows:
+    """From a `completed` result, and the evidence on the listed rows."""
+    if len(features.rows) < len(features.listed) and features.catalog.has_windows:
+        said = said.renumbered(features.places)
+    return Rows.of(found, features.catalog, said)
+
+
 def links_in(catalog: Catalog) -> list[tuple[int, int]]:
     """From each window or frame to the next, where that may show the same."""
     return [*neighbours(catalog), *bursts(catalog), *next_by_name(catalog)]
 
 
-def _chosen_rows(said: Evidence, labels: Indices) -> Indices | None:
+def _chosen_rows(said: Evidence, labels: Indices, pairs: Constraints) -> Indices | None:
     """Those that the model asked about. Of the other answers that is not known, and is guessed."""
-    asked = [row for row, own in said.labels.items() if own.origin.kind == "question"]
-    paired = [own.a for own in said.pairs if own.origin.kind == "question"]
-    if not asked and not paired:
+    answered = {*said.labels, *(pair.a for pair in said.pairs)}
+    if not (asked := sorted(said.asked & answered)):
         return None
     (unasked := labels.copy())[asked] = UNLABELLED
-    rest = [own[:2] for own in said.pairs if own.origin.kind != "question"]
-    return np.union1d(asked + paired, likely_chosen(unasked, rest))
+    by_links = [row for row in asked if labels[row] == UNLABELLED]
+    rest = pairs.pairs[~np.isin(pairs.pairs, by_links).any(axis=1)]
+    return np.union1d(asked, likely_chosen(unasked, rest))
 
 
 class Classifier:
@@ -72,7 +81,7 @@ class Classifier:
         self._dataset, self._features, catalog = dataset, features, features.catalog
         self._values, self._keys = features.values, [*catalog.keys]
         self._links = links_in(catalog)
-        self._twins = twins(catalog)
+        self._twins = self._all_twins = twins(catalog)
         self._brought = self._add(dataset.sorter) if dataset.sorter else Evidence()
         self._copies = None
         if scores and scores.keys:
@@ -80,24 +89,24 @@ class Classifier:
             self._keys += [""] * len(self._copies.rows)
             self._values = np.concatenate([self._values, features.values[self._copies.rows]])
 
-    def solve(self, evidence: Evidence) -> Predictions:
+    def solve(self, evidence: Evidence, thresholds: Mapping[str, float]) -> Predictions:
         """From the evidence on the listed rows. Later calls reuse what depends only on features."""
         said, model = self._all_evidence(evidence), self.model
-        if not model.open_set and not said.labels:
+        if not model.open_set and not said.names:
             raise UserError("no item fits any of the names")
         classes, labels, pairs = said.encoded(len(self._keys), model.open_set)
         taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
-        chosen = _chosen_rows(said, labels)
+        chosen = _chosen_rows(said, labels, pairs)
+        self._denials = said.denials(classes[: labels.max() + 1])
         # The result lists them.
         with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
             if hasattr(model, "transduction_"):
                 model.refit(*taught, chosen=chosen)
             else:
                 model.fit(self._values, *taught, self._links, chosen)
-        paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
-        return self._for_items(
-            classes_of(model, paths, classes, labels, pairs, thresholds), evidence
-        )
+        paths = [*self._features.catalog.ids]
+        found = classes_of(model, paths, classes, labels, pairs, said, self._moved(thresholds))
+        return self._for_items(found, said)
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
         return self.model.suggest_pairs(count, np.flatnonzero(askable)).tolist()
@@ -133,8 +142,8 @@ class Classifier:
         return np.array(members, int), np.array(others, int)
 
     def completed(self, found: Predictions) -> Predictions:
-        """With what only the written results need, after `solve`."""
-        features, found = self._features, self.with_groups(found, self.model.geometry)
+        """With what only the rows that people see need, after `solve`."""
+        features = self._features
         unusualness = self.model.unusualness_[: len(features.rows)]
         background = found.background
         if not (background or self._dataset.options.background):
@@ -152,13 +161,11 @@ class Classifier:
 
     def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
         """The classes, then in an open set `other`; and a row for each of the items."""
-        rows = found.leaders(self._twins)
-        table, other = self.model.label_distributions_[rows], self.model.other_probability_[rows]
+        table = chances_of(self.model, self._denials)[1][found.leaders(self._twins)]
         if not self.model.open_set:
-            return found.classes, table * (np.array(found.predicted) >= 0)[:, None]
-        table *= 1 - other[:, None]
+            return found.classes, table[:, :-1]
         names = found.classes if any(map(is_other, found.classes)) else [*found.classes, "other"]
-        return names, np.column_stack([table, other])
+        return names, table
 
     def sorter(self, evidence: Evidence, thresholds: dict[str, float]) -> Sorter:
         """All that it was taught, for the next folder."""
@@ -172,7 +179,20 @@ class Classifier:
             space, words, *rows, self._dataset.window, scene, thresholds, self._dataset.has_tags
         ).trimmed()
 
+    def _moved(self, thresholds: Mapping[str, float]) -> dict[str, float]:
+        """Those that were moved here win over the sorter's."""
+        return {**(self._dataset.sorter.thresholds if self._dataset.sorter else {}), **thresholds}
+
     def _for_items(self, found: Predictions, evidence: Evidence) -> Predictions:
+        # A clip of which something was said does not take its still's result instead.
+        self._twins = [
+            (still, clip)
+            for still, clip in self._all_twins
+            if not any(
+                row in evidence.labels and not evidence.labels[row].is_complete
+                for row in ((still, clip) if found.given[clip] else (clip,))
+            )
+        ]
         found = replace(found, background=self._dataset.background(found.classes))
         found = found.with_twins(self._twins) if self._twins else found
         return replace(
@@ -194,14 +214,18 @@ class Classifier:
 
             labels = {row: said.spelt(spelling) for row, said in own.labels.items()}
             corrected = {
-                r for r, said in labels.items() if brought.labels.get(r, said).name != said.name
+                row
+                for row in labels.keys() & brought.labels.keys()
+                if labels[row].before(brought.labels[row]).name != brought.labels[row].name
             }
             pairs = [pair for pair in brought.pairs if corrected.isdisjoint(pair[:2])]
             own = replace(own, labels=labels).before(replace(brought, pairs=pairs))
         if self._features.catalog.is_by_file:
             background = self._dataset.background(own.class_counts)
             own = with_witnesses(own, self._values, self._features, background)
-        return own.before(self._copies.evidence(own)) if self._copies else own
+        return (
+            own.before(self._copies.evidence(own, self._dataset.has_tags)) if self._copies else own
+        )
 
     def _add(self, sorter: Sorter) -> Evidence:
         """Append its new rows, and return what it says of them and of ours."""

@@ -1,98 +1,83 @@
-"""Turning what a person has corrected in the tables of predictions into labels."""
+"""Turning what a person has corrected in the tables of predictions into a step."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 from cssc.answers.book import AnswerBook
-from cssc.answers.journal import Journal
-from cssc.catalog.evidence import Evidence, Label, Tick
-from cssc.catalog.names import is_other, tags_in
+from cssc.answers.steps import Step
+from cssc.catalog.names import is_other
 from cssc.corrections.finding import Correction, find_corrections, mark_as_taken
 from cssc.errors import UserError
 from cssc.progress import log
 from cssc.run.dataset import Dataset
-from cssc.sheets import LABELS_FILE, TICKS_FILE
-from cssc.tables.rows import USE_TAGS
+from cssc.run.importing import import_old_answers
 
 
 def with_corrections(dataset: Dataset) -> Dataset:
-    """Before any stage. Half an answer, as a kill leaves it, is taken back first."""
+    """Before any stage."""
     if dataset.is_fetched_later:
         return dataset
-    places = dataset.places
-    places.writable.mend()
-    found = find_corrections(dataset.results)
-    labels, ticks = (
-        as_answers(found, dataset, dataset.book, dataset.evidence) if found else ({}, [])
-    )
-    if labels or ticks:
-        dataset.book.write(labels, ticks)
-        dataset.book.claim(Journal(places.folder, dataset.catalog.rows).paths)
-        log.info(
-            "your changes in %s are now labels in %s (%d in all)",
-            *(
-                found[0].table,
-                places.writable.paths[TICKS_FILE if ticks else LABELS_FILE],
-                len(labels or ticks),
-            ),
-        )
-        dataset = dataset.listed_anew()
-    mark_as_taken(dataset.results, found)
+    import_old_answers(dataset)
+    if step := take_corrections(dataset, lambda: dataset.book):
+        log.info("%s are now answers in %s", step.summary, dataset.places.log_to_write)
+        return dataset.listed_anew()
     return dataset
 
 
-def as_answers(
-    corrections: Sequence[Correction], dataset: Dataset, book: AnswerBook, evidence: Evidence
-) -> tuple[dict[tuple[str, ...], str], list[Tick]]:
-    """By the items' present ids, those that are not labels already.
+def take_corrections(dataset: Dataset, open_book: Callable[[], AnswerBook]) -> Step | None:
+    """The step, if any of them is no answer yet. Most runs have none, and need no book."""
+    found, step = find_corrections(dataset.results), None
+    if found:
+        dataset.places.prepare()
+        yes, no = _statements(found, dataset, book := open_book())
+        if paths := list({path: None for by in (yes, no) for said in by.values() for path in said}):
+            summary = f"your changes in {found[0].table.name} ({len(paths)} in all)"
+            step = book.say("correction", summary, paths, yes, no)
+    mark_as_taken(dataset.results, found)
+    return step
 
-    With tags the cell held only the likeliest, so it says nothing of the others.
-    """
-    labels, ticks, lost = dict[tuple[str, ...], str](), list[Tick](), []
-    other = next(filter(is_other, evidence.class_counts), "other")
-    for own in corrections:
-        if not (path := _present_path(own, book)):
-            lost.append(own)
+
+def _statements(
+    corrections: Sequence[Correction], dataset: Dataset, book: AnswerBook
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """By name, the present paths of the items that are of it, and of those that are not."""
+    yes, no, lost = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list), []
+    other = next(filter(is_other, book.known.class_counts), "other")
+    for correction in corrections:
+        if not (paths := _present_paths(correction, book)):
+            lost.append(correction)
             continue
-        if dataset.has_tags:
-            said = dict.fromkeys(tags_in(own.before), False) | dict.fromkeys(
-                tags_in(own.label), True
-            )
-            ticks += [Tick(path, tag, has) for tag, has in said.items() if not is_other(tag)]
+        said, present = correction.said, book.label_of(paths[0])
+        if not dataset.has_tags:
+            if not said.name and dataset.options.closed:
+                cause = f"{correction.path!r} has no label, and --closed needs one"
+                raise UserError(f"{correction.table}: {cause}")
+            name = said.name or other
+            if present.name not in ("", correction.before or other, name):
+                raise UserError(
+                    f"{correction.path!r} is corrected to {name!r} in {correction.table}, but has "
+                    f"been labelled {present.name!r} since that was written, by "
+                    f"{present.statements[0].origin}: make them agree"
+                )
+            yes[name] += paths * (present.name != name)
             continue
-        if len(tags_in(own.label)) > 1:
-            raise UserError(f"{own.table}: {own.label!r} names several classes ({USE_TAGS})")
-        if not own.label and dataset.options.closed:
-            raise UserError(f"{own.table}: {own.path!r} has no label, and --closed needs one")
-        label, present = own.label or other, _present_label(path, book, evidence)
-        if present and present.name not in (own.before or other, label):
-            raise UserError(
-                f"{own.path!r} is corrected to {label!r} in {own.table}, but has been labelled "
-                f"{present.name!r} since that was written, by {present.origin}: make them agree"
-            )
-        if not present or present.name != label:
-            labels[path,] = label
+        for statement in said.statements:
+            is_new = present.stated(statement.name) != statement.has
+            (yes if statement.has else no)[statement.name] += paths * is_new
     if lost:
         log.warning(
             "%d corrections in %s are not used, since their items have changed or gone, such as %s",
             *(len(lost), lost[0].table, lost[0].path),
         )
-    return labels, ticks
+    return yes, no
 
 
-def _present_path(correction: Correction, book: AnswerBook) -> str:
-    """Empty if the item has gone."""
-    file, contents = correction.file, book.contents
-    if not file.key and correction.edition.source != contents.folder.resolve():
-        return ""  # A table's row is known only by its name.
-    if (row := contents.find(file)) is None:
-        return ""
-    if correction.is_companion and (still := contents.files[row].follows):
-        return still
-    path = contents.files.ids[row] + correction.path.removeprefix(file.path)
-    return path if path in book.catalog.rows or path in contents.files.rows else ""
-
-
-def _present_label(path: str, book: AnswerBook, evidence: Evidence) -> Label | None:
-    """Of a long clip, only one that was given to all of it."""
-    labels = list(filter(None, map(evidence.labels.get, rows := book.rows_of(path))))
-    return next((own for own in labels if len(rows) == 1 or own.origin.is_of_file), None)
+def _present_paths(correction: Correction, book: AnswerBook) -> list[str]:
+    """Of the files of its shot that are still there."""
+    if (
+        not correction.items[0][2]
+        and correction.edition.source != book.tables.places.source.resolve()
+    ):
+        return []  # A table's row is known only by its name.
+    found = map(book.locator.find, correction.items)
+    return [item.path for item in found if item.rows]

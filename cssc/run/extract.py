@@ -22,13 +22,13 @@ from cssc.features.space import FeatureSpace, described_rows
 from cssc.files import csv_text, read_json, write_json
 from cssc.outputs.findings import SKIPPED_FILE, skipped_table
 from cssc.progress import log
-from cssc.run.dataset import Dataset
+from cssc.run.inventory import Inventory
 from cssc.run.plan import deal
 
 _SHARE_THAT_MAY_VANISH = 0.1
 
 
-def extract(dataset: Dataset, shard: str, what: str = "features") -> None:
+def extract(dataset: Inventory, shard: str, what: str = "features") -> None:
     """It opens only its own files. The causes of what failed are saved for `gather`."""
     plan = Plan.load(dataset.work.plan)
     work = [
@@ -39,7 +39,7 @@ def extract(dataset: Dataset, shard: str, what: str = "features") -> None:
     write_json(dataset.work.failures(shard), causes)
 
 
-def extract_all(dataset: Dataset, cores: int, what: str = "features") -> None:
+def extract_all(dataset: Inventory, cores: int, what: str = "features") -> None:
     """On this machine. Each thread only waits for its shard's own process."""
     from joblib import Parallel, delayed  # A shard's job starts faster without it.
 
@@ -49,7 +49,7 @@ def extract_all(dataset: Dataset, cores: int, what: str = "features") -> None:
     )
 
 
-def focus(dataset: Dataset, workers: int) -> None:
+def focus(dataset: Inventory, workers: int) -> None:
     """In a fixed scene, find each item's box, and plan a second pass over those places."""
     listed, space = _extracted(dataset), Plan.load(dataset.work.plan).space
     save_focus(dataset.work.focus, found := focus_of(dataset, listed, space))
@@ -60,7 +60,7 @@ def focus(dataset: Dataset, workers: int) -> None:
     deal(dataset.for_close_ups(), wanted, space.of_close_ups(), workers, "close-ups")
 
 
-def focus_of(dataset: Dataset, listed: Catalog, space: FeatureSpace) -> Focus | None:
+def focus_of(dataset: Inventory, listed: Catalog, space: FeatureSpace) -> Focus | None:
     if not space.has_details:
         return None
     known = dataset.sorter.scene if dataset.sorter else None
@@ -68,18 +68,18 @@ def focus_of(dataset: Dataset, listed: Catalog, space: FeatureSpace) -> Focus | 
         return find_focus(listed.usable().keys, space, dataset.cache, known)
 
 
-def close_up(dataset: Dataset, shard: str) -> None:
+def close_up(dataset: Inventory, shard: str) -> None:
     extract(dataset.for_close_ups(), shard, "close-ups")
 
 
-def look_closer(dataset: Dataset, cores: int) -> None:
+def look_closer(dataset: Inventory, cores: int) -> None:
     """`focus` and all its shards, on this machine."""
     if Plan.load(dataset.work.plan).space.has_details:
         focus(dataset, cores)
         extract_all(dataset.for_close_ups(), cores, "close-ups")
 
 
-def gather(dataset: Dataset) -> None:
+def gather(dataset: Inventory) -> None:
     work, listed, space = dataset.work, _extracted(dataset), Plan.load(dataset.work.plan).space
     if found := Focus.load(work.focus) if space.has_details else None:
         marked = _marked(dataset.for_close_ups(), found.boxed(listed).close_ups())
@@ -103,7 +103,7 @@ def gather(dataset: Dataset) -> None:
 
 
 def features_of(
-    dataset: Dataset,
+    dataset: Inventory,
     listed: Catalog,
     rows: Sequence[int],
     space: FeatureSpace,
@@ -129,22 +129,22 @@ def features_of(
     return Features(listed, rows, values, replace(space, columns=space.columns or table.columns))
 
 
-def has_files_to_retry(dataset: Dataset) -> bool:
+def has_files_to_retry(dataset: Inventory) -> bool:
     return bool(read_json(dataset.work.retry, default=[]))
 
 
-def _with_captures(dataset: Dataset, listed: Catalog, is_scene: bool) -> Catalog:
+def _with_captures(dataset: Inventory, listed: Catalog, is_scene: bool) -> Catalog:
     paired = (listed[row] for twin in twins(listed) for row in twin)
     captures = captures_of(listed.usable() if is_scene else paired, dataset.source, dataset.cache)
     listed = folded(without_namesakes(listed, captures)) if captures else listed
     return with_cameras(listed, captures) if is_scene else listed
 
 
-def _extracted(dataset: Dataset) -> Catalog:
+def _extracted(dataset: Inventory) -> Catalog:
     return _marked(dataset, Catalog.load(dataset.work.planned))
 
 
-def _marked(dataset: Dataset, catalog: Catalog) -> Catalog:
+def _marked(dataset: Inventory, catalog: Catalog) -> Catalog:
     """With the items that the plan's shards have failed on as skipped."""
     work, plan = dataset.work, Plan.load(dataset.work.plan)
     causes = {k: v for own in plan.shards for k, v in read_json(work.failures(own.name)).items()}
@@ -152,7 +152,7 @@ def _marked(dataset: Dataset, catalog: Catalog) -> Catalog:
     return mark_failures(catalog, plan.space, dataset.cache, causes)
 
 
-def _require_most_files(dataset: Dataset, listed: Catalog, skipped: list[Item]) -> None:
+def _require_most_files(dataset: Inventory, listed: Catalog, skipped: list[Item]) -> None:
     """Results without those that vanished meanwhile would replace better ones."""
     require_present(dataset.source, listed)
     n_gone = sum(bool(i.signature) and not (dataset.source / i.file).exists() for i in skipped)

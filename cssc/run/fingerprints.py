@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 
 from cssc import __version__
-from cssc.answers.journal import JOURNAL
 from cssc.descriptors import (
     CHOICES,
     DESCRIPTORS,
@@ -19,13 +18,8 @@ from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
 from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
-from cssc.outputs.measurement_file import MEASUREMENTS
-from cssc.outputs.proof_file import PROOFS
 from cssc.run.dataset import Dataset
-from cssc.verdicts.thresholds import THRESHOLDS
-
-OF_THE_PAGE = MEASUREMENTS, PROOFS, THRESHOLDS, JOURNAL
-"""The files besides the answers that the page writes and the results depend on."""
+from cssc.sheets import LABELS_FILE
 
 
 def save(path: Path, fingerprint: str) -> None:
@@ -50,12 +44,15 @@ def of_features(dataset: Dataset) -> str:
     return digest(asked, encoder, sorter, chosen, DESCRIPTORS, versions)
 
 
-def of_answers(dataset: Dataset, *tables: str) -> str:
-    return digest(list(filter(None, dataset.places.digests(*tables).values())))
+def of_labels(dataset: Dataset) -> str:
+    """Most steps of the log change no label."""
+    places = dataset.places
+    is_logged = any(map(Path.exists, places.logs))
+    said = [sorted(dataset.evidence.names.items())] if is_logged else []
+    return digest(list(filter(None, places.digests(LABELS_FILE).values())), *said)
 
 
 def of_results(dataset: Dataset) -> str:
-    folder = dataset.places.folder
-    measured = [file_digest(folder / own) for own in OF_THE_PAGE]
+    said = list(filter(None, dataset.places.digests().values()))
     places = dataset.source.resolve(), dataset.results.resolve()
-    return digest(of_answers(dataset), dataset.options.part(ResultOptions), measured, places)
+    return digest(said, dataset.options.part(ResultOptions), places)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from cssc.answers.journal import Journal
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.constraints import describe_chain
@@ -14,7 +13,6 @@ from cssc.delivery import has_stand_in
 from cssc.features.matrix import Features
 from cssc.files import file_digest, read_json, write_json
 from cssc.outputs.given_labels import GivenLabels
-from cssc.outputs.proof_file import sentences
 from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.progress import log
 from cssc.run.camera_notes import explain_cameras
@@ -25,8 +23,6 @@ from cssc.run.last_run import save_last_run
 from cssc.run.roles import misnamed_role
 from cssc.verdicts.editions import Edition, edition_files
 from cssc.verdicts.predictions import Predictions
-from cssc.verdicts.rows import Listed
-from cssc.verdicts.thresholds import THRESHOLDS
 
 MAX_SOLVER_THREADS = 8
 
@@ -36,28 +32,26 @@ def finish(
 ) -> Predictions:
     """`curves` are the files that were drawn for it, which go with the results."""
     # A run with nothing to do needs neither the solver nor OpenCV.
-    from cssc.run.classifier import scores_for
+    from cssc.run.classifier import rows_for, scores_for
     from cssc.run.outcome import Outcome
     from cssc.run.tagging import classifier_for
 
     features = Features.load(*dataset.work.features)
     # Before the reading, so that an answer that comes meanwhile is never taken for included.
     made_from, book = dataset.places.digests(), dataset.answer_book(features.listed)
-    moved = dataset.places.folder.absolute() / THRESHOLDS
-    made_from[str(moved)] = file_digest(moved)
-    journal = Journal(dataset.places.folder, features.listed.rows)
-    evidence = book.read(journal.asked)
+    evidence = book.evidence()
     require_classes(dataset, evidence, len(features.rows))
-    book.claim(journal.paths)
+    book.claim()
     has_classes = can_solve(dataset, class_counts(dataset, evidence.class_counts))
     scores = scores_for(dataset, features, threads)
     classifier = classifier_for(dataset, features, scores, is_open=not has_classes)
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
-        predictions = classifier.completed(classifier.solve(evidence))
-    predictions = predictions.without_kept(journal.kept)
-    book.remember(evidence, predictions.label_of)
-    listed = Listed.of(predictions, features.catalog, evidence.labelled_files(features.listed))
-    listed = listed.with_companions(features.listed)
+        predictions = classifier.completed(classifier.solve(evidence, book.journal.thresholds))
+        predictions = classifier.with_groups(predictions, classifier.model.geometry)
+    predictions = predictions.without_kept(book.journal.kept)
+    book.tables.remember(evidence, predictions.label_of)
+    rows = rows_for(features, predictions, evidence)
+    listed = rows.with_companions(features.listed)
     given = GivenLabels.of(listed.predictions, predictions, features.catalog)
     _summarise(dataset, listed.predictions, given, len(evidence.overruled))
     explain_cameras(dataset, features.catalog)
@@ -66,10 +60,8 @@ def finish(
     edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions.thresholds)
-    proofs = sentences(dataset.places.folder, evidence, features.listed, journal)
-    outcome = Outcome(
-        dataset, features, predictions, listed, classifier.probabilities, taught, proofs, curves
-    )
+    chances = classifier.probabilities
+    outcome = Outcome(dataset, features, rows, listed, chances, taught, book, evidence, curves)
     written = outcome.write(short_report)
     mark_as_taken(dataset.results)
     save_last_run(dataset)

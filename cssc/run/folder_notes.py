@@ -5,13 +5,13 @@ from cssc.catalog.names import folder_labels
 from cssc.catalog.stations import Nesting
 from cssc.catalog.table import ROW
 from cssc.progress import log
-from cssc.run.dataset import Dataset
+from cssc.run.inventory import Inventory
 
 _USE_NONE = "use --no-folder-labels (`folder_labels: false`)"
 _USE_OUTER = "use --folder-labels (`folder_labels: true`)"
 
 
-def explain_subfolders(dataset: Dataset) -> None:
+def explain_subfolders(dataset: Inventory) -> None:
     if ROW in dataset.catalog.kinds:
         return
     _explain_masks(dataset)
@@ -19,7 +19,7 @@ def explain_subfolders(dataset: Dataset) -> None:
         _explain_classes(dataset)
 
 
-def _explain_masks(dataset: Dataset) -> None:
+def _explain_masks(dataset: Inventory) -> None:
     problems = dataset.catalog.columns["problem"]
     if n_masks := problems.count(MASK):
         log.info(
@@ -29,7 +29,7 @@ def _explain_masks(dataset: Dataset) -> None:
         )
 
 
-def _explain_classes(dataset: Dataset) -> None:
+def _explain_classes(dataset: Inventory) -> None:
     files, labels = (dataset.catalog.usable().columns[name] for name in ("file", "label"))
     nesting = Nesting.of(files)
     if nesting.has_inner_classes and any(labels):

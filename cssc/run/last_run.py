@@ -4,13 +4,12 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cssc.answers.journal import JOURNAL
 from cssc.errors import UserError
 from cssc.files import OWN_FOLDER, read_json, write_json
 from cssc.options import FeatureOptions, FileOptions, Options, ResultOptions
 from cssc.progress import log
 from cssc.run.dataset import Dataset
-from cssc.verdicts.editions import latest_edition
+from cssc.verdicts.editions import Edition
 
 _RECORD = Path(OWN_FOLDER, "run.json")
 
@@ -24,6 +23,22 @@ class LastRun(NamedTuple):
 
 
 def save_last_run(dataset: Dataset) -> None:
+    write_json(dataset.results / _RECORD, {"format": 2} | _run_of(dataset)._asdict())
+
+
+def note_review(dataset: Dataset) -> None:
+    """Its options count once the log has grown. Else a mistyped one would last."""
+    last, path = load_last_run(dataset.results), dataset.places.log_to_write.absolute()
+    review = _run_of(dataset)._asdict() | {"log": str(path), "size": _size_of(path)}
+    plain = {"format": 2, **(last._asdict() if last else {}), "review": review}
+    write_json(dataset.results / _RECORD, plain)
+
+
+def _size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _run_of(dataset: Dataset) -> LastRun:
     kinds, own = (FeatureOptions, ResultOptions, FileOptions), dataset.options.anchored(Path())
     defaults = Options().part(*kinds) | {
         "refit_vocabulary": own.refit_vocabulary,
@@ -31,22 +46,20 @@ def save_last_run(dataset: Dataset) -> None:
     }
     options = {key: value for key, value in own.part(*kinds).items() if value != defaults[key]}
     by_snakemake = not dataset.work.folder.is_relative_to(dataset.results / OWN_FOLDER)
-    record = LastRun(str(dataset.source.resolve()), by_snakemake, bool(own.sorter), options)
-    write_json(dataset.results / _RECORD, {"format": 1} | record._asdict())
+    return LastRun(str(dataset.source.resolve()), by_snakemake, bool(own.sorter), options)
 
 
 def load_last_run(results: Path) -> LastRun | None:
     plain = read_json(results / _RECORD, default={})
-    return (
-        LastRun(**{key: plain[key] for key in LastRun._fields if key in plain}) if plain else None
-    )
+    if (review := plain.get("review")) and _size_of(Path(review["log"])) > review["size"]:
+        plain = review
+    fields = {key: plain[key] for key in LastRun._fields if key in plain}
+    return LastRun(**fields) if fields else None
 
 
-def are_outdated(results: Path) -> bool:
+def are_outdated(results: Path, latest: Edition | None) -> bool:
     """Whether answers were given or changed since the results were written, if they ever were."""
-    if edition := latest_edition(results):
-        return edition.is_outdated()
-    return bool(read_json(results / JOURNAL, default={}).get("steps"))
+    return latest.is_outdated() if latest else bool(load_last_run(results))
 
 
 def inherited_options(results: Path, source: Path, given: Options) -> dict[str, Any]:

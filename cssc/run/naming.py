@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cssc.catalog.evidence import Evidence, Label, Origin
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import Label, Origin, Scope
 from cssc.catalog.lookup import spelt_as
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
@@ -19,8 +20,9 @@ class NamedCopies:
         self._names, self._values, self._first_row = scores.names, features.values, first_row
         self._hints = Hints(features.values[self.rows], np.array(scores.log_odds)[present])
 
-    def evidence(self, said: Evidence) -> Evidence:
+    def evidence(self, said: Evidence, has_tags: bool) -> Evidence:
         """An item about which the person has said anything gives no hint."""
+        scope: Scope = "some" if has_tags else "class"
         names = spelt_as(list(said.class_counts), self._names)
         classes = [*names, *(own for own in said.class_counts if own not in names)]
         given = {
@@ -33,5 +35,7 @@ class NamedCopies:
         answered = {*said.labels, *(row for pair in said.pairs for row in pair[:2])}
         copies = enumerate(zip(self.rows, found, strict=True), self._first_row)
         hinted = {copy: number for copy, (row, number) in copies if row not in answered}
-        labels = {r: Label(classes[n], Origin("name")) for r, n in hinted.items() if n >= 0}
+        labels = {
+            r: Label.of(classes[n], Origin("name"), scope) for r, n in hinted.items() if n >= 0
+        }
         return Evidence(labels, strangers=[row for row, n in hinted.items() if n == STRANGER])

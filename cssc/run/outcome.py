@@ -8,7 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cssc import __version__
+from cssc.answers.book import AnswerBook
 from cssc.arrays import Array
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import PHOTO
 from cssc.delivery import deliver, withdraw_others
 from cssc.encoders.hub import SIGLIP
@@ -19,10 +21,11 @@ from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import sorter_bytes
 from cssc.files import csv_text, write_text
 from cssc.measures.by_class import measured_by_class
-from cssc.measures.measurement import classes_by_content, describe_latest
+from cssc.measures.measurement import describe_latest
+from cssc.measures.records import measurements_in, sentences
 from cssc.outputs import events, findings
+from cssc.outputs.answers_table import answers_csv
 from cssc.outputs.given_labels import GivenLabels
-from cssc.outputs.measurement_file import load_measurements
 from cssc.outputs.originals import ORIGINALS
 from cssc.outputs.report import Report
 from cssc.outputs.visits import Visits, sequences_csv
@@ -30,7 +33,7 @@ from cssc.outputs.workbook import workbook
 from cssc.run.dataset import Dataset
 from cssc.run.results import wanted_files
 from cssc.verdicts.predictions import COLUMNS, Predictions
-from cssc.verdicts.rows import Listed
+from cssc.verdicts.rows import Rows
 
 _PACKAGES = ("snakemake", "numpy", "scipy", "scikit-learn", "pillow", "av")
 _LABELLING = {"folder_labels", "label_pattern", "classes", "max_per_class"}
@@ -40,12 +43,19 @@ _LABELLING = {"folder_labels", "label_pattern", "classes", "max_per_class"}
 class Outcome:
     dataset: Dataset
     features: Features
-    predictions: Predictions
-    listed: Listed
+    rows: Rows
+    listed: Rows
+    """With the companions."""
     probabilities: Callable[[Predictions], tuple[list[str], Array]]
     sorter: Sorter
-    proofs: Sequence[str]
+    book: AnswerBook
+    evidence: Evidence
     curves: Sequence[Path]
+
+    @property
+    def predictions(self) -> Predictions:
+        """By the solver's rows."""
+        return self.rows.windows.predictions
 
     def write(self, short_report: Path | None) -> list[Path]:
         """Returns the files, and takes away those that only earlier runs made."""
@@ -76,6 +86,9 @@ class Outcome:
 
     def tags_csv(self) -> str:
         return csv_text(*findings.tags_table(self.listed.predictions))
+
+    def answers_csv(self) -> str | None:
+        return answers_csv(self.evidence, self.features.listed, self.dataset.source)
 
     def groups_csv(self) -> str | None:
         table = findings.look_alikes_table(self.listed.predictions)
@@ -156,17 +169,17 @@ class Outcome:
     @cached_property
     def _report(self) -> Report:
         found = self.predictions
-        measurements = load_measurements(self.dataset.places.folder, self.dataset.has_tags)
-        classes = classes_by_content(found, self.features.catalog) if measurements else {}
+        measurements = measurements_in(self.book)
+        proofs = sentences(self.book.journal.of_measures, self.evidence, self.features.listed)
         shown = self.listed.predictions, self.listed.items, self.features.listed, self._copies
         labels = GivenLabels.of(self.listed.predictions, found, self.features.catalog)
         measured = (
-            describe_latest(measurements, classes),
-            measured_by_class(measurements, found, classes),
+            describe_latest(measurements, self.rows),
+            measured_by_class(measurements, self.rows),
         )
         timed = self._stretches, self._visits
         title, facts = self.dataset.title, self._facts()
-        return Report(title, *shown, labels, facts, *measured, self.proofs, *timed)
+        return Report(title, *shown, labels, facts, *measured, proofs, *timed)
 
     def _facts(self) -> dict[str, str]:
         """For the report's list of settings. Files and folders go by their names alone."""

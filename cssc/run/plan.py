@@ -18,29 +18,26 @@ from cssc.features.space import FeatureSpace
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
 from cssc.files import write_json
 from cssc.progress import log
-from cssc.run.dataset import Dataset
+from cssc.run.inventory import Inventory
 
 _BYTES_A_SECOND, _SECONDS_A_FILE = 200e6, 0.002
 _SHORTEST_SHARD, _LONGEST_SHARD = 5, 300
 
 
-def plan(dataset: Dataset, workers: int, threads: int) -> None:
+def plan(dataset: Inventory, workers: int, threads: int) -> None:
     """It reads the files whose digests neither an earlier run nor a shard has made."""
     dataset.places.make_results_folder()
-    dataset.evidence  # noqa: B018
-    dataset.book.history.save()  # First, since the digests of files that have gone are forgotten.
+    dataset.tables.read()
+    dataset.tables.history.save()  # First, since the digests of files that have gone are forgotten.
     by_shards = dataset.work.shard_digests.glob("[0-9]*.csv")
     catalog = with_digests(dataset.catalog, dataset.source, dataset.work.known_digests, by_shards)
     dataset.lengths.save()
     plan_extraction(dataset, catalog, workers, threads)
 
 
-def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: int) -> None:
+def plan_extraction(dataset: Inventory, catalog: Catalog, workers: int, threads: int) -> None:
     catalog.save(dataset.work.planned)
-    migrate.feature_cache(dataset.cache.root)
     space = _feature_space(dataset, catalog, threads)
-    if own := space.encoder:
-        migrate.model_vectors(dataset.cache.root, own.model, own.revision, own.identities()[-1])
     for cached in (dataset.cache.close_ups_of_subjects(catalog), catalog):
         migrate.decoded_files(dataset.cache.previews, cached, dataset.source)
     if not (space.encoder and space.encoder.is_default):
@@ -54,7 +51,9 @@ def plan_extraction(dataset: Dataset, catalog: Catalog, workers: int, threads: i
     deal(dataset, catalog, space, workers, "items")
 
 
-def deal(dataset: Dataset, catalog: Catalog, space: FeatureSpace, workers: int, what: str) -> None:
+def deal(
+    dataset: Inventory, catalog: Catalog, space: FeatureSpace, workers: int, what: str
+) -> None:
     """Share out what the cache lacks, and save the plan."""
     work = missing_work(catalog, space, dataset.cache)
     prepare_encoder(work, space, dataset.cache)
@@ -72,7 +71,7 @@ def is_slow_to_read(files: Catalog) -> bool:
     return _seconds_to_read(files, unread(files, files.columns["content"])) > 2 * _SHORTEST_SHARD
 
 
-def share_digests(dataset: Dataset, workers: int) -> None:
+def share_digests(dataset: Inventory, workers: int) -> None:
     """Deal the files that no run has read into shards, for `digest`."""
     files = dataset.catalog.files()
     rows = unread(files, known_contents(files, [dataset.work.known_digests]))
@@ -85,12 +84,12 @@ def share_digests(dataset: Dataset, workers: int) -> None:
         files.take(sorted(by_size[number::count])).save(folder / f"{number}.json")
 
 
-def digest(dataset: Dataset, shard: str) -> None:
+def digest(dataset: Inventory, shard: str) -> None:
     files = Catalog.load(dataset.work.unread / f"{shard}.json")
     with_digests(files, dataset.source, dataset.work.digests(shard))
 
 
-def extracted_descriptors(dataset: Dataset, media: Set[str]) -> list[Descriptor]:
+def extracted_descriptors(dataset: Inventory, media: Set[str]) -> list[Descriptor]:
     """Also the one that the thumbnail baseline runs on."""
     chosen, thumbnail = dataset.descriptors(media), DESCRIPTORS["thumbnail"]
     if thumbnail.name not in dataset.options.methods or thumbnail in chosen:
@@ -100,13 +99,13 @@ def extracted_descriptors(dataset: Dataset, media: Set[str]) -> list[Descriptor]
     return [*chosen, thumbnail]
 
 
-def encoder_for(dataset: Dataset, descriptors: Iterable[Descriptor]) -> Encoder | None:
+def encoder_for(dataset: Inventory, descriptors: Iterable[Descriptor]) -> Encoder | None:
     if not any(own.uses_encoder for own in descriptors):
         return None
     return (dataset.sorter.encoder_for if dataset.sorter else Encoder.named)(dataset.options.model)
 
 
-def _feature_space(dataset: Dataset, catalog: Catalog, threads: int) -> FeatureSpace:
+def _feature_space(dataset: Inventory, catalog: Catalog, threads: int) -> FeatureSpace:
     descriptors, cache = extracted_descriptors(dataset, catalog.media), dataset.cache
     by_name, encoder = {own.name: own for own in descriptors}, encoder_for(dataset, descriptors)
     if sorter := dataset.sorter:

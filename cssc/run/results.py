@@ -19,7 +19,7 @@ def _has_predictions(dataset: Dataset) -> bool:
         return True
     if dataset.is_fetched_later:
         return dataset.origin == "demo"
-    return len(dataset.evidence.labels) < len(dataset.catalog.usable_rows)
+    return len(dataset.evidence.names) < len(dataset.catalog.usable_rows)
 
 
 def _has_events(dataset: Dataset) -> bool:
@@ -43,6 +43,7 @@ RESULT_FILES = (
     ResultFile("predictions.csv", _has_predictions, is_offered=True),
     ResultFile("predictions.xlsx", _has_predictions, is_offered=True),
     ResultFile("tags.csv", lambda dataset: dataset.has_tags, is_offered=True),
+    ResultFile("answers.csv", is_offered=True, is_certain=False),
     ResultFile("groups.csv", is_offered=True, is_certain=False),
     ResultFile("events.csv", _has_events, is_offered=True),
     ResultFile("sequences.csv", is_offered=True, is_certain=False),

@@ -1,12 +1,13 @@
 """Tags instead of classes, from the same rows, the same evidence and the same graph."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from cssc.arrays import Array, Indices, Mask
-from cssc.catalog.evidence import Evidence, Label
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.names import is_other
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
@@ -25,14 +26,14 @@ def classifier_for(
 
 
 class Tagger(Classifier):
-    def solve(self, evidence: Evidence) -> Predictions:
+    def solve(self, evidence: Evidence, thresholds: Mapping[str, float]) -> Predictions:
         said = self._all_evidence(evidence)
         names, answers = said.encoded_tags(len(self._keys))
-        asked = [row for row, own in said.labels.items() if own.origin.kind == "question"]
+        asked = sorted(said.asked & said.labels.keys())
         chances = self._tagging.fit(answers, asked).chances
-        paths, thresholds = [*self._features.catalog.ids], self._dataset.thresholds()
+        paths = [*self._features.catalog.ids]
         tables = chances[: len(paths)], answers[: len(paths)]
-        return self._for_items(tags_of(*tables, paths, names, thresholds), evidence)
+        return self._for_items(tags_of(*tables, paths, names, self._moved(thresholds)), said)
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
         return []
@@ -53,15 +54,13 @@ class Tagger(Classifier):
         return np.asarray(np.prod(1 - probabilities, axis=1))
 
     def _all_evidence(self, own: Evidence) -> Evidence:
-        said = super()._all_evidence(own)
-        return replace(said, labels=said.labels | _as_tags(said, "name"), pairs=[])
+        return replace(super()._all_evidence(own), pairs=[])
 
     def _add(self, sorter: Sorter) -> Evidence:
+        """A sorter's classes say nothing against other tags."""
         said = super()._add(sorter)
-        return said if sorter.has_tags else replace(said, labels=_as_tags(said, "sorter"))
-
-
-def _as_tags(said: Evidence, origin: str) -> dict[int, Label]:
-    """The classes that come from there. They say nothing against other tags."""
-    labels = ((row, own) for row, own in said.labels.items() if own.origin.kind == origin)
-    return {row: own._replace(lacks=frozenset()) for row, own in labels if not is_other(own.name)}
+        labels = said.labels.items()
+        tags = {
+            row: label._replace(scope="some") for row, label in labels if not is_other(label.name)
+        }
+        return said if sorter.has_tags else replace(said, labels=tags)

@@ -10,8 +10,8 @@ from cssc.catalog.table import ROW
 from cssc.endings import ending_of
 from cssc.errors import UserError
 from cssc.progress import log
-from cssc.run.dataset import Dataset
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Sheet
+from cssc.run.inventory import Inventory
+from cssc.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE, Sheet
 from cssc.tables.annotations import read_labels
 from cssc.tables.table_files import DELIMITED
 
@@ -19,11 +19,12 @@ _MAX_NAMED = 5
 """Of one ending. More than that are one program's files, such as a note for each photo."""
 
 
-def name_unread_tables(dataset: Dataset) -> None:
+def name_unread_tables(dataset: Inventory) -> None:
     if dataset.origin != "user" or not dataset.source.is_dir():
         return
     places, by_ending = dataset.places, defaultdict(list)
     read = [path for name in (LABELS_FILE, PAIRS_FILE, TICKS_FILE) for path in places.tables(name)]
+    read += places.logs
     if ROW in dataset.catalog.kinds and (features := find_table(dataset.source, has_media=False)):
         read.append(features)
     unread = places.table_files.like_labels(read)
@@ -39,9 +40,12 @@ def name_unread_tables(dataset: Dataset) -> None:
             )
 
 
-def _remedy(dataset: Dataset, path: PurePosixPath, unread: Sequence[PurePosixPath]) -> str:
+def _remedy(dataset: Inventory, path: PurePosixPath, unread: Sequence[PurePosixPath]) -> str:
     """Never one that would take the place of a table that is read, or of another unread one."""
     places, file = dataset.places, dataset.source / path
+    if path.name == LOG_FILE:
+        is_displaced = file.parent == dataset.source
+        return "leave out --labels, or " * is_displaced + f"add its lines to {places.log_to_write}"
     if path.name.lower() == PAIRS_FILE:
         return f"give --pairs {quote(str(file))}, with the rows of any other table of pairs added"
     if given := places.given.get(LABELS_FILE):

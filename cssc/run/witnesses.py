@@ -7,6 +7,7 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.evidence import Evidence, Pair
+from cssc.catalog.labels import Label
 from cssc.features.matrix import Features
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import thinned
@@ -22,19 +23,28 @@ def with_witnesses(said: Evidence, values: Array, features: Features, background
     `values` are the rows that the evidence is about, of which the features' own are the first.
     """
     files, clips = features.catalog.columns["file"], defaultdict(list)
-    labels = dict(said.labels)
-    for row, own in said.labels.items():
-        if own.origin.is_of_file and own.name not in ("", background):
-            clips[own.name, files[row]].append(row)
+    labels, shown_by_spans = dict(said.labels), set()
+    for row, label in said.labels.items():
+        for statement in label.statements if row < len(files) else ():
+            if statement.has and not statement.is_of_file:
+                shown_by_spans.add((statement.name, files[row]))
+            elif statement.has and statement.name != background:
+                clips[statement.name, files[row]].append(row)
     for name in {name for name, _ in clips}:
-        others = np.array([row for row, own in said.labels.items() if own.name != name], int)
-        rivals = values[thinned(others, _MOST_RIVALS)]
-        for rows in (own for (of, _), own in clips.items() if of == name):
+        others = [row for row, label in said.labels.items() if _is_rival(label, name)]
+        rivals = values[thinned(np.array(sorted(others), int), _MOST_RIVALS)]
+        for clip, rows in (entry for entry in clips.items() if entry[0][0] == name):
             distances = _distances(values[rows], rivals, features)
-            for row in np.array(rows)[distances < _TELLING * distances.max()].tolist():
-                del labels[row]
-    pairs = [_of_odd_windows(own, features) if own.origin.is_of_file else own for own in said.pairs]
+            least = np.inf if clip in shown_by_spans else _TELLING * distances.max()
+            for row in np.array(rows)[distances < least].tolist():
+                labels[row] = labels[row].without([name])
+    labels = {row: label for row, label in labels.items() if label}
+    pairs = [_of_odd_windows(pair, features) if pair.is_of_file else pair for pair in said.pairs]
     return replace(said, labels=labels, pairs=[own for own in pairs if own.a != own.b])
+
+
+def _is_rival(label: Label, name: str) -> bool:
+    return not label.has(name) if label.name else label.has(name) is False
 
 
 def _distances(windows: Array, rivals: Array, features: Features) -> Array:

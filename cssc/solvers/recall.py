@@ -38,7 +38,7 @@ class Checks:
         checks = self.attempts[-1]
         n_found, n_left = int(checks.is_member.sum()), self.n_unchecked - len(self.is_member)
         possible = range(n_found, n_found + n_left + 1)
-        return bisect_left(possible, True, key=lambda total: checks._ruling_out(total).any()) - 1
+        return bisect_left(possible, True, key=lambda n: bool(checks._ruling_out(n).any())) - 1
 
     @cached_property
     def attempts(self) -> list["Checks"]:

@@ -30,7 +30,6 @@ _RATE = re.compile(r"fps.*|frame[ _]?rate")
 
 
 def read_labels(path: Path) -> Sheet:
-    """One that needs more than other headings comes without its lines, and cannot be edited."""
     sheet = _with_folder_column(_with_our_headings(path))
     times = time_columns(sheet.header)
     if gives_spans(times):
@@ -44,13 +43,6 @@ def read_labels(path: Path) -> Sheet:
         _refuse_observer_clock(sheet, times["time"])
         return _converted(sheet, _paired_events(sheet, times["time"], status), [times["time"]])
     return sheet
-
-
-def can_be_edited(path: Path) -> bool:
-    try:
-        return bool(read_labels(path).lines)
-    except UserError:  # Reading it for its labels will name the cause.
-        return True
 
 
 def _with_our_headings(path: Path) -> Sheet:
@@ -121,7 +113,7 @@ def _converted(
         if paths is not None:
             cells[paths] = _only_file(cells[paths].strip())
         records.append(record._replace(cells=[*cells, start, end]))
-    return replace(sheet, lines=[], header=[*header, *TIME_COLUMNS], records=records)
+    return replace(sheet, is_converted=True, header=[*header, *TIME_COLUMNS], records=records)
 
 
 def _spans(

@@ -1,7 +1,7 @@
-"""What a data set's answers meant when they were first read: which files, in which classes.
+"""What the rows of a data set's tables meant when they were first read: which files, in which classes.
 
 The record is `.cssc/answered/<name>.json` in the results folder, one for each data set. New rows
-are added to a log beside it, so that an answer costs the same however many there are.
+are added to a log beside it.
 """
 
 import json

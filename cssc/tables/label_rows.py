@@ -77,7 +77,7 @@ def _paths(
 ) -> tuple[list[str], dict[int, str]]:
     """Each record's, with its folder in front, and by line a remark if no folder can be used."""
     names = ["".join(cells) for _, cells in sheet.cells("path")]
-    if names and not any(names) and not sheet.lines and has_span_columns(sheet, files):
+    if names and not any(names) and sheet.is_converted and has_span_columns(sheet, files):
         return [_only_recording(sheet, files, lookup, subfolder)] * len(names), {}
 
     def whole(paths: Iterable[str]) -> list[str]:

@@ -1,110 +1,105 @@
 """From the subfolders and the rows of all tables to one body of evidence."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cssc.catalog.companions import stills_of_companions
-from cssc.catalog.evidence import Evidence, Label, Origin, Pair, Remark
+from cssc.catalog.companions import stills_of_raws
+from cssc.catalog.evidence import Evidence, Pair, Remark
+from cssc.catalog.labels import NOTHING_SAID, Label, Origin, Statement
 from cssc.catalog.lookup import as_it_looks
-from cssc.catalog.names import TAG_SEPARATOR, is_other, joined, tags_in
+from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import MARK, file_of
 from cssc.catalog.table import Catalog
 from cssc.errors import UserError
-from cssc.tables.rows import USE_TAGS, Statement
+from cssc.tables.rows import USE_TAGS, TableRow
 
-_PLACE, _PLACE_OF_FILE = Origin("place"), Origin("place", is_of_file=True)
+_PLACE = Origin("place")
 _NO_PAIRS = "set aside, since a pair says nothing of a tag"
 _OVER_THE_LIST = "taken, though labels.csv says otherwise"
 _OF_ONE_SHOT = "set aside, since the still of the same shot has another class"
 
 
-class Tables(NamedTuple):
-    """The statements of each file."""
-
-    labels: Sequence[Sequence[Statement]]
-    pairs: Sequence[Sequence[Statement]]
-    ticks: Sequence[Sequence[Statement]]
+class RowsByTable(NamedTuple):
+    labels: Sequence[Sequence[TableRow]]
+    pairs: Sequence[Sequence[TableRow]]
+    ticks: Sequence[Sequence[TableRow]]
 
 
-def merge(catalog: Catalog, tables: Tables, asked: Set[str], has_tags: bool) -> Evidence:
-    """A table's labels win over the places', and a later table's over an earlier one's.
+def merge(catalog: Catalog, tables: RowsByTable, has_tags: bool) -> Evidence:
+    """A table's labels win over the places', and a later table's over an earlier one's."""
 
-    `asked` are the items that the model's own questions were about.
-    """
+    @cache
+    def by_place(name: str, is_of_file: bool) -> Label:
+        return Label.of(name, _PLACE, "some" if has_tags else "class", is_of_file)
 
-    def is_cut(row: int) -> bool:
-        return catalog.is_by_file and bool(catalog.columns["end"][row])
-
-    def origin(own: Statement) -> Origin:
-        is_asked = catalog.ids[own.rows[0]] in asked
-        ends = zip(own.cells[:-1], own.rows, strict=False)
-        is_of_file = any(is_cut(row) and file_of(path) == path for path, row in ends)
-        return Origin("question" if is_asked else "table", own.table, own.record.line, is_of_file)
-
-    by_place = ((row, name) for row, name in enumerate(catalog.columns["label"]) if name)
-    labels = {row: Label(name, _PLACE_OF_FILE if is_cut(row) else _PLACE) for row, name in by_place}
-    pairing, stills = (
-        [own for table in tables.pairs for own in table],
-        stills_of_companions(catalog),
-    )
+    named = ((row, name) for row, name in enumerate(catalog.columns["label"]) if name)
+    labels = {row: by_place(name, _is_cut(catalog, row)) for row, name in named}
+    pairing, stills = [said for table in tables.pairs for said in table], stills_of_raws(catalog)
     if has_tags:
-        used = _add_tags(labels, tables, origin)
-        pairing = [own._replace(rows=[], remark=_NO_PAIRS) for own in pairing]
+        used = _add_tags(labels, tables, catalog)
+        pairing = [said._replace(rows=[], remark=_NO_PAIRS) for said in pairing]
     else:
-        used = _add_classes(labels, tables, origin, catalog)
-    remarks = [*(_remark(own, catalog) for own in (*used, *pairing))]
+        used = _add_classes(labels, tables, catalog)
+    remarks = [_remark(said, catalog) for said in (*used, *pairing)]
     remarks += _hand_to_stills(labels, stills, catalog, has_tags)
-    ends = (([stills.get(row, row) for row in own.rows], own) for own in pairing)
-    pairs = [Pair(r[0], r[1], own.said, origin(own)) for r, own in ends if len(set(r)) == 2]
-    evidence = Evidence(_in_one_spelling(labels), pairs, remarks=list(filter(None, remarks)))
-    is_whole = len(catalog.usable_rows) == len(catalog)
-    return evidence if is_whole else evidence.renumbered({r: r for r in catalog.usable_rows})
+    ends = (([stills.get(row, row) for row in said.rows], said) for said in pairing)
+    pairs = [
+        Pair(rows[0], rows[1], said.said, *_source(said, catalog))
+        for rows, said in ends
+        if len(set(rows)) == 2
+    ]
+    return Evidence(_in_one_spelling(labels), pairs, remarks=list(filter(None, remarks)))
 
 
-def _add_classes(
-    labels: dict[int, Label],
-    tables: Tables,
-    origin: Callable[[Statement], Origin],
-    catalog: Catalog,
-) -> list[Statement]:
-    if tick := next((own for table in tables.ticks for own in table), None):
+def _is_cut(catalog: Catalog, row: int) -> bool:
+    return catalog.is_by_file and bool(catalog.columns["end"][row])
+
+
+def _source(said: TableRow, catalog: Catalog) -> tuple[Origin, bool]:
+    """With whether it is about a long clip as a whole."""
+    ends = zip(said.cells[:-1], said.rows, strict=False)
+    is_of_file = any(_is_cut(catalog, row) and file_of(path) == path for path, row in ends)
+    return Origin("table", said.table, said.record.line), is_of_file
+
+
+def _add_classes(labels: dict[int, Label], tables: RowsByTable, catalog: Catalog) -> list[TableRow]:
+    if tick := next((said for table in tables.ticks for said in table), None):
         raise UserError(
             f"{tick.table} has answers about tags: use --tags (`tags: true`), or move it away"
         )
-    labelling = [own for table in tables.labels for own in _in_order(table)]
-    for own in labelling:
-        labels |= dict.fromkeys(own.rows, Label(own.said, origin(own))) if own.rows else {}
-    if several := [row for row, own in labels.items() if TAG_SEPARATOR in own.name]:
+    labelling = [said for table in tables.labels for said in _in_order(table)]
+    for said in labelling:
+        statement = Statement(said.said, True, *_source(said, catalog))
+        labels |= dict.fromkeys(said.rows, Label(said.said, (statement,), "class"))
+    if several := [row for row, label in labels.items() if TAG_SEPARATOR in label.name]:
         item, name = catalog.ids[several[0]], labels[several[0]].name
         count = f", and so do {len(several) - 1} more items" * (len(several) > 1)
         raise UserError(f"{item!r} has several classes, {name!r}{count} ({USE_TAGS})")
     return labelling
 
 
-def _add_tags(
-    labels: dict[int, Label], tables: Tables, origin: Callable[[Statement], Origin]
-) -> list[Statement]:
+def _add_tags(labels: dict[int, Label], tables: RowsByTable, catalog: Catalog) -> list[TableRow]:
     """A place gives a tag, a table all of them, and a tick says the last word on one."""
-    labels |= {row: own._replace(lacks=frozenset()) for row, own in labels.items()}
-    used, listed = [own for table in tables.labels for own in table], dict[int, Label]()
+    used, listed = [said for table in tables.labels for said in table], dict[int, Label]()
     for table in tables.labels:
         stated: dict[int, Label] = {}
-        for own in table:
-            for row in own.rows:
-                earlier = stated[row].tags if row in stated else []
-                stated[row] = Label(joined([*earlier, *tags_in(own.said)]), origin(own))
+        for said in table:
+            origin, is_of_file = _source(said, catalog)
+            tags = Label.of(said.said, origin, "some", is_of_file)
+            for row in said.rows:
+                stated[row] = tags.before(stated.get(row))._replace(scope="all")
         listed |= stated
     labels |= listed
-    for own in (own for table in tables.ticks for own in sorted(table, key=_precedence)):
-        has = own.said.startswith("yes")
-        for row in own.rows:
-            label = labels.get(row) or Label("", origin(own), frozenset())
-            labels[row] = label.with_tick(own.tag, has)
-        is_against = any(listed[row].has(own.tag) != has for row in own.rows if row in listed)
-        used.append(own._replace(remark=own.remark or _OVER_THE_LIST * is_against))
+    for said in (said for table in tables.ticks for said in sorted(table, key=_precedence)):
+        tick = Statement(said.tag, has := said.said.startswith("yes"), *_source(said, catalog))
+        for row in said.rows:
+            labels[row] = labels.get(row, NOTHING_SAID).after(tick, is_class=False)
+        is_against = any(listed[row].has(said.tag) != has for row in said.rows if row in listed)
+        used.append(said._replace(remark=said.remark or _OVER_THE_LIST * is_against))
     for row, label in labels.items():
-        labels[row] = label._replace(name=joined(own for own in label.tags if not is_other(own)))
+        if others := list(filter(is_other, label.tags)):
+            labels[row] = label.without(others)._replace(scope=label.scope)
     return used
 
 
@@ -116,9 +111,9 @@ def _hand_to_stills(
     for row in sorted(stills.keys() & labels.keys()):
         said = labels.pop(row)
         stronger = labels.get(stills[row], said)
-        if stronger.origin.kind == "place" != said.origin.kind:
+        if stronger.is_of_place and not said.is_of_place:
             stronger, said = said, stronger
-        elif not has_tags and stronger.name != said.name and said.origin.kind != "place":
+        elif not has_tags and stronger.name != said.name and not said.is_of_place:
             remarks.append(Remark(catalog.ids[row], "", said.name, _OF_ONE_SHOT))
         labels[stills[row]] = stronger.before(said)
     return remarks
@@ -129,20 +124,18 @@ def _in_one_spelling(labels: dict[int, Label]) -> dict[int, Label]:
     spellings: dict[str, str] = {}
 
     @cache
-    def spelt(name: str, lacks: frozenset[str] | None) -> Label:
-        label = Label(name, _PLACE, lacks)
-        return label.spelt(lambda own: spellings.setdefault(as_it_looks(own), own))
+    def spelling(name: str) -> str:
+        return spellings.setdefault(as_it_looks(name), name)
 
-    alike = ((row, own, spelt(own.name, own.lacks)) for row, own in sorted(labels.items()))
-    return {row: Label(new.name, own.origin, new.lacks) for row, own, new in alike}
+    return {row: labels[row].spelt(spelling) for row in sorted(labels) if labels[row]}
 
 
-def _precedence(statement: Statement) -> tuple[int, bool]:
+def _precedence(statement: TableRow) -> tuple[int, bool]:
     """The later word is that of the shorter span, and then that of a file's present place."""
     return -len(statement.rows), not statement.found.moved
 
 
-def _in_order(labelling: Sequence[Statement]) -> list[Statement]:
+def _in_order(labelling: Sequence[TableRow]) -> list[TableRow]:
     ordered = sorted(labelling, key=_precedence)
     holders: dict[int, int] = {}
     for place, own in enumerate(ordered):
@@ -158,7 +151,7 @@ def _in_order(labelling: Sequence[Statement]) -> list[Statement]:
     return ordered
 
 
-def _remark(statement: Statement, catalog: Catalog) -> Remark | None:
+def _remark(statement: TableRow, catalog: Catalog) -> Remark | None:
     reason, is_label = statement.remark, len(statement.cells) == 2
     by_place = is_label and statement.found.moved and statement.rows and not statement.tag
     if by_place and catalog[statement.rows[0]].label not in ("", statement.said):

@@ -1,7 +1,7 @@
 """From a row of answers to the items that it is about, wherever their files have gone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -69,16 +69,15 @@ class Follower:
             return range(row, row + 1)
         return self.windows.covered(self.contents.files[self.file_row(path)], self.split(path)[1])
 
-    def new_cells(self, rows: list[int], said: str, typed: Sequence[str]) -> Cells:
-        """For a new row about these files. `./` tells it from an old one about other content."""
-        files, paths = list(map(self.contents.seen, rows)), list(typed)
-        while (known := self.history.files.get((*paths, said))) and self._follow(
-            known
-        ).rows != rows:
-            paths[0] = f"./{paths[0]}"
-        if all(seen.key for seen in files):
-            self.history.note((*paths, said), files)
-        return (*paths, said)
+    def present_path(self, seen: Seen) -> tuple[str, str]:
+        """For an item of the log. If it is empty, the second says why."""
+        cells = "", seen.key, seen.path
+        found = self._follow(self.history.files.get(cells, [seen]))
+        if found.files[0].key not in ("", seen.key):  # So that it is found if it moves, too.
+            self.history.note(cells, found.files)
+        if found.rows:
+            return self.contents.files.ids[found.rows[0]], ""
+        return "", found.remark.partition(";")[0]
 
     def notice_renamed_classes(self, labels: Mapping[str, str]) -> None:
         """When a label has given way to one other in all its rows, they are still those rows."""

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import TypeAlias
 
-Pair: TypeAlias = tuple[str, str, str]
+from cssc.catalog.names import is_other, n_moved
+
+LastingPair: TypeAlias = tuple[str, str, str]
 """Two items, and `same` or `different`."""
 _EXAMPLES_KEPT = 25
 
@@ -17,12 +19,12 @@ _EXAMPLES_KEPT = 25
 @dataclass(frozen=True)
 class Snapshot:
     labels: dict[str, str]
-    pairs: dict[Pair, tuple[str | None, str | None]]
+    pairs: dict[LastingPair, tuple[str | None, str | None]]
     """Those that agreed with these labels, each with the classes that its items then had."""
 
     @classmethod
     def of(
-        cls, labels: dict[str, str], pairs: Iterable[Pair], predicted: Mapping[str, str]
+        cls, labels: dict[str, str], pairs: Iterable[LastingPair], predicted: Mapping[str, str]
     ) -> "Snapshot":
         """A prediction counts only where the pair bears it out."""
         agreeing = {}
@@ -31,12 +33,12 @@ class Snapshot:
                 (labels.get(a, predicted.get(a)), labels.get(b, predicted.get(b))),
                 (labels.get(a), labels.get(b)),
             ):
-                if not _conflict(*classes, relation):
+                if not conflict(*classes, relation):
                     agreeing[a, b, relation] = classes
                     break
         return cls(labels, agreeing)
 
-    def verdicts(self, labels: Mapping[str, str]) -> dict[Pair, bool]:
+    def verdicts(self, labels: Mapping[str, str]) -> dict[LastingPair, bool]:
         """Whether each pair now conflicts.
 
         An unlabelled item is taken to have gone where most of its class's examples went.
@@ -50,13 +52,13 @@ class Snapshot:
         }
         renamed[""] = ""
         return {
-            (a, b, relation): _conflict(
+            (a, b, relation): conflict(
                 labels.get(a, renamed.get(first)), labels.get(b, renamed.get(second)), relation
             )
             for (a, b, relation), (first, second) in self.pairs.items()
         }
 
-    def only_for(self, wanted: Set[Pair]) -> "Snapshot":
+    def only_for(self, wanted: Set[LastingPair]) -> "Snapshot":
         """With a few examples of each class that these pairs concern."""
         pairs = {pair: classes for pair, classes in self.pairs.items() if pair in wanted}
         room = Counter({name: _EXAMPLES_KEPT for classes in pairs.values() for name in classes})
@@ -68,25 +70,17 @@ class Snapshot:
         return Snapshot(labels, pairs)
 
 
-def n_moved(before: Mapping[str, str], after: Mapping[str, str]) -> int:
-    """The items that have left their class. Renaming a whole class moves none."""
-    moves = Counter((old, after[item]) for item, old in before.items() if item in after)
-    successors: dict[str, str] = {}
-    for (old, new), _ in moves.most_common():
-        if old not in successors and new not in successors.values() and bool(old) == bool(new):
-            successors[old] = new
-    return sum(count for (old, new), count in moves.items() if successors.get(old) != new)
-
-
-def overruled(snapshots: Sequence[Snapshot], labels: Mapping[str, str]) -> set[Pair]:
+def overruled(snapshots: Sequence[Snapshot], labels: Mapping[str, str]) -> set[LastingPair]:
     """A pair is judged by the snapshot that is most like the present."""
-    verdicts: dict[Pair, bool] = {}
+    verdicts: dict[LastingPair, bool] = {}
     for snapshot in sorted(snapshots, key=lambda own: -n_moved(own.labels, labels)):
         verdicts |= snapshot.verdicts(labels)
     return {pair for pair, conflicts in verdicts.items() if conflicts}
 
 
-def with_latest(snapshots: Sequence[Snapshot], latest: Snapshot, held: Set[Pair]) -> list[Snapshot]:
+def with_latest(
+    snapshots: Sequence[Snapshot], latest: Snapshot, held: Set[LastingPair]
+) -> list[Snapshot]:
     """The pairs that are `held` back keep their old snapshots, so they return with old labels.
 
     The last of those stays whole, for when its change is taken back.
@@ -96,7 +90,11 @@ def with_latest(snapshots: Sequence[Snapshot], latest: Snapshot, held: Set[Pair]
     return [*kept, latest] if latest.pairs else kept
 
 
-def _conflict(first: str | None, second: str | None, relation: str) -> bool:
+def as_class(label: str) -> str:
+    return "" if is_other(label) else label
+
+
+def conflict(first: str | None, second: str | None, relation: str) -> bool:
     if first is None or second is None:
         return False
     return first != second if relation == "same" else first == second != ""

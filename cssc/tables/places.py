@@ -7,22 +7,25 @@ answers are in the results folder itself, and each other's in `answers/<number>/
 
 import itertools
 import os
+import secrets
+import stat
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from cssc.answers.journal import JOURNAL
-from cssc.answers.saving import COLUMNS, AnswerFiles
+from cssc import migrate
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, GoneError, UserError
-from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json
-from cssc.sheets import LABELS_FILE
+from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
+from cssc.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE
 from cssc.tables.table_files import TableFiles
 
-_OWNER = Path(OWN_FOLDER, "owner.json")
+TABLES = LABELS_FILE, PAIRS_FILE, TICKS_FILE
+_OWNER, _REVIEWER = Path(OWN_FOLDER, "owner.json"), Path(OWN_FOLDER, "reviewer")
+_N_FIRST_CLAIMED = 30
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,14 @@ class AnswerPlaces:
 
     @cached_property
     def folder(self) -> Path:
-        """For the answers that cannot go into the data set itself, and for the undo list.
+        """For the answers that cannot go into the data set itself.
 
         It is the one that has this data set's answers, or else the first that has nobody's.
         """
         further = (self.results / "answers" / str(number) for number in itertools.count(2))
         free, owned, contents = [], [], cache(lambda: self.contents_of(self.listing()))
         for folder in itertools.chain([self.results], further):
-            is_used = has_answers(folder) or (folder / JOURNAL).exists()
+            is_used = has_answers(folder) or migrate.has_old_answers(folder)
             if not (owner := _read_owner(folder) if is_used else None):
                 free.append(folder)
             elif owner.is_at(contents()):
@@ -55,9 +58,26 @@ class AnswerPlaces:
         return [*owned, *free][0]
 
     @cached_property
-    def writable(self) -> AnswerFiles:
-        """Never a table in a subfolder."""
-        return AnswerFiles({name: self.tables(name)[-2:] for name in COLUMNS})
+    def logs(self) -> list[Path]:
+        """Another table of labels is another way to sort, so the data set's log is not for it."""
+        given, beside = self.given.get(LABELS_FILE), [self.source / LOG_FILE] * self.source.is_dir()
+        is_usual = (
+            not given or Path(given).resolve() == _find_file(self.source, LABELS_FILE).resolve()
+        )
+        return [*beside * is_usual, self.folder / LOG_FILE]
+
+    @cached_property
+    def log_to_write(self) -> Path:
+        """The data set's, unless that is read-only or the results have one already."""
+        first, last = self.logs[0], self.logs[-1]
+        is_free = first != last and not last.exists() and _is_writable(first.parent)
+        return first if is_free and (not first.exists() or _is_writable(first)) else last
+
+    @property
+    def reviewer(self) -> str:
+        """What this results folder is known by in the log. Empty until `prepare`."""
+        path = self.results / _REVIEWER
+        return path.read_text(encoding="ascii", errors="ignore") if path.exists() else ""
 
     @cached_property
     def table_files(self) -> TableFiles:
@@ -67,7 +87,7 @@ class AnswerPlaces:
         return Contents(catalog, self.source, self.known_digests)
 
     def kept_table(self, name: str) -> Path:
-        """The one that review writes when the data set's own is read-only."""
+        """The one in the results folder."""
         return _find_file(self.folder, name)
 
     def tables(self, name: str) -> list[Path]:
@@ -82,8 +102,9 @@ class AnswerPlaces:
         return [*inner, _find_file(self.source, name), self.kept_table(name)]
 
     def digests(self, *names: str) -> dict[str, str]:
-        """Of these tables or else of all, by path."""
-        paths = (path for name in names or COLUMNS for path in self.tables(name))
+        """Of these tables or else of all and of the logs, by path."""
+        paths = [path for name in names or TABLES for path in self.tables(name)]
+        paths += [] if names else self.logs
         return {str(path.absolute()): file_digest(path) for path in paths}
 
     def make_results_folder(self) -> None:
@@ -91,15 +112,24 @@ class AnswerPlaces:
             raise GoneError(self.source)
         self.results.mkdir(parents=True, exist_ok=True)
 
-    def make_folder(self) -> None:
+    def prepare(self) -> None:
+        """All that must be there before a step, so that the step itself writes only the log."""
         self.make_results_folder()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self.reviewer:
+            write_text(self.results / _REVIEWER, secrets.token_hex(4))
+        if self.log_to_write.parent == self.folder and not has_answers(self.folder):
+            # Until a run claims the files that were answered for, some others stand for them.
+            contents = self.contents_of(self.listing())
+            rows = contents.files.usable_rows
+            self.claim({contents.read(row) for row in rows[:: len(rows) // _N_FIRST_CLAIMED + 1]})
 
     def claim(self, answered: Set[Seen]) -> None:
         """Record that the answers in `folder` are about these files. With none, it is nobody's."""
         if not answered:
-            (self.folder / _OWNER).unlink(missing_ok=True)
+            if not ((self.folder / LOG_FILE).exists() or migrate.has_old_answers(self.folder)):
+                (self.folder / _OWNER).unlink(missing_ok=True)
             return
+        self.folder.mkdir(parents=True, exist_ok=True)
         files = {seen.path: (seen.size, seen.key) for seen in answered if seen.key}
         table = _table_digest(self.source) if not files else ""
         write_json(self.folder / _OWNER, vars(_Owner(str(self.source.resolve()), files, table)))
@@ -127,7 +157,13 @@ class _Owner:
 
 
 def has_answers(folder: Path) -> bool:
-    return any(_find_file(folder, name).exists() for name in COLUMNS)
+    return any(_find_file(folder, name).exists() for name in (*TABLES, LOG_FILE))
+
+
+def _is_writable(path: Path) -> bool:
+    # The permission bits count too: root could write anyway, but was asked not to.
+    bits = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & bits)
 
 
 def _find_file(folder: Path, name: str) -> Path:

@@ -19,7 +19,7 @@ _MOMENT = 0.001
 _NO_SPAN = "set aside, since a pair needs one window of a recording, such as match.mp4#t=12,14"
 
 
-class Statement(NamedTuple):
+class TableRow(NamedTuple):
     table: str
     record: Record
     cells: Cells
@@ -36,12 +36,7 @@ class Statement(NamedTuple):
         return self.cells[-1]
 
 
-def tick_text(tag: str, has: bool) -> str:
-    """As what a statement says."""
-    return f"{'yes' if has else 'no'} {tag}"
-
-
-def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[Statement]:
+def label_table(sheet: Sheet, follower: Follower, has_tags: bool) -> list[TableRow]:
     """Those that give a label. All mistakes are counted before one is raised."""
     mistakes: list[tuple[Record, Exception]] = []
     rows: list[tuple[Record, tuple[str, str], str]] = []
@@ -60,11 +55,11 @@ def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[S
         except ValueError as error:
             mistakes.append((row.record, error))
     follower.notice_renamed_classes(dict(cells for _, cells, _ in rows))
-    statements: list[Statement] = []
-    first: dict[tuple[int, Span | None], Statement] = {}
+    checked: list[TableRow] = []
+    first: dict[tuple[int, Span | None], TableRow] = {}
     for record, (path, label), remark in rows:
         try:
-            own = _label_statement(record, (path, label), sheet, follower, remark)
+            own = _label_row(record, (path, label), sheet, follower, remark)
             if own.rows and not own.found.moved and not has_tags:
                 earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
                 if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
@@ -73,40 +68,40 @@ def label_statements(sheet: Sheet, follower: Follower, has_tags: bool) -> list[S
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:
-            statements.append(own)
+            checked.append(own)
     sheet.refuse(sorted(mistakes, key=lambda mistake: mistake[0].line))
-    return statements
+    return checked
 
 
-def pair_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
-    statements: list[Statement] = []
+def pair_table(sheet: Sheet, follower: Follower) -> list[TableRow]:
+    checked: list[TableRow] = []
     mistakes: list[tuple[Record, Exception]] = []
     for record, (first, second, relation) in sheet.cells(*PAIR_COLUMNS):
         if not (first or second or relation):
             continue
         try:
-            statements.append(_pair_statement(record, (first, second, relation), sheet, follower))
+            checked.append(_pair_row(record, (first, second, relation), sheet, follower))
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
     sheet.refuse(mistakes)
-    return statements
+    return checked
 
 
-def tick_statements(sheet: Sheet, follower: Follower) -> list[Statement]:
-    statements: list[Statement] = []
+def tick_table(sheet: Sheet, follower: Follower) -> list[TableRow]:
+    checked: list[TableRow] = []
     mistakes: list[tuple[Record, Exception]] = []
     for record, (path, tag, answer) in sheet.cells(*TICK_COLUMNS):
         try:
             if answer and (answer.lower() not in ("yes", "no") or tags_in(tag) != [tag]):
                 raise ValueError(f"give one tag and yes or no, not {tag!r} and {answer!r}")
             if answer:
-                cells = path, tick_text(tag, answer.lower() == "yes")
-                own = _label_statement(record, cells, sheet, follower, "")
-                statements.append(own._replace(tag=tag))
+                cells = path, f"{answer.lower()} {tag}"
+                own = _label_row(record, cells, sheet, follower, "")
+                checked.append(own._replace(tag=tag))
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
     sheet.refuse(mistakes)
-    return statements
+    return checked
 
 
 def _one_class(cell: str) -> str:
@@ -128,20 +123,20 @@ def _with_span(row: LabelRow, follower: Follower) -> str:
     return span.on(file) if span else file
 
 
-def _label_statement(
+def _label_row(
     record: Record, cells: Cells, sheet: Sheet, follower: Follower, remark: str
-) -> Statement:
+) -> TableRow:
     found = follower.find(cells, sheet.path)
     if "\n" in cells[1] or "\r" in cells[1]:
         raise ValueError("the label runs over several lines. Is a quotation mark unclosed?")
     if not found.rows:
-        return Statement(sheet.name, record, cells, found, [], found.remark)
+        return TableRow(sheet.name, record, cells, found, [], found.remark)
     file = follower.contents.files[found.rows[0]]
     rows = follower.windows.covered(file, follower.split(cells[0])[1])
-    return Statement(sheet.name, record, cells, found, rows, found.remark or remark)
+    return TableRow(sheet.name, record, cells, found, rows, found.remark or remark)
 
 
-def _pair_statement(record: Record, typed: Cells, sheet: Sheet, follower: Follower) -> Statement:
+def _pair_row(record: Record, typed: Cells, sheet: Sheet, follower: Follower) -> TableRow:
     found = follower.find(cells := (*typed[:2], typed[2].lower()), sheet.path)
     if cells[2] not in RELATIONS:
         raise ValueError(f"the relation must be same or different, not {typed[2]!r}")
@@ -151,5 +146,5 @@ def _pair_statement(record: Record, typed: Cells, sheet: Sheet, follower: Follow
     files, windows = follower.contents.files, follower.windows
     rows = [row for file, span in ends for row in windows.at_middle(files[file], span)]
     if len(rows) < len(ends):
-        return Statement(sheet.name, record, cells, found, [], _NO_SPAN)
-    return Statement(sheet.name, record, cells, found, rows, found.remark)
+        return TableRow(sheet.name, record, cells, found, [], _NO_SPAN)
+    return TableRow(sheet.name, record, cells, found, rows, found.remark)

@@ -18,7 +18,9 @@ DELIMITED = frozenset({"csv", "tsv", "txt"})
 _TEXTS = DELIMITED | {"json", "jsonl", "xml"}
 _WHATEVER_THEY_HOLD = {"xlsx", "xls", "ods", "parquet", "eaf", "boris"}
 """Spreadsheets, into which we cannot look, and the files of annotation programs."""
-_LABEL_WORDS = re.compile(r"label(?!l?ed)|annotat|class(es|if)|truth|metadata", re.IGNORECASE)
+_LABEL_WORDS = re.compile(
+    r"label(?!l?ed)|annotat|class(es|if)|truth|metadata|cssc-answers", re.IGNORECASE
+)
 _HEADINGS = re.compile(r"\b(label|class|species|behaviou?r|begin time)\b")
 _BETWEEN_NAMES = re.compile(r"""[,;|\t\r\n"'<>/\\=]""")
 _MAX_OPENED, _HEAD_BYTES = 200, 50_000

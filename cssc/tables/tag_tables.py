@@ -25,11 +25,11 @@ _BOOKKEEPING = (
     *("region_count", "region_id"),  # The VGG Image Annotator
     "deleteflag",  # Timelapse
 )
-_OTHER_SEPARATORS = re.compile(r" *[,|] *")
+OTHER_SEPARATORS = re.compile(r" *[,|] *")
 
 
 def read_tag_columns(path: Path) -> Sheet | None:
-    """A table with a column of 0 and 1 for each tag, if it is one. It cannot be edited."""
+    """A table with a column of 0 and 1 for each tag, if it is one."""
     try:
         sheet = read_sheet(path, ["path"], (translated,))
     except UserError:
@@ -51,7 +51,7 @@ def read_tag_columns(path: Path) -> Sheet | None:
         records.append(record._replace(cells=[*record.cells[: len(sheet.header)], tags]))
     sheet.refuse(mistakes)
     others = ["" if c in columns or h == "label" else h for c, h in enumerate(sheet.header)]
-    return replace(sheet, lines=[], header=[*others, "label"], records=records)
+    return replace(sheet, is_converted=True, header=[*others, "label"], records=records)
 
 
 def unwrapped(cell: str) -> str:
@@ -81,7 +81,7 @@ def tag_cells(cells: Sequence[str], lists_all: bool) -> list[str]:
     """
     is_template = lists_all or 2 * cells.count("") > len(cells)
     tags = {tag for cell in set(cells) for tag in tags_in(cell)}
-    parts = {tag: _OTHER_SEPARATORS.split(tag) for tag in tags}
+    parts = {tag: OTHER_SEPARATORS.split(tag) for tag in tags}
     if not any(len(own) > 1 and tags.intersection(own) for own in parts.values()):
         parts = {tag: [tag] for tag in tags}
     return [

@@ -8,9 +8,28 @@ from typing import Any
 import numpy as np
 
 from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.catalog.evidence import Evidence
 from cssc.constraints import Constraints
+from cssc.solvers.probabilities import TINY
 from cssc.verdicts.predictions import MAX_CONTRADICTIONS, Predictions, Said
 from cssc.verdicts.thresholds import EVEN, decided
+
+
+def chances_of(model: Any, denials: Indices) -> tuple[Indices, Array]:
+    """A fitted BeliefCSSC's classes, and its probabilities with a last one for no named class.
+
+    To the model a denial is a pair that may be wrong. For the results it stands, as a label does.
+    """
+    predicted, strange = model.transduction_.copy(), model.other_probability_
+    chances = np.column_stack([model.label_distributions_ * (1 - strange[:, None]), strange])
+    chances[(predicted == UNLABELLED) & (strange == 0)] = 0  # No label reaches them.
+    if len(rows := np.unique(denials[chances[denials[:, 0]].any(axis=1), 0])):
+        chances[rows, : chances.shape[1] - (not model.open_set)] += TINY
+        chances[tuple(denials.T)] = 0
+        chances[rows] /= np.maximum(chances[rows].sum(axis=1, keepdims=True), TINY / 2)
+        is_named = chances[rows, :-1].any(axis=1) & (chances[rows, -1] <= 0.5)
+        predicted[rows] = np.where(is_named, chances[rows, :-1].argmax(axis=1), UNLABELLED)
+    return predicted, chances
 
 
 def classes_of(
@@ -19,12 +38,11 @@ def classes_of(
     classes: list[str],
     labels: Indices,
     pairs: Constraints,
+    said: Evidence,
     thresholds: Mapping[str, float],
 ) -> Predictions:
     """From a fitted BeliefCSSC. The `paths` are those of its first rows, and the rest go."""
-    predicted, strange = model.transduction_, model.other_probability_
-    chances = np.column_stack([model.label_distributions_ * (1 - strange[:, None]), strange])
-    chances[(predicted == UNLABELLED) & (strange == 0)] = 0  # No label reaches them.
+    predicted, chances = chances_of(model, said.denials(classes[: len(model.classes_)]))
     moved = _moved(thresholds, classes)
     predicted = decided(predicted, chances, classes, moved) if moved else predicted
     confidence = chances[np.arange(len(chances)), predicted]
@@ -32,23 +50,26 @@ def classes_of(
     given = labels != UNLABELLED
     given[pairs.others] = True
     musts = set(map(tuple, pairs.must_link.tolist()))
+    as_pairs = {(min(pair[:2]), max(pair[:2]), pair.relation == "same") for pair in said.pairs}
+    suspects = [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()]
+    are_pairs = [suspect in as_pairs for suspect in suspects]
     found = Predictions(
         paths,
         classes,
         np.where(predicted == UNLABELLED, other, predicted).tolist(),
         confidence.round(4).tolist(),
         given.tolist(),
-        len(pairs),
+        len(as_pairs),
         model.pair_error_rate_,
         model.suspect_labels_.tolist(),
-        [(a, b, (a, b) in musts) for a, b in model.suspect_pairs_.tolist()],
+        list(compress(suspects, are_pairs)),
         pairs.contradictions(labels, MAX_CONTRADICTIONS),
         None if given.all() else float(1 - confidence[~given].mean()),
         suspect_classes=model.suspect_classes_.tolist(),
         weights=model.block_weights_.tolist(),
         thresholds=moved,
         suspect_scores=model.label_doubts_[model.suspect_labels_].round(4).tolist(),
-        suspect_pair_scores=model.suspect_pair_scores_.astype(float).round(4).tolist(),
+        suspect_pair_scores=model.suspect_pair_scores_[are_pairs].astype(float).round(4).tolist(),
     )
     return _of_first(found, len(paths))
 

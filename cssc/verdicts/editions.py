@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cssc import migrate
 from cssc.catalog.table import Catalog
 from cssc.files import OWN_FOLDER, file_digest, json_bytes, write_bytes
 from cssc.verdicts.predictions import Predictions
@@ -24,7 +25,7 @@ _N_KEPT = 10
 class Edition:
     source: Path
     made_from: dict[str, str]
-    """The digest of each table of answers, by path."""
+    """The digest of each table and log of answers, by path."""
     catalog: Catalog
     predictions: Predictions
     levels: dict[str, list[str]] = field(default_factory=dict)
@@ -35,7 +36,7 @@ class Edition:
         return any(file_digest(Path(file)) != then for file, then in self.made_from.items())
 
     def save(self, results: Path) -> None:
-        plain = {"format": 2, "source": str(self.source.resolve()), "made_from": self.made_from}
+        plain = {"format": 3, "source": str(self.source.resolve()), "made_from": self.made_from}
         plain |= {"catalog": self.catalog.plain(), "predictions": self.predictions.plain()}
         plain |= {"levels": self.levels}
         earlier, content = edition_files(results), json_bytes(plain)
@@ -63,7 +64,7 @@ def latest_edition(results: Path) -> Edition | None:
 
 def _load(file: Path) -> Edition | None:
     with suppress(ValueError, EOFError, zlib.error, gzip.BadGzipFile):
-        plain = json.loads(gzip.decompress(file.read_bytes()))
+        plain = migrate.edition(json.loads(gzip.decompress(file.read_bytes())), file.parents[2])
         tables = Catalog.from_plain(plain["catalog"]), Predictions.from_plain(plain["predictions"])
         return Edition(
             Path(plain["source"]), plain["made_from"], *tables, plain.get("levels", {}), file.name

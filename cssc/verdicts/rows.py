@@ -1,8 +1,13 @@
-"""From the items to the files: a long clip's windows give one row, and a shot one for each file."""
+"""The rows that people see: on the page, in Measure and a proof, in the files and the exports.
+
+The solver has a row for each window of a long clip, and none for a RAW file beside its still.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +15,58 @@ import numpy as np
 from cssc.arrays import Array
 from cssc.boxes import Box
 from cssc.catalog.companions import stills_of_companions
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import Label, label_of_clip
 from cssc.catalog.names import is_other
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.verdicts.predictions import Predictions, Said
 
 
-class _Verdict(NamedTuple):
+class _OfClip(NamedTuple):
     rows: list[int]
     """The first window has its class, and the others speak against that."""
     confidence: float
     is_given: bool
 
 
+class Unit(NamedTuple):
+    """What one row of the results stands for."""
+
+    path: str
+    key: str
+    rows: Sequence[int]
+
+
+class Shown(NamedTuple):
+    """A class or a tag of a row. They sort with the least sure first, and the given last."""
+
+    given: bool
+    confidence: float
+    label: str
+
+
+def units_of(catalog: Catalog, of_windows: bool = False) -> list[Unit]:
+    """Each usable item or, where clips were cut unasked, each file."""
+    if of_windows or not (catalog.is_by_file and catalog.has_windows):
+        return [Unit(catalog.ids[row], catalog.keys[row], [row]) for row in catalog.usable_rows]
+    files, contents = catalog.columns["file"], catalog.columns["content"]
+    runs = (list(rows) for _, rows in groupby(catalog.usable_rows, files.__getitem__))
+    return [Unit(files[rows[0]], contents[rows[0]], rows) for rows in runs]
+
+
+def with_answers(found: Predictions | None, path: str, label: Label) -> list[Shown]:
+    """What is said counts at once, before any solve. With no class or tag, the name is empty."""
+    shown = [Shown(True, 1.0, name) for name in label.tags]
+    if label.is_complete or not found or (row := found.row_of.get(path)) is None:
+        return shown or [Shown(label.is_complete, float(label.is_complete), "")]
+    for said in found.said_of(row):
+        if label.has(name := found.classes[said.number]) is None:
+            shown.append(Shown(said.is_given, said.confidence, name))
+    return shown or [Shown(False, 0.0 if found.said_of(row) else found.confidence[row], "")]
+
+
 @dataclass(frozen=True)
-class Listed:
+class Rows:
     """The rows of predictions.csv. They are the items themselves, unless clips were cut unasked."""
 
     predictions: Predictions
@@ -31,14 +74,18 @@ class Listed:
     """For a long clip, the window that shows its class best."""
     grounds: Sequence[Sequence[int]] = ()
     """Then also, for each row, the items that its verdict rests on."""
+    solved: "Rows | None" = None
+    """And the windows themselves."""
 
     @classmethod
-    def of(cls, found: Predictions, catalog: Catalog, labelled: Mapping[str, str]) -> "Listed":
-        """`labelled` has the classes that were given to long clips as a whole."""
+    def of(cls, found: Predictions, catalog: Catalog, said: Evidence) -> "Rows":
+        """All three are by the same rows."""
+        solved = cls(found, catalog)
         if not (catalog.is_by_file and catalog.has_windows):
-            return cls(found, catalog)
+            return solved
         files, ranges = catalog.columns["file"], catalog.rows_by_file()
-        verdicts = [_verdict(found, own, labelled.get(files[own[0]], "")) for own in ranges]
+        labels = (label_of_clip([*map(said.labels.get, r)], found.background) for r in ranges)
+        verdicts = [_verdict(found, r, label.name) for r, label in zip(ranges, labels, strict=True)]
         rows = [own.rows[0] for own in verdicts]
         places = [place for place, own in enumerate(ranges) for _ in own]
         hidden = [1 - own.confidence for own in verdicts if not own.is_given]
@@ -52,11 +99,20 @@ class Listed:
             presence=[max(found.presence[own.start : own.stop]) for own in ranges],
         )
         if found.tags is None:
-            return cls(by_file, catalog.take(rows), [own.rows for own in verdicts])
+            return cls(by_file, catalog.take(rows), [own.rows for own in verdicts], solved)
         tagged = by_file.with_tags(_tags_of(found, own) for own in ranges)
-        return cls(replace(tagged, expected_error=None), catalog.take(rows), ranges)
+        return cls(replace(tagged, expected_error=None), catalog.take(rows), ranges, solved)
 
-    def with_companions(self, listed: Catalog) -> "Listed":
+    @property
+    def windows(self) -> "Rows":
+        return self.solved or self
+
+    def item_of(self, path: str) -> str:
+        """For a long clip, the id of the window that shows it best."""
+        row = self.predictions.row_of.get(path) if self.solved else None
+        return path if row is None else self.items.ids[row]
+
+    def with_companions(self, listed: Catalog) -> "Rows":
         """Each RAW file comes after its still, with the same results."""
         companions = defaultdict(list)
         for row, still in stills_of_companions(listed).items():
@@ -76,11 +132,11 @@ class Listed:
         ]
         moved = found.suspects_moved(places, [found.predicted[row] for row in rows])
         grounds = [self.grounds[row] if self.grounds else [row] for row in rows]
-        return Listed(
+        return Rows(
             moved.take(rows, paths), replace(self.items, columns=Catalog.of(items).columns), grounds
         )
 
-    @property
+    @cached_property
     def catalog(self) -> Catalog:
         """With the paths of the predictions. A long clip's box says when its class shows best."""
         return (
@@ -102,26 +158,25 @@ def _tags_of(found: Predictions, rows: range) -> list[Said]:
     return list({own.number: own for own in rising}.values())
 
 
-def _verdict(found: Predictions, rows: range, label: str) -> _Verdict:
+def _verdict(found: Predictions, rows: range, label: str) -> _OfClip:
     """A class that surely appears is the file's. Several make it doubtful, whichever is longest."""
     if len(rows) == 1:
-        return _Verdict([rows[0]], found.confidence[rows[0]], found.given[rows[0]])
+        return _OfClip([rows[0]], found.confidence[rows[0]], found.given[rows[0]])
     windows = defaultdict(list)
     for row in sorted(rows, key=lambda own: (-found.confidence[own], -found.unusualness[own])):
         windows[found.class_name(found.predicted[row])].append(row)
-    taught = {found.class_name(found.predicted[row]) for row in rows if found.given[row]}
-    if taught == {label}:
-        return _Verdict([next(row for row in windows[label] if found.given[row])], 1.0, True)
+    if witnesses := [row for row in windows.get(label, ()) if label and found.given[row]]:
+        return _OfClip(witnesses[:1], 1.0, True)
     is_given = all(found.given[rows.start : rows.stop])
     events = [name for name in windows if name not in ("", found.background) and not is_other(name)]
     if not events:
         strange = [own for name, own in windows.items() if name != found.background]
         row = strange[0][0] if strange else windows[found.background][-1]
-        return _Verdict([row], found.confidence[row], is_given)
+        return _OfClip([row], found.confidence[row], is_given)
     events.sort(key=lambda name: -len(windows[name]))
     sure = [name for name in events if windows[name][0] not in found.doubtful]
     best = [windows[name][0] for name in dict.fromkeys([*sure, events[0]])]
-    return _Verdict(
+    return _OfClip(
         best, round(found.confidence[best[0]] / len(best), 4), is_given and len(best) == 1
     )
 

@@ -10,7 +10,6 @@ from cssc.drivers.folder import opened
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
 from cssc.review.session import Session
-from cssc.review.tools import Tools
 from cssc.review.views import Views
 
 
@@ -21,7 +20,7 @@ def reviewing(folder, out, **choices):
         session = Session(dataset)
     jobs = Jobs(session, 1)
     (thread := threading.Thread(target=jobs.extract, daemon=True)).start()
-    client = create_app(Views(session, Tools(session), jobs)).test_client()
+    client = create_app(Views(session, jobs)).test_client()
     try:
         until(lambda: not client.get("/api/state").json["extraction"])
         settled(client)

@@ -17,7 +17,6 @@ from cssc.research.demo import write_clip
 from cssc.review.app import create_app
 from cssc.review.feed import Stage
 from cssc.review.jobs import Jobs
-from cssc.review.tools import Tools
 from cssc.review.views import Views
 
 LABELS = "\ufeffMy labels\r\nNote;Label;Path\r\nmine, keep;a;0.png\r\n;b; 1.png\r\n"
@@ -39,7 +38,7 @@ def start(tmp_path):
         features = Features(items, range(30), blobs(30, 2, spread=2)[0], FeatureSpace({}, {}, None))
         session = review_session(dataset, Stage(features))
         sessions.append(session)
-        return create_app(Views(session, Tools(session), Jobs(session, 1))).test_client()
+        return create_app(Views(session, Jobs(session, 1))).test_client()
 
     yield start
     for session in sessions:

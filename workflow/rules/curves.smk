@@ -78,7 +78,7 @@ use rule step as samples with:
             "samples/{id}",
             of_dataset(
                 lambda own: digest(
-                    curve_files.of_look(own), fingerprints.of_answers(own, "labels.csv")
+                    curve_files.of_look(own), fingerprints.of_labels(own)
                 )
             ),
         ),

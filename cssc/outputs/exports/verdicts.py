@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cssc.catalog.contents import Contents, Seen
+from cssc.catalog.labels import NOTHING_SAID, Label
 from cssc.catalog.listing import list_folder, require_present
-from cssc.catalog.names import tags_in
 from cssc.catalog.table import Item
+from cssc.corrections.finding import Correction
 from cssc.errors import UserError
 from cssc.progress import log
 from cssc.verdicts.editions import Edition
+from cssc.verdicts.rows import with_answers
 
 
 class Verdict(NamedTuple):
@@ -41,35 +43,22 @@ class Verdicts:
     """For the classes that are the person's own keywords."""
 
     @classmethod
-    def of(cls, edition: Edition) -> "Verdicts":
-        found = edition.predictions
-        presence, files = found.presence or found.confidence, []
+    def of(cls, edition: Edition, corrections: Sequence[Correction] = ()) -> "Verdicts":
+        """The corrections count without a new solve, so all else stays as the person checked it."""
+        found, files = edition.predictions, []
+        presence, said = found.presence or found.confidence, _by_path(corrections, edition)
         for row, item in enumerate(edition.catalog):
-            names = [(found.classes[own.number], found.is_sure(own)) for own in found.said_of(row)]
-            first, *rest = names or [("", False)]
+            label = said.get(found.paths[row], NOTHING_SAID)
+            shown = with_answers(found, found.paths[row], label)
+            first, *rest = (
+                (s.label, bool(s.label) and s.confidence >= found.doubt_below) for s in shown
+            )
+            is_present = (
+                float(not first[0] or first[0] != found.background) if label else presence[row]
+            )
             if item.content and not item.span:
-                files.append(Verdict(item, *first, found.confidence[row], presence[row], (*rest,)))
+                files.append(Verdict(item, *first, shown[0].confidence, is_present, (*rest,)))
         return cls(edition.source, files, found.background, found.doubt_below, edition.levels)
-
-    def corrected(self, labels: Mapping[Seen, str]) -> "Verdicts":
-        """A file that has moved since its label was given is found by content."""
-        paths = {own.item.file for own in self.files}
-        moved = {seen.key: label for seen, label in labels.items() if seen.path not in paths}
-        said = (labels.get(Seen.of(own.item), moved.get(own.item.key)) for own in self.files)
-        files = [
-            own if label is None else self._with_label(own, label)
-            for own, label in zip(self.files, said, strict=True)
-        ]
-        return replace(self, files=files)
-
-    def _with_label(self, verdict: Verdict, label: str) -> Verdict:
-        """It takes the place of the likeliest tag, and the others stay."""
-        new = tags_in(label)
-        names = [*((own, True) for own in new), *(own for own in verdict.tags if own[0] not in new)]
-        first, *rest = names or [("", False)]
-        return Verdict(
-            verdict.item, *first, 1.0, float(not label or label != self.background), (*rest,)
-        )
 
     def for_present_files(self) -> "Verdicts":
         """A file that has moved is found by content. A changed or new one has no verdict."""
@@ -98,3 +87,14 @@ class Verdicts:
             log.warning("%d files have changed or gone since the run, and are left out", n_lost)
         require_present(self.source, (own.item for own in found.values() or self.files))
         return replace(self, files=[found[row] for row in sorted(found)])
+
+
+def _by_path(corrections: Sequence[Correction], edition: Edition) -> dict[str, Label]:
+    """A file that has moved since its table was written is found by content."""
+    paths = dict(zip(edition.catalog.keys, edition.predictions.paths, strict=True))
+    keys = dict(zip(edition.predictions.paths, edition.catalog.keys, strict=True))
+    return {
+        path if keys.get(path) == key else paths.get(key, ""): correction.said
+        for correction in corrections
+        for path, _, key in correction.items
+    }

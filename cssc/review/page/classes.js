@@ -64,11 +64,17 @@ function showList() {
 
 const openedClass = () => classes.find(({ name }) => name && name === opened && (state.closed || folded(name) !== "other"));
 
+// From the state, which knows a press at once. The list of classes comes later.
+function thresholdsAround(name) {
+  const now = Object.hasOwn(state.thresholds, name) ? state.thresholds[name] : 0.5;
+  return [state.thresholdSteps.findLast((step) => step < now), now, state.thresholdSteps.find((step) => step > now)];
+}
+
 function showLeaning() {
   const own = openedClass();
   byId("leaning").hidden = !own;
   if (!own) return;
-  const [lower, now, higher] = own.threshold;
+  const [lower, now, higher] = thresholdsAround(own.name);
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
   setText(byId("miss-fewer").firstChild, `Call more “${own.name}”`);
   setText(byId("fewer-alarms").firstChild, `Call fewer “${own.name}”`);
@@ -78,8 +84,9 @@ function showLeaning() {
 
 for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {
   onClick(id, async () => {
-    const own = openedClass();
-    if (await act("threshold", { proposed: own.name, value: own.threshold[place] })) reload();
+    const { name } = openedClass();
+    const value = thresholdsAround(name)[place];
+    if (value && (await act("threshold", { proposed: name, value }))) reload();
   });
 }
 

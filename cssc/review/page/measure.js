@@ -27,7 +27,7 @@ const mistakes = new Grid(byId("mistake-grid"), {
   ticked: false,
   caption: (item) => ({ text: `${item.given ? "now " : ""}${item.label || without()}`, look: item.given ? "given" : "" }),
   isFixed: () => true,
-  onFixed: (item) => (!tag ? giveClass(item) : act(item.label ? "untag" : "label", { items: [item.id], value: tag, proposed: tag })),
+  onFixed: (item) => (!tag ? giveClass(item) : act(item.hasTag ? "label" : "untag", { items: [item.id], value: tag, proposed: tag })),
 });
 export let grid = checks;
 

@@ -7,7 +7,7 @@ const waiting = [];
 let loading = 0;
 let showsWholes = recall("wholes");
 
-const address = (size, item, box = "") => `${size}/${item.id}${box && `?box=${box}`}`;
+const address = (size, item, box = "") => `${size}/${size === "small" ? item.still : item.id}${box && `?box=${box}`}`;
 
 export const small = (item) => element("img", { src: address("small", item, showsWholes ? "" : item.box), alt: item.path });
 
@@ -49,7 +49,7 @@ export const large = (item) => (item.picture ? framed(whole(item), item.box) : "
 
 function whole(item) {
   if (item.kind !== "clip") return element("img", { src: `large/${item.id}`, alt: item.path });
-  const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: `small/${item.id}` });
+  const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: address("small", item) });
   const convert = () => video.src.endsWith(`/original/${item.id}`) && (video.src = `video/${item.id}`);
   // With a video codec that it lacks, a browser plays the sound and reports no error.
   listen(video, { error: convert, loadedmetadata: () => video.videoWidth || convert() });

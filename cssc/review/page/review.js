@@ -14,7 +14,7 @@ import * as timeline from "./timeline.js";
 import { want } from "./wanted.js";
 
 const VIEWS = new Map(Object.entries({ overview, groups, pairs, classes, measure, finish, find, suspects, timeline }));
-const VIEW_OF_STEP = { overview: "overview", group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", check: "measure", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
+const VIEW_OF_STEP = { overview: "overview", group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", measure: "measure", check: "measure", named: "groups", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
 const IS_PROOF = { find: false, look: false, prove: true, "start proof": true };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 let shown = null;

@@ -1,0 +1,27 @@
+"""Noticing the corrections that a person saves in the predictions while the page is open."""
+
+from cssc.answers.book import AnswerBook
+from cssc.corrections.finding import tables_in
+from cssc.errors import UserError, one_line
+from cssc.files import version_of
+from cssc.run.corrections import take_corrections
+from cssc.run.dataset import Dataset
+
+
+class CorrectedTables:
+    def __init__(self, dataset: Dataset, book: AnswerBook) -> None:
+        self._dataset, self._book, self._versions = dataset, book, list[str]()
+        self.problem = ""
+
+    def take(self, have_answers_changed: bool) -> bool:
+        """Whether they had new ones, which are a step now."""
+        versions = list(map(version_of, tables_in(self._dataset.results)))
+        is_due = versions != self._versions or (have_answers_changed and self.problem)
+        if not is_due or self._book.problem:
+            return False
+        self._versions, self.problem = versions, ""
+        try:
+            return bool(take_corrections(self._dataset, lambda: self._book))
+        except (UserError, OSError) as error:
+            self.problem = one_line(error)
+            return False

@@ -1,0 +1,152 @@
+"""One data set of a run: where it is, its options, and which items and tables it holds."""
+
+from collections.abc import Collection, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from cssc import migrate
+from cssc.catalog.companions import with_companions
+from cssc.catalog.lengths import Lengths
+from cssc.catalog.listing import list_items, select
+from cssc.catalog.names import background_by_name
+from cssc.catalog.table import ROW, Catalog
+from cssc.catalog.windows import cut
+from cssc.descriptors import PATCHES, RECOMMENDED, Descriptor
+from cssc.errors import UserError
+from cssc.features.cache import FeatureCache
+from cssc.features.sorter import Sorter
+from cssc.features.sorter_file import SORTER_FILE, read_sorter
+from cssc.features.space import choose_descriptors
+from cssc.options import Options
+from cssc.run.keywords import Keywords
+from cssc.run.layout import Layout
+from cssc.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.tables.places import AnswerPlaces
+from cssc.tables.reading import UserTables
+from cssc.tables.subfolders import are_classes
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What it holds is read when first asked for, and then kept."""
+
+    name: str
+    source: Path
+    options: Options
+    cache: FeatureCache
+    work: Layout
+    results: Path
+    figures: Path
+    """Where its curves are drawn. Snakemake can name only some folders as outputs."""
+    origin: str = "user"
+    """Or `paper` or `demo`: who makes the source if it is missing."""
+
+    @property
+    def title(self) -> str:
+        return self.options.title or self.name
+
+    @property
+    def is_fetched_later(self) -> bool:
+        return self.origin != "user" and not self.source.exists()
+
+    @property
+    def window(self) -> float:
+        """0 if none is asked for."""
+        return self.options.window or (self.sorter.window if self.sorter else 0)
+
+    @property
+    def has_tags(self) -> bool:
+        return self.options.tags or bool(self.sorter and self.sorter.has_tags)
+
+    @property
+    def guesses_folder_labels(self) -> bool:
+        """Asking for some of the classes says that there are classes."""
+        own = self.options
+        return own.folder_labels == "auto" and not (
+            own.label_pattern or own.classes or own.max_per_class or own.takes_keywords
+        )
+
+    @cached_property
+    def keywords(self) -> Keywords | None:
+        if not self.options.takes_keywords:
+            return None
+        if ROW in self._listing.kinds:
+            raise UserError(f"{self.name} is a feature table, and only files have keywords")
+        return Keywords(self._listing, self.source, self.work.known_keywords)
+
+    @cached_property
+    def sorter(self) -> Sorter | None:
+        if not (file := self.options.sorter):
+            return None
+        if Path(file).resolve() == (self.results / SORTER_FILE).resolve():
+            raise UserError(f"this run would replace {file}: put its results elsewhere")
+        return read_sorter(Path(file))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Without the digests of its files."""
+        files, options = self._listing, self.options
+        brought = [*options.names, *(self.sorter.evidence.class_counts if self.sorter else ())]
+        if self.guesses_folder_labels and not are_classes(files, self.places, brought):
+            files = files.with_columns(label=[""] * len(files))
+        if self.keywords:
+            files = files.with_columns(label=self.keywords.labels())
+        if options.classes or options.max_per_class:
+            files = select(files, options.classes, options.max_per_class)
+        return with_companions(cut(files, self.window, self.lengths.of))
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        return Lengths(self.source, self.work.known_lengths)
+
+    @cached_property
+    def places(self) -> AnswerPlaces:
+        own = self.options
+        given = {
+            LABELS_FILE: "" if own.takes_keywords else own.labels_file,
+            PAIRS_FILE: own.pairs_file,
+        }
+        folders = self.source, self.results, self.work.known_digests
+        return AnswerPlaces(*folders, given, lambda: self._listing)
+
+    @cached_property
+    def tables(self) -> UserTables:
+        return self.tables_for(self.catalog)
+
+    def tables_for(self, catalog: Catalog) -> UserTables:
+        return UserTables(catalog, self.places, self._is_edit, self.has_tags)
+
+    def background(self, classes: Collection[str]) -> str:
+        """The one that the options name, or whose name tells. Empty if there is none."""
+        return background_by_name(classes, self.options.background)
+
+    def descriptors(self, media: Set[str]) -> list[Descriptor]:
+        """Those of its matrix, if it holds these `Catalog.media`."""
+        asked = self.options.descriptors
+        if self.sorter:
+            return self.sorter.descriptors_for(asked, media)
+        return choose_descriptors(
+            asked + [PATCHES] * (self.has_tags and RECOMMENDED in asked), media
+        )
+
+    def for_close_ups(self) -> Self:
+        return replace(self, work=self.work.close_ups)
+
+    def listed_anew(self) -> Self:
+        return replace(self)
+
+    @cached_property
+    def _listing(self) -> Catalog:
+        if self.is_fetched_later:
+            return Catalog.of([])
+        own = self.options  # A library's subfolders are albums.
+        by_folder = own.folder_labels is True if own.takes_keywords else own.folder_labels
+        return list_items(self.source, by_folder, own.label_pattern)
+
+    def _is_edit(self, old_key: str, new_key: str) -> bool:
+        from cssc.features.copies import is_edit  # It loads OpenCV.
+
+        earlier = tuple(migrate.earlier_previews(self.cache.previews))
+        return is_edit(old_key, new_key, replace(self.cache.previews, also=earlier))
