@@ -20,6 +20,7 @@ from cssc.scenes.scene import Scene
 
 MAX_VALUES = 50_000_000
 _MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED = 10_000, 10_000, 5_000
+_REMAKE = "make it again with this cssc, from its first folder"
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
@@ -86,26 +87,28 @@ class Sorter:
         chosen = choose_descriptors(list(own), media)
         for descriptor in chosen:
             if own[descriptor.name].version not in descriptor.versions:
-                raise UserError(f"the sorter was made with another version of {descriptor.name}")
+                raise UserError(f"the sorter has another version of {descriptor.name}: {_REMAKE}")
         return chosen
 
     def encoder_for(self, model: str) -> Encoder:
         """Its own model by name or, if that was a folder, the one in the settings."""
-        own, is_default = self.space.encoder, model == DINOV2.model
-        name = own.model if own and is_default and _HUB_NAME.fullmatch(own.model) else model
-        encoder = Encoder.named(name)
-        if own and encoder.for_other_machines() == own:
-            return encoder
-        if (
-            own
-            and own.model == name
-            and _HUB_NAME.fullmatch(own.revision)
-            and not encoder.is_default
-        ):
-            return Encoder(name, own.revision)
-        if own and own.model:
-            raise UserError(f"the sorter's model is {own.model}, not {model}")
-        raise UserError("the sorter's model came from a folder: name a copy of that with --model")
+        stored, is_default = self.space.encoder, model == DINOV2.model
+        if not stored or not stored.model:
+            encoder = Encoder.named(model)
+            if stored and encoder.for_other_machines().revision == stored.revision:
+                return encoder
+            raise UserError(
+                "the sorter's model came from a folder: name a copy of that with --model"
+            )
+        if not is_default and model != stored.model:
+            raise UserError(f"the sorter's model is {stored.model}: leave out --model (`model`)")
+        # A file from someone else must not name a path.
+        if not (_HUB_NAME.fullmatch(stored.model) and _HUB_NAME.fullmatch(stored.revision)):
+            raise UserError(f"the sorter's model is no model of Hugging Face: {_REMAKE}")
+        # The precision is left out: a model's vectors are nearly the same in all.
+        if stored.is_default and stored.revision != DINOV2.revision:
+            raise UserError(f"the sorter has another revision of {stored.model}: {_REMAKE}")
+        return replace(Encoder.named(stored.model), revision=stored.revision)
 
     def columns_of(self, table: FeatureTable) -> Array:
         """The table's values in the order of its own columns."""
@@ -115,10 +118,15 @@ class Sorter:
             return table.values
         if sorted(own) == sorted(set(theirs)) and len(own) == len(theirs):
             return table.values[:, list(map(theirs.index, own))]
-        odd = min(set(own) ^ set(theirs), default=own[0])
-        raise UserError(
-            f"the table's {len(theirs)} columns are not the sorter's {len(own)}: see {odd!r}"
-        )
+        lacking, extra = Counter(own) - Counter(theirs), Counter(theirs) - Counter(own)
+        if not lacking and not extra:
+            raise UserError("the table repeats a heading, so keep the sorter's order of columns")
+        faults = [
+            f"it {verb} {', '.join(map(repr, list(names)[:3]))}{' and more' * (len(names) > 3)}"
+            for verb, names in (("lacks", lacking), ("adds", extra))
+            if names
+        ]
+        raise UserError(f"the table's columns are not the sorter's: {', and '.join(faults)}")
 
 
 def _in_turns(rows: Indices, labels: Mapping[int, Label]) -> list[int]:

@@ -105,7 +105,7 @@ def test_a_table_is_matched_by_its_columns_and_strangers_are_set_apart(sorter, t
     labels = cssc.classify(new, tmp_path / "out", sorter=own).labels()
     assert np.mean([label == name[0].strip("c") for name, label in labels.items()]) > 0.95
     write_table(new, ["id", "label", "x", "y", "w"], rows("ab", 0))
-    with pytest.raises(cssc.UserError, match="columns are not the sorter's 3: see 'w'"):
+    with pytest.raises(cssc.UserError, match="it lacks 'z', and it adds 'w'"):
         cssc.classify(new, tmp_path / "out", sorter=own)
     with pytest.raises(cssc.UserError, match="not a feature table"):
         cssc.classify(new, tmp_path / "out", sorter=sorter)

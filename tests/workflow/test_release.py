@@ -1,8 +1,6 @@
 """What earlier releases stored, made by that very code."""
 
-import os
 import shutil
-import subprocess
 import sys
 
 import numpy as np
@@ -20,7 +18,6 @@ from helpers import (
 )
 from review.clients import finish, post, reviewing
 
-from cssc.drivers import TEMPLATE
 from cssc.drivers.folder import make_features, opened
 
 pytestmark = pytest.mark.slow
@@ -51,18 +48,6 @@ with session.changed:
     measuring.check([path for path, _ in measuring.page()], set())
 session.close()
 """
-
-
-@pytest.fixture
-def release(tmp_path, request):
-    """The environment in which `cssc` is the release: the first, unless a test names another."""
-    commit = getattr(request, "param", "49e71c2")
-    archive = subprocess.run(["git", "archive", commit], cwd=TEMPLATE, capture_output=True)
-    if archive.returncode or " " in sys.executable:
-        pytest.skip("needs the git history, and a path without spaces, on which the release fails")
-    (tmp_path / "release").mkdir()
-    subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path / "release", check=True)
-    return os.environ | {"PYTHONPATH": str(tmp_path / "release")}
 
 
 def packs(folder):
