@@ -2,11 +2,15 @@
 
 import bisect
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
+import numpy as np
+
+from cssc.arrays import Array
 from cssc.catalog.spans import Span, clock, decimal
 from cssc.catalog.table import CLIP, SKIPPED, Catalog, Item
 from cssc.progress import track
@@ -47,6 +51,14 @@ def neighbours(catalog: Catalog) -> list[tuple[int, int]]:
         for r in rows
         if starts[r] and (files[r], starts[r]) == (files[r - 1], ends[r - 1])
     ]
+
+
+def shares_of_files(catalog: Catalog) -> Array | None:
+    """The part of its file that each item is. None if all are whole files."""
+    if not catalog.has_windows:
+        return None
+    counts = Counter(files := catalog.columns["file"])
+    return 1 / np.array([counts[file] for file in files])
 
 
 class Windows:

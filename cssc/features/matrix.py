@@ -9,7 +9,8 @@ import numpy as np
 
 from cssc.arrays import Array
 from cssc.catalog.table import Catalog
-from cssc.descriptors import MOVEMENT
+from cssc.catalog.windows import shares_of_files
+from cssc.descriptors import MOVEMENT, WHOLE
 from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.context import before_and_after
@@ -72,7 +73,8 @@ def assemble(
 
     So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one. A
     scaling that the space already has is used, and not fitted again. An item that a descriptor
-    does not describe has zeros there.
+    does not describe has zeros there. A file counts once for the encoder's centre, or a long clip
+    would be the centre, and all else would look alike from there.
     """
     rows = {name: described_rows(own, items) for name, own in space.descriptors.items()}
     widths = {
@@ -92,7 +94,8 @@ def assemble(
             block[:] = before_and_after(blocks[MOVEMENT][own], items.take(own))
         else:
             _fill(block, [items.keys[row] for row in own], space, cache, name)
-        scalings[name] = _scale(block, space, name, WEIGHTS.get(name, 1) if is_scene else 1)
+        shares = shares_of_files(items) if name == WHOLE else None
+        scalings[name] = _scale(block, space, name, WEIGHTS.get(name, 1) if is_scene else 1, shares)
         if not is_all:
             blocks[name][own] = block
     return matrix, scalings
@@ -133,11 +136,14 @@ def _load_matrix(path: Path, n_rows: int) -> Array:
     return np.asarray(matrix)
 
 
-def _scale(block: Array, space: FeatureSpace, name: str, weight: float) -> Scaling:
+def _scale(
+    block: Array, space: FeatureSpace, name: str, weight: float, shares: Array | None = None
+) -> Scaling:
+    """`shares` say how much each row counts for the centre."""
     given = space.scalings.get(name)
     if given and not len(block):
         return given
-    centre = np.array(given.centre if given else block.mean(axis=0, dtype=float), np.float32)
+    centre = np.array(given.centre if given else _mean(block, shares), np.float32)
     if len(centre) != block.shape[1]:
         raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {len(centre)}")
     block -= centre
@@ -149,6 +155,12 @@ def _scale(block: Array, space: FeatureSpace, name: str, weight: float) -> Scali
     weight = given.weight if given else weight
     block /= (np.sqrt(np.maximum(squares, 1e-12)) if by_row else length) / weight
     return Scaling(centre.tolist(), length, weight)
+
+
+def _mean(block: Array, shares: Array | None) -> Array:
+    if shares is None:
+        return np.asarray(block.mean(axis=0, dtype=float))
+    return np.asarray(np.einsum("i,ij", shares, block) / shares.sum())
 
 
 def _width(packs: PackFolder, key: str) -> int:
