@@ -20,7 +20,13 @@ class Scaling:
     factors: Array
 
     @classmethod
-    def fit(cls, X: Matrix) -> "Scaling":
+    def fit(cls, X: Matrix, weights: Array | None = None) -> "Scaling":
+        """Each column's share of the squared distances is multiplied by its weight."""
+        plain = cls._unweighted(X)
+        return plain if weights is None else cls(plain.centre, plain.factors * np.sqrt(weights))
+
+    @classmethod
+    def _unweighted(cls, X: Matrix) -> "Scaling":
         sample = X[:: X.shape[0] // _SAMPLE + 1].astype(float)
         magnitude = abs(sample).max() or 1.0  # So that squares neither overflow nor vanish.
         sample /= magnitude

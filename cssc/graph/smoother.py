@@ -27,6 +27,8 @@ class Smoother:
     alpha: float
     to_regions: Sparse
     between_regions: Array
+    nodes: Indices | None = None
+    """If several rows speak and hear at one node of the graph, each row's node."""
 
     @classmethod
     def fit(cls, weights: Sparse, alpha: float, far_share: float, far_hops: float) -> "Smoother":
@@ -45,24 +47,36 @@ class Smoother:
         """What every row hears. `rows` says where the sources are, if not at all rows."""
         sources = np.ascontiguousarray(sources, np.float32)
         edges, to_regions = self.graph, self.to_regions
+        if self.nodes is not None:
+            rows = self.nodes if rows is None else self.nodes[rows]
         if rows is not None:
             edges, to_regions = edges[rows], to_regions[rows]
         heard = self.to_regions @ (self.between_regions @ (to_regions.T @ sources))
         heard += edges.T @ (self.alpha * sources)
-        heard[slice(None) if rows is None else rows] += sources
-        return np.asarray(heard)
+        if rows is None:
+            heard += sources
+        else:
+            np.add.at(heard, rows, sources)
+        return self._by_row(heard)
 
     def among(self, rows: Indices) -> "Smoother":
         """What these rows hear of each other. The votes still travel over all rows."""
+        nodes = None
+        if self.nodes is not None:
+            rows, nodes = np.unique(self.nodes[rows], return_inverse=True)
         graph = self.graph[rows][:, rows]
-        return Smoother(graph, self.alpha, self.to_regions[rows], self.between_regions)
+        return Smoother(graph, self.alpha, self.to_regions[rows], self.between_regions, nodes)
 
     @cached_property
     def own_shares(self) -> Array:
         """The diagonal of G."""
         starts = range(0, self.graph.shape[0], _BLOCK)
         blocks = (self.to_regions[start : start + _BLOCK] for start in starts)
-        return 1 + np.concatenate([_quadratic_forms(own, self.between_regions) for own in blocks])
+        inner = [_quadratic_forms(block, self.between_regions) for block in blocks]
+        return self._by_row(1 + np.concatenate(inner))
+
+    def _by_row(self, by_node: Array) -> Array:
+        return np.asarray(by_node if self.nodes is None else by_node[self.nodes])
 
 
 def _quadratic_forms(rows: Sparse, matrix: Array) -> Array:

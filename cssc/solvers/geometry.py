@@ -9,11 +9,12 @@ from cssc.arrays import Array, Indices, Mask, Matrix, Sparse
 from cssc.constraints import pair_matrix
 from cssc.graph.embedding import Embedding, Walk
 from cssc.graph.kernel import KernelMap, squared_distances
-from cssc.graph.neighbours import nearest
+from cssc.graph.neighbours import Neighbours, nearest
 from cssc.graph.scaling import Scaling
 from cssc.graph.smoother import Smoother
 from cssc.graph.weights import adaptive_weights, mostly_mutual
 from cssc.solvers.supervision import Supervision
+from cssc.solvers.takes import Takes
 from cssc.solvers.tuning import Tuning
 
 _N_SAMPLED = 4000
@@ -53,44 +54,49 @@ class Voters:
 
 
 class Geometry:
-    def __init__(self, X: Matrix, tuning: Tuning, weights: Array | None = None) -> None:
-        """Each column's share of the squared distances is multiplied by its weight."""
+    def __init__(
+        self, X: Matrix, tuning: Tuning, weights: Array | None = None, takes: Takes | None = None
+    ) -> None:
+        """`weights` are the columns'. The graph and the rounds know a take by its first row."""
         self._tuning, self.effort = tuning, Effort.suited_to(X.shape[0], tuning)
-        self.scaling = scaling = Scaling.fit(X)
-        if weights is not None:
-            self.scaling = replace(scaling, factors=scaling.factors * np.sqrt(weights))
+        self.takes = takes = takes or Takes.of_single_rows(X.shape[0])
+        self.scaling = Scaling.fit(X, weights)
         self.rows = self.scaling.apply(X)
-        neighbours = nearest(self.rows, self.effort.n_neighbors)
+        distinct, n_takes = takes.by_take(self.rows), len(takes.firsts)
+        neighbours = nearest(distinct, self.effort.n_neighbors)
         edges = adaptive_weights(neighbours, tuning.edge_sharpness).astype(np.float32)
         graph = mostly_mutual(neighbours.matrix(edges), tuning.one_sided_edge)
-        self.smoother = Smoother.fit(graph, tuning.alpha, tuning.far_share, tuning.far_hops)
+        smoother = Smoother.fit(graph, tuning.alpha, tuning.far_share, tuning.far_hops)
+        self.smoother = replace(smoother, nodes=takes.numbers if takes.joins_rows else None)
         del edges, graph  # The embedding needs their memory.
-        sample = thinned(np.arange(X.shape[0]), 300)
+        sample = thinned(takes.firsts, 300)
         typical = squared_distances(self.rows[sample], self.rows[sample]).mean() or 1
-        self.reaches: Array = neighbours.squared_distances.mean(axis=1) / typical
+        self.reaches: Array = takes.by_row(neighbours.squared_distances.mean(axis=1) / typical)
         self.kernel_map = KernelMap.fit(
-            self.rows,
+            distinct,
             self.effort.n_landmarks,
             self.effort.n_components,
             tuning.kernel_width,
             tuning.intercept,
         )
         self.components: Array = self.kernel_map.apply(self.rows)
-        n_walked = min(tuning.walk_neighbors, X.shape[0] // tuning.walk_rows_a_neighbor + 2)
+        n_walked = min(tuning.walk_neighbors, n_takes // tuning.walk_rows_a_neighbor + 2)
         walk = Walk(n_walked, tuning.walk_steps, tuning.walk_one_sided_edge, tuning.walk_own_share)
-        self.embedding = Embedding.fit(
-            self.components[:, :-1], neighbours, self.effort.n_embedded, walk
+        embedding = Embedding.fit(
+            takes.by_take(self.components)[:, :-1], neighbours, self.effort.n_embedded, walk
         )
+        parts = embedding.rows, embedding.pulls, embedding.reaches
+        self.embedding = Embedding(walk, embedding.projection, *map(takes.by_row, parts))
         # The graph is symmetric, so its strong components are its components, found faster.
-        self.n_islands, self.islands = connected_components(
-            self.smoother.graph, connection="strong"
-        )
-        self._sampled = np.random.default_rng(0).permutation(X.shape[0]) < _N_SAMPLED
+        self.n_islands, islands = connected_components(smoother.graph, connection="strong")
+        self.islands = takes.by_row(islands)
+        self._sampled = np.zeros(X.shape[0], bool)
+        self._sampled[takes.firsts] = np.random.default_rng(0).permutation(n_takes) < _N_SAMPLED
 
     def voters(self, supervision: Supervision) -> Voters:
         answered = supervision.answered
         rows = np.flatnonzero(answered | self._sampled)
-        n_each = (~answered).sum() / max(int((~answered[rows]).sum()), 1)
+        n_each = (~self.takes.by_take(answered)).sum() / max(int((~answered[rows]).sum()), 1)
         stands_for = np.where(answered[rows], 1, n_each).astype(np.float32)
         parts = self.components, self.embedding.rows
         if len(rows) == len(answered):
@@ -99,7 +105,9 @@ class Geometry:
 
     def place(self, scaled: Matrix) -> tuple[Sparse, Array, Array]:
         """For new, scaled rows: their edges to the fitted ones, components and embedding."""
-        neighbours = nearest(self.rows, self.effort.n_neighbors, scaled)
+        near = nearest(self.takes.by_take(self.rows), self.effort.n_neighbors, scaled)
+        firsts = self.takes.firsts[near.indices]
+        neighbours = Neighbours(firsts, near.squared_distances, len(self.islands))
         # In float32, a matrix product rounds a row differently by its place among the others.
         components = self.kernel_map.apply(scaled.astype(float)).astype(float)
         edges = neighbours.matrix(adaptive_weights(neighbours, self._tuning.edge_sharpness))

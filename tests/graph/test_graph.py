@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import blobs
@@ -104,3 +106,13 @@ def test_our_threads_follow_the_limit_of_the_libraries():
     for limit in (2, 1):
         with threadpool_limits(limit):
             assert usable_threads() == limit
+
+
+def test_rows_that_share_a_node_speak_and_hear_there(graph):
+    plain, nodes = Smoother.fit(graph, 0.95, 0, 100), np.array([*range(150), 7, 7, 9])
+    shared, rows = replace(plain, nodes=nodes), np.array([3, 7, 150, 152])
+    whole = plain(np.eye(150))[nodes][:, nodes]
+    np.testing.assert_allclose(shared(np.eye(153)), whole, atol=1e-5)
+    np.testing.assert_allclose(shared.own_shares, np.diag(whole), rtol=1e-4)
+    np.testing.assert_allclose(shared(np.ones((4, 1)), rows)[:, 0], whole[:, rows].sum(1), 1e-4)
+    np.testing.assert_allclose(shared.among(rows)(np.eye(4)), whole[rows][:, rows], atol=1e-5)
