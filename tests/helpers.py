@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 import subprocess
 import sys
@@ -8,7 +9,6 @@ import numpy as np
 from PIL import Image
 from sklearn.datasets import make_blobs
 
-from cssc.answers.book import AnswerBook
 from cssc.cli import SNAKEFILE
 from cssc.drivers.config import Config
 from cssc.drivers.project import Project
@@ -17,6 +17,9 @@ from cssc.research.demo import write_clip
 from cssc.review.feed import Stage
 from cssc.review.session import Session
 from cssc.tables.places import AnswerPlaces
+from cssc.tables.reading import UserTables
+
+LOG = "cssc-answers.jsonl"
 
 
 def blobs(n_items=150, n_classes=3, spread=1.0, per_class=2, seed=0):
@@ -90,13 +93,31 @@ def said_in(folder, catalog):
     for file in filter(lambda own: own.signature, catalog.files()):
         (folder / file.file).touch()
     places = AnswerPlaces(folder, folder / "out", folder / "known.csv", {}, catalog.files)
-    found, ids = AnswerBook(catalog, places, None).read(), catalog.ids
+    found, ids = UserTables(catalog, places, None).read(), catalog.ids
     return SimpleNamespace(
         labels={ids[row]: label.name for row, label in found.labels.items()},
-        pairs=[(ids[a], ids[b], relation) for a, b, relation, _ in found.pairs],
+        pairs=[(ids[a], ids[b], relation) for a, b, relation, *_ in found.pairs],
         remarks=found.remarks,
         class_counts=found.class_counts,
     )
+
+
+def logged(folder):
+    """The steps that are not undone, read as any other program would."""
+    lines = (folder / LOG).read_bytes().splitlines()[1:] if (folder / LOG).exists() else []
+    steps = list(map(json.loads, lines))
+    undone = {step["of"] for step in steps if step["kind"] == "undo"}
+    return [step for step in steps if step["kind"] != "undo" and step["id"] not in undone]
+
+
+def stated(folder, answer="yes"):
+    """By path, the last name with that answer in the log."""
+    return {
+        step["items"][number][0]: name
+        for step in logged(folder)
+        for name, numbers in step.get(answer, {}).items()
+        for number in numbers
+    }
 
 
 def review_session(dataset, stage=None):

@@ -181,12 +181,6 @@ class AnswerBook:
         self.require_readable()._append(steps)
         return steps[-1]
 
-    def claim(self) -> None:
-        """Record which files the answers in the results folder are about."""
-        logged = {item for step in self._logs[-1].steps for item in step.items}
-        seen = (Seen(self.tables.follower.split(path)[0], *rest) for path, *rest in logged)
-        self.tables.places.claim({*seen, *self.tables.files_named()})
-
     def has_step(self, step_id: str) -> bool:
         return step_id in self._steps
 

@@ -2,6 +2,7 @@
 
 import heapq
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,24 +73,21 @@ def save_focus(path: Path, focus: Focus | None) -> None:
         np.savez(partial, *own, allow_pickle=False, **(focus.scene.arrays if focus else {}))
 
 
-def needs_details(keys: Iterable[str], space: FeatureSpace, cache: FeatureCache) -> bool:
+def needs_details(items: Catalog, space: FeatureSpace, cache: FeatureCache) -> bool:
     """Not if the class tokens in the cache show already that the scene is not fixed."""
-    sample = _sample(keys, _N_TESTED)
-    tokens = _class_tokens(sample, space, cache)
-    return len(tokens) <= _MOSTLY * len(sample) or may_be_fixed(tokens)
+    tokens, shares = _class_tokens(tested := _tested(items), space, cache)
+    return len(tokens) <= _MOSTLY * len(tested) or may_be_fixed(tokens, shares)
 
 
 def find_focus(
-    keys: Sequence[str], space: FeatureSpace, cache: FeatureCache, known: Scene | None
+    items: Catalog, space: FeatureSpace, cache: FeatureCache, known: Scene | None
 ) -> Focus | None:
     """None if the scene is not fixed. It is, if a sorter brings one."""
-    sample = _sample(keys, _N_FITTED)
-    tokens = _class_tokens(sample[:_N_TESTED], space, cache)
-    if not keys or not (known or may_be_fixed(tokens)):
+    if not (keys := items.keys) or not (known or _is_fixed(items, space, cache)):
         return None
+    # The smallest, so that names and order do not matter, and a few new files change little.
+    sample = heapq.nsmallest(_N_FITTED, set(keys) - {""})
     pictures = dict(sorted(read_details(sample, space, cache)))
-    if not known and not is_fixed(tokens, list(pictures.values())[:_N_TESTED]):
-        return None
     scene = known.widened(pictures) if known else Scene.fit(pictures)
     wanted = sorted(set(keys))
     cached = zip(
@@ -114,11 +112,31 @@ def read_details(
         raise DamagedError(packs.folder, "run again, which extracts what it has lost")
 
 
-def _sample(keys: Iterable[str], size: int) -> list[str]:
-    """The smallest, so that names and order do not matter, and a few new files change little."""
-    return heapq.nsmallest(size, set(keys) - {""})
+def _is_fixed(items: Catalog, space: FeatureSpace, cache: FeatureCache) -> bool:
+    tokens, shares = _class_tokens(tested := _tested(items), space, cache)
+    if not may_be_fixed(tokens, shares):
+        return False
+    pictures = [details for _, details in sorted(read_details(tested, space, cache))]
+    return is_fixed(tokens, pictures, shares)
 
 
-def _class_tokens(keys: Iterable[str], space: FeatureSpace, cache: FeatureCache) -> Array:
-    found = sorted(dict(cache.vectors(space, WHOLE).read(set(keys))).items())
-    return np.array([np.frombuffer(own, "<f4") for _, own in found])
+def _tested(items: Catalog) -> dict[str, float]:
+    """A sample's keys, and how much each counts. A file counts once, however long it is.
+
+    Otherwise one calm clip would make a fixed scene of all the photos beside it.
+    """
+    files = dict(zip(items.keys, items.columns["content"], strict=True))
+    files.pop("", None)
+    sizes = Counter(files.values())
+    sample = heapq.nsmallest(_N_TESTED, files, lambda key: int(key, 16) * sizes[files[key]])
+    n_sampled = Counter(files[key] for key in sample)
+    return {key: 1 / n_sampled[files[key]] for key in sample}
+
+
+def _class_tokens(
+    shares: dict[str, float], space: FeatureSpace, cache: FeatureCache
+) -> tuple[Array, Array]:
+    """Those that the cache has, in the order of their keys, and their shares."""
+    found = sorted(dict(cache.vectors(space, WHOLE).read(set(shares))).items())
+    tokens = [np.frombuffer(token, "<f4") for _, token in found]
+    return np.array(tokens), np.array([shares[key] for key, _ in found])

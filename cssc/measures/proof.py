@@ -74,7 +74,7 @@ class Proof:
     id: str = ""
     pages: list[ProofPage] = field(default_factory=list)
     """The last one is open."""
-    date: date | None = None
+    last_checked: date | None = None
     is_merged: bool = False
     """Whether its class has taken another in, which makes it a different class."""
 

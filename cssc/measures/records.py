@@ -53,7 +53,7 @@ def proofs_in(steps: Sequence[Step]) -> dict[str, Proof]:
             )
         elif step.page and step.name in by_class and by_class[step.name].id == step.of:
             by_class[step.name].pages.append(step.page)
-            by_class[step.name].date = step.date
+            by_class[step.name].last_checked = step.date
         elif step.kind in ("rename", "merge"):
             proof = by_class.pop(step.name, None)
             if step.kind == "rename":
@@ -89,7 +89,7 @@ def sentences(steps: Sequence[Step], evidence: Evidence, listed: Catalog) -> lis
         return []
     rolls = Rolls(listed)
     return [
-        f"{proof.sentence(Standing.of(name, evidence, roll))} Last checked on {proof.date}."
+        f"{proof.sentence(Standing.of(name, evidence, roll))} Last checked on {proof.last_checked}."
         for name, proof in sorted(proofs.items())
         if len(proof.pages) > 1 and name in evidence.class_counts and (roll := rolls.of(proof))
     ]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from cssc.answers.book import AnswerBook
 from cssc.answers.steps import Step
+from cssc.catalog.contents import Seen
 from cssc.catalog.names import is_other
 from cssc.corrections.finding import Correction, find_corrections, mark_as_taken
 from cssc.errors import UserError
@@ -79,5 +80,7 @@ def _present_paths(correction: Correction, book: AnswerBook) -> list[str]:
         and correction.edition.source != book.tables.places.source.resolve()
     ):
         return []  # A table's row is known only by its name.
-    found = map(book.locator.find, correction.items)
-    return [item.path for item in found if item.rows]
+    # Other content under the same name might yet turn out to be no retouch.
+    contents, split = book.tables.contents, book.tables.follower.split
+    same = (i for i in correction.items if contents.find(Seen(split(i[0])[0], *i[1:])) is not None)
+    return [item.path for item in map(book.locator.find, same) if item.rows]

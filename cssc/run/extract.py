@@ -65,7 +65,7 @@ def focus_of(dataset: Inventory, listed: Catalog, space: FeatureSpace) -> Focus 
         return None
     known = dataset.sorter.scene if dataset.sorter else None
     with threadpool_limits(1):  # Or a box might depend on the number of cores.
-        return find_focus(listed.usable().keys, space, dataset.cache, known)
+        return find_focus(listed.usable(), space, dataset.cache, known)
 
 
 def close_up(dataset: Inventory, shard: str) -> None:

@@ -41,7 +41,7 @@ def finish(
     made_from, book = dataset.places.digests(), dataset.answer_book(features.listed)
     evidence = book.evidence()
     require_classes(dataset, evidence, len(features.rows))
-    book.claim()
+    dataset.places.claim(book.tables.files_named())
     has_classes = can_solve(dataset, class_counts(dataset, evidence.class_counts))
     scores = scores_for(dataset, features, threads)
     classifier = classifier_for(dataset, features, scores, is_open=not has_classes)

@@ -44,9 +44,7 @@ def plan_extraction(dataset: Inventory, catalog: Catalog, workers: int, threads:
         space = space.without({DETAILS, PATCHES})
     if PATCHES in space.descriptors:
         derive_patches(catalog, space, dataset.cache)
-    if space.has_details and not (
-        dataset.sorter or needs_details(catalog.keys, space, dataset.cache)
-    ):
+    if space.has_details and not (dataset.sorter or needs_details(catalog, space, dataset.cache)):
         space = space.without_details()
     deal(dataset, catalog, space, workers, "items")
 

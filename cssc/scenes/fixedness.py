@@ -15,23 +15,24 @@ _STEADY = 0.85
 """The same for a clip's first and last still. A camera that follows the play has about .65."""
 
 
-def may_be_fixed(class_tokens: Array) -> bool:
-    """The part of the test that needs no details."""
+def may_be_fixed(class_tokens: Array, shares: Array | None = None) -> bool:
+    """The part of the test that needs no details. `shares` say how much each picture counts."""
     if len(class_tokens) < _FEWEST:
         return False
-    return bool(np.median(_companions(class_tokens)[1]) > _ALIKE_AS_A_WHOLE)
+    return bool(np.average(_companions(class_tokens)[1] > _ALIKE_AS_A_WHOLE, weights=shares) > 0.5)
 
 
-def is_fixed(class_tokens: Array, pictures: Sequence[Details]) -> bool:
+def is_fixed(class_tokens: Array, pictures: Sequence[Details], shares: Array | None = None) -> bool:
     """Most pictures must have a companion that shows the same thing in most places, and
     most clips must hold still.
     """
-    if not may_be_fixed(class_tokens):
+    if not may_be_fixed(class_tokens, shares):
         return False
     pairs = zip(pictures, map(pictures.__getitem__, _companions(class_tokens)[0]), strict=True)
     in_place = [np.median((a.kinds @ b.kinds.T)[a.middle, b.middle]) for a, b in pairs]
     steady = [np.median((a.kinds @ a.kinds.T)[a.places[0], a.places[-1]]) for a in pictures]
-    return bool(np.median(in_place) > _ALIKE_IN_PLACE and np.median(steady) > _STEADY)
+    passes = np.greater(in_place, _ALIKE_IN_PLACE), np.greater(steady, _STEADY)
+    return all(np.average(passed, weights=shares) > 0.5 for passed in passes)
 
 
 def _companions(class_tokens: Array) -> tuple[Indices, Array]:

@@ -13,6 +13,7 @@ from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
 from cssc.solvers.examples import CloseUps, ExampleChecks, unusualness
+from cssc.solvers.geometries import Geometries
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser, Stakes
 from cssc.solvers.inference import infer
@@ -22,8 +23,6 @@ from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
 from cssc.solvers.suspects import doubt_labels
 from cssc.solvers.tuning import Tuning
-
-_KEPT_VALUES = 5_000_000
 
 
 class BeliefCSSC(Transducer):
@@ -264,9 +263,7 @@ class BeliefCSSC(Transducer):
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
         self._close_ups = self._close_ups_of(X)
-        self._geometries: dict[tuple[float, ...], Geometry] = (
-            {} if self._blocks else {(1.0,): Geometry(X, self.tuning)}
-        )
+        self._geometries = Geometries(X, self.blocks, self._soft_links, self.tuning)
 
     def _close_ups_of(self, X: Matrix) -> CloseUps | None:
         if self.close_up is None:
@@ -276,14 +273,9 @@ class BeliefCSSC(Transducer):
         return CloseUps.of(X[:, self._blocks.columns[self.close_up]])
 
     def _choose_geometry(self, supervision: Supervision) -> None:
-        """The last few are kept, since the weights often return."""
-        blocks, kept, tuning = self._blocks, self._geometries, self._tuning
-        weights = blocks.weights(supervision, tuning) if blocks else (1.0,)
-        if blocks and weights not in kept:
-            while len(kept) * np.prod(blocks.X.shape) > _KEPT_VALUES:
-                del kept[next(iter(kept))]
-            kept[weights] = Geometry(blocks.X, self.tuning, np.repeat(weights, blocks.widths))
-        self._geometry, self.block_weights_ = kept[weights], np.array(weights) / sum(weights)
+        weights = self._blocks.weights(supervision, self._tuning) if self._blocks else (1.0,)
+        self._geometry = self._geometries.suited_to(weights, supervision)
+        self.block_weights_ = np.array(weights) / sum(weights)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
         supervision = supervision.with_soft_links(self._soft_links)
@@ -313,7 +305,9 @@ class BeliefCSSC(Transducer):
         self._checks = ExampleChecks(*views, self._beliefs, supervision, self.tuning)
         self._checks.amend(self._beliefs, self._close_ups)
         components = self._geometry.components[:, :-1]
-        self.soft_link_strength_ = follow_links(self._beliefs, components, supervision, self.tuning)
+        links = self._geometry.takes.telling_links(supervision.soft_links, supervision.answered)
+        linked = supervision.with_soft_links(links)
+        self.soft_link_strength_ = follow_links(self._beliefs, components, linked, self.tuning)
         return self._beliefs[:, : supervision.n_classes].copy()
 
     def _solve_one_state(self) -> None:

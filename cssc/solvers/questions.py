@@ -88,11 +88,11 @@ def choose_questions(
     geometry: Geometry, doubts: Doubts, count: int, askable: Mask, tuning: Tuning
 ) -> Indices:
     """Pair doubtful rows, spread over the graph, with an example of their likeliest named class."""
-    supervision, graph = doubts.supervision, geometry.smoother.graph
+    supervision, graph, takes = doubts.supervision, geometry.smoother.graph, geometry.takes
     if not doubts.undecided.any():
         return np.empty((0, 2), np.intp)
     doubt = (1 - doubts.margin) * doubts.undecided
-    value = doubt * (1 + tuning.doubtful_neighbours * (graph @ doubt))
+    value = doubt * (1 + tuning.doubtful_neighbours * takes.by_row(graph @ takes.by_take(doubt)))
     questions: list[tuple[int, int]] = []
     open_rows, unexplored = doubts.undecided & askable, _Unexplored(geometry, doubts, tuning)
     while len(questions) < count and open_rows.any():
@@ -103,8 +103,8 @@ def choose_questions(
         examples = supervision.labelled[supervision.given == likeliest]
         nearest = squared_distances(geometry.rows[[row]], geometry.rows[examples]).argmin()
         questions.append((row, examples[nearest]))
-        open_rows &= doubts.groups != doubts.groups[row]
-        one_step = graph[[row]]
-        nearby = one_step + one_step @ graph
-        value[nearby.indices] /= 1 + tuning.question_spread * nearby.data
+        open_rows &= (doubts.groups != doubts.groups[row]) & (takes.numbers != takes.numbers[row])
+        one_step = graph[takes.numbers[[row]]]
+        nearby = (one_step + one_step @ graph).toarray()[0]
+        value /= 1 + tuning.question_spread * takes.by_row(nearby)
     return np.array(questions, np.intp).reshape(-1, 2)

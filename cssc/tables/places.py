@@ -1,22 +1,25 @@
 """Where a data set's answers are: in the data set itself, and in the results folder.
 
 One results folder may serve several folders in turn, and each of them may have an IMG_1.jpg. So
-`.cssc/owner.json` records the content of the files that were answered for. The first data set's
+`.cssc/owner.json` and the log itself say which files were answered for. The first data set's
 answers are in the results folder itself, and each other's in `answers/<number>/`.
 """
 
 import itertools
+import json
 import os
 import secrets
 import stat
 from collections.abc import Callable, Mapping, Set
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from cssc import migrate
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
+from cssc.catalog.spans import file_of
 from cssc.catalog.table import Catalog
 from cssc.errors import DamagedError, GoneError, UserError
 from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
@@ -25,7 +28,7 @@ from cssc.tables.table_files import TableFiles
 
 TABLES = LABELS_FILE, PAIRS_FILE, TICKS_FILE
 _OWNER, _REVIEWER = Path(OWN_FOLDER, "owner.json"), Path(OWN_FOLDER, "reviewer")
-_N_FIRST_CLAIMED = 30
+_N_STEPS_READ = 200
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,7 @@ class AnswerPlaces:
         further = (self.results / "answers" / str(number) for number in itertools.count(2))
         free, owned, contents = [], [], cache(lambda: self.contents_of(self.listing()))
         for folder in itertools.chain([self.results], further):
-            is_used = has_answers(folder) or migrate.has_old_answers(folder)
-            if not (owner := _read_owner(folder) if is_used else None):
+            if not (owner := _read_owner(folder) if _is_used(folder) else None):
                 free.append(folder)
             elif owner.is_at(contents()):
                 if any(path in contents().files.rows for path in owner.files):
@@ -117,21 +119,23 @@ class AnswerPlaces:
         self.make_results_folder()
         if not self.reviewer:
             write_text(self.results / _REVIEWER, secrets.token_hex(4))
-        if self.log_to_write.parent == self.folder and not has_answers(self.folder):
-            # Until a run claims the files that were answered for, some others stand for them.
-            contents = self.contents_of(self.listing())
-            rows = contents.files.usable_rows
-            self.claim({contents.read(row) for row in rows[:: len(rows) // _N_FIRST_CLAIMED + 1]})
+        if self.log_to_write.parent == self.folder:
+            self._write_owner(owner.files if (owner := self._owner) else {})
 
     def claim(self, answered: Set[Seen]) -> None:
-        """Record that the answers in `folder` are about these files. With none, it is nobody's."""
-        if not answered:
-            if not ((self.folder / LOG_FILE).exists() or migrate.has_old_answers(self.folder)):
-                (self.folder / _OWNER).unlink(missing_ok=True)
-            return
-        self.folder.mkdir(parents=True, exist_ok=True)
-        files = {seen.path: (seen.size, seen.key) for seen in answered if seen.key}
+        """Record that the tables in `folder` are about these files."""
+        if answered:
+            self._write_owner({seen.path: (seen.size, seen.key) for seen in answered if seen.key})
+        elif not ((self.folder / LOG_FILE).exists() or migrate.has_old_answers(self.folder)):
+            (self.folder / _OWNER).unlink(missing_ok=True)
+
+    @property
+    def _owner(self) -> "_Owner | None":
+        return _read_owner(self.folder) if _is_used(self.folder) else None
+
+    def _write_owner(self, files: Mapping[str, tuple[str, str]]) -> None:
         table = _table_digest(self.source) if not files else ""
+        self.folder.mkdir(parents=True, exist_ok=True)
         write_json(self.folder / _OWNER, vars(_Owner(str(self.source.resolve()), files, table)))
 
 
@@ -158,6 +162,10 @@ class _Owner:
 
 def has_answers(folder: Path) -> bool:
     return any(_find_file(folder, name).exists() for name in (*TABLES, LOG_FILE))
+
+
+def _is_used(folder: Path) -> bool:
+    return has_answers(folder) or migrate.has_old_answers(folder)
 
 
 def _is_writable(path: Path) -> bool:
@@ -189,7 +197,18 @@ def _read_owner(folder: Path) -> _Owner | None:
     if not (folder / _OWNER).exists():
         return None
     try:
-        return _Owner(**read_json(folder / _OWNER, default={}))
+        owner = _Owner(**read_json(folder / _OWNER, default={}))
     except TypeError as error:
         remedy = f"delete it if the answers in {folder} are about this data set"
         raise DamagedError(folder / _OWNER, remedy) from error
+    return replace(owner, files={**owner.files, **_first_logged(folder / LOG_FILE)})
+
+
+def _first_logged(log: Path) -> dict[str, tuple[str, str]]:
+    files: dict[str, tuple[str, str]] = {}
+    with suppress(FileNotFoundError), log.open("rb") as lines:
+        for line in itertools.islice(lines, _N_STEPS_READ):
+            with suppress(ValueError, LookupError, TypeError):
+                items = json.loads(line)["items"]
+                files |= {file_of(path): (size, key) for path, size, key in items if key}
+    return files

@@ -9,7 +9,6 @@ from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
 from cssc.catalog.windows import cut
 from cssc.errors import UserError
-from cssc.tables.annotations import can_be_edited
 
 CLIPS = ("a.mp4", "b.mp4", "c.mp4")
 
@@ -82,7 +81,6 @@ def test_one_observation_over_several_real_files(shared, tmp_path):
     found = {dataset.catalog.ids[row]: label.name for row, label in dataset.evidence.labels.items()}
     second = [found[Span(t, t + 2).on("part2.mp4")] for t in (0, 6, 16)]
     assert (len(found), second) == (18, ["zebra", "goldfish", "swan"])
-    assert not can_be_edited(folder / "labels.csv")
 
 
 @pytest.mark.parametrize(

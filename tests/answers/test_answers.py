@@ -1,11 +1,8 @@
 import pytest
 from helpers import said_in
-from hypothesis import given
-from hypothesis import strategies as st
 
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.errors import UserError
-from cssc.sheets import parse_sheet
 
 ITEMS = [Item(path, PHOTO) for path in ("x/a.jpg", "y/a.jpg", "y/b, c.jpg", "cafe\u0301.jpg")]
 
@@ -87,15 +84,3 @@ def test_a_zero_byte_is_refused_however_late_it_comes(tmp_path):
 def test_the_files_name_in_any_case(tmp_path):
     (tmp_path / "Labels.CSV").write_text("path,label\nx/a.jpg,cat\n")
     assert said_in(tmp_path, Catalog.of(ITEMS)).labels == {"x/a.jpg": "cat"}
-
-
-@given(st.text('ab ,;"\n\t=猫', min_size=1).map(str.strip).filter(bool), st.sampled_from(",;\t"))
-def test_an_added_record_reads_back_and_can_be_removed(path, delimiter):
-    text = f"title\r\nnote{delimiter}path\r\nmine{delimiter} a.jpg\r\n"
-
-    def parse(text):
-        return parse_sheet(None, text, lambda row: "path" in row)
-
-    longer = parse(parse(text).edited([(None, parse(text).text_for({"path": path}))]))
-    assert [cells for _, cells in longer.cells("path")] == [["a.jpg"], [path]]
-    assert longer.edited([(longer.records[1], "")]) == text

@@ -75,9 +75,11 @@ def test_a_given_table_may_name_any_file(folder):
     assert found == {"train/1.jpg": "a", "test/4.jpg": "b", "valid/1.jpg": "c"}
 
 
-def test_an_answer_goes_to_the_outer_table_and_wins(folder):
+def test_an_answer_wins_over_the_table_of_a_split(folder):
     write(folder, "train/labels.csv", text := "path,label\n1.jpg,a\n2.jpg,a")
-    dataset_at(folder, folder.parent, folder_labels=False).book.write({("train/1.jpg",): "b"})
+    dataset_at(folder, folder.parent, folder_labels=False).book.say(
+        "label", "", (one := ["train/1.jpg"]), {"b": one}
+    )
     assert labels(folder) == {"train/1.jpg": "b", "train/2.jpg": "a"}
     assert (folder / "train/labels.csv").read_text() == text
 

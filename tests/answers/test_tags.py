@@ -3,7 +3,7 @@ from helpers import dataset_at, write_photo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cssc.catalog.evidence import Label, Origin, Tick
+from cssc.catalog.labels import NOTHING_SAID, Origin, Statement
 from cssc.errors import UserError
 
 TABLES = {
@@ -60,13 +60,15 @@ def test_a_slip_in_a_tags_column_is_named(folder):
 
 def test_a_tick_speaks_of_one_tag_and_is_taken_back(folder):
     (folder / "labels.csv").write_text(TABLES["columns"])
-    book = dataset_at(folder, folder.parent, tags=True).book
-    book.write({}, [Tick("d.png", "Dog", True), Tick("d.png", "pet", True)])
-    edits = book.write({}, [Tick("d.png", "Dog", False), Tick("b.png", "sea side", True)])
+    (folder / "ticks.csv").write_text("path,tag,answer\nd.png,Dog,yes\nb.png,sea side,YES\n")
+    (dataset := dataset_at(folder, folder.parent, tags=True)).places.prepare()
+    dataset.book.say("label", "", ["d.png"], {"pet": ["d.png"]}, {"Dog": ["d.png"]})
     assert known(folder, tags=True) == {"Dog": "1100?", "pet": "00011", "sea side": "110??"}
-    assert [own.a for own in book.read().remarks] == ["b.png"]
-    book.revert(edits)
-    assert (folder / "ticks.csv").read_text() == "path,tag,answer\nd.png,Dog,yes\nd.png,pet,yes\n"
+    assert [remark.a for remark in dataset.evidence.remarks] == ["b.png"]
+    with pytest.raises(UserError, match="--tags"):
+        known(folder)
+    dataset.book.undo()
+    assert known(folder, tags=True)["Dog"] == "1101?"
     (folder / "labels.csv").unlink()
     with pytest.raises(UserError, match="--tags"):
         known(folder)
@@ -75,9 +77,9 @@ def test_a_tick_speaks_of_one_tag_and_is_taken_back(folder):
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans())), st.integers(0, 9))
 def test_the_last_word_on_each_tag_counts_however_the_ticks_are_split(ticks, cut):
     def label_of(own):
-        label = Label("", Origin("table"), frozenset())
+        label = NOTHING_SAID
         for tick in own:
-            label = label.with_tick(*tick)
+            label = label.after(Statement(*tick, Origin("table")), is_class=False)
         return label
 
     for label in (label_of(ticks), label_of(ticks[cut:]).before(label_of(ticks[:cut]))):

@@ -47,7 +47,7 @@ def out(tmp_path):
     return tmp_path / "out"
 
 
-def test_only_what_was_blank_is_extracted_and_shown_anew(photos, out, caplog, monkeypatch):
+def test_all_is_extracted_and_shown_anew(photos, out, caplog, monkeypatch):
     monkeypatch.setattr(pictures, "MAX_EMBEDDED", 1)
     white = [draw(photos / f"white{n}.png", "white", (8, 8, 20 + 9 * n, 56)) for n in range(4)]
     draw(photos / "black.png", "black", (20, 30, 56, 40))
@@ -58,7 +58,7 @@ def test_only_what_was_blank_is_extracted_and_shown_anew(photos, out, caplog, mo
     as_revision_2(out, white)
     caplog.clear()
     cssc.classify(photos, out, features="lbp")
-    assert "photos: 4 items to extract" in caplog.text
+    assert "photos: 28 items to extract" in caplog.text
     assert (predictions(out), read_rows(out / "near_duplicates.csv")) == fresh
     filed = [path for key in white for path in out.glob(f".cssc/pictures/*/{key[2:16]}*")]
     assert filed

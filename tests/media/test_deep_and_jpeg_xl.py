@@ -11,10 +11,10 @@ from skimage import data
 from benchmarks.raw_files import write_dng
 from cssc.errors import UnreadableError
 from cssc.media import limits
-from cssc.media.changes import photo_has_changed
 from cssc.media.compression import Compression
 from cssc.media.images import read_image
 from cssc.media.jpeg_xl import stated_size
+from cssc.migrate import _decodes_anew
 
 CAT = data.astronaut()[:360:6, :480:6]
 FULL, TWELVE = CAT.astype(np.uint16) * 257, CAT.astype(np.uint16) << 4
@@ -157,7 +157,7 @@ def test_only_what_pillow_misread_has_changed_since_revision_6(tmp_path):
     (tmp_path / "full.png").write_bytes(imagecodecs.png_encode(FULL))
     Image.fromarray(CAT).save(tmp_path / "plain.jpg")
     write_dng(tmp_path / "raw.dng", CAT, CAT)
-    changed = {path.name for path in tmp_path.iterdir() if photo_has_changed(path, 6)}
+    changed = {p.name for p in tmp_path.iterdir() if _decodes_anew(tmp_path, p.name, "photo", 6)}
     assert changed == {"twelve.tif", "planar.tif", "twelve.png"}
 
 

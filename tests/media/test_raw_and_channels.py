@@ -5,7 +5,6 @@ from PIL import Image
 
 from benchmarks.raw_files import write_dng
 from cssc.errors import UnreadableError
-from cssc.media.changes import photo_has_changed
 from cssc.media.images import read_image
 
 LEFT, TOP = np.zeros((2, 64, 96), np.uint16)
@@ -53,7 +52,6 @@ def test_each_channel_shows_whatever_its_gain(kind, tmp_path):
     red, green, blue = np.moveaxis(read_image(path), 2, 0)
     assert red.max() < 10
     assert np.array_equal([green > 200, blue > 200], [LEFT, TOP])
-    assert photo_has_changed(path, 5)
 
 
 def test_a_document_and_a_film_keep_their_first_page(tmp_path):

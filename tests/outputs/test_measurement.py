@@ -9,6 +9,7 @@ from cssc.catalog.table import ROW, Catalog, Item
 from cssc.measures.by_class import measured_by_class
 from cssc.measures.measurement import Measurement, checks_to_show, interval
 from cssc.verdicts.predictions import Predictions
+from cssc.verdicts.rows import Rows
 
 
 @pytest.mark.parametrize("accuracy", [0.8, 0.95, 0.99])
@@ -20,7 +21,7 @@ def test_the_interval_holds_the_truth(accuracy):
     )
     items, n_held = Catalog.of(Item(path, ROW) for path in paths), 0
     for _ in range(1000):
-        audit = Measurement.draw(result, items, 72, rng)
+        audit = Measurement.draw(Rows(result, items), 72, rng)
         audit.right = [int(path) < 1000 * accuracy for path, _ in audit.sample]
         low, high = (float(word[:-1]) for word in audit.headline().split() if word.endswith("%"))
         n_held += low <= 100 * accuracy <= high
@@ -36,10 +37,16 @@ def test_it_is_that_of_clopper_and_pearson():
         assert interval(n - 1, n - 1, 999)[0] < accuracy <= interval(n, n, 999)[0]
 
 
+def rows_of(letters):
+    paths, classes = [str(n + 1) for n in range(len(letters))], sorted(set(letters))
+    result = Predictions(paths, classes, list(map(classes.index, letters)), [], [])
+    return Rows(result, Catalog.of(Item(path, ROW) for path in paths))
+
+
 def test_a_new_name_is_no_change():
     audit = Measurement({"1": "a", "2": "a", "3": "b"}, 3, [], "")
-    assert "not changed" in audit.since({"1": "x", "2": "x", "3": "b"})
-    assert "1 in another class, 1 new" in audit.since({"1": "a", "2": "a", "3": "a", "4": "a"})
+    assert "not changed" in audit.since(rows_of("xxb"))
+    assert "1 in another class, 1 new" in audit.since(rows_of("aaaa"))
 
 
 def test_precision_and_recall_by_class_allow_for_the_mistakes_that_have_no_class_yet():
@@ -50,7 +57,8 @@ def test_precision_and_recall_by_class_allow_for_the_mistakes_that_have_no_class
     audit.right = [True, True, True, False, True, True, False, False, True]
     predicted, given = [0, 0, 0, 0, 1, 1, 0, 1, -1], [own == "7" for own in paths]
     result = Predictions(paths, ["renamed", "b", "c"], predicted, [1] * 9, given)
-    found = measured_by_class([audit], result, result.labels())
+    rows = Rows(result, Catalog.of(Item(path, ROW) for path in paths))
+    found = measured_by_class([audit], rows)
     low, high = (binomtest(3, count).proportion_ci() for count in (5, 4))
     assert found["renamed"] == {
         "precision": "19% to 100% (3 of 4)",
@@ -58,7 +66,7 @@ def test_precision_and_recall_by_class_allow_for_the_mistakes_that_have_no_class
     }
     assert found["c"] == {"precision": "no checks", "recall": "no checks"}
     audit.n_predicted = 9
-    assert measured_by_class([audit], result, result.labels())["b"] == {
+    assert measured_by_class([audit], rows)["b"] == {
         "precision": "50% (2 of 4)",
         "recall": "66% to 100% (2 of 2, and 1 unclear)",
     }

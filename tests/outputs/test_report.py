@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from review.hands import expect_no_overflow, is_cut_off, press, retype
 from review.test_timeline import write_fading
 
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import CLIP, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.files import digest
@@ -21,7 +22,7 @@ from cssc.outputs.findings import Copies
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.report import Report
 from cssc.verdicts.predictions import Predictions
-from cssc.verdicts.rows import Listed
+from cssc.verdicts.rows import Rows
 
 HOSTILE = [
     "</script><script>alert(1)</script>",
@@ -220,7 +221,7 @@ def test_spans_count_as_labels_and_next_goes_on_from_the_playing(page, tmp_path)
         (True, "#suspects td button", "0:06 x"),
     ):
         catalog = replace(Catalog.of(w._replace(length=8) for w in windows), is_by_file=is_by_file)
-        listed = Listed.of(found, catalog, {})
+        listed = Rows.of(found, catalog, Evidence())
         labels = GivenLabels.of(listed.predictions, found, catalog)
         shown = listed.predictions, listed.items, catalog, Copies([], []), labels
         report = Report("", *shown, {}, None, stretches=find_stretches(found, catalog))

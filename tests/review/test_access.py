@@ -7,7 +7,7 @@ import webbrowser
 from pathlib import Path
 
 import pytest
-from helpers import cssc
+from helpers import LOG, cssc
 from review.clients import fetch, until
 from review.pages import serving
 
@@ -29,7 +29,7 @@ def test_nothing_is_served_or_saved_without_the_secret(photos, tmp_path):
             for route, body in requests.items():
                 with pytest.raises(urllib.error.HTTPError, match="403"):
                     fetch(start + route, body)
-        assert not (photos / "labels.csv").exists()
+        assert not (photos / LOG).exists()
         assert fetch(address + "api/label", requests["api/label"])["answers"] == 1
         refusal = cssc("review", photos, "--out", tmp_path / "out", "--no-browser", ok=False)
         assert "another cssc review is using" in refusal

@@ -3,7 +3,7 @@ import mimetypes
 
 import numpy as np
 import pytest
-from helpers import blobs, dataset_at, read_rows, review_session, write_photo
+from helpers import LOG, blobs, dataset_at, review_session, stated, write_photo
 from PIL import Image
 from review.clients import answer_group, ids, post, settled
 
@@ -51,14 +51,14 @@ def test_the_users_lines_are_kept_and_undo_outlasts_a_restart(start, tmp_path):
     known = ids(client)
     post(client, "label", [known["0.png"]], '=c"d')
     post(client, "label", [known["5.png"]], "a")
-    assert file.read_bytes().decode() == LABELS.replace(";a;", ';"\'=c""d";') + ";a;5.png\r\n"
     client = start()
+    assert settled(client)["classes"] == ['=c"d', "a", "b"]
     post(client, "undo")
     assert not post(client, "undo").json["lastStep"]
     assert file.read_bytes().decode() == LABELS
 
 
-def test_two_tabs_give_one_line_and_no_question_comes_twice(start, tmp_path):
+def test_of_two_tabs_the_later_counts_and_no_question_comes_twice(start, tmp_path):
     client, asked = start(), []
     while question := [item["id"] for item in settled(client)["pair"]]:
         assert question not in asked
@@ -68,9 +68,8 @@ def test_two_tabs_give_one_line_and_no_question_comes_twice(start, tmp_path):
         else:
             post(client, "pair", question, "different")
             assert post(client, "pair", question[::-1], "same").status_code == 200
-    lines = (tmp_path / "in/pairs.csv").read_text().splitlines()[1:]
-    assert len(lines) == len(asked) - 1 == 27
-    assert all(line.endswith(",same") for line in lines)
+    pairs = dataset_at(tmp_path / "in", tmp_path).evidence.pairs
+    assert [pair.relation for pair in pairs] == ["same"] * (len(asked) - 1) == ["same"] * 27
 
 
 def test_a_read_only_folder_is_left_alone(start, tmp_path):
@@ -79,7 +78,7 @@ def test_a_read_only_folder_is_left_alone(start, tmp_path):
     post(client, "label", [ids(client)["0.png"]], "c")
     assert settled(client)["classes"] == ["b", "c"]
     assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
-    assert (tmp_path / "out/labels.csv").read_text() == "path,label\n0.png,c\n"
+    assert (stated(tmp_path / "in"), stated(tmp_path / "out")) == ({}, {"0.png": "c"})
 
 
 def test_a_file_broken_meanwhile_is_reported_and_not_overwritten(start, tmp_path):
@@ -105,7 +104,7 @@ def test_other_sites_are_refused(start, headers, tmp_path):
     question = [item["id"] for item in settled(client)["pair"]]
     assert post(client, "pair", question, "same", headers=headers).status_code in (400, 403)
     assert client.get("/api/state", headers=headers).status_code in (400, 403)
-    assert not (tmp_path / "in/pairs.csv").exists()
+    assert not (tmp_path / "in" / LOG).exists()
 
 
 def test_only_items_are_served_and_clips_loop(start, tmp_path):
@@ -136,57 +135,25 @@ def test_the_script_is_served_as_one_whatever_the_system_says(start):
     assert start().get("/page/review.js").mimetype == "text/javascript"
 
 
-@pytest.mark.parametrize("text", ["", '{"steps": [{"act', "[]"])
-def test_a_damaged_undo_list_starts_anew(start, tmp_path, text, caplog):
-    (tmp_path / "out/.cssc").mkdir(parents=True)
-    (tmp_path / "out/.cssc/review.json").write_text(text)
-    assert not settled(start())["lastStep"]
-    assert "review.json is damaged" in caplog.text
-
-
-def test_undo_takes_back_a_page_with_its_single_classes(start, tmp_path):
+def test_undo_takes_back_one_step_and_no_other(start, tmp_path):
     client = start()
     first = settled(client)["group"]
     post(client, "label", [first["items"][-1]["id"]], "odd")
     assert settled(client)["group"]["items"][-1]["label"] == "odd"
     answer_group(client)
-    (pair,) = read_rows(tmp_path / "in/pairs.csv")
-    assert (pair["a"], pair["relation"]) == (first["items"][0]["path"], "different")
+    assert list(stated(tmp_path / "in", "no")) == [first["items"][0]["path"]]
     assert post(client, "undo", value=1).status_code == 409  # From a tab that is behind.
     state = post(start(), "undo", value=2).json
     assert [item["id"] for item in state["group"]["items"]] == [i["id"] for i in first["items"]]
-    assert not state["lastStep"]
-    assert (tmp_path / "in/labels.csv").read_bytes().decode() == LABELS
-    assert not read_rows(tmp_path / "in/pairs.csv")
+    assert stated(tmp_path / "in") == {first["items"][-1]["path"]: "odd"}
 
 
-@pytest.mark.parametrize(
-    ("resaved", "expected"),
-    [
-        (
-            "Seen,Path,Label\n,0.png,c\n,1.png,b\nyes,5.png,c\n,6.png,c\n",
-            "Seen,Path,Label\n,0.png,a\n,1.png,b\nyes,5.png,\n",
-        ),
-        (
-            "path;label;who\n6.png;c;\n5.png;d;me\n1.png;b;\n0.png;c;me\n",
-            "path;label;who\n5.png;d;me\n1.png;b;\n0.png;a;me\n",
-        ),
-    ],
-)
-def test_undo_outlasts_new_columns_and_keeps_the_notes(start, tmp_path, resaved, expected):
-    client, file = start(), tmp_path / "in/labels.csv"
-    post(client, "label", [ids(client)[f"{number}.png"] for number in (0, 5, 6)], "c")
-    file.write_text(resaved)
-    post(start(), "undo")
-    assert file.read_text() == expected
-
-
-def test_undo_says_all_that_it_undid_and_brings_the_ticks_back(start):
+def test_undo_says_what_it_undid_and_brings_the_ticks_back(start):
     client = start()
     post(client, "label", [settled(client)["group"]["items"][-1]["id"]], "odd")
     first = answer_group(client, n_unticked=2)
     state = post(start(), "undo").json
-    assert all(part in state["message"] for part in ("2 items as not", "1 item as “odd”"))
+    assert "2 items as not" in state["message"]
     unticked = [item["id"] for item in state["group"]["items"] if item["unticked"]]
     assert unticked == [item["id"] for item in first["items"][:2]]
 

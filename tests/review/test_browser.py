@@ -5,7 +5,7 @@ import signal
 from collections import Counter
 
 import pytest
-from helpers import cssc, predictions, read_rows, write_photos
+from helpers import cssc, predictions, write_photos
 from playwright.sync_api import expect
 from review.hands import Keyboard, Mouse, retype
 from review.pages import expect_answers, kind, review, seen, with_strangers
@@ -83,5 +83,7 @@ def test_a_hundred_classes_on_a_phone_and_ctrl_c_writes_the_results(page, tmp_pa
         expect(page.locator("#class-name")).to_have_text("across number 9")
         server.send_signal(signal.SIGINT)
         assert server.wait(60) == 0
-    assert sum(row["label"] == "across number 9" for row in read_rows(photos / "labels.csv")) == 13
+    rows = predictions(photos.parent / "out").values()
+    given = [row["label"] for row in rows if row["source"] == "given"]
+    assert given.count("across number 9") == 13
     assert predictions(tmp_path / "out")["down47.png"]["label"] == "across number 9"

@@ -4,7 +4,7 @@ import socket
 
 import numpy as np
 import pytest
-from helpers import read_rows, write_photos
+from helpers import logged, stated, write_photos
 from playwright.sync_api import expect
 from review.hands import press, retype
 from review.pages import expect_answers, pause_typing, review, seen, serving
@@ -19,10 +19,6 @@ def folder(tmp_path):
     folder = write_photos(tmp_path / "photos", 0, 20)
     (folder / "labels.csv").write_text(LABELS)
     return folder
-
-
-def labels(folder):
-    return {row["path"]: row["label"] for row in read_rows(folder / "labels.csv")}
 
 
 def give_class(page, path, name):
@@ -42,9 +38,9 @@ def test_keys_and_clicks_that_were_not_meant_as_answers(page, folder):
         page.keyboard.press("c")
         page.keyboard.type("tulips\nsunflowers\nswans 1 ducks\n", delay=40)
         expect_answers(page, 1)
-        assert labels(folder)[left] == "tulips"
+        assert stated(folder)[left] == "tulips"
         pause_typing(page)
-        assert not (folder / "pairs.csv").exists()
+        assert len(logged(folder)) == 1
 
         seen(page, "#stage")
         page.click("#same")
@@ -56,7 +52,10 @@ def test_keys_and_clicks_that_were_not_meant_as_answers(page, folder):
         page.dblclick("#different", delay=200)
         expect_answers(page, 3)
         assert seen(page, "#stage") != last
-        assert [row["relation"] for row in read_rows(folder / "pairs.csv")] == ["same", "different"]
+        assert [step["pair"][0] for step in logged(folder) if "pair" in step] == [
+            "same",
+            "different",
+        ]
 
         page.keyboard.press("c")
         page.keyboard.type("1")
@@ -72,7 +71,7 @@ def test_keys_and_clicks_that_were_not_meant_as_answers(page, folder):
             page.keyboard.press("u")
             expect_answers(page, count)
         assert seen(page, "#stage") == last
-        assert set(labels(folder).values()) == {" dog ", "cat", "", "tulips"}
+        assert stated(folder) == {left: "tulips"}
 
 
 def test_a_drag_unticks_and_undo_brings_the_page_back(page, folder):
@@ -83,8 +82,8 @@ def test_a_drag_unticks_and_undo_brings_the_page_back(page, folder):
         page.keyboard.press("r")
         page.keyboard.type("new\n")
         expect_answers(page, 1)
-        assert [row["a"] for row in read_rows(folder / "pairs.csv")] == shown[:2]
-        assert {path for path, label in labels(folder).items() if label == "new"} == set(shown[2:])
+        assert stated(folder, "no") == dict.fromkeys(shown[:2], "new")
+        assert stated(folder) == dict.fromkeys(shown[2:], "new")
         page.click("#undo")
         expect_answers(page, 0)
         assert seen(page) == shown
@@ -99,7 +98,7 @@ def test_the_users_rows_and_edits_are_kept_and_shown(page, folder):
     with review(page, folder, *port):
         give_class(page, "across0.png", "a, b")
         give_class(page, "down1.png", "cat")
-        assert file.read_text().endswith("\ndown1.png,cat,to do\n")
+        assert stated(folder) == {"across0.png": "a, b", "down1.png": "cat"}
         for count in (1, 0):
             page.click("#undo")
             expect_answers(page, count)
@@ -109,7 +108,7 @@ def test_the_users_rows_and_edits_are_kept_and_shown(page, folder):
         file.write_text(edited := LABELS + "down2.png,lynx,my note\n")
         expect(page.locator("#class-list")).to_contain_text("lynx")
         page.click("#undo")
-        expect(page.locator("#saved")).to_contain_text("edited 1 of its rows by hand")
+        expect(page.locator("#saved")).to_contain_text("Undone: 1 item as “cat”")
         assert file.read_text() == edited
 
         file.write_text(edited + "nothing.png,cat,\n")
@@ -187,4 +186,4 @@ def test_undo_after_a_reload_brings_the_marks_and_ticks_outlast_a_renamed_file(p
             page.get_by_role("option", name="cat").click()
             expect(page.locator("#saved")).to_contain_text(said)
             expect(page.locator("#move")).not_to_contain_text("2 items")
-    assert labels(folder)["across7.png"] == "cat"
+    assert stated(folder)["across7.png"] == "cat"

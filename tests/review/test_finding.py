@@ -1,16 +1,18 @@
 """Find, its proof, thresholds and suspects, on a table whose rows are named after their kinds."""
 
+import json
 import re
 
 import numpy as np
 import pytest
-from helpers import predictions, read_rows
+from helpers import LOG, predictions, read_rows, stated
 from playwright.sync_api import expect
-from review.clients import finish, post, reviewing, settled
+from review.clients import finish, post, reviewing, settled, shown_classes
 from review.hands import Keyboard, expect_no_overflow, press
 from review.pages import kind, pause_typing, review, seen, with_strangers
 
 import cssc
+from cssc.features.sorter_file import read_sorter
 
 CENTRES = {"empty": 0, "deer": 1, "puma": 2}
 
@@ -65,7 +67,7 @@ def test_a_search_keeps_its_curve_and_its_ticks_through_a_restart_and_undo(place
         assert [(own["path"], own["ticked"]) for own in back["items"]] == [
             (path, kind(path) == "puma") for path in second
         ]
-        assert (back["found"], read_rows(places[0] / "pairs.csv")) == (25, [])
+        assert (back["found"], stated(places[0], "no")) == (25, {})
 
 
 def test_something_new_moves_on_and_any_item_starts_a_search(places):
@@ -109,9 +111,10 @@ def test_a_proof_costs_what_it_said_and_outlasts_undo_a_restart_and_a_new_name(p
         assert sentence in (places[1] / "report.html").read_text(encoding="utf-8")
 
         # A class that has taken in another is a different class, until that is undone.
-        post(client, "label", [ids_of(client)[f"deer{n}"] for n in range(70)], "cougar")
-        assert not view(client, "proof", "cougar")["isStarted"]
-        post(client, "undo")
+        post(client, "label", [ids_of(client)["deer0"]], "deer")
+        post(client, "rename", value="cougar", name="deer")
+        assert "classes were merged" in view(client, "proof", "cougar")["ended"]
+        post(client, "undo"), post(client, "undo")
         assert view(client, "proof", "cougar")["sentence"] == sentence
     write_table(places[0].with_name("more"), {"empty": 200, "deer": 70, "puma": 31}, {})
     places[0].with_name("more").joinpath("features.csv").replace(places[0] / "features.csv")
@@ -119,16 +122,45 @@ def test_a_proof_costs_what_it_said_and_outlasts_undo_a_restart_and_a_new_name(p
     assert "You found" not in (places[1] / "report.html").read_text(encoding="utf-8")
 
 
-def test_what_a_proof_finds_is_saved_and_a_deleted_answer_loosens_its_bound(places):
+def test_what_a_proof_finds_is_saved_and_a_lost_answer_loosens_its_bound(places):
     with reviewing(*places) as client:
         post(client, "start-proof", value="puma")
         while view(client, "proof", "puma")["items"]:
             answer(client, "prove")
         assert "Every item is checked" in view(client, "proof", "puma")["sentence"]
-        assert len(read_rows(places[0] / "labels.csv")) == 30
-        lines = (pairs := places[0] / "pairs.csv").read_text().splitlines()
-        pairs.write_text("\n".join(lines[:-3]))
+        assert len(stated(places[0])) == 29
+        *lines, last = (log := places[0] / LOG).read_text().splitlines()
+        (step := json.loads(last))["no"]["puma"][:3] = []
+        log.write_text("\n".join([*lines, json.dumps(step)]))
         assert most_left(client) == 3
+
+
+def test_a_corrected_tick_leaves_the_unticks_as_they_were_said(places):
+    """The mistaken deer once stood for the class in every pair of its page."""
+    with reviewing(*places) as client:
+        first, *rest = (ids_of(client)[f"deer{n}"] for n in range(6))
+        post(client, "find", [first, *rest], proposed="puma", ticked=[first], unticked=rest)
+        post(client, "label", [first], "deer")
+        assert [view(client, "proof", name)["unchecked"] for name in ("puma", "deer")] == [293, 298]
+        assert {shown_classes(client)[f"deer{n}"] for n in range(6)} == {"deer"}
+
+
+def test_a_pair_is_no_check(places):
+    (places[0] / "pairs.csv").write_text("a,b,relation\ndeer0,puma0,different\n")
+    with reviewing(*places) as client:
+        assert view(client, "proof", "puma")["unchecked"] == 299
+
+
+def test_an_untick_stands_against_the_model_also_in_a_sorter(places, tmp_path):
+    with reviewing(*places) as client:
+        post(client, "label", [ids_of(client)[f"puma{n}"] for n in range(20)], "puma")
+        post(client, "find", (one := [ids_of(client)["puma25"]]), proposed="puma", unticked=one)
+        assert [shown_classes(client)[f"puma{n}"] for n in (24, 25)] == ["puma", ""]
+        finish(client)
+    chances = {row["path"]: row["puma"] for row in read_rows(places[1] / "probabilities.csv")}
+    assert (chances["puma25"], read_rows(places[1] / "suspects.csv")) == ("0", [])
+    taught = read_sorter(places[1] / "sorter.npz").evidence
+    assert (taught.pairs, len(taught.sides("puma")[1])) == ([], 1)
 
 
 def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(tmp_path):
@@ -145,6 +177,7 @@ def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(t
             post(client, "threshold", value=value, proposed="puma")
             sizes.append(size(client))
         assert sizes[1] < sizes[0] < sizes[2]
+        assert post(client, "threshold", value=0.1, proposed="puma").json["lastStep"]["number"] == 2
         assert post(client, "threshold", value=7, proposed="puma").status_code == 409
     with reviewing(folder, out) as client:
         post(client, "undo")

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import read_rows, write_photos
+from helpers import logged, stated, write_photos
 from playwright.sync_api import expect
 from review.clients import answer_group, finish, ids, post, reviewing, settled
 from review.pages import expect_answers, kind, pause_typing, review, seen, with_strangers
@@ -13,6 +13,7 @@ from workflow.test_library import real_tags, tags_of, write_both
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.measures.tag_measurement import TagMeasurement
 from cssc.verdicts import deciding
+from cssc.verdicts.rows import Rows
 
 
 def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_path):
@@ -28,14 +29,14 @@ def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_p
         page.keyboard.press("o")
         page.locator("#save-names").click()
         expect_answers(page, 1)
-        said = {row["path"]: row["label"] for row in read_rows(folder / "labels.csv")}
+        said = stated(folder)
         named = {path: "other" if kind(path) == "stranger" else "stripes 1" for path in shown}
         assert said == {path: own for path, own in named.items() if path != shown[2]}
-        assert [row["a"] for row in read_rows(folder / "pairs.csv")] == [shown[2]]
+        assert stated(folder, "no") == {shown[2]: "stripes 1"}
         pause_typing(page)
         page.keyboard.press("u")
         expect(page.locator("#cards input").nth(1)).to_have_value("Stripes 1")
-        assert not read_rows(folder / "labels.csv")
+        assert not logged(folder)
 
 
 def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
@@ -54,8 +55,7 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
         assert not client.get("/api/overview").json["groups"]
         group = settled(client)["group"]
         answer_group(client)
-        last = read_rows(folder / "ticks.csv")[-1]
-        assert list(last.values()) == [group["items"][0]["path"], group["label"] or "new", "no"]
+        assert stated(folder, "no") == {group["items"][0]["path"]: group["label"] or "new"}
         post(client, "undo")
         for tag in ("across", "down"):
             post(client, "label", [by_path[f"both{n}.png"] for n in range(3)], tag)
@@ -66,7 +66,11 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
         post(client, "measure", value=6, proposed="down")
         page = client.get("/api/measurement").json["page"]
         assert [own["label"] for own in page] == ["down"] * 3 + [""] * 3
-        post(client, "check", [own["id"] for own in page])
+        post(client, "check", [own["id"] for own in page], unticked=[page[0]["id"]])
+        for _ in range(2):  # Whatever is predicted by now, a click says what the check did.
+            assert not client.get("/api/measurement").json["wrong"][0]["hasTag"]
+            post(client, "untag", [page[0]["id"]], proposed="down")
+        post(client, "undo"), post(client, "undo")
         post(client, "untag", [by_path["both11.png"]], proposed="across")
         post(client, "rename", value="flat", name="across")
         assert finish(client)["classes"] == ["down", "flat"]
@@ -74,7 +78,7 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
     found = tags_of(out)
     assert found.pop("both11.png") == {"down"}
     assert sum(found[path] == expected[path] for path in found) >= 33
-    assert not (folder / "labels.csv").exists()
+    assert not list(folder.glob("*.csv"))
     assert "“down”: precision" in (out / "report.html").read_text()
 
 
@@ -85,7 +89,9 @@ def test_a_tags_measured_recall_holds_the_true_one():
     found = deciding.tags_of(said[:, None] * 0.9, np.full((2000, 1), -1), paths, ["a"], {})
     catalog = Catalog.of(Item(own, PHOTO) for own in paths)
     for seed in range(40):
-        drawn = TagMeasurement.draw_for("a", found, catalog, range(2000), 300, random.Random(seed))
+        drawn = TagMeasurement.draw_for(
+            "a", Rows(found, catalog), range(2000), 300, random.Random(seed)
+        )
         drawn.right = [bool(label) == truth[int(path)] for path, label in drawn.sample]
         low, _, high = drawn.scores()["recall"].replace("%", "").split()[:3]
         n_held += int(low) <= 100 * said[truth].mean() <= int(high) < int(low) + 60

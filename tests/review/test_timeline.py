@@ -6,7 +6,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from helpers import write_recording
+from helpers import stated, write_recording
 from PIL import Image
 from playwright.sync_api import expect
 from review.pages import pause_typing, review
@@ -58,14 +58,13 @@ def test_a_dragged_or_marked_span_wins_over_earlier_ones_and_is_undone(page, tmp
         page.mouse.move(*at(page, 6.5 / 20), steps=4)
         page.mouse.up()
         name_it(page, "x")
-        added = "a.mp4,6,8,x\na.mp4,8,10,x\na.mp4,11,13,x\n"
-        assert table.read_text() == LABELS.replace("11,s", "11,x") + added
+        assert stated(folder) == {"a.mp4#t=6,13": "x"}
         expect(page.locator("#bar .given[title*='0:06 to 0:13: x']")).to_be_visible()
         page.keyboard.press("i")
         page.mouse.click(*at(page, 15.5 / 20))
         page.keyboard.press("o")
         name_it(page, "y")
-        assert table.read_text().endswith("a.mp4,13,16,y\n")
+        assert stated(folder)["a.mp4#t=13,16"] == "y"
         for name in "yx":
             page.keyboard.press("u")
             expect(page.locator("#saved")).to_contain_text(f"Undone: {3 + 4 * (name == 'x')} s")

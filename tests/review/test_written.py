@@ -2,12 +2,11 @@
 
 import os
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import blobs, predictions, read_rows, run, write_photo, write_photos
+from helpers import LOG, blobs, predictions, stated, write_photo, write_photos
 from review.clients import (
     answer_group,
     fetch,
@@ -25,16 +24,6 @@ import cssc
 from cssc.drivers.export import export_results
 from cssc.review import watching
 from cssc.solvers import belief
-
-KILLED = """import os, sys, pathlib
-from cssc.answers import saving
-from cssc.drivers.folder import opened
-save = saving._save
-saving._save = lambda *given: (save(*given), os._exit(0))
-with opened(*map(pathlib.Path, sys.argv[1:])) as dataset:
-    answers = {("down5.png",): "down", ("across5.png", "down5.png"): "different"}
-    dataset.book.write(answers)
-"""
 
 
 @pytest.fixture
@@ -103,18 +92,25 @@ def test_two_reviews_of_one_data_set_lose_no_answer(tmp_path):
 
         with ThreadPoolExecutor(2) as pool:
             codes = list(pool.map(answer, (first, second), (range(20), range(20, 40))))
+        post(first, "undo")
+        assert settled(second)["lastStep"]["number"] == 20
     assert codes == [[200] * 20] * 2
-    assert sorted(int(row["path"]) for row in read_rows(folder / "labels.csv")) == [*range(40)]
-    assert sorted(os.listdir(folder)) == ["features.npy", "labels.csv"]
+    assert sorted(map(int, stated(folder))) == [*range(19), *range(20, 40)]
+    assert sorted(os.listdir(folder)) == [LOG, "features.npy"]
 
 
-def test_a_kill_between_the_two_files_leaves_none_of_the_answer(photos, out, tmp_path):
-    (photos / "labels.csv").write_text(before := "path,label\ndown6.png,down\n")
-    run(sys.executable, "-c", KILLED, photos, out)
-    assert "down5.png" in (photos / "labels.csv").read_text()
-    cssc.classify(photos, tmp_path / "elsewhere", features="lbp", cores=1)
-    assert (photos / "labels.csv").read_text() == before
-    assert not list(photos.glob(".*"))
+def test_an_answer_appends_to_one_file(photos, out, tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    (photos / "pairs.csv").write_text("a,b,relation\ndown5.png,down6.png,same\n")
+    with reviewing(photos, out, features="lbp") as client:
+        for act in (answer_group, answer_group, lambda client: post(client, "undo")):
+            before = files()
+            act(client), settled(client)
+            after = files()
+            assert after.pop(photos / LOG).startswith(before.pop(photos / LOG, b'{"format": 1}\n{'))
+            assert after == before
 
 
 def test_added_changed_and_removed_files_reach_the_page(photos, out, monkeypatch):

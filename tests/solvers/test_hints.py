@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from helpers import blobs
 
-from cssc.catalog.evidence import Evidence, Label, Origin, Pair
+from cssc.catalog.evidence import Evidence, Pair
+from cssc.catalog.labels import Label, Origin
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
@@ -17,7 +18,12 @@ NAMES = ["a", "b", "absent"]
 
 def classifier_of(items, X, sorter, scores=None):
     dataset = SimpleNamespace(
-        options=Options(), sorter=sorter, cache=None, window=0, has_tags=False, thresholds=dict
+        options=Options(),
+        sorter=sorter,
+        cache=None,
+        window=0,
+        has_tags=False,
+        background=lambda _: "",
     )
     rows = Catalog.of(items), range(len(items)), X - X.mean(axis=0)
     return Classifier(dataset, Features(*rows, FeatureSpace({}, {}, None)), scores)
@@ -37,7 +43,7 @@ def named():
 
 def test_names_sort_all_rows_find_strangers_and_are_never_given(named):
     classifier, classes = named
-    result = classifier.solve(Evidence())
+    result = classifier.solve(Evidence(), {})
     assert np.mean(np.array(["a", "b", ""])[classes] == list(result.labels().values())) > 0.98
     assert result.classes == ["a", "b"]
     assert not any(result.given)
@@ -47,9 +53,9 @@ def test_labels_and_pairs_override_names(named):
     classifier, classes = named
     first, second = (list(map(str, np.flatnonzero(classes == number))) for number in (0, 1))
     labels = dict.fromkeys(first[-4:], "mine") | {second[0]: "B"}
-    said = {int(path): Label(name, Origin("table")) for path, name in labels.items()}
+    said = {int(path): Label.of(name, Origin("table")) for path, name in labels.items()}
     pair = Pair(int(second[1]), int(second[0]), "different", Origin("table"))
-    found = classifier.solve(Evidence(said, [pair])).labels()
+    found = classifier.solve(Evidence(said, [pair]), {}).labels()
     assert np.mean([found[path] == "mine" for path in first]) > 0.9
     assert found[second[1]] != found[second[2]] == "B"
 
@@ -67,5 +73,5 @@ def test_a_sorter_keeps_the_names_strangers(named):
     X, classes, _ = blobs(60, 3, seed=1)
     items = [Item(str(row), PHOTO) for row in range(60)]
     later = classifier_of(items, X, sorter)
-    assert (np.array(later.solve(Evidence()).predicted) == -1).tolist() == list(classes == 2)
+    assert (np.array(later.solve(Evidence(), {}).predicted) == -1).tolist() == list(classes == 2)
     assert len(later.sorter(Evidence(), {}).evidence.strangers) == len(sorter.evidence.strangers)

@@ -9,7 +9,8 @@ from helpers import cssc as command
 from helpers import predictions, read_rows, snakemake, write_photo, write_photos
 
 import cssc
-from cssc.catalog.evidence import Evidence, Label, Pair
+from cssc.catalog.evidence import Evidence, Pair
+from cssc.catalog.labels import Label
 from cssc.features import sorter as sorters
 from cssc.features.sorter_file import read_sorter
 
@@ -175,7 +176,7 @@ def test_a_large_sorter_is_cut_from_its_largest_class(monkeypatch):
     monkeypatch.setattr(sorters, "MAX_VALUES", 250)
     labels = ["many"] * 500 + ["few"] * 3 + [""] * 500
     rows = np.arange(len(labels))[:, None]
-    said = {row: Label(name, None) for row, name in enumerate(labels) if name}
+    said = {row: Label.of(name, None) for row, name in enumerate(labels) if name}
     evidence = Evidence(said, [Pair(1000, 501, "same", None)])
     cut = sorters.Sorter(None, {}, rows, [""] * len(rows), evidence).trimmed()
     assert cut.evidence.class_counts == {"many": 97, "few": 3}

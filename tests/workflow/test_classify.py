@@ -9,7 +9,8 @@ import av
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import predictions, read_rows, review_session, write_photo, write_photos
+import tifffile
+from helpers import logged, predictions, read_rows, review_session, write_photo, write_photos
 from PIL import Image
 
 import cssc
@@ -116,7 +117,7 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
         folder.chmod(0o555)
         session = review(folder, out)
         folder.chmod(0o755)
-        assert not session.record.journal.steps
+        assert not session.book.journal.undoable
         with session.changed:
             session.label(["down5.png"], label)
 
@@ -128,8 +129,8 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
     answer(other, "second")
     assert classify(other, out).loc["down5.png", "label"] == "second"
     assert classify(moved, out).loc["down5.png", "label"] == "first"
-    review(moved, out).record.undo()
-    assert read_rows(out / "labels.csv") == []
+    review(moved, out).book.undo()
+    assert (len(logged(out)), len(logged(out / "answers/2"))) == (0, 1)
 
 
 def write_strangers(folder, count):
@@ -169,10 +170,10 @@ def test_one_class_finds_its_like_and_other_alone_is_no_class(photos, out):
 
 
 def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out, caplog):
-    Image.fromarray(np.arange(900, dtype=np.uint16).reshape(30, 30)).save(photos / "deep.png")
+    tifffile.imwrite(photos / "deep.tif", np.arange(2700, dtype=np.uint16).reshape(30, 30, 3))
     first = classify(photos, out)
     store = out / ".cssc/features/store"
-    (store / f"previews-{DECODER_REVISION}").rename(store / "previews-1")
+    (store / f"previews-{DECODER_REVISION}").rename(store / "previews-6")
     (out / "report.html").unlink()
     caplog.clear()
     pd.testing.assert_frame_equal(classify(photos, out), first)
@@ -180,7 +181,7 @@ def test_a_new_decoder_extracts_again_only_what_it_reads_differently(photos, out
     (vectors,) = map(PackFolder, store.glob("lbp-*"))
     keys = set(Catalog.load(out / ".cssc/features/sets/photos/catalog.json").keys)
     assert len(list(vectors.read(keys))) == 23
-    assert not list((store / "previews-1").glob("*.pack"))
+    assert not list((store / "previews-6").glob("*.pack"))
 
 
 def test_a_live_photos_still_and_clip_stay_together(photos, out):

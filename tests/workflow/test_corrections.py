@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import openpyxl
 import pytest
-from helpers import predictions, read_rows, snakemake
+from helpers import predictions, read_rows, snakemake, stated
 from review.clients import finish, ids, post, reviewing, settled, shown_classes
 
 import cssc
@@ -45,10 +45,6 @@ def correct_workbook(file, labels):
     book.save(file)
 
 
-def given(folder):
-    return {row["path"]: row["label"] for row in read_rows(folder / "labels.csv")}
-
-
 def test_both_tables_reach_the_export_and_the_next_run(photos, out, tmp_path):
     correct(out / "predictions.csv", {"down5.png": "Across", "down6.png": ""})
     correct_workbook(out / "predictions.xlsx", {"across5.png": "third"})
@@ -63,7 +59,7 @@ def test_both_tables_reach_the_export_and_the_next_run(photos, out, tmp_path):
     assert "down6.png" not in found
 
     classify(photos, out)
-    assert given(photos) == {"down5.png": "across", "down6.png": "other", "moved.png": "third"}
+    assert stated(photos) == {"down5.png": "across", "down6.png": "other", "moved.png": "third"}
     assert predictions(out)["moved.png"]["source"] == "given"
     assert {path.name for path in out.glob("kept/*")} == {"predictions.csv", "predictions.xlsx"}
 
@@ -74,7 +70,8 @@ def test_a_table_that_stayed_open_during_a_run_gives_only_its_own_changes(photos
     classify(photos, out)
     correct(out / "predictions.csv", {"across5.png": "down"}, opened_rows)
     classify(photos, out)
-    assert given(photos) == {"down5.png": "third", "across5.png": "down"}
+    assert stated(photos) == {"across5.png": "down"}
+    assert predictions(out)["down5.png"]["label"] == "third"
 
 
 def test_corrections_that_disagree_stop_the_run_and_stay(photos, out):
@@ -105,7 +102,7 @@ def test_the_page_takes_them_once_and_a_later_answer_wins(photos, out):
         post(client, "label", [ids(client)["down5.png"]], "down")
     with reviewing(photos, out) as client:
         assert not finish(client)["problem"]
-    assert given(photos) == {"down5.png": "down", "down6.png": "x"}
+    assert stated(photos) == {"down5.png": "down", "down6.png": "x"}
 
 
 @pytest.mark.slow

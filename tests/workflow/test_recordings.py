@@ -2,7 +2,15 @@
 
 import numpy as np
 import pytest
-from helpers import predictions, read_rows, review_session, snakemake, write_photo, write_recording
+from helpers import (
+    predictions,
+    read_rows,
+    review_session,
+    snakemake,
+    stated,
+    write_photo,
+    write_recording,
+)
 from review.pages import review
 
 import cssc
@@ -108,7 +116,7 @@ def test_without_a_window_each_file_gets_the_class_that_appears_in_it(tmp_path):
     table = out / "predictions.csv"
     table.write_text(table.read_text().replace("both.mp4,glide", "both.mp4,shake"))
     cssc.classify(folder, out, features="flow,jolts", cores=1)
-    assert (folder / "labels.csv").read_text() == "path,label\nboth.mp4,shake\n"
+    assert stated(folder) == {"both.mp4": "shake"}
     assert predictions(out)["both.mp4"]["source"] == "given"
 
 
@@ -116,7 +124,7 @@ def test_an_annotation_programs_export_is_never_edited(folder, tmp_path):
     export = "video,onset,duration,action\na b.mp4,0,3,s\na b.mp4,5,3,g\n"
     (folder / "labels.csv").write_text(export)
     with opened(folder, tmp_path / "out", features="flow") as dataset:
-        dataset.book.write({("a b.mp4#t=12,14",): "s"})
+        dataset.book.say("span", "", (span := ["a b.mp4#t=12,14"]), {"s": span})
     assert (folder / "labels.csv").read_text() == export
     assert dataset.listed_anew().evidence.class_counts == {"g": 1, "s": 2}
 
@@ -198,15 +206,17 @@ def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, t
         session.label(["a b.mp4#t=1,2"], "g<-->")
         session.relate("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")
         session.rename("s", "shake")
-        assert file.read_text() == LABELS.replace(",s\n", ",shake\n") + "a b.mp4,1,2,g<-->\n"
-        ids, (pair,) = dataset.catalog.ids, session.record.evidence().pairs
-        assert [session.record.labels[f"a b.mp4#t={t},{t + 1}"].name[0] for t in range(3)] == list(
-            "sgs"
-        )
+        ids, (pair,) = dataset.catalog.ids, session.book.evidence().pairs
+
+        def first_windows():
+            return [session.label_of(f"a b.mp4#t={t},{t + 1}").name for t in range(3)]
+
+        assert first_windows() == ["shake", "g<-->", "shake"]
         assert (ids[pair.a], ids[pair.b]) == ("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4")
-        assert (pair.relation, pair.origin.kind, pair.origin.line) == ("different", "question", 2)
+        assert (pair.relation, pair.origin.kind, pair.origin.line) == ("different", "log", 3)
         for _ in range(3):
             session.undo()
+        assert first_windows() == ["s"] * 3
     assert file.read_text() == LABELS
 
 

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from helpers import stated
 from review.clients import answer_group, finish, ids, post, reviewing, settled
 
 import cssc
@@ -41,7 +42,7 @@ def test_no_answer_is_called_saved(photos, tmp_path, is_mount, out):
         photos.with_name("away").replace(photos)
         assert post(client, "label", [item], "x").status_code == 200
         assert not finish(client)["problem"]
-    assert "down5.png,x" in (photos / "labels.csv").read_text()
+    assert stated(photos)["down5.png"] == "x"
 
 
 @pytest.mark.parametrize("is_mount", [False, True])

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
+from cssc.catalog.evidence import Evidence
+from cssc.catalog.labels import Label, Origin
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.catalog.windows import cut
 from cssc.outputs.events import find_events, find_stretches, webvtt
 from cssc.verdicts.background import find_background
 from cssc.verdicts.predictions import Predictions
-from cssc.verdicts.rows import Listed
+from cssc.verdicts.rows import Rows
 
 CLASSES = ["deer", "ground", "fox"]
 
@@ -44,14 +46,19 @@ def judged(*recordings, given=(), background="ground"):
     ],
 )
 def test_a_file_has_the_class_that_surely_appears(letters, row):
-    assert Listed.of(*judged(letters), {}).predictions.rows() == [("0.mp4", *row)]
+    assert Rows.of(*judged(letters), Evidence()).predictions.rows() == [("0.mp4", *row)]
+
+
+def said_of_clip(name, **spans):
+    whole = dict.fromkeys(range(5), Label.of(name, Origin("table"), is_of_file=True))
+    return Evidence(whole | {row: Label.of(span, Origin("table")) for span, row in spans.items()})
 
 
 def test_a_label_for_the_file_stands_and_one_for_a_span_is_not_the_files():
-    assert Listed.of(*judged("GDGFG", given=[1]), {"0.mp4": "deer"}).predictions.given == [True]
-    (row,) = Listed.of(*judged("GDGGG", given=[0]), {}).predictions.rows()
+    assert Rows.of(*judged("GDGFG", given=[1]), said_of_clip("deer")).predictions.given == [True]
+    (row,) = Rows.of(*judged("GDGGG", given=[0]), Evidence()).predictions.rows()
     assert row[1:] == ("deer", 0.9, "predicted")
-    whole = Listed.of(*judged("GGFGG", given=range(5)), {"0.mp4": "ground"})
+    whole = Rows.of(*judged("GGFGG", given=range(5)), said_of_clip("ground", fox=2))
     assert whole.predictions.rows() == [("0.mp4", "fox", 1, "given")]
     assert whole.catalog[0].box == "0,0,1,1,0.5"
 
