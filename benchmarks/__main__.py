@@ -5,8 +5,8 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from cssc.errors import UserError
-from cssc.files import write_text
+from cssc.support.errors import UserError
+from cssc.support.files import write_text
 
 NAMES = (
     "accuracy",
@@ -30,6 +30,7 @@ NAMES = (
     "cores",
     "folder",
     "review",
+    "answer_log",
     "scale",
     "planning",
 )

@@ -21,7 +21,6 @@ from benchmarks.cases import (
 )
 from benchmarks.data import blocks_of, load
 from benchmarks.measure import results_table, snakemake, verdict
-from cssc.arrays import Array, Mask
 from cssc.baselines import PoissonLearning
 from cssc.constraints import ContradictionWarning
 from cssc.research.experiments.accuracy import score
@@ -30,6 +29,7 @@ from cssc.research.experiments.methods import METHODS
 from cssc.research.experiments.questions import chosen_scores
 from cssc.research.experiments.splits import Trial
 from cssc.research.papers.presets import PAPER, PAPER_DEEP
+from cssc.support.arrays import Array, Mask
 
 N_TRIALS = 20
 

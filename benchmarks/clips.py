@@ -16,10 +16,10 @@ from benchmarks.decoding import (
 from benchmarks.measure import in_turns, isolated, results_table, verdict
 from benchmarks.video_sets import N_TRIALS, extracted, surveillance
 from cssc import BeliefCSSC
-from cssc.arrays import Array, Indices
 from cssc.features.space import FeatureSpace
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Trial
+from cssc.support.arrays import Array, Indices
 
 _DESCRIPTORS = ("dinov2", "stip", "mosift", "jolts")
 

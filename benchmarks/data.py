@@ -12,16 +12,16 @@ from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from cssc.arrays import Array, Indices, Matrix
 from cssc.catalog.listing import list_folder
 from cssc.drivers.config import load_config
 from cssc.drivers.project import TABLES, Project
-from cssc.errors import UserError
 from cssc.features.space import FeatureSpace
 from cssc.research.papers.presets import PAPER, PAPER_DEEP
 from cssc.research.papers.tables import load_table
 from cssc.research.trials import labelled_rows
 from cssc.run.dataset import Dataset
+from cssc.support.arrays import Array, Indices, Matrix
+from cssc.support.errors import UserError
 
 FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 

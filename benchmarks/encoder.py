@@ -11,10 +11,10 @@ from benchmarks import everyday_cases as cases
 from benchmarks.decoding import CORES, through_workflow
 from benchmarks.measure import Measured, command, in_turns, results_table, verdict
 from cssc import BeliefCSSC
-from cssc.arrays import Array
 from cssc.drivers.folder import make_features
 from cssc.encoders.dinov2_onnx import graph_file
 from cssc.features.planning import Plan
+from cssc.support.arrays import Array
 
 _ROOT = Path(__file__).parent.parent
 _N_TRIALS = 20

@@ -14,9 +14,9 @@ from benchmarks import rivals
 from benchmarks.everyday_cases import Folder, score
 from benchmarks.measure import results_table, verdict
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.baselines import Logistic
 from cssc.research.experiments.person import PAIR_SECONDS, Person
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 N_TRIALS = 20
 N_LONG_TRIALS = 5

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.table import Catalog
 from cssc.drivers.config import Config
 from cssc.drivers.folder import make_features, usable_cores
 from cssc.drivers.project import Project
-from cssc.errors import UserError
 from cssc.features.matrix import Features
 from cssc.research.experiments.splits import Trial
 from cssc.run.dataset import Dataset
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.support.errors import UserError
 
 ANIMALS = "caltech256_dinov2"
 EVERYDAY = ("caltech101", "groceries", "surveillance")

@@ -13,10 +13,10 @@ from benchmarks import everyday_cases as cases
 from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import extracted
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.options import Options
 from cssc.research.experiments.person import Person
 from cssc.research.experiments.splits import Trial
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
 SEED = 23
 """No default was chosen with it."""
@@ -26,7 +26,7 @@ _N_STRANGERS = 80
 
 
 @dataclass(frozen=True)
-class Folder:
+class SceneFolder:
     X: Array
     names: Array
     """Each item's true class."""
@@ -47,14 +47,14 @@ class Folder:
 
 
 @cache
-def load(name: str, data: Path, with_details: bool = True) -> Folder:
+def load(name: str, data: Path, with_details: bool = True) -> SceneFolder:
     folder = data.parent / "everyday" / name
     items, X, space = extracted(folder) if with_details else extracted(folder, 0, ["dinov2"])
     names = list(items.columns["label"])
     if (table := folder.with_suffix(".csv")).exists():
         with table.open(encoding="utf-8", newline="") as file:
             names = list(map(dict(csv.reader(file)).__getitem__, items.ids))
-    return Folder(X, np.array(names), space.blocks, space.close_up)
+    return SceneFolder(X, np.array(names), space.blocks, space.close_up)
 
 
 def taught(
@@ -74,7 +74,7 @@ def is_sure(model: BeliefCSSC) -> Mask:
     return np.asarray(confidence >= Options().doubt_below)
 
 
-def good_examples(folder: Folder, good: str) -> Array:
+def good_examples(folder: SceneFolder, good: str) -> Array:
     """A row a trial: the share found, the false alarms, the real error and the expected one."""
     model, truth, rows = folder.model(), folder.truth([good]), []
     for labels in taught(model, truth, N_GOOD):
@@ -84,7 +84,7 @@ def good_examples(folder: Folder, good: str) -> Array:
     return np.array(rows)
 
 
-def three_labels(folder: Folder, named: list[str]) -> Array:
+def three_labels(folder: SceneFolder, named: list[str]) -> Array:
     """A row a trial: the mean F1, and the shares that surely get a wrong name and the right one."""
     model, truth, rows = folder.model(), folder.truth(named), []
     for labels in taught(model, truth, 3):
@@ -94,7 +94,7 @@ def three_labels(folder: Folder, named: list[str]) -> Array:
     return np.array(rows)
 
 
-def groups(folder: Folder) -> Array:
+def groups(folder: SceneFolder) -> Array:
     """The mean F1 over all items, in each trial."""
     model, truth, scores = folder.model(), folder.truth(folder.commonest(smallest=20)), []
     for labels in taught(model, truth, 3, N_GROUP_TRIALS):
@@ -103,7 +103,7 @@ def groups(folder: Folder) -> Array:
     return np.array(scores)
 
 
-def surely_named(folder: Folder, named: list[str], scored: Mask) -> Array:
+def surely_named(folder: SceneFolder, named: list[str], scored: Mask) -> Array:
     model = folder.model()
     return np.array([is_sure(model)[scored].mean() for _ in taught(model, folder.truth(named), 3)])
 
@@ -137,7 +137,7 @@ def varied_class(data: Path) -> Array:
     strangers = np.random.default_rng(SEED).permutation(np.flatnonzero(np.logical_not(birds)))
     rows = np.concatenate([np.flatnonzero(birds), strangers[:_N_STRANGERS]])
     names = np.where(np.array(birds)[rows], "bird", "")
-    return good_examples(Folder(X[rows], names), "bird")
+    return good_examples(SceneFolder(X[rows], names), "bird")
 
 
 _AT_LEAST = {f"{name}: found": goal for name, (_, goal) in GOOD.items()} | {

@@ -12,9 +12,9 @@ from PIL import Image
 from benchmarks.data import fashion_images, write_large_photos
 from benchmarks.decoding import CORES
 from benchmarks.measure import Measured, command, in_turns, results_table, snakemake, verdict
-from cssc.arrays import Array, Indices
-from cssc.files import read_columns, write_csv, write_text
 from cssc.research.experiments.splits import Trial
+from cssc.support.arrays import Array, Indices
+from cssc.support.files import read_columns, write_csv, write_text
 
 
 def classify(scratch: Path, folder: str) -> Measured:

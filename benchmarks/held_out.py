@@ -13,10 +13,10 @@ from benchmarks import everyday_cases
 from benchmarks.data import load
 from benchmarks.video_sets import extracted
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.research.experiments.person import Person
 from cssc.research.experiments.splits import Trial
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 SEED, N_TRIALS = 2201, 10
 N_BATCHES, BATCH, SECONDS = 4, 10, 180
@@ -32,7 +32,7 @@ _SMALLEST_CLASS = 4
 
 
 @dataclass(frozen=True)
-class Rows:
+class HeldOutRows:
     X: Array
     classes: Indices
     blocks: list[int] | None = None
@@ -71,7 +71,7 @@ def taught(name: str, teaching: Teaching, tuning: Tuning, data: Path) -> Array:
     return np.array(results)
 
 
-def _first_labels(rows: Rows, teaching: Teaching, trial: Trial) -> Person:
+def _first_labels(rows: HeldOutRows, teaching: Teaching, trial: Trial) -> Person:
     n_classes = rows.classes.max() + 1
     numbers = np.arange(n_classes)
     if teaching.strangers:
@@ -105,24 +105,24 @@ def _answer(person: Person, model: BeliefCSSC, teaching: Teaching, trial: Trial)
 
 
 @cache
-def _rows(name: str, data: Path) -> Rows:
+def _rows(name: str, data: Path) -> HeldOutRows:
     if name in _FOLDERS:
-        return Rows(*_FOLDERS[name].rows(data))
+        return HeldOutRows(*_FOLDERS[name].rows(data))
     if name in ("usps", "uspst", "wine", "digits"):
         X, classes = load(name, data)
-        return Rows(X, np.unique(classes, return_inverse=True)[1])
+        return HeldOutRows(X, np.unique(classes, return_inverse=True)[1])
     if name == "moons":
-        return Rows(*make_moons(4000, noise=0.05, random_state=SEED))
+        return HeldOutRows(*make_moons(4000, noise=0.05, random_state=SEED))
     if name == "bursts":  # Every twentieth photo of the animals has 25 near-copies.
         animals, rng = _rows("animals", data), np.random.default_rng(SEED)
         repeated = np.arange(len(animals.X))[::20].repeat(25)
         noise = 0.05 * animals.X.std() * rng.normal(size=animals.X[repeated].shape)
         X = np.vstack([animals.X, animals.X[repeated] + noise])
-        return Rows(X, np.concatenate([animals.classes, animals.classes[repeated]]))
+        return HeldOutRows(X, np.concatenate([animals.classes, animals.classes[repeated]]))
     return _everyday(name, data.parent / "everyday" / name.split()[0])
 
 
-def _everyday(name: str, folder: Path) -> Rows:
+def _everyday(name: str, folder: Path) -> HeldOutRows:
     """Without the items that have no class, several, or one too rare to teach and test."""
     motion = ["stip", "mosift", "flow"] if name in _WINDOWS else []
     items, X, space = extracted(folder, _WINDOWS.get(name, 0), ["dinov2", *motion])
@@ -137,7 +137,7 @@ def _everyday(name: str, folder: Path) -> Rows:
     recordings = np.array([item.file if item.span else "" for item in items])[kept]
     linked = np.flatnonzero((np.diff(kept) == 1) & (recordings[1:] == recordings[:-1]))
     classes = np.unique(classes[kept], return_inverse=True)[1]
-    return Rows(X[kept], classes, space.blocks, np.column_stack([linked, linked + 1]))
+    return HeldOutRows(X[kept], classes, space.blocks, np.column_stack([linked, linked + 1]))
 
 
 def _name_in(lines: list[list[str]], file: str, span: tuple[float, float] | None) -> str:

@@ -8,13 +8,13 @@ import av
 import cv2
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.catalog.spans import Span
+from cssc.support.arrays import Array, Indices
 
 RATE = 25
 
 
-class Part(NamedTuple):
+class JoinedPart(NamedTuple):
     """Where one clip lies."""
 
     recording: str
@@ -28,9 +28,9 @@ def hockey_clips(data: Path) -> list[list[Path]]:
 
 def write_joined(
     folder: Path, clips: Sequence[Sequence[Path]], n_recordings: int = 10
-) -> list[Part]:
+) -> list[JoinedPart]:
     """Each clip once, in random order, in runs of three to ten of one class."""
-    rng, parts = np.random.default_rng(0), list[Part]()
+    rng, parts = np.random.default_rng(0), list[JoinedPart]()
     left = [[own[n] for n in rng.permutation(len(own))] for own in clips]
     runs: list[list[tuple[Path, int]]] = []
     while len(left[label := len(runs) % 2]) >= 3:
@@ -41,7 +41,9 @@ def write_joined(
         position = 0
         for clip, label in (entry for number in numbers for entry in runs[number]):
             yield from (own := _frames(clip, (360, 288)))
-            parts.append(Part(name, Span(position / RATE, (position + len(own)) / RATE), label))
+            parts.append(
+                JoinedPart(name, Span(position / RATE, (position + len(own)) / RATE), label)
+            )
             position += len(own)
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ import cssc
 from benchmarks.everyday_cases import CLUTTER, dataset
 from benchmarks.measure import results_table, verdict
 from cssc.catalog.listing import list_folder
-from cssc.files import read_columns, write_csv
+from cssc.support.files import read_columns, write_csv
 from cssc.verdicts.predictions import Predictions
 
 N_TRIALS, N_PLANTED = 3, 30

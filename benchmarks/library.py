@@ -17,7 +17,6 @@ from benchmarks.measure import results_table, verdict
 from benchmarks.raw_files import write_dng
 from benchmarks.video_sets import N_TRIALS, extracted
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.names import tags_in
 from cssc.descriptors import PATCHES
 from cssc.media.images import read_image
@@ -25,6 +24,7 @@ from cssc.options import Options
 from cssc.research.experiments.person import Person
 from cssc.solvers.clusters import find_clusters
 from cssc.solvers.tags import Tagging
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
 SEED = 26
 """No default was chosen with it."""

@@ -16,8 +16,8 @@ from typing import Any
 import psutil
 
 from cssc.cli import SNAKEFILE
-from cssc.errors import UserError
 from cssc.research.tables import markdown_table
+from cssc.support.errors import UserError
 
 RELEASE = "01b5fdd"
 _MET, _MISSED = "\0met", "\0missed"

@@ -10,20 +10,20 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from benchmarks import everyday_cases as cases
 from benchmarks import fixed_scenes
-from benchmarks.fixed_scenes import SEED, Folder
+from benchmarks.fixed_scenes import SEED, SceneFolder
 from benchmarks.measure import results_table, verdict
-from cssc.arrays import Array, Indices
+from cssc.support.arrays import Array, Indices
 
 N_TRIALS, SHARE_WRONG = 3, 0.05
 _SMALLEST_CLASS = 7
 _STRENGTHS = (1, 10, 100)
 
 
-def folders(data: Path) -> dict[str, Folder]:
+def folders(data: Path) -> dict[str, SceneFolder]:
     found = {}
     for own in (cases.NINE_ANIMALS, cases.CALTECH, cases.GROCERIES):
         cases.extract(own.source, data)
-        found[own.name] = Folder(*own.rows(data))
+        found[own.name] = SceneFolder(*own.rows(data))
     return found | {name: fixed_scenes.load(name, data) for name in ("ranch", "tiles")}
 
 
@@ -51,10 +51,12 @@ def by_cleanlab(X: Array, labels: Indices) -> tuple[Array, Array]:
     return -get_label_quality_scores(labels, best), find_label_issues(labels, best, n_jobs=1)
 
 
-def scores(folder: Folder, is_plausible: bool) -> Array:
+def scores(folder: SceneFolder, is_plausible: bool) -> Array:
     """Ours and cleanlab's: the average precision of the ranking, and the F1 of the list."""
     truth = folder.truth(folder.commonest(smallest=_SMALLEST_CLASS))
-    kept = Folder(folder.X[truth >= 0], folder.names[truth >= 0], folder.blocks, folder.close_up)
+    kept = SceneFolder(
+        folder.X[truth >= 0], folder.names[truth >= 0], folder.blocks, folder.close_up
+    )
     truth, model, found = truth[truth >= 0], kept.model(), []
     for number in range(N_TRIALS):
         model.refit(labels := planted(kept.X, truth, number, is_plausible))

@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.data import clusters
 from benchmarks.measure import RELEASE, results_table, unpacked_release, verdict
-from cssc.errors import UserError
 from cssc.research.experiments.splits import Trial
+from cssc.support.errors import UserError
 
 PAGE = "belief.md"
 ROOT = Path(__file__).resolve().parent.parent

@@ -8,7 +8,7 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 _IDENTITY = (1, 1, 0, 1, 0, 1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 1, 1, 1)
 

@@ -18,6 +18,7 @@ import psutil
 from benchmarks.data import write_many_photos
 from benchmarks.everyday_cases import dataset
 from benchmarks.measure import command, results_table, verdict
+from cssc.support.sheets import LOG_FILE
 
 N_PHOTOS, N_ANSWERS, N_PAGES = 10_000, 3000, 40
 SECONDS_A_PAGE = 2
@@ -76,8 +77,7 @@ def names_beside_labels(scratch: Path, classes: dict[str, str], extraction: floa
     """Both runs start from the review's cache, and its time is added to each."""
     run = "cssc", "classify", "photos", "--out", "out"
     labelled = extraction + command(scratch, *run).seconds
-    for name in ("labels.csv", "pairs.csv"):
-        (scratch / "photos" / name).unlink()
+    (scratch / "photos" / LOG_FILE).unlink()
     named = extraction + command(scratch, *run, "--names", ",".join(set(classes.values()))).seconds
     measured = f"{named:.0f} s, against {labelled:.0f} s: {named / labelled:.2f}x"
     return [

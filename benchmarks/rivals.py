@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, softmax
 from sklearn.preprocessing import normalize
 
-from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 
 def distance(X: Array, labels: Indices, mean_share: float) -> tuple[Indices, Array]:

@@ -23,7 +23,7 @@ from benchmarks.measure import (
     verdict,
 )
 from benchmarks.review import Client
-from cssc.files import write_csv
+from cssc.support.files import write_csv
 
 N_PHOTOS, N_CLASSES = 31_000, 10
 FEW_ROWS, MANY_ROWS, N_ANSWERS = 300, 30_000, 7

@@ -8,15 +8,15 @@ from joblib import Parallel, delayed
 
 from benchmarks import everyday_cases as cases
 from benchmarks import fixed_scenes
-from benchmarks.fixed_scenes import SEED, Folder, taught
+from benchmarks.fixed_scenes import SEED, SceneFolder, taught
 from benchmarks.measure import results_table, verdict
 from cssc import BeliefCSSC
-from cssc.arrays import Array, Mask
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.person import GROUP_SIZE, Person
 from cssc.research.experiments.questions import chosen_scores, random_scores
 from cssc.research.experiments.splits import Trial
 from cssc.solvers.recall import Checks, n_likely
+from cssc.support.arrays import Array, Mask
 
 N_TRIALS, N_PROOFS = 10, 400
 SOUGHT = {("ranch", "wild pig"): 0.03, ("ranch", "puma"): 0.06}
@@ -25,7 +25,7 @@ MODELS = ("good", "useless", "blind to a fifth")
 _N_ITEMS, _N_MEMBERS, _RECALL = 2000, 100, 0.9
 
 
-def share_seen(folder: Folder, kind: str) -> Array:
+def share_seen(folder: SceneFolder, kind: str) -> Array:
     """In each trial from two examples, when 90% of the kind is found."""
     model, truth, shares = folder.model(), folder.truth([kind]), []
     needed = math.ceil(0.9 * np.sum(truth == 0))
@@ -39,7 +39,7 @@ def share_seen(folder: Folder, kind: str) -> Array:
     return np.array(shares)
 
 
-def tiles_to_meet_all(folder: Folder) -> Array:
+def tiles_to_meet_all(folder: SceneFolder) -> Array:
     """In each trial, from three labels for each class of twenty or more."""
     model, truth, counts = folder.model(), folder.truth(folder.commonest(smallest=20)), []
     for _ in taught(model, truth, 3, N_TRIALS):

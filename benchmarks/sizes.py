@@ -6,10 +6,10 @@ import numpy as np
 
 from benchmarks.data import fashion_features
 from cssc import BeliefCSSC
-from cssc.arrays import Array, Indices
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Trial
 from cssc.research.tables import markdown_table
+from cssc.support.arrays import Array, Indices
 
 PAGE = "belief.md"
 SIZES = (2000, 5000, 10_000, 10_001, 20_000, 70_000)

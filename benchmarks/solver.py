@@ -11,8 +11,8 @@ from sklearn.semi_supervised import LabelSpreading
 from benchmarks.data import clusters, fashion_features
 from benchmarks.measure import Measured, isolated, results_table, timed, verdict
 from cssc import CSSC, BeliefCSSC
-from cssc.arrays import Array, Indices
 from cssc.research.experiments.splits import Split, Trial
+from cssc.support.arrays import Array, Indices
 
 N_SPLITS = 3
 FASHION_SIGMA = 3.0

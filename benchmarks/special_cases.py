@@ -12,10 +12,10 @@ import numpy as np
 from scipy.stats import sem
 
 from benchmarks.held_out import Teaching, taught
-from cssc.arrays import Array
 from cssc.constraints import ContradictionWarning
 from cssc.research.tables import markdown_table
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array
 
 PAGE = "belief.md"
 ACCURACY, DOUBT, BLAME = MEASURES = ("accuracy", "expected error", "pairs blamed")
@@ -24,7 +24,7 @@ Settings = list[tuple[str, Teaching]]
 
 
 @dataclass(frozen=True)
-class Case:
+class SpecialCase:
     title: str
     without: dict[str, Any]
     """The tuned values that take it out."""
@@ -43,75 +43,77 @@ PAIRS = _on(SETS, Teaching(then="pairs"))
 QUESTIONS = _on(SETS, replace(STRANGERS, then="questions"))
 LINKS = _on(("room", "ranch", "surveillance windows"), replace(OPEN, labels="runs", blocks=True))
 CASES = [
-    Case(
+    SpecialCase(
         "One label a class: weaker regressions",
         {"lone_label_regressions": 1},
         _on(SETS, Teaching(1)),
         DOUBT,
     ),
-    Case(
+    SpecialCase(
         "One label a class: questions lower the trust",
         {"lone_label_fade": 1},
         _on(SETS, Teaching(1, then="questions")),
         DOUBT,
     ),
-    Case(
+    SpecialCase(
         "Many small classes: the likeness counts",
         {"small_class_likeness": 0},
         _on(("groceries", "caltech-100"), Teaching()),
     ),
-    Case(
+    SpecialCase(
         "Class sizes from the labels",
         {"size_concentrations": (1e4,)},
         _on((*SETS, "usps"), Teaching(5, "random")),
     ),
-    Case("The far diffusion", {"far_share": 0}, _on((*SETS, "uspst", "moons"), Teaching(1))),
-    Case("A near island is reached", {"island_gap": 0}, _on(("bursts",), Teaching())),
-    Case(
+    SpecialCase("The far diffusion", {"far_share": 0}, _on((*SETS, "uspst", "moons"), Teaching(1))),
+    SpecialCase("A near island is reached", {"island_gap": 0}, _on(("bursts",), Teaching())),
+    SpecialCase(
         "A tiny folder has a narrower walk",
         {"walk_rows_a_neighbor": 1},
         _on(("forest",), OPEN, STRANGERS),
     ),
-    Case("Later trust is cut", {"optimism": 1}, PAIRS, DOUBT),
-    Case("Random pairs revise the trust", {"revision_pairs": 1e9}, PAIRS, DOUBT),
-    Case("A must-linked group gets one class", {"clean_error_rate": 0}, PAIRS),
-    Case(
+    SpecialCase("Later trust is cut", {"optimism": 1}, PAIRS, DOUBT),
+    SpecialCase("Random pairs revise the trust", {"revision_pairs": 1e9}, PAIRS, DOUBT),
+    SpecialCase("A must-linked group gets one class", {"clean_error_rate": 0}, PAIRS),
+    SpecialCase(
         "Pairs of strangers are no check",
         {"member": 2},
         _on(SETS, replace(STRANGERS, then="pairs")),
         BLAME,
     ),
-    Case("An answer about an example is firm", {"careless_error_rate": 1e-9}, QUESTIONS),
-    Case("A chosen answer is no check", {"settled": 0}, QUESTIONS),
-    Case("The likeness learns from pairs", {"learns_from_pairs": False}, QUESTIONS),
-    Case("Questions prefer doubtful neighbours", {"doubtful_neighbours": 0}, QUESTIONS),
-    Case(
+    SpecialCase("An answer about an example is firm", {"careless_error_rate": 1e-9}, QUESTIONS),
+    SpecialCase("A chosen answer is no check", {"settled": 0}, QUESTIONS),
+    SpecialCase("The likeness learns from pairs", {"learns_from_pairs": False}, QUESTIONS),
+    SpecialCase("Questions prefer doubtful neighbours", {"doubtful_neighbours": 0}, QUESTIONS),
+    SpecialCase(
         "Labels from groups limit the threshold",
         {"grouped_labels": 1e9},
         _on((*SETS, "groceries"), replace(OPEN, per_class=0, then="groups")),
     ),
-    Case(
+    SpecialCase(
         "Under three examples: the likeness is lifted",
         {"few_examples_lift": 0},
         _on(SETS, replace(OPEN, per_class=1), replace(STRANGERS, per_class=1)),
     ),
-    Case("A label's own likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)),
-    Case(
+    SpecialCase(
+        "A label's own likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)
+    ),
+    SpecialCase(
         "Instability raises the doubt",
         {"instability": 0},
         _on((*SETS, "surveillance"), Teaching()),
         DOUBT,
     ),
-    Case(
+    SpecialCase(
         "Chosen pairs weigh less for descriptors",
         {"block_chosen_pair": 1},
         _on(("room", "surveillance"), Teaching(then="questions", blocks=True)),
     ),
-    Case("Links: a run is one label", {"run_alike": 2}, LINKS),
-    Case("Links: twins hear only the labels", {"twins": 1e-9}, LINKS, DOUBT),
-    Case("Links: weak at a cut", {"link_cut_quantile": 0}, LINKS),
-    Case("Links: they add little confidence", {"link_gains": (1, 1)}, LINKS, DOUBT),
-    Case("Links: spans teach what follows what", {"link_prior_counts": 1e6}, LINKS),
+    SpecialCase("Links: a run is one label", {"run_alike": 2}, LINKS),
+    SpecialCase("Links: twins hear only the labels", {"twins": 1e-9}, LINKS, DOUBT),
+    SpecialCase("Links: weak at a cut", {"link_cut_quantile": 0}, LINKS),
+    SpecialCase("Links: they add little confidence", {"link_gains": (1, 1)}, LINKS, DOUBT),
+    SpecialCase("Links: spans teach what follows what", {"link_prior_counts": 1e6}, LINKS),
 ]
 
 
@@ -120,7 +122,7 @@ def _by_default(name: str, teaching: Teaching, data: Path) -> Array:
     return taught(name, teaching, Tuning(), data)
 
 
-def earnings(case: Case, data: Path) -> list[str]:
+def earnings(case: SpecialCase, data: Path) -> list[str]:
     """In points, with standard errors over the trials."""
     tuning = replace(Tuning(), **case.without)
     differences = [_by_default(*own, data) - taught(*own, tuning, data) for own in case.settings]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.descriptors import RECOMMENDED
 from cssc.drivers.config import Config
@@ -13,6 +12,7 @@ from cssc.drivers.folder import make_features, usable_cores
 from cssc.drivers.project import Project
 from cssc.features.matrix import Features
 from cssc.features.space import FeatureSpace
+from cssc.support.arrays import Array
 
 N_TRIALS = 20
 

@@ -11,24 +11,24 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks import fixed_scenes
-from benchmarks.joined import Part, hockey_clips, write_joined
+from benchmarks.joined import JoinedPart, hockey_clips, write_joined
 from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import N_TRIALS, extracted
 from cssc import BeliefCSSC
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
 from cssc.features.space import FeatureSpace
 from cssc.options import Options
 from cssc.research.experiments.splits import Trial
 from cssc.run.classifier import links_in
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
 SEED = 25
 """No default was chosen with it."""
 
 
 @dataclass(frozen=True)
-class Case:
+class RecordedCase:
     items: Catalog
     X: Array
     space: FeatureSpace
@@ -62,31 +62,35 @@ class Recordings:
         self._files = np.array(self.features[0].columns["file"])
         self._starts, self._ends = np.array([item.span for item in self.features[0]]).T
 
-    def held_out(self, parts: Sequence[Part], teachers: Iterable[Sequence[str]]) -> Case:
+    def held_out(
+        self, parts: Sequence[JoinedPart], teachers: Iterable[Sequence[str]]
+    ) -> RecordedCase:
         """All the spans of some recordings teach, and the other recordings are scored."""
         trials = [
             (self._labels([p for p in parts if p.recording in own]), ~np.isin(self._files, own))
             for own in teachers
         ]
-        return Case(*self.features, self._truth(parts), trials)
+        return RecordedCase(*self.features, self._truth(parts), trials)
 
-    def sampled(self, parts: Sequence[Part], per_class: int) -> Case:
+    def sampled(self, parts: Sequence[JoinedPart], per_class: int) -> RecordedCase:
         classes = np.array([part.label for part in parts])
         drawn = (Trial(classes, SEED, n).labelled_per_class(per_class) for n in range(N_TRIALS))
         labels = [self._labels([parts[number] for number in own]) for own in drawn]
-        return Case(*self.features, self._truth(parts), [(y, y == UNLABELLED) for y in labels])
+        return RecordedCase(
+            *self.features, self._truth(parts), [(y, y == UNLABELLED) for y in labels]
+        )
 
-    def _overlap(self, part: Part) -> Array:
+    def _overlap(self, part: JoinedPart) -> Array:
         shared = np.minimum(self._ends, part.span.end) - np.maximum(self._starts, part.span.start)
         return np.asarray(shared.clip(0) * (self._files == part.recording))
 
-    def _truth(self, parts: Sequence[Part]) -> Array:
+    def _truth(self, parts: Sequence[JoinedPart]) -> Array:
         classes = np.array([part.label for part in parts])
         return np.asarray(
             np.array(list(map(self._overlap, parts))).T @ np.eye(classes.max() + 2)[classes]
         )
 
-    def _labels(self, parts: Sequence[Part]) -> Indices:
+    def _labels(self, parts: Sequence[JoinedPart]) -> Indices:
         labels = np.full(len(self._files), UNLABELLED)
         for part in parts:
             inside = (shared := self._overlap(part)) > (self._ends - self._starts) / 2
@@ -94,12 +98,12 @@ class Recordings:
         return labels
 
 
-def room_cases(data: Path) -> dict[str, Case]:
+def room_cases(data: Path) -> dict[str, RecordedCase]:
     room = Recordings(folder := data.parent / "everyday" / "room", 1)
     with folder.with_suffix(".csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))[1:]
     acts, files = (sorted({row[column] for row in rows}) for column in (-1, 0))
-    parts = [Part(path, Span.typed(*times), acts.index(act)) for path, *times, act in rows]
+    parts = [JoinedPart(path, Span.typed(*times), acts.index(act)) for path, *times, act in rows]
     rng = np.random.default_rng(SEED)
     drawn = [rng.permutation(files)[:4].tolist() for _ in range(N_TRIALS)]
     return {
@@ -112,7 +116,7 @@ def room_cases(data: Path) -> dict[str, Case]:
     }
 
 
-def joined_cases(data: Path) -> dict[str, Case]:
+def joined_cases(data: Path) -> dict[str, RecordedCase]:
     with tempfile.TemporaryDirectory() as scratch:
         clips = write_joined(folder := Path(scratch, "joined"), hockey_clips(data))
         joined = Recordings(folder, 2)
@@ -124,7 +128,7 @@ def joined_cases(data: Path) -> dict[str, Case]:
     }
 
 
-def camera_case(name: str, data: Path, smallest: int, per_class: int) -> Case:
+def camera_case(name: str, data: Path, smallest: int, per_class: int) -> RecordedCase:
     """The classes of at least `smallest` frames are named, and the others are strangers."""
     folder = fixed_scenes.load(name, data)
     truth = folder.truth(named := folder.commonest(smallest=smallest))
@@ -135,7 +139,7 @@ def camera_case(name: str, data: Path, smallest: int, per_class: int) -> Case:
         labels[drawn] = truth[drawn]
         trials.append((labels, labels == UNLABELLED))
     features = extracted(data.parent / "everyday" / name)
-    return Case(*features, np.eye(len(named) + 1)[truth], trials)
+    return RecordedCase(*features, np.eye(len(named) + 1)[truth], trials)
 
 
 def run(data: Path) -> str:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 if TYPE_CHECKING:
     from cssc.drivers.folder import classify

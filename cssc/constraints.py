@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # It loads its parts on first use, and a run with nothing to do uses none.
 from numpy.typing import ArrayLike
 
-from cssc.arrays import UNLABELLED, Indices, Mask, Sparse
+from cssc.support.arrays import UNLABELLED, Indices, Mask, Sparse
 
 _MAX_NAMED = 3
 _MAX_CHAIN = 8

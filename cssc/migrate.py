@@ -18,8 +18,8 @@ import yaml
 from cssc.catalog.digests import read_digests
 from cssc.catalog.names import tags_in
 from cssc.catalog.table import CLIP, Catalog, Item
-from cssc.endings import is_raw
-from cssc.files import (
+from cssc.support.endings import is_raw
+from cssc.support.files import (
     OWN_FOLDER,
     file_digest,
     json_bytes,
@@ -28,10 +28,10 @@ from cssc.files import (
     write_bytes,
     write_json,
 )
-from cssc.formulas import unescaped
-from cssc.packs import PackFolder
-from cssc.progress import log, track
-from cssc.sheets import LOG_FILE
+from cssc.support.formulas import unescaped
+from cssc.support.packs import PackFolder
+from cssc.support.progress import log, track
+from cssc.support.sheets import LOG_FILE
 
 _OF_THE_PAGE = "review.json", "proofs.json", "thresholds.json", "measurements.json"
 _QUESTIONS = "pair", "group", "overview", "find", "prove", "skip", "skip group", "look", "keep"
@@ -238,7 +238,11 @@ def _question(number: int, names: _OldNames, time: datetime) -> Iterator[OldStep
                 no[name].append(ends[first])
             replaced.append(typed)
     asked = step.get("proposed", step.get("previous", "")) if kind != "pair" else ""
-    facts = {"name": asked and names.now(asked, number), "unticked": unticked, "replaces": replaced}
+    facts = {
+        "name": asked and names.now(asked, number),
+        "unticked": unticked,
+        "replaces": (*replaced,),
+    }
     aside = {"skip": paths[:1], "skip group": paths}.get(kind, [])
     yield OldStep(kind, time, paths, facts | {"aside": aside}, no=no)
 
@@ -288,7 +292,7 @@ def _proof(old: dict[str, Any], name: str, seed: tuple[int, int], place: int) ->
 
 
 def _unfinished_step(file: Path, present: Present) -> list[OldStep]:
-    """Half of a group's answer may be in the tables, which are not ours to edit. So it is completed."""
+    """Half of a group's answer may be in the tables. They are only read, so it is completed."""
     rows = [edit[4] for edit in read_json(file, default=[])]
     if not (pairs := [(row["a"], row["b"]) for row in rows if "relation" in row]):
         return []
@@ -301,7 +305,7 @@ def _unfinished_step(file: Path, present: Present) -> list[OldStep]:
         no[labels[example]].append(path)
     paths = [path for said in (yes, no) for listed in said.values() for path in listed]
     time = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-    return [OldStep("group", time, paths, {"replaces": pairs}, yes, no)]
+    return [OldStep("group", time, paths, {"replaces": (*pairs,)}, yes, no)]
 
 
 def edition(plain: dict[str, Any], results: Path) -> dict[str, Any]:

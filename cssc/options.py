@@ -17,7 +17,7 @@ from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
 from cssc.catalog.windows import MIN_WINDOW, is_window_setting
 from cssc.descriptors import CHOICES, RECOMMENDED, find_descriptor
-from cssc.errors import UserError, unknown
+from cssc.support.errors import UserError, unknown
 
 MAX_NAMES = 250
 _NOTHING = (None, "", "~", "null")

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from cssc import migrate
-from cssc.delivery import deliver, withdraw_others
-from cssc.files import signature, write_json
+from cssc.support.delivery import deliver, withdraw_others
+from cssc.support.files import signature, write_json
 
 
 def contents(folder):

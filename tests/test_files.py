@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cssc.errors import UserError
-from cssc.files import csv_text, read_columns, rewrite, write_csv, write_json
-from cssc.formulas import escaped, unescaped
-from cssc.lock import locked
-from cssc.partials import partial_beside, sweep
+from cssc.support.errors import UserError
+from cssc.support.files import csv_text, read_columns, rewrite, write_csv, write_json
+from cssc.support.formulas import escaped, unescaped
+from cssc.support.lock import locked
+from cssc.support.partials import partial_beside, sweep
 
 TEXTS = st.text("=+-@';\t\n\", a1.", max_size=6)
 
@@ -37,8 +37,8 @@ def test_cells_are_read_back_as_they_were(tmp_path_factory, rows):
 
 
 def test_only_the_partial_files_of_dead_runs_are_swept(tmp_path):
-    code = """import os, sys, pathlib, cssc.files
-with cssc.files.atomic(pathlib.Path(sys.argv[1])) as partial:
+    code = """import os, sys, pathlib, cssc.support.files
+with cssc.support.files.atomic(pathlib.Path(sys.argv[1])) as partial:
     partial.write_text("half")
     os._exit(9)"""
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.csv"])

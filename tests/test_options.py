@@ -5,8 +5,8 @@ from typer.main import get_command
 
 from cssc.cli.main import app
 from cssc.drivers.config import DatasetConfig
-from cssc.errors import UserError
 from cssc.options import Options
+from cssc.support.errors import UserError
 
 SHARED = (
     "--out --cores --labels --pairs --features --model --closed --window --sort --folder-labels"

@@ -1,5 +1,7 @@
 import ast
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -9,14 +11,15 @@ import cssc
 
 ROOT = Path(cssc.__file__).parent
 LAYERS = [
-    {"arrays", "endings", "errors", "formulas", "memory", "partials", "progress"},
-    {"boxes", "files"},
-    {"delivery", "lock", "packs", "scenes", "sheets", "workers"},
-    {"constraints", "graph", "media", "descriptors", "encoders"},
+    {"support"},
+    {"constraints", "scenes"},
+    {"graph", "media", "descriptors", "encoders"},
     {"solvers"},
     {"baselines", "catalog"},
-    {"answers", "migrate", "options"},
-    {"features"},
+    {"migrate", "options"},
+    {"features", "tables", "verdicts"},
+    {"answers", "corrections"},
+    {"measures"},
     {"outputs"},
     {"run"},
     {"research"},
@@ -24,7 +27,7 @@ LAYERS = [
     {"review"},
     {"cli"},
 ]
-ON_ARRAYS_ALONE = {"arrays", "boxes", "constraints", "graph", "scenes", "solvers", "baselines"}
+ON_ARRAYS_ALONE = {"constraints", "graph", "scenes", "solvers", "baselines"}
 
 
 def parts_imported_by(code):
@@ -39,9 +42,12 @@ def parts_imported_by(code):
     return {name.split(".")[1] for name in names if name.startswith("cssc.")} - {"__version__"}
 
 
+def files_of(part):
+    return [*ROOT.glob(f"{part}.py"), *ROOT.glob(f"{part}/**/*.py")]
+
+
 def imported_parts(part):
-    files = [*ROOT.glob(f"{part}.py"), *ROOT.glob(f"{part}/**/*.py")]
-    return set().union(*(parts_imported_by(file.read_bytes()) for file in files))
+    return set().union(*(parts_imported_by(file.read_bytes()) for file in files_of(part)))
 
 
 def test_every_part_has_a_layer_and_every_spelling_of_an_import_counts():
@@ -54,7 +60,26 @@ def test_every_part_has_a_layer_and_every_spelling_of_an_import_counts():
 def test_imports_point_one_way(level):
     for part in LAYERS[level]:
         assert imported_parts(part) <= {part}.union(*LAYERS[:level])
-        assert part not in ON_ARRAYS_ALONE or imported_parts(part) <= ON_ARRAYS_ALONE
+        if part in ON_ARRAYS_ALONE:
+            assert imported_parts(part) <= {"support", *ON_ARRAYS_ALONE}
+            code = "".join(file.read_text("utf-8") for file in files_of(part))
+            assert {*re.findall(r"cssc\.support\.(\w+)", code)} <= {"arrays", "boxes"}
+
+
+def test_listing_and_planning_do_not_load_the_answers():
+    code = "import sys, cssc.catalog.listing, cssc.run.plan, cssc.run.extract; print(*sys.modules)"
+    parts = {
+        name.split(".")[1] for name in run(sys.executable, "-c", code).split() if "cssc." in name
+    }
+    assert parts.isdisjoint({"answers", "measures", "corrections", "review"})
+
+
+def test_no_class_name_is_used_twice():
+    files = [*ROOT.rglob("*.py"), *ROOT.parent.glob("benchmarks/*.py")]
+    names = [
+        name for f in files for name in re.findall(r"(?m)^class _?(\w+)", f.read_text("utf-8"))
+    ]
+    assert not [name for name, count in Counter(names).items() if count > 1]
 
 
 def test_the_estimators_load_no_heavy_library():

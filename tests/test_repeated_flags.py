@@ -3,7 +3,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from cssc.cli.main import app
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 
 def error_of(*arguments):

@@ -13,12 +13,11 @@ from cssc.answers.known import Background, Known
 from cssc.answers.locating import Locator
 from cssc.answers.log import Log
 from cssc.answers.pairs import KnownPairs
-from cssc.answers.steps import ItemAsSeen, Kind, PairSaid, Step
-from cssc.catalog.contents import Seen
+from cssc.answers.steps import ItemAsSeen, Kind, PairSaid, Step, TableSaid
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.labels import NOTHING_SAID, Label, label_of_clip
-from cssc.errors import UserError, one_line
-from cssc.memory import without_collecting
+from cssc.support.errors import UserError, one_line
+from cssc.support.memory import without_collecting
 from cssc.tables.overruled import as_class, conflict
 from cssc.tables.reading import UserTables
 
@@ -26,7 +25,7 @@ PathsByName: TypeAlias = Mapping[str, Sequence[str]]
 
 
 class AnswerBook:
-    """A step is saved by appending it, and counts by being read back, as any other writer's does."""
+    """A step is saved by appending it, and counts once it is read back, as anyone else's does."""
 
     def __init__(self, tables: UserTables, background: Background) -> None:
         self.tables, self._background = tables, background
@@ -122,9 +121,9 @@ class AnswerBook:
         numbers = {path: number for number, path in enumerate(dict.fromkeys(shown))}
         n_shown, companions_of = len(numbers), self.locator.companions_of
 
-        def numbered(paths: Iterable[str]) -> list[int]:
+        def numbered(paths: Iterable[str]) -> tuple[int, ...]:
             together = (file for path in paths for file in (path, *companions_of(path)))
-            return [numbers.setdefault(path, len(numbers)) for path in together]
+            return tuple(numbers.setdefault(path, len(numbers)) for path in together)
 
         said = [{name: numbered(paths) for name, paths in by.items() if paths} for by in (yes, no)]
         items = list(map(self.locator.as_seen, numbers))
@@ -135,8 +134,8 @@ class AnswerBook:
             yes=said[0],
             no=said[1],
             are_tags=self.tables.has_tags and bool(stated),
-            unticked=[numbers[path] for path in unticked],
-            aside=[numbers[path] for path in aside],
+            unticked=tuple(map(numbers.__getitem__, unticked)),
+            aside=tuple(map(numbers.__getitem__, aside)),
             **more,
         )
 
@@ -159,11 +158,12 @@ class AnswerBook:
         summary = f"“{old}” {'merged into' if is_merge else 'renamed to'} “{new}”"
         items = [self.locator.as_seen(path, reads=False) for path in paths]
         step = self._new_step("merge" if is_merge else "rename", summary, items, range(len(items)))
-        for item, name in self.tables.labels_set_aside():
-            if self._present_name(name) == old:
-                step.tables.append((len(step.items), "", (old, (), "some", False)))
-                step.items.append(item)
-        return self.save([replace(step, name=old, new_name=new)])
+        away = [
+            item for item, name in self.tables.labels_set_aside() if self._present_name(name) == old
+        ]
+        named: TableSaid = old, (), "some", False
+        step.tables += tuple((number, "", named) for number, _ in enumerate(away, len(items)))
+        return self.save([replace(step, items=(*items, *away), name=old, new_name=new)])
 
     def _present_name(self, name: str) -> str:
         for step in self.journal.of_measures:
@@ -199,8 +199,8 @@ class AnswerBook:
             kind,
             self.tables.places.reviewer,
             summary,
-            items,
-            tables=tables,
+            tuple(items),
+            tables=tuple(tables),
             is_naming=self.journal.is_naming and kind != "named",
         )
 
@@ -257,6 +257,7 @@ class AnswerBook:
                 self.known.advance(step)
                 self._pairs.advance(step)
                 self.journal.advance(step)
+            self.known.settle()
         self._n_changes += bool(steps)
 
 

@@ -36,32 +36,25 @@ class Known:
         """Under the names that the classes have by now."""
         self._table_names: Collection[str] | None = tables.class_counts
         self._told: dict[int, _Told] = {}
-        self._labels, self._counts = dict(tables.labels), Counter(tables.class_counts)
+        self.labels, self.class_counts = dict(tables.labels), Counter(tables.class_counts)
         self._outdated: set[int] = set()
         self._spellings = {as_it_looks(name): name for name in tables.class_counts}
         self._overridden: dict[int, Remark] = {}
         self._lost: dict[str, Remark] = {}
 
-    @property
-    def labels(self) -> dict[int, Label]:
-        """By row."""
+    def settle(self) -> None:
+        """After any number of steps, bring the labels and their counts up to date."""
+        counts = self.class_counts
         for row in sorted(self._outdated):
-            if before := self._labels.pop(row, None):
-                self._counts.subtract(before.tags)
+            if before := self.labels.pop(row, None):
+                counts.subtract(before.tags)
             if label := self._label(row):
-                self._labels[row] = label
-                self._counts.update(label.tags)
-        self._outdated.clear()
-        return self._labels
-
-    @property
-    def class_counts(self) -> Counter[str]:
-        self.labels  # noqa: B018
-        return +self._counts
+                self.labels[row] = label
+                counts.update(label.tags)
+        self.class_counts, self._outdated = +counts, set()
 
     @property
     def remarks(self) -> list[Remark]:
-        self.labels  # noqa: B018
         return [*self._overridden.values(), *self._lost.values()]
 
     def spelling(self, name: str) -> str:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from cssc.answers.steps import Step, parsed
-from cssc.errors import UserError
-from cssc.lock import editing
-from cssc.memory import without_collecting
+from cssc.support.errors import UserError
+from cssc.support.lock import editing
+from cssc.support.memory import without_collecting
 
 FORMAT = 1
 _HEADER = json.dumps({"format": FORMAT}).encode() + b"\n"

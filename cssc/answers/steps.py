@@ -1,4 +1,4 @@
-"""A step: one thing that a person did, as one line of the log. docs/development.md has the format."""
+"""A step: one thing that a person did, as one line of the log."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -57,7 +57,7 @@ class ProofPage:
 
 @dataclass(slots=True)
 class Step:
-    """All numbers are places in `items`."""
+    """All numbers are places in `items`. Tuples keep a long log cheap for the garbage collector."""
 
     id: str
     time: AwareDatetime
@@ -65,18 +65,18 @@ class Step:
     by: str = ""
     """Stands for the results folder, whose review alone can undo it."""
     summary: str = ""
-    items: list[ItemAsSeen] = field(default_factory=list)
+    items: tuple[ItemAsSeen, ...] = ()
     n_companions: int = 0
     """So many of the last items were not shown, and only share the statements of others."""
-    yes: dict[str, list[int]] = field(default_factory=dict)
-    no: dict[str, list[int]] = field(default_factory=dict)
+    yes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    no: dict[str, tuple[int, ...]] = field(default_factory=dict)
     are_tags: bool = False
-    tables: list[tuple[int, str, TableSaid]] = field(default_factory=list)
+    tables: tuple[tuple[int, str, TableSaid], ...] = ()
     """What the subfolders and tables then said of an item or, where one is given, of that span."""
     pair: PairSaid | None = None
-    unticked: list[int] = field(default_factory=list)
+    unticked: tuple[int, ...] = ()
     """In a check, these were found wrong."""
-    aside: list[int] = field(default_factory=list)
+    aside: tuple[int, ...] = ()
     """Not to be asked about again."""
     name: str = ""
     """The class that it is about, or that the page proposed."""
@@ -90,7 +90,7 @@ class Step:
     seed: tuple[int, ...] = ()
     page: ProofPage | None = None
     """The next one of a proof."""
-    replaces: list[tuple[str, str]] = field(default_factory=list)
+    replaces: tuple[tuple[str, str], ...] = ()
     """The paths of the rows of pairs.csv that stood for its statements."""
     is_naming: bool = False
     """Whether a closed set's classes were still being named."""
@@ -103,7 +103,7 @@ class Step:
         return self.time.astimezone().date()
 
     @property
-    def shown(self) -> list[ItemAsSeen]:
+    def shown(self) -> tuple[ItemAsSeen, ...]:
         return self.items[: len(self.items) - self.n_companions]
 
     def as_line(self) -> bytes:

@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.metrics import euclidean_distances
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import rbf_graph, typical_distance
+from cssc.support.arrays import Array, Matrix, Sparse
 
 DENSE_LIMIT = 10_000
 

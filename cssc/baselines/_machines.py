@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from sklearn.svm import SVC
 
-from cssc.arrays import Array, Indices
+from cssc.support.arrays import Array, Indices
 
 Machine: TypeAlias = Callable[[Array, Array, Array, float], Array]
 """(kernel among the examples, kernel from all rows to them, ±1 targets, λ) -> scores."""

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Mask
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Indices, Mask
 
 N_FOLDS = 4
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines._graph import knn_graph, require_small
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise
 from cssc.solvers.base import Transducer
 from cssc.solvers.signed_graph import initial_constraints
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix, Sparse
 
 
 class E2CP(Transducer):

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from cssc.arrays import UNLABELLED, Array, Matrix
 from cssc.baselines._graph import knn_graph
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import reciprocal
 from cssc.solvers.base import Transducer
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import UNLABELLED, Array, Matrix
 
 _LEAK = 1e-12
 """Keeps the system regular where a component has no label; its rows then come out as zero."""

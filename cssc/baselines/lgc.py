@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines._graph import knn_graph
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise
 from cssc.solvers.base import Transducer
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix, Sparse
 
 
 class LGC(Transducer):

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.baselines.lgc import spread_labels
 from cssc.graph.neighbours import nearest
 from cssc.solvers.base import Transducer
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix, Sparse
 
 RIDGE = 1e-3
 """Relative to the trace: it makes the weights unique where neighbours outnumber features."""

@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from cssc.arrays import Array, Matrix
 from cssc.graph.scaling import Scaling
 from cssc.solvers.base import Transducer
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix
 
 
 class Logistic(Transducer):

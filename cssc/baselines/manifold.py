@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cssc.arrays import Array, Matrix
 from cssc.baselines._graph import knn_graph, rbf_kernel
 from cssc.baselines._machines import Machine, least_squares, signed_targets, support_vectors
 from cssc.graph.weights import laplacian
 from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix
 
 
 class _ManifoldMachine(Transducer):

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from cssc.arrays import Array, Mask, Matrix
 from cssc.baselines._graph import knn_graph, rbf_kernel
 from cssc.baselines._machines import Machine, least_squares, signed_targets, support_vectors
 from cssc.baselines._validation import held_out_pairs, validation_score
@@ -15,6 +14,7 @@ from cssc.constraints import pair_matrix
 from cssc.graph.weights import laplacian
 from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Mask, Matrix
 
 _JITTER = 1e-8
 

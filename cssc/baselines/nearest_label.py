@@ -1,9 +1,9 @@
 """The class of the nearest labelled row. On thumbnails, it measures plain scene matching."""
 
-from cssc.arrays import Array, Matrix
 from cssc.graph.neighbours import nearest
 from cssc.solvers.base import Transducer
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix
 
 
 class NearestLabel(Transducer):

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Matrix
 from cssc.graph.diffusion import diffuse
 from cssc.graph.neighbours import nearest
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import adaptive_weights, normalise
 from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix
 
 _MIN_STEPS, _MAX_STEPS = 50, 1000
 

@@ -8,12 +8,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import linear_kernel
 from sklearn.preprocessing import KernelCenterer
 
-from cssc.arrays import UNLABELLED, Array, Mask, Matrix
 from cssc.baselines._batch_svm import BatchSVM
 from cssc.baselines._graph import rbf_kernel, require_small
 from cssc.baselines._machines import signed_targets, support_vectors
 from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import UNLABELLED, Array, Mask, Matrix
 
 RISK_AVERSION = 3
 BALANCE = 0.05

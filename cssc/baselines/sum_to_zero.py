@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array, Indices, Mask, Matrix, Sparse
 from cssc.baselines._graph import rbf_kernel
 from cssc.baselines._validation import held_out_pairs, validation_score
 from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Indices, Mask, Matrix, Sparse
 
 _GAP, _MAX_STEPS = 1e-4, 3000
 _MAX_SLACK, _RELAXATION = 15, 1.6

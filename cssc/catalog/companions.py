@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import CLIP, COMPANION, PHOTO, Catalog, Item
 from cssc.catalog.windows import LONGEST_WHOLE
-from cssc.endings import ending_of, is_raw
+from cssc.support.endings import ending_of, is_raw
 
 if TYPE_CHECKING:
     from cssc.media.capture import Capture

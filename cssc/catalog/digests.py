@@ -11,9 +11,9 @@ from pathlib import Path
 
 from cssc.catalog.listing import require_present
 from cssc.catalog.table import CLIP, PHOTO, Catalog
-from cssc.errors import DamagedError
-from cssc.files import read_columns, write_csv
-from cssc.progress import track
+from cssc.support.errors import DamagedError
+from cssc.support.files import read_columns, write_csv
+from cssc.support.progress import track
 
 _COLUMNS = ("path", "signature", "key")
 _SECONDS_BETWEEN_SAVES = 60

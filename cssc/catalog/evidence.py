@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.catalog.labels import Label, Origin
 from cssc.catalog.names import is_other, tags_in
 from cssc.constraints import Constraints
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 RELATIONS = ("same", "different")
 

@@ -9,9 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.errors import UserError
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, Record, Sheet, open_text, stream_sheet
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
+from cssc.support.sheets import (
+    LABELS_FILE,
+    PAIRS_FILE,
+    TICKS_FILE,
+    Record,
+    Sheet,
+    open_text,
+    stream_sheet,
+)
 
 ENDINGS = (".npy", ".csv")
 _NAME_HEADINGS = ("path", "id", "name", "file", "filename")

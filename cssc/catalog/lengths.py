@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cssc.catalog.table import Item
-from cssc.errors import UnreadableError
-from cssc.files import read_json, write_json
+from cssc.support.errors import UnreadableError
+from cssc.support.files import read_json, write_json
 
 
 class Lengths:

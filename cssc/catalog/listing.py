@@ -13,10 +13,10 @@ from cssc.catalog.masks import without_masks
 from cssc.catalog.names import as_one_line, folder_labels, is_clutter
 from cssc.catalog.stations import Nesting
 from cssc.catalog.table import CLIP, EXCLUDED, PHOTO, ROW, SKIPPED, Catalog, Item
-from cssc.endings import CLIPS, NOTES, PHOTOS, ending_of
-from cssc.errors import GoneError, UserError
-from cssc.files import OWN_FOLDER, signature
-from cssc.progress import log
+from cssc.support.endings import CLIPS, NOTES, PHOTOS, ending_of
+from cssc.support.errors import GoneError, UserError
+from cssc.support.files import OWN_FOLDER, signature
+from cssc.support.progress import log
 
 MAX_DEPTH = 64
 _KINDS = dict.fromkeys(PHOTOS, PHOTO) | dict.fromkeys(CLIPS, CLIP)

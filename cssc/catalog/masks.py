@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import EXCLUDED, PHOTO, Catalog
-from cssc.endings import ending_of
+from cssc.support.endings import ending_of
 
 MASK = "a mask"
 _WORD = r"(mask|ground[ _-]?truth|gt|label|annotation|seg(mentation)?(class|object)?|trimap)s?"

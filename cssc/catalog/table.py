@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cssc.catalog.spans import Span
-from cssc.errors import DamagedError
-from cssc.files import atomic, read_json
+from cssc.support.errors import DamagedError
+from cssc.support.files import atomic, read_json
 
 PHOTO, CLIP, ROW = "photo", "clip", "row"
 WINDOW = "window"

@@ -10,10 +10,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.spans import Span, clock, decimal
 from cssc.catalog.table import CLIP, SKIPPED, Catalog, Item
-from cssc.progress import track
+from cssc.support.arrays import Array
+from cssc.support.progress import track
 
 MIN_WINDOW, MAX_WINDOWS = 0.2, 500_000
 OWN_WINDOW, LONGEST_WHOLE = 2, 4

@@ -13,11 +13,11 @@ from cssc.cli.new_project import create_project
 from cssc.cli.repeats import CommandWithoutRepeats
 from cssc.drivers.export import export_results
 from cssc.drivers.folder import opened, usable_cores
-from cssc.errors import UserError, one_line
-from cssc.memory import collect_garbage_rarely, reuse_freed_memory
-from cssc.progress import log, show_messages
 from cssc.run.checks import announce
 from cssc.run.results import REPORT
+from cssc.support.errors import UserError, one_line
+from cssc.support.memory import collect_garbage_rarely, reuse_freed_memory
+from cssc.support.progress import log, show_messages
 
 app = typer.Typer(
     add_completion=False,

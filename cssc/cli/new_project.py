@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from cssc.drivers import TEMPLATE
-from cssc.errors import UserError
-from cssc.files import write_text
-from cssc.progress import log
+from cssc.support.errors import UserError
+from cssc.support.files import write_text
+from cssc.support.progress import log
 
 _COPIED = (
     "config.yaml",

@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 _JOIN_TABLES = "Join the tables into one"
 _REMEDIES = {

@@ -12,11 +12,11 @@ from cssc.catalog.names import as_one_line, is_other, joined, tags_in
 from cssc.catalog.table import PHOTO, Item
 from cssc.corrections.reformatting import conversions, is_same, misread, number
 from cssc.corrections.tables import Line, read_lines
-from cssc.delivery import stand_in, was_edited
-from cssc.endings import is_raw
-from cssc.errors import UserError
-from cssc.files import read_json, write_json
-from cssc.formulas import escaped
+from cssc.support.delivery import stand_in, was_edited
+from cssc.support.endings import is_raw
+from cssc.support.errors import UserError
+from cssc.support.files import read_json, write_json
+from cssc.support.formulas import escaped
 from cssc.tables.rows import USE_TAGS
 from cssc.tables.tag_tables import OTHER_SEPARATORS
 from cssc.verdicts.editions import EDITIONS, Edition, editions

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from cssc.catalog.lookup import as_it_looks
-from cssc.formulas import escaped
+from cssc.support.formulas import escaped
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_OR_TIME = re.compile(

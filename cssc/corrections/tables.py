@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from cssc.sheets import has_columns, parse_sheet, read_text
+from cssc.support.sheets import has_columns, parse_sheet, read_text
 from cssc.tables.annotations import LABEL_COLUMNS
 from cssc.verdicts.predictions import COLUMNS
 

@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from cssc.errors import UserError, unknown
-from cssc.files import file_digest
+from cssc.support.errors import UserError, unknown
+from cssc.support.files import file_digest
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 _SIDE = 64
 _LEVELS = ((16, 15, 0.9), (32, 10, 0.93), (_SIDE, 5, 0.9))

@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image
 from scipy.fft import dct
 
-from cssc.arrays import Array
 from cssc.descriptors.copies import place_in
+from cssc.support.arrays import Array
 
 _COSINES = dct(np.eye(8, dtype=np.float32), axis=0, norm="ortho")
 _TO_FREQUENCIES = np.kron(_COSINES, _COSINES).T

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 from pydantic import Field, field_validator
 
-from cssc.errors import UserError
 from cssc.options import Checked, Options, SharedOptions
-from cssc.sheets import read_text
+from cssc.support.errors import UserError
+from cssc.support.sheets import read_text
 
 
 class Archives(Checked):

@@ -5,18 +5,18 @@ from pathlib import Path
 from cssc import migrate
 from cssc.catalog.names import NO_CLASS, people_by_name
 from cssc.corrections.finding import find_corrections
-from cssc.delivery import KEPT
 from cssc.drivers.folder import opened, run, usable_cores
-from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
-from cssc.lock import locked
 from cssc.options import Options
 from cssc.outputs.exports.folders import export_folders
 from cssc.outputs.exports.timelapse import export_timelapse
 from cssc.outputs.exports.verdicts import Verdicts
-from cssc.progress import log
 from cssc.run.last_run import are_outdated, load_last_run
 from cssc.run.roles import misnamed_role
+from cssc.support.delivery import KEPT
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER
+from cssc.support.lock import locked
+from cssc.support.progress import log
 from cssc.verdicts.editions import Edition, latest_edition
 
 

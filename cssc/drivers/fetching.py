@@ -4,10 +4,10 @@ from pathlib import Path
 
 from cssc.catalog.listing import list_folder
 from cssc.drivers.project import Project
-from cssc.partials import scratch_folder
-from cssc.progress import log
 from cssc.research.papers.downloads import fetch_set
 from cssc.run import fingerprints
+from cssc.support.partials import scratch_folder
+from cssc.support.progress import log
 
 
 def fetch(project: Project, origin: str, source: str, folder_fingerprint: Path) -> None:

@@ -11,12 +11,8 @@ from loky import cpu_count
 from cssc import migrate
 from cssc.catalog.listing import list_folder
 from cssc.drivers.project import id_of
-from cssc.errors import UserError, one_line
 from cssc.features.cache import FeatureCache
-from cssc.files import OWN_FOLDER, digest, mark_as_own, version_of
-from cssc.lock import locked
 from cssc.options import Options
-from cssc.partials import sweep
 from cssc.research.curve_files import CurveFiles, methods, wanted_curves, warn_of_no_curves
 from cssc.run import fingerprints
 from cssc.run.checks import announce, warn_of_remarks
@@ -27,6 +23,10 @@ from cssc.run.finish import finish, is_as_written, sort
 from cssc.run.last_run import inherited_options
 from cssc.run.layout import Layout
 from cssc.run.plan import plan
+from cssc.support.errors import UserError, one_line
+from cssc.support.files import OWN_FOLDER, digest, mark_as_own, version_of
+from cssc.support.lock import locked
+from cssc.support.partials import sweep
 from cssc.verdicts.editions import latest_edition
 from cssc.verdicts.predictions import Predictions
 

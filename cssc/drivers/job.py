@@ -13,10 +13,10 @@ from typing import Any
 from cssc.drivers.call import unpack_call
 from cssc.drivers.config import Config
 from cssc.drivers.project import Project
-from cssc.errors import UserError, one_line
-from cssc.files import mark_as_own
-from cssc.memory import collect_garbage_rarely, reuse_freed_memory
-from cssc.progress import log, show_messages
+from cssc.support.errors import UserError, one_line
+from cssc.support.files import mark_as_own
+from cssc.support.memory import collect_garbage_rarely, reuse_freed_memory
+from cssc.support.progress import log, show_messages
 
 _STEPS = {
     "drivers.fetching": ("fetch",),

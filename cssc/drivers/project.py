@@ -6,9 +6,7 @@ from pathlib import Path
 from cssc.catalog.feature_table import ENDINGS
 from cssc.descriptors import PAPERS, RECOMMENDED
 from cssc.drivers.config import Config
-from cssc.errors import UserError, unknown
 from cssc.features.cache import FeatureCache
-from cssc.files import OWN_FOLDER, digest
 from cssc.options import Options, SharedOptions
 from cssc.research.curve_files import methods
 from cssc.research.experiments.methods import methods_of
@@ -17,6 +15,8 @@ from cssc.research.papers.studies import STUDIES, StudySettings
 from cssc.research.presets import DEMO
 from cssc.run.dataset import Dataset
 from cssc.run.layout import Layout
+from cssc.support.errors import UserError, unknown
+from cssc.support.files import OWN_FOLDER, digest
 
 TABLES = "tables"
 PRESETS = PAPER | PAPER_DEEP | DEMO

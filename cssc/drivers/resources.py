@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cssc.features.planning import Plan
 from cssc.features.shards import Shard
-from cssc.files import signature
 from cssc.run.finish import MAX_SOLVER_THREADS
+from cssc.support.files import signature
 
 CLUSTER_WORKERS = 8
 """Short work gets no more shards than this on a cluster, where a job is slow to start."""

@@ -14,8 +14,6 @@ from filelock import BaseFileLock
 from cssc import migrate
 from cssc.catalog.listing import list_folder
 from cssc.drivers.project import PRESETS, Project, id_of
-from cssc.files import digest
-from cssc.lock import lock_folder
 from cssc.outputs.file_tree import is_whole
 from cssc.outputs.sorted_tree import SORTED, sorted_tree_at
 from cssc.research import curve_files
@@ -27,6 +25,8 @@ from cssc.run.dataset import Dataset
 from cssc.run.finish import is_as_written
 from cssc.run.plan import is_slow_to_read
 from cssc.run.results import wanted_files
+from cssc.support.files import digest
+from cssc.support.lock import lock_folder
 
 _FINGERPRINTS = Path("features/fingerprints")
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from cssc.arrays import Array
 from cssc.encoders.pixels import IMAGENET_DEVIATION, IMAGENET_MEAN, SIDE
 from cssc.encoders.tokens import detail_depths
+from cssc.support.arrays import Array
 
 _RUNTIME = "com.microsoft"
 _LARGEST_WEIGHT = 63

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cssc.arrays import Array
 from cssc.encoders.hub import CONFIG, DINOV2, SHA256, WEIGHTS, model_file, own_cache
 from cssc.encoders.pixels import squeezed
 from cssc.encoders.tokens import Tokens
-from cssc.files import file_digest, write_bytes
+from cssc.support.arrays import Array
+from cssc.support.files import file_digest, write_bytes
 
 PRECISION = "int8.2"
 """The number is the graph's version: raise it when the vectors change."""

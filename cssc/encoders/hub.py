@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cssc.encoders.download_errors import explain_download
-from cssc.errors import UserError
-from cssc.files import file_digest, read_json, signature, write_json
+from cssc.support.errors import UserError
+from cssc.support.files import file_digest, read_json, signature, write_json
 
 
 class Pinned(NamedTuple):

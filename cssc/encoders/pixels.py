@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 SIDE = 224
 IMAGENET_MEAN, IMAGENET_DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import tokenizers
 import torch
 
-from cssc.arrays import Array
 from cssc.encoders.hub import SIGLIP, TOKENIZER, model_file
 from cssc.encoders.torch_models import load_network
+from cssc.support.arrays import Array
 
 _LENGTH, _END = 64, 1
 

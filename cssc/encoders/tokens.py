@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 
 class Tokens(NamedTuple):

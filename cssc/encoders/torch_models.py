@@ -9,7 +9,6 @@ import numpy as np
 import torch
 import transformers
 
-from cssc.arrays import Array
 from cssc.encoders.download_errors import explain_download
 from cssc.encoders.hub import (
     PROCESSOR,
@@ -21,8 +20,9 @@ from cssc.encoders.hub import (
 )
 from cssc.encoders.pixels import IMAGENET_DEVIATION, IMAGENET_MEAN, SIDE, squeezed
 from cssc.encoders.tokens import Tokens, detail_depths
-from cssc.errors import UserError
-from cssc.progress import log
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
+from cssc.support.progress import log
 
 _UNUSED = (
     "pooler.",

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
-from cssc.errors import DamagedError
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION, FeatureSpace
-from cssc.files import digest, write_bytes
-from cssc.packs import PackFolder, checksum
-from cssc.progress import log
+from cssc.support.arrays import Array
+from cssc.support.errors import DamagedError
+from cssc.support.files import digest, write_bytes
+from cssc.support.packs import PackFolder, checksum
+from cssc.support.progress import log
 
 # Decoders report a lack of memory, or a fault of the disk, as they do a damaged file.
 _NOT_THE_FILES_FAULT = re.compile(

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cssc.catalog.table import CLIP, Item
-from cssc.endings import RAW, ending_of
 from cssc.features.cache import FeatureCache
-from cssc.packs import PackFolder
-from cssc.progress import track
+from cssc.support.endings import RAW, ending_of
+from cssc.support.packs import PackFolder
+from cssc.support.progress import track
 
 if TYPE_CHECKING:
     from cssc.media.capture import Capture

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
+from cssc.support.arrays import Array
 
 _SECONDS = 3
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.catalog.table import Item
 from cssc.descriptors.copies import is_retouched, look_alike, sketch
 from cssc.features.originals import Suspects, compare_batch
 from cssc.features.space import DECODER_REVISION
-from cssc.files import atomic
 from cssc.graph.neighbours import nearest
-from cssc.packs import PackFolder
-from cssc.progress import track
-from cssc.workers import Worker
+from cssc.support.arrays import Array, Indices
+from cssc.support.files import atomic
+from cssc.support.packs import PackFolder
+from cssc.support.progress import track
+from cssc.support.workers import Worker
 
 _MIN_SIDE = 40
 """Smaller pictures have too little detail to tell a copy from a like subject."""

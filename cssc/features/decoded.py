@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from cssc.boxes import Box
 from cssc.catalog.table import CLIP, Item
 from cssc.descriptors import Descriptor
 from cssc.descriptors.inputs import Floats, Motion, Picture, is_still
 from cssc.descriptors.words import count_words
-from cssc.errors import UserError
 from cssc.media.images import SIDE, Pixels, brightened, read_image
+from cssc.support.boxes import Box
+from cssc.support.errors import UserError
 
 if TYPE_CHECKING:
     from cssc.media.recording import Recording

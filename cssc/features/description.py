@@ -8,15 +8,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Item
 from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, WHOLE
-from cssc.errors import UnreadableError
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
 from cssc.features.space import FeatureSpace
-from cssc.files import signature
 from cssc.scenes.details import mean_patch
+from cssc.support.arrays import Array
+from cssc.support.errors import UnreadableError
+from cssc.support.files import signature
 
 Local: TypeAlias = dict[str, Array] | str
 """An item's share of the local descriptors to fit words on, by name; or why it has none."""

@@ -10,12 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from cssc.arrays import Array
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import CONFIG, DINOV2, model_file
 from cssc.encoders.tokens import Tokens
-from cssc.errors import UserError
-from cssc.files import digest, file_digest
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
+from cssc.support.files import digest, file_digest
 
 _PRECISIONS = (dinov2_onnx.PRECISION, "int8.1", "bfloat16", "float32")
 

@@ -10,9 +10,9 @@ from cssc.features.cache import FeatureCache
 from cssc.features.description import describe_batch
 from cssc.features.shards import Work, in_batches, needs_encoder, split_work
 from cssc.features.space import FeatureSpace
-from cssc.packs import PackFolder
-from cssc.progress import log, track
-from cssc.workers import Worker
+from cssc.support.packs import PackFolder
+from cssc.support.progress import log, track
+from cssc.support.workers import Worker
 
 _SECONDS_BETWEEN_SAVES = 10
 

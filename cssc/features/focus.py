@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.descriptors import DETAILS, WHOLE
-from cssc.errors import DamagedError
 from cssc.features.cache import FeatureCache
 from cssc.features.space import FeatureSpace
-from cssc.files import atomic
-from cssc.progress import track
 from cssc.scenes.details import Details
 from cssc.scenes.fixedness import is_fixed, may_be_fixed
 from cssc.scenes.scene import Scene
+from cssc.support.arrays import Array
+from cssc.support.errors import DamagedError
+from cssc.support.files import atomic
+from cssc.support.progress import track
 
 _N_TESTED, _N_FITTED = 300, 500
 _MOSTLY = 0.9

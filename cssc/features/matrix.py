@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import shares_of_files
 from cssc.descriptors import MOVEMENT, WHOLE
-from cssc.errors import DamagedError, UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.context import before_and_after
 from cssc.features.focus import Focus
 from cssc.features.scene_blocks import WEIGHTS, scene_blocks
-from cssc.features.space import CONTEXT, SCENE_BLOCKS, FeatureSpace, Scaling, described_rows
-from cssc.files import atomic, write_json
-from cssc.packs import PackFolder, checksum
+from cssc.features.space import CONTEXT, SCENE_BLOCKS, BlockScaling, FeatureSpace, described_rows
+from cssc.support.arrays import Array
+from cssc.support.errors import DamagedError, UserError
+from cssc.support.files import atomic, write_json
+from cssc.support.packs import PackFolder, checksum
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def mark_failures(
 
 def assemble(
     items: Catalog, space: FeatureSpace, cache: FeatureCache, is_scene: bool = False
-) -> tuple[Array, dict[str, Scaling]]:
+) -> tuple[Array, dict[str, BlockScaling]]:
     """Each descriptor's block is centred and scaled to a mean squared length of one.
 
     So all count alike, and the paper's σ = 2 fits. An encoder's rows each get length one. A
@@ -103,7 +103,7 @@ def assemble(
 
 def assemble_scene(
     items: Catalog, focus: Focus, space: FeatureSpace, cache: FeatureCache, with_close_ups: bool
-) -> tuple[Array, dict[str, Scaling]]:
+) -> tuple[Array, dict[str, BlockScaling]]:
     """As `assemble`, and then the scene's blocks, whose rows are as long as much has changed.
 
     So the frames in which nothing happens lie close together, whatever their camera.
@@ -138,7 +138,7 @@ def _load_matrix(path: Path, n_rows: int) -> Array:
 
 def _scale(
     block: Array, space: FeatureSpace, name: str, weight: float, shares: Array | None = None
-) -> Scaling:
+) -> BlockScaling:
     """`shares` say how much each row counts for the centre."""
     given = space.scalings.get(name)
     if given and not len(block):
@@ -154,7 +154,7 @@ def _scale(
     by_row = name in SCENE_BLOCKS or (name != CONTEXT and space.descriptors[name].uses_encoder)
     weight = given.weight if given else weight
     block /= (np.sqrt(np.maximum(squares, 1e-12)) if by_row else length) / weight
-    return Scaling(centre.tolist(), length, weight)
+    return BlockScaling(centre.tolist(), length, weight)
 
 
 def _mean(block: Array, shares: Array | None) -> Array:

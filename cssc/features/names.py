@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.descriptors import DESCRIPTORS, WHOLE
 from cssc.encoders.hub import SIGLIP
 from cssc.features.cache import FeatureCache
@@ -18,9 +17,10 @@ from cssc.features.extraction import extract_here
 from cssc.features.matrix import Features
 from cssc.features.planning import missing_work
 from cssc.features.space import FeatureSpace
-from cssc.packs import PackFolder
-from cssc.progress import log
-from cssc.workers import Worker
+from cssc.support.arrays import Array
+from cssc.support.packs import PackFolder
+from cssc.support.progress import log
+from cssc.support.workers import Worker
 
 N_JUDGED = 500
 _N_CLUSTERED = 5000

@@ -7,10 +7,10 @@ import numpy as np
 
 from cssc.catalog.table import Item
 from cssc.descriptors.remaking import misfit
-from cssc.errors import UnreadableError
-from cssc.files import version_of
 from cssc.media.compression import Compression
 from cssc.media.images import read_image
+from cssc.support.errors import UnreadableError
+from cssc.support.files import version_of
 
 _SIDE = 3200
 """Photos of up to 50 megapixels are compared at their full size."""

@@ -11,10 +11,10 @@ from cssc.encoders import dinov2_onnx
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
 from cssc.features.space import FeatureSpace, described_keys
-from cssc.files import digest, read_json, write_json
-from cssc.progress import log
 from cssc.scenes.details import mean_patch
-from cssc.workers import Worker
+from cssc.support.files import digest, read_json, write_json
+from cssc.support.progress import log
+from cssc.support.workers import Worker
 
 _DERIVED_AT_ONCE = 5000
 

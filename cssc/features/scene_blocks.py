@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import Catalog
 from cssc.descriptors import MOVEMENT, PATCHES, WHOLE
 from cssc.features.cache import FeatureCache
 from cssc.features.focus import Focus, read_details
 from cssc.features.space import CHANGE, CLOSE_CHANGE, CLOSE_UP, CONTEXT, FeatureSpace
+from cssc.support.arrays import Array
 
 WEIGHTS = {
     WHOLE: 0.3,

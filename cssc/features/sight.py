@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.boxes import Box
 from cssc.catalog.table import PHOTO, Item
 from cssc.descriptors.inputs import is_still
 from cssc.encoders.tokens import Tokens
 from cssc.scenes import panoramas
 from cssc.scenes.details import N_CLOSE_UP_KINDS, N_KINDS, Details
+from cssc.support.arrays import Array
+from cssc.support.boxes import Box
 
 
-class Seen(NamedTuple):
+class Glimpse(NamedTuple):
     whole: Array
     details: bytes
     subject: Box | None
@@ -42,7 +42,7 @@ class Sight:
         is_alike = self._n_kinds == earlier._n_kinds and stills[0].shape == stills[1].shape
         return is_alike and is_still(np.stack(stills))
 
-    def seen(self, encoded: Iterator[Tokens]) -> Seen:
+    def seen(self, encoded: Iterator[Tokens]) -> Glimpse:
         """It takes the tokens of its own pictures, which come next."""
         stills = list(islice(encoded, len(self._stills)))
         whole, subject, details = np.mean([own.whole for own in stills], axis=0), None, b""
@@ -51,4 +51,4 @@ class Sight:
             whole, subject = panoramas.subject_of(whole, parts)
         if self._n_kinds:
             details = Details.of(np.array([own.patches for own in stills]), self._n_kinds).packed()
-        return Seen(whole, details, None if subject is None else self._parts[subject])
+        return Glimpse(whole, details, None if subject is None else self._parts[subject])

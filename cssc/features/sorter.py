@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.feature_table import FeatureTable
 from cssc.catalog.labels import Label
 from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2
-from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.scenes.scene import Scene
+from cssc.support.arrays import Array, Indices
+from cssc.support.errors import UserError
 
 MAX_VALUES = 50_000_000
 _MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED = 10_000, 10_000, 5_000
@@ -44,7 +44,7 @@ class Sorter:
     has_tags: bool = False
 
     def trimmed(self) -> "Sorter":
-        """To a size that can be sent: labels first, then pairs and denials, then a sample of the rest.
+        """To a size that can be sent: labels, then other answers, then a sample of the rest.
 
         The rest shows the solver how the classes spread, and which kinds have no name.
         """

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from cssc import migrate
-from cssc.arrays import Array
 from cssc.catalog.evidence import RELATIONS, Evidence, Pair
 from cssc.catalog.labels import NOTHING_SAID, Label, Origin, Scope, Statement
 from cssc.catalog.windows import is_window_setting
-from cssc.errors import UserError
 from cssc.features.sorter import MAX_VALUES, Sorter
 from cssc.features.space import FeatureSpace
 from cssc.scenes.scene import Scene
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
 
 SORTER_FILE, FORMAT = "sorter.npz", 6
 _MAX_BYTES = 10 * MAX_VALUES

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import CLIP, PHOTO, ROW, WINDOW, Catalog
 from cssc.descriptors import (
     CHOICES,
@@ -22,9 +21,10 @@ from cssc.descriptors import (
     Descriptor,
     find_descriptor,
 )
-from cssc.errors import UserError
 from cssc.features.encoder import Encoder
-from cssc.files import read_json
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
+from cssc.support.files import read_json
 
 DECODING_VERSION = 1
 """Raise it when `cssc.media` gives other pixels for most files: all is then extracted again."""
@@ -36,7 +36,7 @@ CONTEXT = "before and after"
 """The block that holds the `movement` of a window's neighbours."""
 
 
-class Scaling(NamedTuple):
+class BlockScaling(NamedTuple):
     """A descriptor's values lose the centre, and are then divided by the length."""
 
     centre: list[float]
@@ -52,7 +52,7 @@ class FeatureSpace:
     vocabularies: dict[str, str]
     """For each descriptor that counts visual words, its vocabulary's name."""
     encoder: Encoder | None
-    scalings: dict[str, Scaling] = field(default_factory=dict)
+    scalings: dict[str, BlockScaling] = field(default_factory=dict)
     """By block of the matrix, once they are fitted."""
     columns: list[str] = field(default_factory=list)
     """A feature table's headings."""
@@ -66,7 +66,7 @@ class FeatureSpace:
         """The inverse of `dataclasses.asdict`."""
         descriptors = {name: Descriptor(**fields) for name, fields in plain["descriptors"].items()}
         encoder = Encoder(**plain["encoder"]) if plain["encoder"] else None
-        scalings = {name: Scaling(*own) for name, own in plain.get("scalings", {}).items()}
+        scalings = {name: BlockScaling(*own) for name, own in plain.get("scalings", {}).items()}
         return cls(descriptors, plain["vocabularies"], encoder, scalings, plain.get("columns", []))
 
     @property

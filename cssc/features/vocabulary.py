@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.descriptors import DESCRIPTORS, Descriptor
-from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.description import Local, fit_words, sample_batch
 from cssc.features.shards import Work
 from cssc.features.space import DECODING_VERSION, described_keys
-from cssc.files import digest, read_json, write_json
-from cssc.progress import log
-from cssc.workers import Worker
+from cssc.support.arrays import Array
+from cssc.support.errors import UserError
+from cssc.support.files import digest, read_json, write_json
+from cssc.support.progress import log
+from cssc.support.workers import Worker
 
 SAMPLE_PHOTOS, SAMPLE_CLIPS = 96, 48
 _MIN_MOVING, _MAX_CLIPS = 12, 480

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from cssc.arrays import Array, Indices
 from cssc.graph.threads import usable_threads
+from cssc.support.arrays import Array, Indices
 
 _PROBES = 6
 _ROUNDS = 5

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cssc.arrays import Array, Sparse
 from cssc.graph.weights import reciprocal
+from cssc.support.arrays import Array, Sparse
 
 
 def conjugate_gradients(

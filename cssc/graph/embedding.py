@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from cssc.arrays import Array, Sparse
 from cssc.graph.neighbours import Neighbours
 from cssc.graph.weights import mostly_mutual, normalise, reciprocal
+from cssc.support.arrays import Array, Sparse
 
 _SAMPLE = 10_000
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from cssc.arrays import Array, Matrix
 from cssc.graph.weights import reciprocal
+from cssc.support.arrays import Array, Matrix
 
 _BLOCK = 2048
 

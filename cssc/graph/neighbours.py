@@ -10,9 +10,9 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import row_norms
 
-from cssc.arrays import Array, Indices, Matrix, Sparse
 from cssc.graph.cells import search_cells
 from cssc.graph.threads import usable_threads
+from cssc.support.arrays import Array, Indices, Matrix, Sparse
 
 EXACT_LIMIT = 10_000
 _MAX_INDEX_WIDTH = 128

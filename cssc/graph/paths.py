@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from cssc.arrays import Array, Indices, Sparse
+from cssc.support.arrays import Array, Indices, Sparse
 
 
 def nearest_source(weights: Sparse, sources: Indices) -> Indices:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Indices, Sparse
+from cssc.support.arrays import Array, Indices, Sparse
 
 _MERGING = 0.7
 """Only this share joins at a time, the smallest, so that the regions stay about even."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array, Matrix
+from cssc.support.arrays import Array, Matrix
 
 MIXED_UNITS = 100
 """A column that varies this many times more than the median one must be in other units."""

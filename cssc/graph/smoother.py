@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import inv
 
-from cssc.arrays import Array, Indices, Sparse
 from cssc.graph.regions import coarsen
 from cssc.graph.weights import normalise
+from cssc.support.arrays import Array, Indices, Sparse
 
 _N_REGIONS, _N_FAR_REGIONS = 2048, 256
 _BLOCK = 512

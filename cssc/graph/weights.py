@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.graph.neighbours import Neighbours
+from cssc.support.arrays import Array, Matrix, Sparse
 
 _NEGLIGIBLE = 1e-100
 

@@ -8,11 +8,11 @@ from datetime import date
 import numpy as np
 
 from cssc.answers.steps import ProofPage
-from cssc.arrays import Indices, Mask
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import Catalog
-from cssc.files import digest
 from cssc.solvers.recall import Checks
+from cssc.support.arrays import Indices, Mask
+from cssc.support.files import digest
 from cssc.verdicts.rows import units_of
 
 _GOALS = (80, 90, 95, 99)
@@ -120,7 +120,7 @@ class Proof:
             "This one rests only on the checks since."
         ) * (len(self.checks(standing).attempts) > 1)
         again = (
-            f" This is proof {self.number} for the class, and each has a 5% chance of a false bound."
+            f" This is proof {self.number} for the class. Each has a 5% chance of a false bound."
         ) * (self.number > 1)
         return f"{found} With 95% confidence {bound}.{failed}{again}"
 

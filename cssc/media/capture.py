@@ -10,8 +10,8 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 import cssc.media.images  # noqa: F401  It teaches Pillow HEIC.
-from cssc.errors import UnreadableError
 from cssc.media.reconyx import read_note
+from cssc.support.errors import UnreadableError
 
 _OF_RAW = "DateTimeOriginal", "Make", "Model", "BodySerialNumber"
 

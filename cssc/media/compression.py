@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.media.images import orientation
 from cssc.media.opening import open_image
+from cssc.support.arrays import Array
 
 _LOSSY = ("WEBP", "AVIF", "HEIF", "JPEG2000", "JXL", "GIF")
 _ASSUMED_STEP = 30

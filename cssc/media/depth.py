@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 _SENSOR_BITS = 8, 10, 12, 14, 16
 _JUDGED_SIDE, _ROWS_AT_ONCE = 1000, 256

@@ -6,9 +6,9 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from cssc.errors import UnreadableError
 from cssc.media import hdr
 from cssc.media.images import Pixels
+from cssc.support.errors import UnreadableError
 
 _BT2020 = 9
 

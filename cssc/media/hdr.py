@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 PQ, HLG = 16, 18
 """Their numbers among the transfer characteristics of H.273."""

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
-from cssc.endings import is_raw
-from cssc.errors import UnreadableError
 from cssc.media.ground import ground_for
 from cssc.media.limits import MAX_MEGAPIXELS, shrink_factor
 from cssc.media.opening import open_image, other_reader
+from cssc.support.endings import is_raw
+from cssc.support.errors import UnreadableError
 
 Pixels = NDArray[np.uint8]
 

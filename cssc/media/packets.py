@@ -10,8 +10,8 @@ import av
 from av.container import InputContainer
 from av.format import Flags
 
-from cssc.errors import UnreadableError
 from cssc.media.images import MAX_MISSING
+from cssc.support.errors import UnreadableError
 
 _BREAK_SECONDS = 10
 """A longer step in a transport stream's clock is a join, as it is to FFmpeg."""

@@ -10,10 +10,10 @@ import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from cssc.boxes import Box
 from cssc.media.frames import Frame
 from cssc.media.packets import length_of
 from cssc.media.recording import Recording
+from cssc.support.boxes import Box
 
 _N_EXCERPTS = 8
 _FRAME_SECONDS, _LONGEST_PAUSE = 0.065, 0.4

@@ -7,7 +7,7 @@ from pathlib import Path
 import rawpy
 from PIL import Image
 
-from cssc.errors import UnreadableError
+from cssc.support.errors import UnreadableError
 
 _QUARTER_TURNS = {3: 2, 5: 1, 6: 3}
 """Anticlockwise, by LibRaw's `flip`."""

@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 
-class _Layout(NamedTuple):
+class _NoteLayout(NamedTuple):
     start: bytes
     time_at: int
     time_format: str
@@ -15,9 +15,9 @@ class _Layout(NamedTuple):
 
 
 _LAYOUTS = (
-    _Layout(b"\x01\xf1", 0x16, "6H", True, slice(0x2A, 0x48), "utf-16-le"),  # HyperFire
-    _Layout(b"RECONYXUF\0", 0x3B, "5BH", False, slice(0x4B, 0x5A), "ascii"),  # UltraFire
-    _Layout(b"RECONYXH2\0", 0x3E, "6H", False, slice(0x7E, 0x9C), "utf-16-le"),  # HyperFire 2
+    _NoteLayout(b"\x01\xf1", 0x16, "6H", True, slice(0x2A, 0x48), "utf-16-le"),  # HyperFire
+    _NoteLayout(b"RECONYXUF\0", 0x3B, "5BH", False, slice(0x4B, 0x5A), "ascii"),  # UltraFire
+    _NoteLayout(b"RECONYXH2\0", 0x3E, "6H", False, slice(0x7E, 0x9C), "utf-16-le"),  # HyperFire 2
 )
 
 

@@ -8,10 +8,10 @@ import tifffile
 from PIL import ExifTags, Image
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from cssc.arrays import Array
 from cssc.media.channels import channel_pages, composite
 from cssc.media.depth import picture_of
 from cssc.media.limits import require_within_limit
+from cssc.support.arrays import Array
 
 _MODES = {
     PHOTOMETRIC.MINISBLACK: "L",

@@ -11,10 +11,10 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from cssc.errors import UnreadableError
 from cssc.media.frames import Frame, has_mirror_flag
 from cssc.media.images import Pixels
 from cssc.media.packets import open_video
+from cssc.support.errors import UnreadableError
 
 MOTION_SIDE = 180
 STILL_SIDE = 256

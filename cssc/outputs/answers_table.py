@@ -10,7 +10,7 @@ from cssc.catalog.evidence import Evidence
 from cssc.catalog.labels import Origin, Statement
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
-from cssc.files import csv_text
+from cssc.support.files import csv_text
 
 
 def answers_csv(said: Evidence, listed: Catalog, source: Path) -> str | None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cssc.catalog.names import as_one_line, without_ending
 from cssc.catalog.spans import Span, clock, decimal
 from cssc.catalog.table import CLIP, Catalog, Item
-from cssc.delivery import deliver, withdraw_others
-from cssc.files import OWN_FOLDER, csv_text
+from cssc.support.delivery import deliver, withdraw_others
+from cssc.support.files import OWN_FOLDER, csv_text
 from cssc.verdicts.predictions import Predictions
 
 SUBTITLES = "subtitles"

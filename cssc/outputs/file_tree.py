@@ -16,10 +16,10 @@ from typing import NamedTuple
 from cssc.catalog.digests import content_key
 from cssc.catalog.listing import kind_of, require_present
 from cssc.catalog.table import Item
-from cssc.delivery import set_aside
-from cssc.errors import UserError
-from cssc.files import atomic, file_digest, read_json, scratch_for, write_bytes, write_json
-from cssc.progress import log, track
+from cssc.support.delivery import set_aside
+from cssc.support.errors import UserError
+from cssc.support.files import atomic, file_digest, read_json, scratch_for, write_bytes, write_json
+from cssc.support.progress import log, track
 
 _CONVERTED = "converted"
 _CONVERSIONS_AT_ONCE = 32

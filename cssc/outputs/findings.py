@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.boxes import Box
 from cssc.catalog.table import SKIPPED, Catalog
 from cssc.constraints import describe_chain
-from cssc.files import csv_lines, csv_text
-from cssc.formulas import escaped
+from cssc.support.arrays import Array
+from cssc.support.boxes import Box
+from cssc.support.files import csv_lines, csv_text
+from cssc.support.formulas import escaped
 from cssc.verdicts.predictions import Predictions
 
 SKIPPED_FILE = "skipped.csv"

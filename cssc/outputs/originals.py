@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from cssc.catalog.table import Catalog
-from cssc.files import OWN_FOLDER, digest, write_text
+from cssc.support.files import OWN_FOLDER, digest, write_text
 
 ORIGINALS = Path(OWN_FOLDER, "originals.js")
 

@@ -11,7 +11,7 @@ from PIL import Image
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.features.space import DECODER_REVISION
-from cssc.files import OWN_FOLDER, write_bytes
+from cssc.support.files import OWN_FOLDER, write_bytes
 from cssc.verdicts.predictions import Predictions
 
 PICTURES = Path(OWN_FOLDER, "pictures")

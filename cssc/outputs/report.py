@@ -15,7 +15,6 @@ from urllib.parse import quote
 
 import jinja2
 
-from cssc.arrays import UNLABELLED
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, Catalog
 from cssc.features.cache import FeatureCache
@@ -26,6 +25,7 @@ from cssc.outputs.originals import ORIGINALS, save_way_to_originals
 from cssc.outputs.pictures import PICTURES, embed_and_file, even_sample, pictures_of, shrunk
 from cssc.outputs.private_paths import row_names, within, without_folders
 from cssc.outputs.visits import Visits
+from cssc.support.arrays import UNLABELLED
 from cssc.verdicts.predictions import MAX_CONTRADICTIONS, Predictions
 from cssc.verdicts.thresholds import EVEN
 

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from cssc.catalog.companions import shot_name
 from cssc.catalog.table import Item
-from cssc.delivery import KEPT
-from cssc.files import OWN_FOLDER, digest
 from cssc.outputs.file_tree import Tree, refuse_own_tree, update_tree
+from cssc.support.delivery import KEPT
+from cssc.support.files import OWN_FOLDER, digest
 from cssc.verdicts.predictions import Predictions
 
 SORTED, DOUBTFUL = "sorted", "_doubtful"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cssc.catalog.cameras import BURST_SECONDS, UNKNOWN_CAMERA
 from cssc.catalog.table import Catalog, Item
-from cssc.files import csv_text
+from cssc.support.files import csv_text
 from cssc.verdicts.predictions import Predictions
 
 _COLUMNS = ("camera", "start", "end", "label", "confidence", "n_items", "first_path", "sure")
@@ -29,7 +29,7 @@ class Visit(NamedTuple):
     is_utc: bool = False
 
 
-class _Frame(NamedTuple):
+class _Sighting(NamedTuple):
     start: float
     end: float
     file: str
@@ -57,7 +57,7 @@ class Visits:
         """None unless the scene is fixed and some file has a time."""
         if not any(catalog.columns["time"]):
             return None
-        clocks: dict[_Clock, list[_Frame]] = defaultdict(list)
+        clocks: dict[_Clock, list[_Sighting]] = defaultdict(list)
         for row, item in enumerate(catalog):
             clock = _Clock(item.camera, item.clock if item.time else item.file, item.is_utc)
             clocks[clock] += _frames_of(item, row, found)
@@ -114,23 +114,23 @@ def sequences_csv(visits: Iterable[Visit]) -> str:
     return csv_text(_COLUMNS, rows)
 
 
-def _frames_of(item: Item, row: int, found: Predictions) -> list[_Frame]:
+def _frames_of(item: Item, row: int, found: Predictions) -> list[_Sighting]:
     """One for its class or for each tag. It may also be sure that it has none."""
     start, end = ((item.time or 0) + second for second in item.span or (0, item.length))
     frames = [
-        _Frame(start, end, item.file, s.confidence, found.classes[s.number], found.is_sure(s))
+        _Sighting(start, end, item.file, s.confidence, found.classes[s.number], found.is_sure(s))
         for s in found.said_of(row)
     ]
     is_sure = found.tags is not None or found.confidence[row] >= found.doubt_below
-    return frames or [_Frame(start, end, item.file, 0.0, "", is_sure)]
+    return frames or [_Sighting(start, end, item.file, 0.0, "", is_sure)]
 
 
-def _by_class(frames: Sequence[_Frame], background: str) -> Iterable[list[_Frame]]:
+def _by_class(frames: Sequence[_Sighting], background: str) -> Iterable[list[_Sighting]]:
     """The empty frames of a visitor's own burst are no visit."""
     empty = [frame for frame in frames if frame.label == background != ""]
     seen = sorted(frame for frame in frames if not frame.label == background != "")
 
-    def is_apart(frame: _Frame) -> bool:
+    def is_apart(frame: _Sighting) -> bool:
         place = bisect.bisect(seen, frame)
         gaps = (
             max(other.start - frame.end, frame.start - other.end)
@@ -145,7 +145,7 @@ def _by_class(frames: Sequence[_Frame], background: str) -> Iterable[list[_Frame
     return [*by_class.values(), list(filter(is_apart, empty))]
 
 
-def _agreed(burst: Sequence[_Frame]) -> Iterator[_Frame]:
+def _agreed(burst: Sequence[_Sighting]) -> Iterator[_Sighting]:
     """Doubt alone brings no second class into a burst.
 
     Such a frame joins the nearest sure one or, with none, the class that has the most confidence.
@@ -166,9 +166,11 @@ def _agreed(burst: Sequence[_Frame]) -> Iterator[_Frame]:
             yield frame._replace(label=label, confidence=0.0)
 
 
-def _runs(frames: Iterable[_Frame], is_break: Callable[[float], bool]) -> Iterator[list[_Frame]]:
+def _runs(
+    frames: Iterable[_Sighting], is_break: Callable[[float], bool]
+) -> Iterator[list[_Sighting]]:
     """`is_break` gets the seconds between two frames."""
-    run: list[_Frame] = []
+    run: list[_Sighting] = []
     for frame in sorted(frames):
         if run and is_break(frame.start - run[-1].end):
             yield run
@@ -177,7 +179,7 @@ def _runs(frames: Iterable[_Frame], is_break: Callable[[float], bool]) -> Iterat
     yield from filter(None, [run])
 
 
-def _visit(clock: _Clock, frames: Sequence[_Frame], found: Predictions) -> Visit:
+def _visit(clock: _Clock, frames: Sequence[_Sighting], found: Predictions) -> Visit:
     label, ends = frames[0].label, (frames[0].start, max(frame.end for frame in frames))
     has_time = isinstance(clock.number, int)
     start, end = (datetime.fromtimestamp(time, UTC) if has_time else None for time in ends)

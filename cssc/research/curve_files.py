@@ -6,13 +6,13 @@ from pathlib import Path
 
 from cssc import __version__
 from cssc.catalog.table import ROW
-from cssc.errors import UserError
-from cssc.files import digest, file_digest
 from cssc.options import TrialOptions
-from cssc.progress import log
 from cssc.research.experiments.methods import METHODS, Method, methods_of
 from cssc.run.dataset import Dataset
 from cssc.run.fingerprints import of_labels
+from cssc.support.errors import UserError
+from cssc.support.files import digest, file_digest
+from cssc.support.progress import log
 
 _LABELS_A_CLASS = 4
 

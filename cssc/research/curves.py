@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cssc.files import csv_text
 from cssc.research.experiments.methods import title_of
 from cssc.research.style import BLUE, line_styles
 from cssc.research.tables import latex_table, markdown_table
+from cssc.support.files import csv_text
 
 Styles = dict[str, dict[str, Any]]
 

@@ -10,7 +10,7 @@ from PIL import Image
 from skimage import data
 from sklearn.datasets import load_sample_image
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 _PHOTO_SIDE = 128
 _CLIP_WIDTH, _CLIP_HEIGHT, _CLIP_FRAMES = 96, 72, 20

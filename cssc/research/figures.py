@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cssc.catalog.table import Catalog
-from cssc.delivery import deliver
 from cssc.research.curve_files import CurveFiles, methods
 from cssc.research.curves import (
     against_labels,
@@ -22,6 +21,7 @@ from cssc.research.papers import figure2 as paper
 from cssc.research.samples import N_COLUMNS, SampleSheet, sample_sheet
 from cssc.research.style import drawing
 from cssc.run.dataset import Dataset
+from cssc.support.delivery import deliver
 
 
 def curves(dataset: Dataset) -> None:

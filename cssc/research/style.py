@@ -10,9 +10,9 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from cssc.delivery import deliver
 from cssc.research.experiments.methods import title_of
 from cssc.research.fonts import use_system_fonts
+from cssc.support.delivery import deliver
 
 BLUE, RED = "#0072B2", "#D55E00"
 _SETTINGS: Any = {

@@ -3,17 +3,13 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Indices
 from cssc.catalog.cameras import bursts
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
 from cssc.constraints import pair_matrix
-from cssc.errors import UserError
 from cssc.features.matrix import Features, assemble
 from cssc.features.planning import Plan
 from cssc.features.space import FeatureSpace
-from cssc.files import write_csv
-from cssc.progress import log, track
 from cssc.research.curve_files import CurveFiles, methods
 from cssc.research.experiments.accuracy import COLUMNS, Grid, curve_scores, kept_out_scores
 from cssc.research.experiments.learner import Learner
@@ -22,6 +18,10 @@ from cssc.research.experiments.questions import chosen_scores, group_scores, ran
 from cssc.research.experiments.splits import Trial
 from cssc.run.dataset import Dataset
 from cssc.solvers.belief import BeliefCSSC
+from cssc.support.arrays import Array, Indices
+from cssc.support.errors import UserError
+from cssc.support.files import write_csv
+from cssc.support.progress import log, track
 
 
 def trials(dataset: Dataset, method: str) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Indices, Mask
 from cssc.catalog.evidence import Evidence
 from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
@@ -16,6 +15,7 @@ from cssc.run.dataset import Dataset
 from cssc.run.tagging import classifier_for
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.search import Search
+from cssc.support.arrays import UNLABELLED, Indices, Mask
 from cssc.verdicts.predictions import Predictions
 from cssc.verdicts.rows import Rows
 

@@ -8,12 +8,12 @@ from cssc.catalog.evidence import RELATIONS
 from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
-from cssc.errors import UserError
 from cssc.review.advice import Group, NamedGroup
 from cssc.review.overview import overview
 from cssc.review.search_views import find_view, proof_view, suspect_view
 from cssc.review.timeline import timeline_view
 from cssc.review.views import Views
+from cssc.support.errors import UserError
 
 _MAX_LABEL = 200
 _LISTS = ("items", "ticked", "unticked")

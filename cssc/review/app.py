@@ -8,10 +8,10 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from cssc import outputs
-from cssc.errors import UserError
 from cssc.review.api import api_routes
 from cssc.review.previews import preview_routes
 from cssc.review.views import Views
+from cssc.support.errors import UserError
 
 # Windows takes these from its registry, where other programs often make them text/plain.
 _PAGE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}

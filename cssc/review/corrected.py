@@ -2,10 +2,10 @@
 
 from cssc.answers.book import AnswerBook
 from cssc.corrections.finding import tables_in
-from cssc.errors import UserError, one_line
-from cssc.files import version_of
 from cssc.run.corrections import take_corrections
 from cssc.run.dataset import Dataset
+from cssc.support.errors import UserError, one_line
+from cssc.support.files import version_of
 
 
 class CorrectedTables:

@@ -21,14 +21,14 @@ from cssc.features.matrix import Features, mark_failures
 from cssc.features.names import NameScores
 from cssc.features.planning import Plan
 from cssc.features.shards import seconds_for
-from cssc.files import OWN_FOLDER
-from cssc.lock import locked
 from cssc.measures.records import Rolls
 from cssc.run.classifier import scores_for
 from cssc.run.dataset import Dataset
 from cssc.run.extract import extract_all, features_of, focus, focus_of, gather
 from cssc.run.layout import Layout
 from cssc.run.plan import plan, plan_extraction
+from cssc.support.files import OWN_FOLDER
+from cssc.support.lock import locked
 
 _SAMPLE_SECONDS, _MIN_SAMPLE, _MAX_SAMPLE = 10, 24, 400
 _GROWTH = 1.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cssc.answers.steps import Step
-from cssc.arrays import Indices, Mask
 from cssc.review.advice import GROUP_SIZE, Advice, Group
 from cssc.review.session import Session
+from cssc.support.arrays import Indices, Mask
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cssc.drivers.folder import run
-from cssc.errors import UserError, one_line
-from cssc.files import OWN_FOLDER
-from cssc.lock import locked
-from cssc.progress import log
 from cssc.review.feed import complete_stage, feed
 from cssc.review.session import Session
 from cssc.review.watching import later_listings
 from cssc.run.results import REPORT
+from cssc.support.errors import UserError, one_line
+from cssc.support.files import OWN_FOLDER
+from cssc.support.lock import locked
+from cssc.support.progress import log
 
 
 class Jobs:

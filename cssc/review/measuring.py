@@ -4,12 +4,12 @@ import random
 from collections.abc import Sequence, Set
 
 from cssc.answers.steps import Sample
-from cssc.errors import UserError
 from cssc.measures.measurement import Measurement, as_lines
 from cssc.measures.records import measurements_in
 from cssc.measures.tag_measurement import TagMeasurement
 from cssc.review.advice import GROUP_SIZE
 from cssc.review.session import Session
+from cssc.support.errors import UserError
 
 
 class Measuring:

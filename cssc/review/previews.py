@@ -11,7 +11,6 @@ from urllib.parse import quote
 from flask import Blueprint, Response, abort, request, send_file
 from PIL import Image
 
-from cssc.boxes import Box
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.media import playback
@@ -19,9 +18,10 @@ from cssc.media.images import brightened, read_image
 from cssc.outputs.events import SUBTITLES, subtitle_files
 from cssc.outputs.originals import ORIGINALS
 from cssc.outputs.pictures import PICTURES
-from cssc.packs import Location
 from cssc.review.session import Session
 from cssc.run.results import REPORT, RESULT_FILES
+from cssc.support.boxes import Box
+from cssc.support.packs import Location
 
 _PHOTO_SIDES = {"medium": 400, "large": 1400}
 _CLIP_SIDES_AND_SECONDS = {"medium": (240, 8), "large": (420, 12), "video": (640, 60)}

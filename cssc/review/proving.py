@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cssc.answers.steps import ProofPage
-from cssc.errors import UserError
 from cssc.measures.proof import Proof, Roll, Standing
 from cssc.measures.records import proofs_in
 from cssc.review.advice import GROUP_SIZE, Group
 from cssc.review.finding import Finding
 from cssc.review.session import Session
 from cssc.solvers.recall import n_likely
+from cssc.support.errors import UserError
 
 
 class Progress(NamedTuple):

@@ -9,11 +9,6 @@ from contextlib import closing
 
 import waitress
 
-from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
-from cssc.lock import only_holder
-from cssc.memory import collect_garbage_rarely
-from cssc.progress import log
 from cssc.review.access import Doorway, behind_secret
 from cssc.review.app import create_app
 from cssc.review.jobs import Jobs
@@ -21,6 +16,11 @@ from cssc.review.session import Session
 from cssc.review.views import Views
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import are_outdated
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER
+from cssc.support.lock import only_holder
+from cssc.support.memory import collect_garbage_rarely
+from cssc.support.progress import log
 from cssc.verdicts.editions import latest_edition
 
 

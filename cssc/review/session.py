@@ -16,15 +16,15 @@ from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
-from cssc.errors import UserError
-from cssc.files import digest
-from cssc.progress import log
 from cssc.review.advice import Advice, Advisor, Group, NamedGroup
 from cssc.review.corrected import CorrectedTables
 from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import note_review
+from cssc.support.errors import UserError
+from cssc.support.files import digest
+from cssc.support.progress import log
 from cssc.verdicts.thresholds import EVEN, STEPS
 
 _WORTH_WAITING = 0.1

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from cssc.catalog.lookup import without_accents
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import ROW
-from cssc.files import digest
 from cssc.measures.by_class import measured_by_class
 from cssc.measures.measurement import checks_to_show, describe_latest
 from cssc.review.finding import Finding
@@ -17,6 +16,7 @@ from cssc.review.measuring import Measuring
 from cssc.review.proving import Proving
 from cssc.review.session import Session
 from cssc.run.classes import can_solve
+from cssc.support.files import digest
 from cssc.verdicts.rows import with_answers
 from cssc.verdicts.thresholds import STEPS
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import ROW
-from cssc.errors import UserError
-from cssc.files import signature
 from cssc.run.dataset import Dataset
+from cssc.support.errors import UserError
+from cssc.support.files import signature
 
 _SHORTEST_PAUSE = 1.0
 _PAUSE_A_SECOND_OF_LISTING = 20

@@ -6,8 +6,8 @@ from cssc.catalog.cameras import UNKNOWN_CAMERA, resets
 from cssc.catalog.stamps import looks_timed
 from cssc.catalog.table import Catalog
 from cssc.options import Options
-from cssc.progress import log
 from cssc.run.inventory import Inventory
+from cssc.support.progress import log
 
 _RENAME = "put the time into their names, as in cam1_20240513_060000.jpg"
 

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from cssc.catalog.evidence import Remark
 from cssc.catalog.names import is_other
 from cssc.catalog.table import ROW
-from cssc.errors import UserError
 from cssc.features.encoder import require_deep
-from cssc.files import OWN_FOLDER
 from cssc.outputs.file_tree import refuse_own_tree
 from cssc.outputs.sorted_tree import SORTED
-from cssc.progress import log
 from cssc.run.classes import class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.folder_notes import explain_subfolders
@@ -19,6 +16,9 @@ from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
 from cssc.run.roles import misnamed_role
 from cssc.run.unread_tables import name_unread_tables
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER
+from cssc.support.progress import log
 from cssc.tables.places import has_answers
 
 _MAX_CLASSES_PRINTED, _MAX_DAMAGE_NAMED = 30, 10

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
-from cssc.errors import UserError
 from cssc.run.dataset import Dataset
+from cssc.support.errors import UserError
 
 
 def class_counts(dataset: Dataset, given: Mapping[str, int]) -> dict[str, int]:

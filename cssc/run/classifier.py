@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.catalog.cameras import bursts, next_by_name
 from cssc.catalog.companions import twins
 from cssc.catalog.evidence import Evidence
@@ -16,7 +15,6 @@ from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
 from cssc.constraints import Constraints, ContradictionWarning
-from cssc.errors import UserError
 from cssc.features.focus import Focus
 from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
@@ -28,6 +26,8 @@ from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.clusters import find_clusters
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import likely_chosen
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
+from cssc.support.errors import UserError
 from cssc.verdicts.background import find_background
 from cssc.verdicts.deciding import chances_of, classes_of
 from cssc.verdicts.predictions import Predictions

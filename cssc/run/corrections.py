@@ -8,10 +8,10 @@ from cssc.answers.steps import Step
 from cssc.catalog.contents import Seen
 from cssc.catalog.names import is_other
 from cssc.corrections.finding import Correction, find_corrections, mark_as_taken
-from cssc.errors import UserError
-from cssc.progress import log
 from cssc.run.dataset import Dataset
 from cssc.run.importing import import_old_answers
+from cssc.support.errors import UserError
+from cssc.support.progress import log
 
 
 def with_corrections(dataset: Dataset) -> Dataset:

@@ -11,19 +11,19 @@ from cssc.catalog.companions import folded, twins, without_namesakes
 from cssc.catalog.feature_table import find_table, read_table
 from cssc.catalog.listing import require_present
 from cssc.catalog.table import SKIPPED, Catalog, Item
-from cssc.delivery import deliver
-from cssc.errors import UserError
 from cssc.features.captures import captures_of
 from cssc.features.extraction import extract_shard
 from cssc.features.focus import Focus, find_focus, save_focus
 from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
 from cssc.features.planning import Plan
 from cssc.features.space import FeatureSpace, described_rows
-from cssc.files import csv_text, read_json, write_json
 from cssc.outputs.findings import SKIPPED_FILE, skipped_table
-from cssc.progress import log
 from cssc.run.inventory import Inventory
 from cssc.run.plan import deal
+from cssc.support.delivery import deliver
+from cssc.support.errors import UserError
+from cssc.support.files import csv_text, read_json, write_json
+from cssc.support.progress import log
 
 _SHARE_THAT_MAY_VANISH = 0.1
 

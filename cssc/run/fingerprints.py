@@ -16,10 +16,10 @@ from cssc.descriptors import (
 from cssc.features.captures import CAPTURES_VERSION
 from cssc.features.encoder import Encoder
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION
-from cssc.files import digest, file_digest, read_json, write_json
 from cssc.options import FeatureOptions, ResultOptions
 from cssc.run.dataset import Dataset
-from cssc.sheets import LABELS_FILE
+from cssc.support.files import digest, file_digest, read_json, write_json
+from cssc.support.sheets import LABELS_FILE
 
 
 def save(path: Path, fingerprint: str) -> None:

@@ -9,18 +9,18 @@ from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.constraints import describe_chain
 from cssc.corrections.finding import mark_as_taken
-from cssc.delivery import has_stand_in
 from cssc.features.matrix import Features
-from cssc.files import file_digest, read_json, write_json
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.sorted_tree import SORTED, sort_items
-from cssc.progress import log
 from cssc.run.camera_notes import explain_cameras
 from cssc.run.checks import warn_of_remarks
 from cssc.run.classes import can_solve, class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.last_run import save_last_run
 from cssc.run.roles import misnamed_role
+from cssc.support.delivery import has_stand_in
+from cssc.support.files import file_digest, read_json, write_json
+from cssc.support.progress import log
 from cssc.verdicts.editions import Edition, edition_files
 from cssc.verdicts.predictions import Predictions
 

@@ -4,8 +4,8 @@ from cssc.catalog.masks import MASK
 from cssc.catalog.names import folder_labels
 from cssc.catalog.stations import Nesting
 from cssc.catalog.table import ROW
-from cssc.progress import log
 from cssc.run.inventory import Inventory
+from cssc.support.progress import log
 
 _USE_NONE = "use --no-folder-labels (`folder_labels: false`)"
 _USE_OUTER = "use --folder-labels (`folder_labels: true`)"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from cssc import migrate
 from cssc.answers.book import AnswerBook
 from cssc.answers.steps import ProofPage, Sample, Step
-from cssc.files import digest
 from cssc.measures.measurement import KEY_LETTERS, as_lines
-from cssc.progress import log
 from cssc.run.dataset import Dataset
-from cssc.sheets import LABELS_FILE
+from cssc.support.files import digest
+from cssc.support.progress import log
+from cssc.support.sheets import LABELS_FILE
 
 
 def import_old_answers(dataset: Dataset) -> None:
@@ -26,11 +26,10 @@ def import_old_answers(dataset: Dataset) -> None:
 
 def _present(book: AnswerBook) -> migrate.Present:
     ids = book.tables.catalog.ids
-    different = {
-        paths: [ids[row] for row in rows] for paths, rows in book.tables.different().items()
-    }
     labels = {ids[row]: name for row, name in book.evidence().names.items()}
-    return migrate.Present(labels, different, set(book.journal.thresholds), KEY_LETTERS)
+    return migrate.Present(
+        labels, book.tables.different(), set(book.journal.thresholds), KEY_LETTERS
+    )
 
 
 def _drafted(old: migrate.OldStep, mark: str, number: int, book: AnswerBook) -> Step:
@@ -47,4 +46,4 @@ def _drafted(old: migrate.OldStep, mark: str, number: int, book: AnswerBook) -> 
         for said in (old.yes, old.no)
     )
     step = book.drafted(old.kind, "", old.paths, yes, no, **facts)
-    return replace(step, id=f"{mark}-{number}", time=old.time, by="")
+    return replace(step, id=f"{mark}-{number}", time=old.time, by="", are_tags=False)

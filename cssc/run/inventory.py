@@ -14,7 +14,6 @@ from cssc.catalog.names import background_by_name
 from cssc.catalog.table import ROW, Catalog
 from cssc.catalog.windows import cut
 from cssc.descriptors import PATCHES, RECOMMENDED, Descriptor
-from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import SORTER_FILE, read_sorter
@@ -22,7 +21,8 @@ from cssc.features.space import choose_descriptors
 from cssc.options import Options
 from cssc.run.keywords import Keywords
 from cssc.run.layout import Layout
-from cssc.sheets import LABELS_FILE, PAIRS_FILE
+from cssc.support.errors import UserError
+from cssc.support.sheets import LABELS_FILE, PAIRS_FILE
 from cssc.tables.places import AnswerPlaces
 from cssc.tables.reading import UserTables
 from cssc.tables.subfolders import are_classes

@@ -7,9 +7,9 @@ from pathlib import Path
 from cssc.catalog.companions import shot_name
 from cssc.catalog.names import TAG_SEPARATOR, as_one_line, joined, without_ending
 from cssc.catalog.table import Catalog
-from cssc.endings import is_raw
-from cssc.files import read_json, version_of, write_json
-from cssc.progress import track
+from cssc.support.endings import is_raw
+from cssc.support.files import read_json, version_of, write_json
+from cssc.support.progress import track
 
 _RULES = "2"
 """Raise it when the same files give other keywords: all are then read again."""

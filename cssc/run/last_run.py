@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cssc.errors import UserError
-from cssc.files import OWN_FOLDER, read_json, write_json
 from cssc.options import FeatureOptions, FileOptions, Options, ResultOptions
-from cssc.progress import log
 from cssc.run.dataset import Dataset
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER, read_json, write_json
+from cssc.support.progress import log
 from cssc.verdicts.editions import Edition
 
 _RECORD = Path(OWN_FOLDER, "run.json")

@@ -9,17 +9,13 @@ from pathlib import Path
 
 from cssc import __version__
 from cssc.answers.book import AnswerBook
-from cssc.arrays import Array
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import PHOTO
-from cssc.delivery import deliver, withdraw_others
 from cssc.encoders.hub import SIGLIP
-from cssc.endings import is_raw
 from cssc.features.copies import near_duplicates
 from cssc.features.matrix import Features
 from cssc.features.sorter import Sorter
 from cssc.features.sorter_file import sorter_bytes
-from cssc.files import csv_text, write_text
 from cssc.measures.by_class import measured_by_class
 from cssc.measures.measurement import describe_latest
 from cssc.measures.records import measurements_in, sentences
@@ -32,6 +28,10 @@ from cssc.outputs.visits import Visits, sequences_csv
 from cssc.outputs.workbook import workbook
 from cssc.run.dataset import Dataset
 from cssc.run.results import wanted_files
+from cssc.support.arrays import Array
+from cssc.support.delivery import deliver, withdraw_others
+from cssc.support.endings import is_raw
+from cssc.support.files import csv_text, write_text
 from cssc.verdicts.predictions import COLUMNS, Predictions
 from cssc.verdicts.rows import Rows
 

@@ -9,16 +9,16 @@ from cssc import migrate
 from cssc.catalog.digests import known_contents, unread, with_digests
 from cssc.catalog.table import PHOTO, ROW, Catalog
 from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, Descriptor
-from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.focus import needs_details
 from cssc.features.planning import Plan, derive_patches, missing_work, prepare_encoder
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
-from cssc.files import write_json
-from cssc.progress import log
 from cssc.run.inventory import Inventory
+from cssc.support.errors import UserError
+from cssc.support.files import write_json
+from cssc.support.progress import log
 
 _BYTES_A_SECOND, _SECONDS_A_FILE = 200e6, 0.002
 _SHORTEST_SHARD, _LONGEST_SHARD = 5, 300

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from cssc.catalog.names import NO_CLASS, class_called
-from cssc.errors import unknown
 from cssc.options import Options
+from cssc.support.errors import unknown
 
 
 def misnamed_role(options: Options, classes: Collection[str]) -> str:

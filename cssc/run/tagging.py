@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Mask
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.names import is_other
 from cssc.features.matrix import Features
@@ -15,6 +14,7 @@ from cssc.features.sorter import Sorter
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
 from cssc.solvers.tags import Tagging
+from cssc.support.arrays import Array, Indices, Mask
 from cssc.verdicts.deciding import tags_of
 from cssc.verdicts.predictions import Predictions
 

@@ -7,11 +7,11 @@ from shlex import quote
 
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import ROW
-from cssc.endings import ending_of
-from cssc.errors import UserError
-from cssc.progress import log
 from cssc.run.inventory import Inventory
-from cssc.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE, Sheet
+from cssc.support.endings import ending_of
+from cssc.support.errors import UserError
+from cssc.support.progress import log
+from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE, Sheet
 from cssc.tables.annotations import read_labels
 from cssc.tables.table_files import DELIMITED
 

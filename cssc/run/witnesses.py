@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from cssc.arrays import Array
 from cssc.catalog.evidence import Evidence, Pair
 from cssc.catalog.labels import Label
 from cssc.features.matrix import Features
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import thinned
+from cssc.support.arrays import Array
 
 _TELLING = 0.6
 """Of the distance of the clip's most telling window."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.scenes.details import gaps_between
+from cssc.support.arrays import Array, Indices
 
 _FEWEST, _MOST, _N_WORST = 24, 128, 3
 _WORTH = 4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 GRID, WIDTH = 16, 768
 """The patches along a side, and the values of one."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.scenes.details import Details
+from cssc.support.arrays import Array, Indices
 
 _FEWEST = 6
 _LONGEST_BURST = 7

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.boxes import Box
+from cssc.support.arrays import Array
+from cssc.support.boxes import Box
 
 _ASPECT, _LONG_SIDE = 3, 672
 _MOST_PARTS = 19

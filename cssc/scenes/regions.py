@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.boxes import Box
+from cssc.support.arrays import Array
+from cssc.support.boxes import Box
 
 _BLUR, _EDGE = 0.6, 0.55
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
-from cssc.boxes import Box
 from cssc.scenes.backgrounds import choose_backgrounds
 from cssc.scenes.details import GRID, N_KINDS, WIDTH, Details, gaps_between, kinds_of
 from cssc.scenes.regions import most_changed
+from cssc.support.arrays import Array, Indices
+from cssc.support.boxes import Box
 
 N_VALUES = 160
 _N_COMPARED = 16

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from cssc.arrays import UNLABELLED, Array, Matrix
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import adaptive_weights
 from cssc.solvers.supervision import Supervision, checked_labels, supervise
+from cssc.support.arrays import UNLABELLED, Array, Matrix
 
 _VOTERS = 10
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 from cssc.constraints import checked_pairs, checked_rows
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
@@ -23,6 +22,7 @@ from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
 from cssc.solvers.suspects import doubt_labels
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 
 
 class BeliefCSSC(Transducer):

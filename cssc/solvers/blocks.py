@@ -10,11 +10,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.utils.extmath import row_norms
 
-from cssc.arrays import Array, Mask, Matrix
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.likeness import fair_sample
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Mask, Matrix
 
 _N_SAMPLE, _MAX_LABELS, _MAX_PAIRS = 1000, 300, 1000
 

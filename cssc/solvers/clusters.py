@@ -5,9 +5,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.preprocessing import normalize
 
-from cssc.arrays import Array, Indices
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 PUT_ASIDE = 2
 """So many members that are skipped or called `other` take their group off the overview."""

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Matrix
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.likeness import fair_sample
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Indices, Matrix
 
 _MOST_EXAMPLES, _FEWEST_RUNS = 200, 3
 _BLOCK = 4096

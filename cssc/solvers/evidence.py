@@ -7,11 +7,11 @@ from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 from scipy.special import gammaln
 
-from cssc.arrays import Array, Indices
 from cssc.graph.smoother import Smoother
 from cssc.solvers.probabilities import TINY, row_sums, softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _BLOCK = 2048
 
@@ -35,7 +35,7 @@ def prior_weights(supervision: Supervision, n_rows: float, tuning: Tuning) -> li
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Clues:
     """Each kind has the shape (rows, classes), but the class sizes are one row for all."""
 
     graph: Array

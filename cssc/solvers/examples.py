@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from cssc.arrays import Array, Matrix
 from cssc.solvers.distances import ExampleDistances
 from cssc.solvers.faintness import Faintness
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.novelty import find_novelty
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Matrix
 
 
 class CloseUps(NamedTuple):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from cssc.arrays import Array
 from cssc.solvers.base import to_distributions
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array
 
 _QUIET_SHARE = 0.1
 

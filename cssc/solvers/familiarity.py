@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_softmax, softmax
 
-from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import TINY
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _MAX_ASKED = 1000
 _LEVELS = np.linspace(-0.2, 1.2, 71)

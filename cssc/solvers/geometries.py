@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cssc.arrays import Indices, Matrix
 from cssc.graph.scaling import Scaling
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.takes import Takes
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Indices, Matrix
 
 _KEPT_VALUES = 5_000_000
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Indices, Mask, Matrix, Sparse
 from cssc.constraints import pair_matrix
 from cssc.graph.embedding import Embedding, Walk
 from cssc.graph.kernel import KernelMap, squared_distances
@@ -16,6 +15,7 @@ from cssc.graph.weights import adaptive_weights, mostly_mutual
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.takes import Takes
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices, Mask, Matrix, Sparse
 
 _N_SAMPLED = 4000
 _SMALL, _LARGE = 4000, 64_000

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.solvers.likeness import kernel
 from cssc.solvers.questions import Doubts
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
 # What we assume that a person takes.
 GROUP_SECONDS, TILE_SECONDS, CLICK_SECONDS, NAMING_SECONDS = 2.0, 0.25, 0.7, 2.0
@@ -17,7 +17,7 @@ _N_CLASSES_TRIED = 5
 
 
 @dataclass(frozen=True)
-class _Group:
+class _Candidate:
     state: int
     rows: Indices
     rate: float
@@ -67,11 +67,11 @@ class GroupChooser:
         ]
         if (unexplained := askable & (self._strange > self._tuning.unexplained)).any():
             groups.append(self._unmatched_group(size, unexplained))
-        nothing = _Group(UNLABELLED, np.empty(0, np.intp), 0)
+        nothing = _Candidate(UNLABELLED, np.empty(0, np.intp), 0)
         best = max(groups, key=lambda group: group.rate, default=nothing)
         return best.state, best.rows
 
-    def _class_group(self, number: int, size: int, askable: Mask) -> _Group:
+    def _class_group(self, number: int, size: int, askable: Mask) -> _Candidate:
         """Rows are added greedily, each for what it settles that the earlier ones do not.
 
         An answer teaches as far as it is in doubt itself, so a sure row settles few neighbours.
@@ -92,9 +92,9 @@ class GroupChooser:
             saved, spent = saved + savings[best], spent + seconds[best]
             stakes *= 1 - influence[best]
         rate = saved / group_seconds(len(tiles), fits[tiles].sum())
-        return _Group(number, pool[tiles][np.argsort(-fits[tiles], kind="stable")], rate)
+        return _Candidate(number, pool[tiles][np.argsort(-fits[tiles], kind="stable")], rate)
 
-    def _unmatched_group(self, size: int, unexplained: Mask) -> _Group:
+    def _unmatched_group(self, size: int, unexplained: Mask) -> _Candidate:
         """The rows around the densest spot that no class explains, away from the answers."""
         embedded, tuning = self._embedded, self._tuning
         known, candidates = np.flatnonzero(self._known), np.flatnonzero(unexplained)
@@ -111,7 +111,7 @@ class GroupChooser:
         spill = tuning.spill * kernel(embedded[rows], embedded[pool], tuning.spill_sharpness)
         saved = stakes @ (1 - np.prod(np.where(rows[:, None] == pool, 0, 1 - spill), axis=0))
         seconds = group_seconds(len(rows), tuning.naming_purity * len(rows)) + NAMING_SECONDS
-        return _Group(UNLABELLED, rows, saved / seconds)
+        return _Candidate(UNLABELLED, rows, saved / seconds)
 
     def _influence(self, pool: Indices) -> Array:
         """The share of each row's doubt that an answer about each other row removes."""

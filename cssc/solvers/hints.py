@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 STRANGER = -2
 _MAX_LABELS = 5000

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cssc.arrays import Array, Indices
 from cssc.solvers import evidence
-from cssc.solvers.evidence import Evidence
+from cssc.solvers.evidence import Clues
 from cssc.solvers.familiarity import Familiarity
 from cssc.solvers.geometry import Geometry, Voters
 from cssc.solvers.likeness import Likeness, fit_likeness, instability
@@ -15,6 +14,7 @@ from cssc.solvers.probabilities import TINY, certainty, softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.trust import LabelChecks, PairChecks, Trust, fit_trust
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _CLAMP = -1e9
 """In log-odds: more than all the answers about one example could ever add up to."""
@@ -47,7 +47,7 @@ class Rule:
             if twinned is not None and twinned[rows].any():
                 from_labels = components[rows] @ self.label_coefficients
                 graph, ridge = _for_twins(graph, ridge, from_labels, twinned[rows])
-            shares = Evidence(graph, ridge, like, self.log_sizes).shares(self.weights)
+            shares = Clues(graph, ridge, like, self.log_sizes).shares(self.weights)
             states = _states(shares, self.familiarity.outcomes(shares, like))
             beliefs[rows] = states[:, : self.n_states]
         return beliefs
@@ -197,7 +197,7 @@ class _Rounds:
             self.label_coefficients, self.from_labels = self.coefficients, ridge
         if self.twinned.any():
             graph, ridge = _for_twins(graph, ridge, self.from_labels, self.twinned)
-        self.evidence = Evidence(graph, ridge, self.like, np.log(self.sizes))
+        self.evidence = Clues(graph, ridge, self.like, np.log(self.sizes))
 
     def _weigh(self, weights: Array) -> None:
         self.weights, self.shares = weights, self.evidence.shares(weights)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 
-from cssc.arrays import Array, Indices
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _BLOCK = 256
 """Rows at a time: their kernel stays in the processor's cache."""

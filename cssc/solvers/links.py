@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
 
-from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _MAX_CHECKS, _BLOCK = 5000, 4096
 _STRENGTHS = np.linspace(0.005, 0.995, 100)

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array
 
 
 class PairMessages:

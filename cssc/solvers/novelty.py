@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, ndtri, stdtr, stdtrit
 
-from cssc.arrays import Array, Matrix
 from cssc.solvers.base import to_distributions
 from cssc.solvers.distances import ExampleDistances
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Matrix
 
 _FEWEST_EXAMPLES, _FEWEST_IN_A_SCENE = 5, 3
 _NEARER_PART, _MOST_APART = 0.7, 0.67

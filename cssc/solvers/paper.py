@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_scalar
 
-from cssc.arrays import Array, Matrix, Sparse
 from cssc.graph.neighbours import nearest
 from cssc.graph.paths import fill_outward
 from cssc.graph.weights import normalise, rbf_graph
@@ -14,6 +13,7 @@ from cssc.solvers.base import Transducer, scores_to_shares
 from cssc.solvers.propagation import DensePropagator, SparsePropagator
 from cssc.solvers.signed_graph import initial_constraints, prune
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import Array, Matrix, Sparse
 
 DENSE_LIMIT = 3000
 _TOLERANCE = 1e-11

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 TINY = 1e-30
 

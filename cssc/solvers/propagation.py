@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import Array, Indices, Sparse
 from cssc.graph.diffusion import diffuse
 from cssc.graph.paths import partition
+from cssc.support.arrays import Array, Indices, Sparse
 
 _REGION_ROWS = 96
 _LOCAL_ROWS = 2000

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Mask
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.geometry import Geometry, thinned
 from cssc.solvers.likeness import kernel
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices, Mask
 
 _POOL = 500
 

@@ -16,7 +16,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cssc.arrays import Array, Indices, Mask
+from cssc.support.arrays import Array, Indices, Mask
 
 _ODDS = 20
 _RATES = np.array([0, 0.15, 0.4, 0.65, 0.85])

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg import solve
 
-from cssc.arrays import Array, Indices, Mask, Matrix
 from cssc.graph.kernel import squared_distances
 from cssc.solvers.examples import CloseUps
 from cssc.solvers.geometry import Geometry, thinned
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices, Mask, Matrix
 
 _POOL, _MOST_ANSWERED, _N_SAMPLED = 2000, 400, 300
 _BLOCK = 4096

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from cssc.arrays import UNLABELLED, Matrix, Sparse
 from cssc.constraints import pair_matrix
 from cssc.solvers.supervision import Supervision
+from cssc.support.arrays import UNLABELLED, Matrix, Sparse
 
 
 def initial_constraints(supervision: Supervision, balanced: bool = True) -> Sparse:

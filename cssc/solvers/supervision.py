@@ -12,8 +12,8 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.constraints import Constraints, checked_rows, pair_matrix
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
 _CHANCE = 1e-3
 _FIRST_EXAMPLES = 2

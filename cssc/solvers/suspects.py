@@ -4,10 +4,10 @@ import numpy as np
 from scipy.linalg import inv
 from scipy.special import expit
 
-from cssc.arrays import Array, Indices
 from cssc.solvers.probabilities import TINY
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices
 
 _SHAKY = 1.5
 """The log-odds against a label at which it counts half in the regression."""

@@ -5,10 +5,10 @@ from scipy.linalg import eigh, inv
 from scipy.special import logit
 from sklearn.preprocessing import normalize
 
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.solvers.geometry import Geometry, thinned
 from cssc.solvers.likeness import Likeness, fair_sample, kernel
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 _MOST_MEMBERS, _MOST_EXAMPLES = 150, 400
 """Of one tag's regression."""

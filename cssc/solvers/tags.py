@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from cssc.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.groups import GroupChooser, Stakes
 from cssc.solvers.tag_scores import TagScores
+from cssc.support.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 
 _FLOOR = 0.01
 

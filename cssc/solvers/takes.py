@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from cssc.arrays import Array, Indices, Mask, Matrix
 from cssc.constraints import pair_matrix
 from cssc.graph.kernel import squared_distances
+from cssc.support.arrays import Array, Indices, Mask, Matrix
 
 _ALIKE = 0.25
 """Of squared distances: a take's rows are twice as near its first as anything outside its chain."""

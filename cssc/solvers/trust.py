@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from cssc.arrays import Array, Indices, Mask
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.tuning import Tuning
+from cssc.support.arrays import Array, Indices, Mask
 
 
 @dataclass(frozen=True)

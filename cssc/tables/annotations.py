@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cssc.catalog.listing import kind_of
 from cssc.catalog.spans import decimal, seconds_in
-from cssc.errors import UserError
-from cssc.sheets import Record, Sheet, has_columns, read_sheet
+from cssc.support.errors import UserError
+from cssc.support.sheets import Record, Sheet, has_columns, read_sheet
 from cssc.tables.boris import is_from_boris, observation_of
 from cssc.tables.headings import (
     TimeColumn,

@@ -16,7 +16,7 @@ from cssc.catalog.listing import kind_of
 from cssc.catalog.lookup import PathLookup
 from cssc.catalog.spans import decimal, seconds_in
 from cssc.catalog.table import CLIP, PHOTO, Catalog
-from cssc.sheets import Record, Sheet
+from cssc.support.sheets import Record, Sheet
 
 _OBSERVATION, _OFFSET, _SOURCE = "observation id", "time offset", "source"
 _LENGTHS, _TOTAL = "media duration", "total length"
@@ -29,7 +29,7 @@ _REMEDY = (
 )
 
 
-class Event(NamedTuple):
+class ObservedEvent(NamedTuple):
     record: Record
     path: str
     start: str
@@ -54,11 +54,11 @@ def observation_of(sheet: Sheet, record: Record) -> str:
 
 def on_file_clocks(
     sheet: Sheet,
-    events: Sequence[Event],
+    events: Sequence[ObservedEvent],
     files: Catalog,
     lookup: PathLookup,
     whole_path: Callable[[str], str],
-) -> list[Event]:
+) -> list[ObservedEvent]:
     """An event that runs on into the next file becomes one for each.
 
     `whole_path` turns a path of this table into one of the data set, as the events have them.
@@ -90,7 +90,11 @@ def on_file_clocks(
 
 
 def _playlist(
-    sheet: Sheet, events: Sequence[Event], listed: list[str], files: Catalog, lookup: PathLookup
+    sheet: Sheet,
+    events: Sequence[ObservedEvent],
+    listed: list[str],
+    files: Catalog,
+    lookup: PathLookup,
 ) -> list[_Part]:
     """The observation's files in their order, each with its stretch of the clock."""
     record, starts = events[0].record, defaultdict[str, list[float]](list)
@@ -157,7 +161,7 @@ def _require_whole(
         )
 
 
-def _pieces(sheet: Sheet, event: Event, parts: Sequence[_Part]) -> Iterator[Event]:
+def _pieces(sheet: Sheet, event: ObservedEvent, parts: Sequence[_Part]) -> Iterator[ObservedEvent]:
     start = _signed(sheet, event.start)
     end = _signed(sheet, event.end) if event.end else math.inf
     if start < (offset := parts[0].start):
@@ -170,7 +174,7 @@ def _pieces(sheet: Sheet, event: Event, parts: Sequence[_Part]) -> Iterator[Even
         is_brief_event = end - start < 2 * _TOLERANCE and part is reached[0]
         if is_whole or is_brief_event or piece[1] - piece[0] >= _TOLERANCE:
             texts = (decimal(time - part.start) if time < math.inf else "" for time in piece)
-            yield Event(event.record, part.path, *texts)
+            yield ObservedEvent(event.record, part.path, *texts)
 
 
 def _length(path: str, files: Catalog, lookup: PathLookup) -> float:

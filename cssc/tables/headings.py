@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from cssc.sheets import has_columns
+from cssc.support.sheets import has_columns
 
 _PATTERNS = {
     "path": (

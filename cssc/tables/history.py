@@ -1,4 +1,4 @@
-"""What the rows of a data set's tables meant when they were first read: which files, in which classes.
+"""What the rows of the user's tables meant when first read: which files, in which classes.
 
 The record is `.cssc/answered/<name>.json` in the results folder, one for each data set. New rows
 are added to a log beside it.
@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cssc.catalog.contents import Contents, Seen
-from cssc.files import OWN_FOLDER, digest, read_json, write_json
-from cssc.progress import log
+from cssc.support.files import OWN_FOLDER, digest, read_json, write_json
+from cssc.support.progress import log
 from cssc.tables.overruled import Snapshot
 
 Cells: TypeAlias = tuple[str, ...]

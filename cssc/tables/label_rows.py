@@ -8,9 +8,9 @@ from cssc.catalog.listing import kind_of
 from cssc.catalog.lookup import PathLookup
 from cssc.catalog.spans import file_of, seconds_in
 from cssc.catalog.table import CLIP, PHOTO, Catalog
-from cssc.sheets import Record, Sheet, has_columns
+from cssc.support.sheets import Record, Sheet, has_columns
 from cssc.tables.annotations import TIME_COLUMNS
-from cssc.tables.boris import Event, is_from_boris, on_file_clocks
+from cssc.tables.boris import ObservedEvent, is_from_boris, on_file_clocks
 from cssc.tables.headings import (
     folder_columns,
     is_offset,
@@ -43,7 +43,7 @@ def label_rows(sheet: Sheet, files: Catalog, lookup: PathLookup) -> Iterator[Lab
     labels = _labels(sheet)
     times = (cells or ("", "") for _, cells in sheet.cells(*TIME_COLUMNS * has_spans))
     events = [
-        Event(record, path, *map(sheet.with_decimal_point, span))
+        ObservedEvent(record, path, *map(sheet.with_decimal_point, span))
         for record, path, span in zip(sheet.records, paths, times, strict=True)
     ]
     # Before the clips are measured, only the files are asked for, and not the times.

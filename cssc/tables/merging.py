@@ -11,7 +11,7 @@ from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import MARK, file_of
 from cssc.catalog.table import Catalog
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 from cssc.tables.rows import USE_TAGS, TableRow
 
 _PLACE = Origin("place")

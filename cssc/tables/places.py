@@ -13,7 +13,7 @@ import stat
 from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from cssc import migrate
@@ -21,9 +21,9 @@ from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
 from cssc.catalog.spans import file_of
 from cssc.catalog.table import Catalog
-from cssc.errors import DamagedError, GoneError, UserError
-from cssc.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
-from cssc.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE
+from cssc.support.errors import DamagedError, GoneError, UserError
+from cssc.support.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
+from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE
 from cssc.tables.table_files import TableFiles
 
 TABLES = LABELS_FILE, PAIRS_FILE, TICKS_FILE
@@ -176,10 +176,16 @@ def _is_writable(path: Path) -> bool:
 
 def _find_file(folder: Path, name: str) -> Path:
     """The file of that name in any letter case; as given if there is none."""
-    entries = os.listdir(folder) if folder.is_dir() else []
-    if len(found := sorted(entry for entry in entries if entry.lower() == name)) > 1:
+    entries = _tables_in(folder, folder.stat().st_mtime_ns) if folder.is_dir() else []
+    if len(found := [entry for entry in entries if entry.lower() == name]) > 1:
         raise UserError(f"{folder} holds both {found[0]} and {found[1]}: keep one")
     return folder / (found[0] if found else name)
+
+
+@lru_cache(maxsize=8)
+def _tables_in(folder: Path, _changed: int) -> list[str]:
+    """The review page asks all the time, and the folder may be huge."""
+    return sorted(entry for entry in os.listdir(folder) if entry[-4:].lower() == ".csv")
 
 
 def _table_digest(source: Path) -> str:
@@ -189,7 +195,6 @@ def _table_digest(source: Path) -> str:
 
 @cache
 def _digest_of_version(table: Path, _signature: str) -> str:
-    """The review page asks after every answer."""
     return file_digest(table)
 
 

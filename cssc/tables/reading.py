@@ -1,6 +1,6 @@
 """A data set's subfolders and tables, as evidence about the rows of one catalog."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 from functools import cache
 
@@ -8,8 +8,8 @@ from cssc.catalog.contents import Seen
 from cssc.catalog.evidence import Evidence, Pair
 from cssc.catalog.names import tags_in
 from cssc.catalog.table import Catalog
-from cssc.files import version_of
-from cssc.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, read_sheet
+from cssc.support.files import version_of
+from cssc.support.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, read_sheet
 from cssc.tables import overruled
 from cssc.tables.annotations import read_labels
 from cssc.tables.history import History
@@ -57,10 +57,17 @@ class UserTables:
         pairs = [[row for row in table if row.cells not in unticks] for table in self._rows.pairs]
         return merge(self.catalog, self._rows._replace(pairs=pairs), self.has_tags)
 
-    def different(self) -> dict[tuple[str, ...], Sequence[int]]:
-        """By their paths as typed, the rows of the items that pairs.csv calls different."""
+    def different(self) -> dict[tuple[str, ...], list[str]]:
+        """By their paths as typed, the present ones of the items that pairs.csv calls different."""
         rows = (row for table in self._rows.pairs for row in table if row.said == "different")
-        return {row.cells[:2]: row.rows for row in rows}
+        files, split = self.contents.files.ids, self.follower.split
+        return {
+            row.cells[:2]: [
+                files[file] + typed.removeprefix(split(typed)[0])
+                for file, typed in zip(row.found.rows, row.cells, strict=False)
+            ]
+            for row in rows
+        }
 
     def labels_set_aside(self) -> Iterator[tuple[tuple[str, str, str], str]]:
         """Each name of the rows whose files are away, with the item as it was last seen."""

@@ -7,7 +7,7 @@ from cssc.catalog.evidence import RELATIONS
 from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import tags_in
 from cssc.catalog.spans import Span, decimal, seconds_in
-from cssc.sheets import Record, Sheet
+from cssc.support.sheets import Record, Sheet
 from cssc.tables.history import Cells
 from cssc.tables.label_rows import LabelRow, label_rows
 from cssc.tables.moved_files import Follower, Found

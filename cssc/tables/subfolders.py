@@ -10,8 +10,8 @@ from cssc.catalog.lookup import PathLookup, as_it_looks
 from cssc.catalog.names import is_other, tags_in
 from cssc.catalog.spans import split_span
 from cssc.catalog.table import ROW, Catalog
-from cssc.errors import UserError
-from cssc.sheets import LABELS_FILE
+from cssc.support.errors import UserError
+from cssc.support.sheets import LABELS_FILE
 from cssc.tables.annotations import read_labels
 from cssc.tables.history import History
 from cssc.tables.label_rows import label_rows

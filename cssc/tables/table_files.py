@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 
 from cssc.catalog.names import is_clutter, without_ending
 from cssc.catalog.table import Catalog
-from cssc.endings import ending_of
-from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
-from cssc.sheets import LABELS_FILE, METADATA_FILE, has_columns, open_text, stream_sheet
+from cssc.support.endings import ending_of
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER
+from cssc.support.sheets import LABELS_FILE, METADATA_FILE, has_columns, open_text, stream_sheet
 
 DELIMITED = frozenset({"csv", "tsv", "txt"})
 _TEXTS = DELIMITED | {"json", "jsonl", "xml"}

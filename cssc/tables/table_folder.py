@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cssc.catalog.lookup import PathLookup, UnknownPathError, is_from_elsewhere
 from cssc.catalog.spans import file_of
-from cssc.sheets import LABELS_FILE, METADATA_FILE
+from cssc.support.sheets import LABELS_FILE, METADATA_FILE
 
 _DOTS = re.compile(r"^(\./)*")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from textwrap import shorten
 
 from cssc.catalog.names import TAG_SEPARATOR, tags_in
-from cssc.errors import UserError
-from cssc.sheets import Record, Sheet, read_sheet
+from cssc.support.errors import UserError
+from cssc.support.sheets import Record, Sheet, read_sheet
 from cssc.tables.headings import gives_spans, looks_like_a_folder, time_columns, translated
 
 NO_TAGS = TAG_SEPARATOR

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array
 from cssc.catalog.table import Catalog
+from cssc.support.arrays import UNLABELLED, Array
 from cssc.verdicts.predictions import Predictions
 
 _MOST_OF_THE_TIME, _QUIETER = 0.6, 0.6

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.catalog.evidence import Evidence
 from cssc.constraints import Constraints
 from cssc.solvers.probabilities import TINY
+from cssc.support.arrays import UNLABELLED, Array, Indices
 from cssc.verdicts.predictions import MAX_CONTRADICTIONS, Predictions, Said
 from cssc.verdicts.thresholds import EVEN, decided
 

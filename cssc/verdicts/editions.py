@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cssc import migrate
 from cssc.catalog.table import Catalog
-from cssc.files import OWN_FOLDER, file_digest, json_bytes, write_bytes
+from cssc.support.files import OWN_FOLDER, file_digest, json_bytes, write_bytes
 from cssc.verdicts.predictions import Predictions
 
 EDITIONS = Path(OWN_FOLDER, "predicted")

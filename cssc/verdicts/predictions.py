@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED
 from cssc.catalog.evidence import Remark
 from cssc.catalog.names import is_other
+from cssc.support.arrays import UNLABELLED
 
 if TYPE_CHECKING:
     import pandas as pd

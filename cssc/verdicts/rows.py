@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Array
-from cssc.boxes import Box
 from cssc.catalog.companions import stills_of_companions
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.labels import Label, label_of_clip
 from cssc.catalog.names import is_other
 from cssc.catalog.table import PHOTO, Catalog, Item
+from cssc.support.arrays import Array
+from cssc.support.boxes import Box
 from cssc.verdicts.predictions import Predictions, Said
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Array, Indices
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 EVEN = 0.5
 STEPS = (0.02, 0.05, 0.1, 0.2, 0.35, EVEN, 0.65, 0.8, 0.9, 0.95, 0.98)

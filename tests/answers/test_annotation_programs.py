@@ -8,7 +8,7 @@ from helpers import dataset_at, said_in
 from cssc.catalog.spans import Span
 from cssc.catalog.table import CLIP, PHOTO, Catalog, Item
 from cssc.catalog.windows import cut
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 CLIPS = ("a.mp4", "b.mp4", "c.mp4")
 

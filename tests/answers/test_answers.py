@@ -2,7 +2,7 @@ import pytest
 from helpers import said_in
 
 from cssc.catalog.table import PHOTO, Catalog, Item
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 ITEMS = [Item(path, PHOTO) for path in ("x/a.jpg", "y/a.jpg", "y/b, c.jpg", "cafe\u0301.jpg")]
 

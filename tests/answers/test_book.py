@@ -3,7 +3,7 @@
 import pytest
 from helpers import LOG, dataset_at, write_recording
 
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import shutil
 import pytest
 from helpers import dataset_at
 
-from cssc.errors import UserError
-from cssc.progress import log
 from cssc.run.unread_tables import name_unread_tables
+from cssc.support.errors import UserError
+from cssc.support.progress import log
 
 PHOTOS = ["train/1.jpg", "train/2.jpg", "valid/1.jpg", "valid/deep/3.jpg", "test/4.jpg"]
 

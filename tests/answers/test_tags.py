@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cssc.catalog.labels import NOTHING_SAID, Origin, Statement
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 TABLES = {
     "columns": "filename, Dog, sea side,note\na.png, 1, 1,x y\nb.png, 1, 0,\nc.png, 0, 0,\n",

@@ -20,8 +20,8 @@ from cssc.features.captures import captures_of
 from cssc.media.capture import Capture, clip_capture, photo_capture
 from cssc.options import Options
 from cssc.outputs.visits import Visits
-from cssc.packs import PackFolder
 from cssc.run.camera_notes import explain_cameras
+from cssc.support.packs import PackFolder
 from cssc.verdicts.predictions import Predictions
 
 SIX = datetime(2024, 5, 13, 6, tzinfo=UTC).timestamp()

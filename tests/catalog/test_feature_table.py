@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cssc.catalog.feature_table import read_table
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 
 def read(folder, text):

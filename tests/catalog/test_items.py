@@ -7,7 +7,7 @@ import pytest
 from cssc.catalog import digests as module
 from cssc.catalog.feature_table import read_table
 from cssc.catalog.listing import list_folder, list_items, select
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 
 def make(folder, *paths):

@@ -9,7 +9,7 @@ from cssc.catalog.digests import with_digests
 from cssc.catalog.spans import Span, clock, split_span
 from cssc.catalog.table import CLIP, PHOTO, SKIPPED, Catalog, Item
 from cssc.catalog.windows import cut, neighbours
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 FILES = [Item("a.jpg", PHOTO, "1"), Item("long#t=1.mp4", CLIP, "1"), Item("short.mp4", CLIP, "1")]
 LONG = FILES[1].file

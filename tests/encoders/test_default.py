@@ -12,8 +12,8 @@ from cssc.catalog.listing import list_folder
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder
-from cssc.files import digest
-from cssc.packs import PackFolder
+from cssc.support.files import digest
+from cssc.support.packs import PackFolder
 
 
 def test_offline_it_says_what_to_do_but_uses_the_releases_vectors(photos, tmp_path):

@@ -10,7 +10,7 @@ from helpers import run
 from cssc.encoders import dinov2_onnx
 from cssc.encoders import hub as models
 from cssc.encoders.hub import DINOV2, SIGLIP, model_file
-from cssc.errors import UserError
+from cssc.support.errors import UserError
 
 WEIGHTS, RIGHT = "model.safetensors", b"the right weights"
 
@@ -30,7 +30,7 @@ from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY as hub
 raise ImportError(f"onnxruntime: {os.environ.get('ORT_DISABLE_TELEMETRY')}, hub: {hub}")
 """)
     code = """from cssc.encoders.dinov2_onnx import open_session
-from cssc.workers import Worker
+from cssc.support.workers import Worker
 with Worker() as worker:
     worker.call(open_session, b"")
 """

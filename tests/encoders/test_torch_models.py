@@ -5,10 +5,10 @@ from skimage import data
 
 from cssc import migrate
 from cssc.encoders.hub import DINOV2, SIGLIP, model_file
-from cssc.errors import UserError
 from cssc.features.encoder import Encoder
-from cssc.files import digest
-from cssc.packs import PackFolder
+from cssc.support.errors import UserError
+from cssc.support.files import digest
+from cssc.support.packs import PackFolder
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

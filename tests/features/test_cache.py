@@ -9,16 +9,16 @@ from helpers import dataset_at, read_rows, write_photo
 from cssc import migrate
 from cssc.descriptors import DESCRIPTORS, lbp, phog
 from cssc.descriptors.inputs import Picture
-from cssc.errors import UserError
 from cssc.features.cache import FeatureCache
 from cssc.features.matrix import Features
 from cssc.features.space import FeatureSpace
-from cssc.files import read_json
 from cssc.media.images import read_image
-from cssc.packs import PackFolder
 from cssc.research.demo import write_clip
 from cssc.run.extract import extract_all, gather
 from cssc.run.plan import plan
+from cssc.support.errors import UserError
+from cssc.support.files import read_json
+from cssc.support.packs import PackFolder
 
 
 @pytest.fixture

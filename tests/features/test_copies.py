@@ -12,10 +12,10 @@ from cssc.catalog.table import PHOTO, Item
 from cssc.features import originals
 from cssc.features.copies import is_edit, near_duplicates
 from cssc.features.decoded import Decoded
-from cssc.files import version_of
 from cssc.media.compression import Compression
-from cssc.packs import PackFolder
-from cssc.workers import Worker
+from cssc.support.files import version_of
+from cssc.support.packs import PackFolder
+from cssc.support.workers import Worker
 
 
 class Folder:

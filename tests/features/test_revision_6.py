@@ -8,7 +8,7 @@ import cssc
 from cssc.catalog.digests import content_key
 from cssc.catalog.table import PHOTO, Item
 from cssc.features.cache import FeatureCache
-from cssc.packs import PackFolder
+from cssc.support.packs import PackFolder
 
 
 def test_what_was_black_or_failed_is_extracted_and_close_ups_move_on(photos, tmp_path, caplog):

@@ -5,10 +5,10 @@ import pytest
 from cssc.answers.evidence import Evidence
 
 from cssc.encoders.hub import DINOV2
-from cssc.errors import UserError
 from cssc.features.encoder import Encoder
 from cssc.features.sorter import Sorter
 from cssc.features.space import FeatureSpace
+from cssc.support.errors import UserError
 
 DEFAULT = Encoder(*DINOV2)
 

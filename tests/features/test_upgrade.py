@@ -12,8 +12,8 @@ import cssc
 from cssc.catalog.digests import content_key
 from cssc.features.space import DECODER_REVISION
 from cssc.outputs import pictures
-from cssc.packs import PackFolder
 from cssc.research.demo import write_clip
+from cssc.support.packs import PackFolder
 
 
 def draw(path, colour, box):

@@ -9,12 +9,12 @@ from PIL import Image
 from skimage import data
 
 from benchmarks.raw_files import write_dng
-from cssc.errors import UnreadableError
 from cssc.media import limits
 from cssc.media.compression import Compression
 from cssc.media.images import read_image
 from cssc.media.jpeg_xl import stated_size
 from cssc.migrate import _decodes_anew
+from cssc.support.errors import UnreadableError
 
 CAT = data.astronaut()[:360:6, :480:6]
 FULL, TWELVE = CAT.astype(np.uint16) * 257, CAT.astype(np.uint16) << 4

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
-from cssc.errors import UnreadableError
 from cssc.media.images import read_image
+from cssc.support.errors import UnreadableError
 
 CAT = Image.fromarray(data.chelsea()[:90, :120])
 

@@ -4,8 +4,8 @@ import tifffile
 from PIL import Image
 
 from benchmarks.raw_files import write_dng
-from cssc.errors import UnreadableError
 from cssc.media.images import read_image
+from cssc.support.errors import UnreadableError
 
 LEFT, TOP = np.zeros((2, 64, 96), np.uint16)
 LEFT[:, :48] = TOP[:32] = 1

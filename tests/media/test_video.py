@@ -4,8 +4,8 @@ import av
 import numpy as np
 import pytest
 
-from cssc.errors import UnreadableError
 from cssc.media import hdr, video
+from cssc.support.errors import UnreadableError
 
 
 def write_counting_clip(

@@ -8,10 +8,10 @@ from skimage import data
 import cssc.media.images  # noqa: F401  It teaches Pillow to write HEIC.
 from cssc.catalog.digests import content_key
 from cssc.catalog.listing import list_folder
-from cssc.files import read_json, write_json
 from cssc.outputs.exports.folders import export_folders
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
 from cssc.research.demo import write_clip
+from cssc.support.files import read_json, write_json
 
 CAT = Image.fromarray(data.chelsea()[:288, :400])
 IMAGE_FOLDER_ENDINGS = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")

@@ -15,12 +15,12 @@ from review.test_timeline import write_fading
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import CLIP, PHOTO, ROW, SKIPPED, Catalog, Item
 from cssc.features.cache import FeatureCache
-from cssc.files import digest
 from cssc.outputs import pictures
 from cssc.outputs.events import find_stretches
 from cssc.outputs.findings import Copies
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.report import Report
+from cssc.support.files import digest
 from cssc.verdicts.predictions import Predictions
 from cssc.verdicts.rows import Rows
 

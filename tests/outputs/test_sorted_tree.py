@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from cssc.catalog.digests import with_digests
 from cssc.catalog.listing import list_folder
-from cssc.errors import UserError
-from cssc.files import read_json, write_json
 from cssc.outputs.sorted_tree import sort_items
+from cssc.support.errors import UserError
+from cssc.support.files import read_json, write_json
 from cssc.verdicts.predictions import Predictions
 
 PATHS = ["b.jpg", "x/a.jpg", "y/a.jpg"]

@@ -11,10 +11,10 @@ from PIL import Image
 
 import cssc.media.images  # noqa: F401  It teaches Pillow to write HEIC.
 from cssc.catalog.listing import list_folder
-from cssc.errors import UserError
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
 from cssc.outputs.exports.xmp import export_sidecars
 from cssc.research.demo import write_clip
+from cssc.support.errors import UserError
 
 pytestmark = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not on PATH")
 

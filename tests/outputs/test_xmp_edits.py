@@ -8,7 +8,6 @@ from outputs.test_xmp import media, packet
 
 from cssc.catalog.companions import shot_name, with_companions
 from cssc.catalog.listing import list_folder
-from cssc.files import digest
 from cssc.outputs.exports.keywords import DIGIKAM, FLAT, LIGHTROOM, WRITTEN
 from cssc.outputs.exports.own_keywords import keywords_of
 from cssc.outputs.exports.properties import (
@@ -21,6 +20,7 @@ from cssc.outputs.exports.properties import (
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
 from cssc.outputs.exports.xmp import export_sidecars
 from cssc.run.keywords import Keywords
+from cssc.support.files import digest
 
 REWRITTEN = {"digiKam": WRITTEN, "darktable": (FLAT, LIGHTROOM), "Immich": (DIGIKAM,)}
 managers = pytest.mark.parametrize("manager", REWRITTEN)

@@ -10,8 +10,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from cssc.errors import UserError
 from cssc.research.papers import downloads, tables
+from cssc.support.errors import UserError
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cssc.boxes import Box
 from cssc.scenes import panoramas
 from cssc.scenes.details import GRID, N_KINDS, WIDTH, Details
 from cssc.scenes.fixedness import is_fixed
 from cssc.scenes.scene import Scene
+from cssc.support.boxes import Box
 
 
 def unit(rows):

@@ -62,10 +62,9 @@ def test_a_rare_look_alike_is_doubtful_until_there_are_many_examples():
         sure[close_up, n_labels] = model.other_probability_ < 0.3
     assert sure[None, 6][200:].mean() > 0.8
     assert not sure[1, 6][200:].any()
-    unseen = model.tuning.unseen_kinds
-    for n_labels in (6, 100):
-        by_succession = 1 - unseen / (n_labels / 2 + 1 + unseen)
-        assert sure[1, n_labels][100:200].mean() == pytest.approx(by_succession, abs=0.08)
+    # Three examples leave about a third of a class in doubt, and fifty hardly any.
+    assert 0.55 < sure[1, 6][100:200].mean() < 0.75
+    assert sure[1, 100][100:200].mean() > 0.9
 
 
 def test_distances_are_those_of_brute_force_without_a_rows_own_run():

@@ -101,7 +101,7 @@ def test_the_misses_of_a_long_search_make_no_strangers():
     X, kinds, labels = blobs(600, 6, spread=1.7, per_class=8)
     person, model = Person(kinds, labels), BeliefCSSC(True).fit(X, labels)
     person.check(0, np.flatnonzero(labels < 0)[:300])
-    assert np.mean(person.teach(model).transduction_ == kinds) > 0.95
+    assert np.mean(person.teach(model).transduction_ == kinds) > 0.97
 
 
 def test_a_label_stands_however_many_rows_like_it_are_denied():

@@ -17,7 +17,7 @@ import cssc
 from cssc.catalog.table import Catalog
 from cssc.drivers import folder as driver
 from cssc.features.space import DECODER_REVISION
-from cssc.packs import PackFolder
+from cssc.support.packs import PackFolder
 
 OWN = """import os, signal
 def colour(rgb):

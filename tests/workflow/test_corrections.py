@@ -12,9 +12,9 @@ from review.clients import finish, ids, post, reviewing, settled, shown_classes
 import cssc
 from cssc.catalog.table import ROW, Catalog, Item
 from cssc.corrections.finding import find_corrections
-from cssc.delivery import deliver
 from cssc.drivers.export import export_results
-from cssc.files import csv_text
+from cssc.support.delivery import deliver
+from cssc.support.files import csv_text
 from cssc.verdicts.editions import Edition
 from cssc.verdicts.predictions import COLUMNS, Predictions
 

@@ -12,7 +12,7 @@ from sklearn.datasets import load_files
 
 import cssc
 from cssc.drivers.export import export_results
-from cssc.lock import locked
+from cssc.support.lock import locked
 from cssc.verdicts.editions import latest_edition
 
 SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">

@@ -24,10 +24,10 @@ from cssc.features.planning import Plan
 from cssc.features.shards import split_work
 from cssc.features.sight import Sight
 from cssc.features.space import FeatureSpace, choose_descriptors
-from cssc.files import read_json
 from cssc.research.experiments.splits import Trial
 from cssc.research.trials import labelled_rows
 from cssc.run.plan import plan
+from cssc.support.files import read_json
 
 KINDS = {"a b.mp4": "ssssggggggsssssggg", "unlabelled/b.mp4": "gggggssssssggggsss"}
 LABELS = "path,start,end,label\na b.mp4,0,3,s\na b.mp4,0:05,0:00:08,g<-->\nb,0,2,g<-->\nb,6,8,s\n"

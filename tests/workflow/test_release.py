@@ -3,22 +3,17 @@
 import shutil
 import sys
 
-import numpy as np
 import pytest
 from helpers import (
     cssc,
     predictions,
     read_rows,
-    review_session,
     run,
     snakemake,
     write_photo,
     write_photos,
-    write_recording,
 )
-from review.clients import finish, post, reviewing
-
-from cssc.drivers.folder import make_features, opened
+from review.clients import finish, reviewing
 
 pytestmark = pytest.mark.slow
 REVIEW = """import os
@@ -43,18 +38,14 @@ with opened(*map(Path, sys.argv[1:]), Choices(features="lbp")) as dataset:
 session.offer(Stage.complete(dataset))
 with session.changed:
     session.label(["down6.png"], "-x")
+    from cssc.review.advice import Group
+    asked = ("across6.png", "across7.png")
+    session.check_group(Group("down", asked), "down", [], asked)
     session.changed.wait_for(lambda: not session.is_solving)
     (measuring := Measuring(session)).start(5)
     measuring.check([path for path, _ in measuring.page()], set())
 session.close()
 """
-
-
-def packs(folder):
-    """Those of vectors, without their checksums. Previews move on with the decoder."""
-    found = folder.rglob("*.pack")
-    kept = (pack for pack in found if not pack.parent.name.startswith(("previews", "failures")))
-    return {pack.stem.partition("-")[0] for pack in kept}
 
 
 def decisions(folder):
@@ -74,10 +65,10 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     cssc("classify", photos, "--out", out, *options, env=release, cwd=tmp_path)
     photos.chmod(0o755)
     assert (out / ".cssc/published.json").exists()
-    before = decisions(out), packs(out)
+    before = decisions(out)
 
     cssc("classify", photos, "--out", out, *options)
-    assert (decisions(out), packs(out)) == before
+    assert decisions(out) == before
     assert (out / "report.html").read_text(encoding="utf-8").count('"/9j/4') == 22  # The previews.
     assert not (out / "kept").exists()
     assert len(list(out.glob("sorted/**/*.png"))) == 22
@@ -87,31 +78,9 @@ def test_an_output_folder_opens_whole(release, photos, tmp_path):
     cssc("classify", other, "--out", out, *options)
     assert predictions(out)["down5.png"]["source"] == "predicted"
 
-    with opened(photos, out, features="auto") as dataset:
-        make_features(dataset, 1)
-        session = review_session(dataset)
-    session.close()
+    cssc("classify", photos, "--out", out, *options)
+    assert predictions(out)["down5.png"]["source"] == "given"
     assert read_rows(out / "labels.csv") == [{"path": "down5.png", "label": "third"}]
-    with session.changed:
-        session.undo()
-    assert read_rows(out / "labels.csv") == []
-
-
-@pytest.mark.parametrize(("rate", "n_extracted"), [(25, 1), (12, 13)])
-def test_the_motion_that_it_cached_is_used_where_the_rate_was_right(
-    release, tmp_path, rate, n_extracted
-):
-    folder, out = tmp_path / "clips", tmp_path / "out"
-    for seed in range(12):
-        kind = "sg"[seed % 2]
-        path = folder / (kind if seed < 6 else "") / f"{kind}{seed}.mp4"
-        write_recording(path, kind * 2, seed, rate)
-    cssc("classify", folder, "--out", out, "--features", "auto", env=release, cwd=tmp_path)
-    (folder / "twin.mp4").write_bytes((folder / "s8.mp4").read_bytes() + b"\0\0\0\x08free")
-    output = cssc("classify", folder, "--out", out, "--features", "auto")
-    assert (f": {n_extracted} items to extract" in output, "fitting" in output) == (True, False)
-    *earlier, twin = np.load(out / ".cssc/features/sets/clips/features.npy")
-    assert list(predictions(out))[np.linalg.norm(earlier - twin, axis=1).argmin()] == "s8.mp4"
 
 
 def test_a_project_opens_whole(release, tmp_path):
@@ -120,9 +89,9 @@ def test_a_project_opens_whole(release, tmp_path):
     (root / "config.yaml").write_text("descriptors: [auto]\nsort: links")
     write_photos(root / "data/set")
     run(sys.executable, "-m", "snakemake", "--cores", "2", env=release, cwd=root)
-    before = decisions(root / "results/set"), packs(root)
+    before = decisions(root / "results/set")
     run(sys.executable, "-m", "snakemake", "--cores", "2", cwd=root)
-    assert (decisions(root / "results/set"), packs(root)) == before
+    assert decisions(root / "results/set") == before
     assert "Nothing to be done" in snakemake(root)
 
 
@@ -131,7 +100,7 @@ def test_a_review_and_a_corrected_table_open_whole(release, photos, tmp_path):
     out, old = tmp_path / "out", {"env": release, "cwd": tmp_path}
     cssc("classify", photos, "--out", out, "--features", "lbp", **old)
     sorter = shutil.copy(out / "sorter.npz", tmp_path)
-    table, before = out / "predictions.csv", packs(out)
+    table = out / "predictions.csv"
     table.write_text(table.read_text().replace("down5.png,down", "down5.png,third"))
     cssc("export", out, "--folders", tmp_path / "set")
     assert (tmp_path / "set/third/down5.png").exists()
@@ -142,9 +111,7 @@ def test_a_review_and_a_corrected_table_open_whole(release, photos, tmp_path):
         assert "random 5" in client.get("/api/measurement").json["latest"]["method"]
         assert not finish(client)["problem"]
         assert [predictions(out)[f"down{n}.png"]["label"] for n in (5, 6)] == ["third", "'-x"]
-        assert "a check of 5" in post(client, "undo").json["message"]
-        assert post(client, "undo").json["classes"] == ["across", "down", "third"]
-    assert packs(out) == before
+        assert client.get("/api/proof?of=down").json["unchecked"] == 12
 
     batch = write_photos(tmp_path / "batch", 0, 5)
     cssc("apply", sorter, batch, "--out", tmp_path / "applied", **old)

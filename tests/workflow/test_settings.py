@@ -3,8 +3,8 @@ import pytest
 from cssc.drivers import TEMPLATE
 from cssc.drivers.config import Config, DatasetConfig, load_config
 from cssc.drivers.project import Project
-from cssc.errors import UserError
 from cssc.research.curve_files import methods
+from cssc.support.errors import UserError
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ from cssc.drivers.call import pack_call
 from cssc.drivers.config import load_config
 from cssc.drivers.project import RESERVED, Project, id_of
 from cssc.drivers.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
-from cssc.errors import UserError, one_line
+from cssc.support.errors import UserError, one_line
 from cssc.features.planning import Plan
-from cssc.files import digest
-from cssc.memory import collect_garbage_rarely
-from cssc.progress import log as messages
-from cssc.progress import show_messages
+from cssc.support.files import digest
+from cssc.support.memory import collect_garbage_rarely
+from cssc.support.progress import log as messages
+from cssc.support.progress import show_messages
 from cssc.research import curve_files
 from cssc.research.curve_files import CurveFiles, figure_files, table_files
 from cssc.research.papers.studies import STUDIES

@@ -11,12 +11,12 @@ from PIL import ExifTags, Image
 
 from cssc.catalog.listing import kind_of
 from cssc.catalog.table import CLIP
-from cssc.endings import is_raw
-from cssc.errors import UnreadableError
 from cssc.media import images  # noqa: F401  It teaches Pillow to open HEIC.
 from cssc.media.packets import open_video
 from cssc.outputs.exports.keywords import FLAT
 from cssc.outputs.exports.properties import parsed, set_texts, texts
+from cssc.support.endings import is_raw
+from cssc.support.errors import UnreadableError
 
 _IPTC_KEYWORDS, _WINDOWS_KEYWORDS = "Iptc.Application2.Keywords", "Exif.Image.XPKeywords"
 _IPTC_KEYWORD_BYTES = 64

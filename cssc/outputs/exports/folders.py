@@ -5,12 +5,12 @@ from pathlib import Path
 
 from cssc.catalog.names import is_clutter
 from cssc.catalog.table import CLIP, Item
-from cssc.errors import UserError
-from cssc.files import OWN_FOLDER
 from cssc.outputs.exports.verdicts import Verdicts
 from cssc.outputs.file_tree import Tree, refuse_own_tree, update_tree
 from cssc.outputs.sorted_tree import folder_names, places_in
-from cssc.progress import log
+from cssc.support.errors import UserError
+from cssc.support.files import OWN_FOLDER
+from cssc.support.progress import log
 
 
 def export_folders(verdicts: Verdicts, root: Path, kept: Path) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import exiv2
 
-from cssc.files import digest
 from cssc.outputs.exports.edits import Edits
 from cssc.outputs.exports.keywords import (
     DOUBTFUL,
@@ -24,6 +23,7 @@ from cssc.outputs.exports.keywords import (
 )
 from cssc.outputs.exports.note import Note
 from cssc.outputs.exports.properties import by_property, set_texts, texts
+from cssc.support.files import digest
 
 # What people enter. The rest describes the file, and Immich would prefer a copied date to Exif's.
 _DESCRIPTIVE = re.compile(

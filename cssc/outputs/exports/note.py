@@ -7,9 +7,9 @@ from pathlib import Path
 import exiv2
 
 from cssc import migrate
-from cssc.errors import UnreadableError
 from cssc.outputs.exports.keywords import DIGIKAM, FLAT, LIGHTROOM, identity, in_other_fields
 from cssc.outputs.exports.properties import texts
+from cssc.support.errors import UnreadableError
 
 # Some readers ignore namespaces, so no other program's property may have this name.
 NOTE_KEY = "Xmp.cssc.ExportNote"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import exiv2
 
-from cssc.errors import UnreadableError
-from cssc.files import rewrite
+from cssc.support.errors import UnreadableError
+from cssc.support.files import rewrite
 
 _MAX_BYTES = 20_000_000
 _RDF = "22-rdf-syntax-ns#"

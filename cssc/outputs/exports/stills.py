@@ -11,16 +11,16 @@ from typing import NamedTuple
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from cssc.boxes import Box
 from cssc.catalog.companions import twins_among
 from cssc.catalog.table import CLIP, Item
-from cssc.endings import ending_of, is_raw
-from cssc.errors import UnreadableError
 from cssc.media.images import Pixels, channels_of, pillow_misreads, read_image
 from cssc.media.packets import length_of
 from cssc.media.recording import Recording
 from cssc.outputs.exports.verdicts import Verdict
-from cssc.progress import track
+from cssc.support.boxes import Box
+from cssc.support.endings import ending_of, is_raw
+from cssc.support.errors import UnreadableError
+from cssc.support.progress import track
 
 _LISTED_ENDINGS = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")
 """ImageFolder lists only these, in any case, and opens them with a plain Pillow."""

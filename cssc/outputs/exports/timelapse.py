@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from cssc import __version__
-from cssc.boxes import Box
 from cssc.catalog.names import is_other
 from cssc.catalog.table import CLIP
-from cssc.delivery import deliver
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
-from cssc.progress import log, track
+from cssc.support.boxes import Box
+from cssc.support.delivery import deliver
+from cssc.support.progress import log, track
 
 TIMELAPSE_FILE = "timelapse.json"
 _DETECTIONS = {"1": "animal", "2": "person", "3": "vehicle"}

@@ -10,8 +10,8 @@ from cssc.catalog.labels import NOTHING_SAID, Label
 from cssc.catalog.listing import list_folder, require_present
 from cssc.catalog.table import Item
 from cssc.corrections.finding import Correction
-from cssc.errors import UserError
-from cssc.progress import log
+from cssc.support.errors import UserError
+from cssc.support.progress import log
 from cssc.verdicts.editions import Edition
 from cssc.verdicts.rows import with_answers
 

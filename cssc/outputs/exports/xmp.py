@@ -13,8 +13,6 @@ from cssc.catalog.companions import twins_among
 from cssc.catalog.listing import list_folder, require_present
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import Item
-from cssc.endings import is_raw
-from cssc.errors import UnreadableError, UserError
 from cssc.outputs.exports.edits import Edits, take_out_ours
 from cssc.outputs.exports.embedded import embedded_in
 from cssc.outputs.exports.keywords import DOUBTFUL, KEYWORD_KEYS, WRITTEN, Keyword, keywords_in
@@ -22,7 +20,9 @@ from cssc.outputs.exports.merging import of_the_shot, with_inherited, with_keywo
 from cssc.outputs.exports.note import Note, note_in
 from cssc.outputs.exports.properties import by_property, read_sidecar, write_sidecar
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
-from cssc.progress import log, track
+from cssc.support.endings import is_raw
+from cssc.support.errors import UnreadableError, UserError
+from cssc.support.progress import log, track
 
 
 class _Sidecar(NamedTuple):

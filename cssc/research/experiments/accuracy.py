@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cssc.arrays import Indices, Mask
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.splits import Split, Trial
+from cssc.support.arrays import Indices, Mask
 
 COLUMNS = ("method", "labels", "pairs", "trial", "accuracy", "accuracy_unpaired")
 

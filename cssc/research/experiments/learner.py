@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from cssc.arrays import UNLABELLED, Indices, Matrix
 from cssc.graph.neighbours import nearest
 from cssc.graph.weights import typical_distance
 from cssc.research.experiments.methods import Method
 from cssc.research.experiments.splits import Split
 from cssc.solvers.base import Transducer
 from cssc.solvers.belief import BeliefCSSC
+from cssc.support.arrays import UNLABELLED, Indices, Matrix
 
 
 class Learner:

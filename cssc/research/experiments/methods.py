@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cssc.errors import UserError, unknown
+from cssc.support.errors import UserError, unknown
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Indices
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.clusters import PUT_ASIDE, find_clusters, representatives
 from cssc.solvers.groups import GROUP_SECONDS, NAMING_SECONDS, group_seconds
+from cssc.support.arrays import UNLABELLED, Indices
 
 PAIR_SECONDS, NEW_CLASS_SECONDS = 1.5, 5.0
 GROUP_SIZE = 24

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cssc.arrays import Indices
 from cssc.research.experiments.accuracy import Score, score
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.person import Person
 from cssc.research.experiments.splits import Trial
+from cssc.support.arrays import Indices
 
 BATCH = 5
 """Answers between two solves; about what the review page gets through on a large set."""

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cssc.arrays import UNLABELLED, Indices, Mask
 from cssc.constraints import AnsweredPairs
+from cssc.support.arrays import UNLABELLED, Indices, Mask
 
 KEPT_OUT_SHARE = 0.2
 _LABELS, _PAIRS, _KEPT_OUT, _MISTAKES, _RECORDINGS = range(5)

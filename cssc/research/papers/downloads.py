@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from cssc.errors import UserError
-from cssc.partials import scratch_folder
-from cssc.progress import log
+from cssc.support.errors import UserError
+from cssc.support.partials import scratch_folder
+from cssc.support.progress import log
 
 CALTECH_CLASSES = (
     "056.dog",

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from cssc.delivery import deliver
-from cssc.files import csv_text
 from cssc.research.curves import join_trials
 from cssc.research.papers.goldberg import as_errors, draw_errors, error_tables
 from cssc.research.papers.studies import StudySettings
 from cssc.research.papers.table2 import table2_texts
 from cssc.research.papers.toy_figure import draw_toys
 from cssc.research.style import drawing
+from cssc.support.delivery import deliver
+from cssc.support.files import csv_text
 
 
 def table2(

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from cssc.files import csv_text
 from cssc.research.experiments.methods import title_of
 from cssc.research.papers.published import PUBLISHED_TABLE2
 from cssc.research.papers.studies import STUDIES
 from cssc.research.tables import latex_table, markdown_table
+from cssc.support.files import csv_text
 
 _NOTE = (
     "Accuracy, mean ± standard deviation over {} trials. Iris and Wine are scikit-learn's copies, "

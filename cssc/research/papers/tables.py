@@ -13,10 +13,10 @@ from scipy.io import loadmat
 from sklearn.datasets import load_iris, load_wine
 from sklearn.preprocessing import scale
 
-from cssc.arrays import Indices, Matrix
-from cssc.errors import UserError
-from cssc.files import atomic
 from cssc.research.papers.downloads import download
+from cssc.support.arrays import Indices, Matrix
+from cssc.support.errors import UserError
+from cssc.support.files import atomic
 
 SEEDS_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/00236/seeds_dataset.txt"
 MAT_URL = "https://raw.githubusercontent.com/edche/star_svm/c96d22fd79e28287ed8b400b00d6251214cdf3e9/data/"
@@ -34,7 +34,7 @@ _BOOK_SHA256 = "11223b5a5390c20407f94bccf2b5c7d0a7fb9ea113065c8bc3ed541b04a25c74
 
 
 @dataclass(frozen=True)
-class Table:
+class PaperTable:
     X: Matrix
     classes: Indices
     """From 0, also where the file has ±1."""
@@ -42,13 +42,13 @@ class Table:
     """The labelled rows of each split that comes with the data."""
 
 
-def load_table(name: str, folder: Path) -> Table:
+def load_table(name: str, folder: Path) -> PaperTable:
     """Iris and the digits are raw; Wine and Seeds are standardised."""
     if name == "iris":
-        return Table(*load_iris(return_X_y=True))
+        return PaperTable(*load_iris(return_X_y=True))
     if name == "wine":
         X, classes = load_wine(return_X_y=True)
-        return Table(scale(X), classes)
+        return PaperTable(scale(X), classes)
     if name == "seeds":
         return _load_seeds(folder / "seeds_dataset.txt")
     file_name, sha256 = MAT_FILES[name]
@@ -62,10 +62,10 @@ def load_table(name: str, folder: Path) -> Table:
     content = loadmat(path)
     X = content["X"] if isinstance(content["X"], np.ndarray) else content["X"].tocsr()
     splits = content["idxLabs"].astype(int) - 1 if "idxLabs" in content else None
-    return Table(X, np.unique(content["y"].ravel(), return_inverse=True)[1], splits)
+    return PaperTable(X, np.unique(content["y"].ravel(), return_inverse=True)[1], splits)
 
 
-def _load_seeds(path: Path) -> Table:
+def _load_seeds(path: Path) -> PaperTable:
     """There is no published checksum, so a download is kept only if it has the right shape."""
     if not path.exists():
         with atomic(path) as partial:
@@ -73,12 +73,12 @@ def _load_seeds(path: Path) -> Table:
     return _read_seeds(path)
 
 
-def _read_seeds(path: Path) -> Table:
+def _read_seeds(path: Path) -> PaperTable:
     try:
         values = np.loadtxt(path).reshape(210, 8)
     except ValueError as error:
         raise UserError("seeds_dataset.txt does not hold 210 rows of 8 numbers") from error
-    return Table(scale(values[:, :7]), values[:, 7].astype(int) - 1)
+    return PaperTable(scale(values[:, :7]), values[:, 7].astype(int) - 1)
 
 
 def _fetch_from_book_package(path: Path) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.datasets import make_moons
 
-from cssc.arrays import UNLABELLED, Array, Indices
 from cssc.solvers.paper import CSSC
+from cssc.support.arrays import UNLABELLED, Array, Indices
 
 
 @dataclass(frozen=True)

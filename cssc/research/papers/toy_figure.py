@@ -6,9 +6,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from cssc.arrays import Indices, Sparse
 from cssc.research.papers.toy import Toy, double_moon, ring_and_triangle
 from cssc.research.style import BLUE, RED
+from cssc.support.arrays import Indices, Sparse
 
 _COLOURS = np.array([BLUE, RED, "#b5b5b5"])
 

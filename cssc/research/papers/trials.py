@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from cssc.errors import UserError
-from cssc.files import write_csv, write_text
-from cssc.progress import log, track
 from cssc.research.experiments.accuracy import COLUMNS, score
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.methods import Method
 from cssc.research.experiments.splits import Trial
 from cssc.research.papers.studies import STUDIES, StudySettings, TableSetting
 from cssc.research.papers.tables import load_table
+from cssc.support.errors import UserError
+from cssc.support.files import write_csv, write_text
+from cssc.support.progress import log, track
 
 
 def fetch_table(studies: StudySettings, table: str, status: Path) -> None:

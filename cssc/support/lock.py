@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from cssc.errors import GoneError, UserError
-from cssc.progress import log
+from cssc.support.errors import GoneError, UserError
+from cssc.support.progress import log
 
 
 @contextmanager

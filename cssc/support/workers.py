@@ -6,8 +6,8 @@ from typing import Any, Self, TypeVar
 
 import loky
 
-from cssc.errors import UserError
-from cssc.memory import reuse_freed_memory
+from cssc.support.errors import UserError
+from cssc.support.memory import reuse_freed_memory
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -12,9 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from cssc.errors import DamagedError, UserError
-from cssc.formulas import escaped, may_hold_formulas, unescaped
-from cssc.partials import partial_beside
+from cssc.support.errors import DamagedError, UserError
+from cssc.support.formulas import escaped, may_hold_formulas, unescaped
+from cssc.support.partials import partial_beside
 
 OWN_FOLDER = ".cssc"
 """A folder that holds this entry is our output, and is never read as input."""

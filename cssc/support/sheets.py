@@ -10,8 +10,8 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from cssc.errors import UserError
-from cssc.formulas import unescaped
+from cssc.support.errors import UserError
+from cssc.support.formulas import unescaped
 
 LABELS_FILE, PAIRS_FILE, TICKS_FILE = "labels.csv", "pairs.csv", "ticks.csv"
 METADATA_FILE = "metadata.csv"

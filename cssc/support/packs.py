@@ -13,8 +13,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from cssc.files import digest, write_bytes
-from cssc.progress import log
+from cssc.support.files import digest, write_bytes
+from cssc.support.progress import log
 
 _MAGIC = b"CSSCPK01"
 _HEAD = struct.Struct("<8sQQ")

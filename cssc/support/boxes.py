@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cssc.arrays import Array
+from cssc.support.arrays import Array
 
 _SMALLEST_VIEW = 0.25
 """Of the picture's mean side: a smaller view would not show what a thing is part of."""

@@ -9,8 +9,8 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from cssc.files import OWN_FOLDER, file_digest, read_json, scratch_for, write_json
-from cssc.progress import log
+from cssc.support.files import OWN_FOLDER, file_digest, read_json, scratch_for, write_json
+from cssc.support.progress import log
 
 KEPT = "kept"
 """The folder, beside the results, for the files that were in their way."""
