@@ -159,15 +159,21 @@ class AnswerBook:
         items = [self.locator.as_seen(path, reads=False) for path in paths]
         step = self._new_step("merge" if is_merge else "rename", summary, items, range(len(items)))
         away = [
-            item for item, name in self.tables.labels_set_aside() if self._present_name(name) == old
+            item for item, name in self.tables.labels_set_aside() if self.present_name(name) == old
         ]
         named: TableSaid = old, (), "some", False
         step.tables += tuple((number, "", named) for number, _ in enumerate(away, len(items)))
         return self.save([replace(step, items=(*items, *away), name=old, new_name=new)])
 
-    def _present_name(self, name: str) -> str:
+    def present_name(
+        self, name: str, since: datetime | None = None, is_denied: bool = False
+    ) -> str:
+        """After the later renames. Empty if it is denied, and a merge has made that say nothing."""
         for step in self.journal.of_measures:
-            name = step.new_name if step.new_name and step.name == name else name
+            if step.new_name and (not since or step.time > since):
+                if is_denied and step.kind == "merge" and name in (step.name, step.new_name):
+                    return ""
+                name = step.new_name if step.name == name else name
         return name
 
     def undo(self) -> Step:
@@ -206,10 +212,10 @@ class AnswerBook:
 
     def _append(self, steps: Sequence[Step]) -> None:
         self.tables.contents.require_present()
-        places, n_before = self.tables.places, len(self._steps)
+        places, (versions, n_steps) = self.tables.places, self.version
         next(log for log in self._logs if log.path == places.log_to_write).append(steps)
         self.catch_up()
-        self._has_news = len(self._steps) != n_before + len(steps)
+        self._has_news = self.version != (versions, n_steps + len(steps))
 
     def _read(self) -> None:
         self.tables.contents.require_present()  # Or a log that went with them passes for none.

@@ -13,8 +13,8 @@ from cssc.catalog.table import Catalog
 from cssc.support.files import csv_text
 
 
-def answers_csv(said: Evidence, listed: Catalog, source: Path) -> str | None:
-    """None if nothing is known. A RAW file has its still's rows."""
+def answers_csv(said: Evidence, listed: Catalog, source: Path, place: str) -> str | None:
+    """None if nothing is known. `place` says what gives the catalog's own labels."""
 
     @cache
     def file_name(file: str) -> str:
@@ -23,7 +23,7 @@ def answers_csv(said: Evidence, listed: Catalog, source: Path) -> str | None:
         return Path(file).relative_to(source).as_posix() if inside else Path(file).name
 
     def in_words(origin: Origin) -> str:
-        return f"{file_name(origin.file)}, line {origin.line}" if origin.file else "folder or file"
+        return f"{file_name(origin.file)}, line {origin.line}" if origin.file else place
 
     stills, files = stills_of_companions(listed), listed.columns["file"]
     labelled = sorted(

@@ -43,8 +43,10 @@ class Measuring:
         if session.is_solving or session.problem:
             return "The last answers are being taken in."
         result = advice.rows.predictions
-        is_done = all(result.given) and advice.result.expected_error is None
-        is_done |= all(result.given) and result.tags is None
+        # With tags an item is given by one of them, and may still be open for the others.
+        is_done = all(result.given) and (
+            result.tags is None or advice.result.expected_error is None
+        )
         return "Every item has a label, so there is nothing to measure." * is_done
 
     def page(self) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from cssc.answers.book import AnswerBook
 from cssc.answers.steps import Step
@@ -49,12 +50,14 @@ def _statements(
             lost.append(correction)
             continue
         said, present = correction.said, book.label_of(paths[0])
+        # The table has the names of its own time.
+        now_called = partial(book.present_name, since=correction.edition.time)
         if not dataset.has_tags:
             if not said.name and dataset.options.closed:
                 cause = f"{correction.path!r} has no label, and --closed needs one"
                 raise UserError(f"{correction.table}: {cause}")
-            name = said.name or other
-            if present.name not in ("", correction.before or other, name):
+            name = now_called(said.name) or other
+            if present.name not in ("", now_called(correction.before) or other, name):
                 raise UserError(
                     f"{correction.path!r} is corrected to {name!r} in {correction.table}, but has "
                     f"been labelled {present.name!r} since that was written, by "
@@ -63,8 +66,9 @@ def _statements(
             yes[name] += paths * (present.name != name)
             continue
         for statement in said.statements:
-            is_new = present.stated(statement.name) != statement.has
-            (yes if statement.has else no)[statement.name] += paths * is_new
+            name = now_called(statement.name, is_denied=not statement.has)
+            if name and present.stated(name) != statement.has:
+                (yes if statement.has else no)[name] += paths
     if lost:
         log.warning(
             "%d corrections in %s are not used, since their items have changed or gone, such as %s",

@@ -10,7 +10,7 @@ from pathlib import Path
 from cssc import __version__
 from cssc.answers.book import AnswerBook
 from cssc.catalog.evidence import Evidence
-from cssc.catalog.table import PHOTO
+from cssc.catalog.table import PHOTO, ROW
 from cssc.encoders.hub import SIGLIP
 from cssc.features.copies import near_duplicates
 from cssc.features.matrix import Features
@@ -88,7 +88,7 @@ class Outcome:
         return csv_text(*findings.tags_table(self.listed.predictions))
 
     def answers_csv(self) -> str | None:
-        return answers_csv(self.evidence, self.features.listed, self.dataset.source)
+        return self._answers
 
     def groups_csv(self) -> str | None:
         table = findings.look_alikes_table(self.listed.predictions)
@@ -132,6 +132,17 @@ class Outcome:
             Path(own.name) for own in offered if own.is_certain or getattr(self, own.writer)()
         ]
         return self._report.whole(dataset.cache, dataset.source, dataset.results, shown, tables)
+
+    @cached_property
+    def _answers(self) -> str | None:
+        options, listed = self.dataset.options, self.features.listed
+        places = {
+            "feature table": ROW in listed.kinds,
+            "keywords": options.takes_keywords,
+            "file name": options.label_pattern,
+        }
+        place = next(filter(places.get, places), "subfolder")
+        return answers_csv(self.evidence, listed, self.dataset.source, place)
 
     @cached_property
     def _stretches(self) -> list[events.Event]:

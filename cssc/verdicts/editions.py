@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cssc import migrate
@@ -31,6 +32,8 @@ class Edition:
     levels: dict[str, list[str]] = field(default_factory=dict)
     """Of the person's own keywords, by the name that they have as classes."""
     name: str = ""
+    time: datetime | None = None
+    """Its file's."""
 
     def is_outdated(self) -> bool:
         return any(file_digest(Path(file)) != then for file, then in self.made_from.items())
@@ -66,7 +69,6 @@ def _load(file: Path) -> Edition | None:
     with suppress(ValueError, EOFError, zlib.error, gzip.BadGzipFile):
         plain = migrate.edition(json.loads(gzip.decompress(file.read_bytes())), file.parents[2])
         tables = Catalog.from_plain(plain["catalog"]), Predictions.from_plain(plain["predictions"])
-        return Edition(
-            Path(plain["source"]), plain["made_from"], *tables, plain.get("levels", {}), file.name
-        )
+        time, levels = datetime.fromtimestamp(file.stat().st_mtime, UTC), plain.get("levels", {})
+        return Edition(Path(plain["source"]), plain["made_from"], *tables, levels, file.name, time)
     return None

@@ -170,3 +170,19 @@ def test_a_whole_class_may_be_changed(tmp_path):
     cells = [*"333", *["lynx"] * 3, *["late"] * 3]
     found = corrections_of(tmp_path, ["1", "cat", "12:30"], cells)
     assert list(found.values()) == cells
+
+
+def test_a_table_from_before_a_rename_means_the_renamed_class(photos, out):
+    with reviewing(photos, out) as client:
+        post(client, "rename", value="flat", name="across")
+        correct(out / "predictions.csv", {"down5.png": "across", "across/across0.png": "down"})
+        assert settled(client)["classes"] == ["down", "flat"]
+    assert stated(photos) == {"down5.png": "flat", "across/across0.png": "down"}
+
+
+def test_a_tag_that_is_added_with_a_comma_takes_none_off(photos, out):
+    classify(photos, out, tags=True)
+    correct(out / "predictions.csv", {"down/down0.png": "down, garden"})
+    classify(photos, out, tags=True)
+    rows = (row for row in read_rows(out / "tags.csv") if row["path"] == "down/down0.png")
+    assert {row["tag"] for row in rows if row["source"] == "given"} == {"down", "garden"}

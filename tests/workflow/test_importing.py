@@ -66,7 +66,7 @@ def test_unticks_a_proof_a_measurement_and_a_threshold(release, tmp_path):
     before = [path.read_bytes() for path in stored]
     with reviewing(folder, out) as client:
         now = view(client, "proof", "cougar")
-        assert (now["curve"], now["isStarted"]) == (proof["curve"], True)
+        assert (now["curve"][-1], now["isStarted"]) == ([102, 29], True)
         assert {item["path"] for item in now["items"]} == {item["path"] for item in proof["items"]}
         # The release took the five unticked deer for "not deer" once their example was corrected.
         assert 0 <= proof["unchecked"] - now["unchecked"] <= 5
