@@ -24,6 +24,7 @@ from benchmarks.measure import (
 )
 from benchmarks.review import Client
 from cssc.support.files import write_csv
+from cssc.support.sheets import LOG_FILE
 
 N_PHOTOS, N_CLASSES = 31_000, 10
 FEW_ROWS, MANY_ROWS, N_ANSWERS = 300, 30_000, 7
@@ -68,7 +69,8 @@ def reruns(scratch: Path, rows: list[tuple[str, str]], homes: list[Path]) -> lis
 def seconds_to_save(scratch: Path, home: Path, rows: list[tuple[str, str]], n_rows: int) -> float:
     """The median for a page of 24 labels, each given once the last has been taken in."""
     write_csv(table := scratch / f"{home.name}.csv", ("path", "label"), rows[:n_rows])
-    (scratch / f"{home.name}.out/.cssc/review.json").unlink(missing_ok=True)
+    for name in (".cssc/review.json", LOG_FILE):
+        (scratch / f"{home.name}.out" / name).unlink(missing_ok=True)
     out = "--out", str(scratch / f"{home.name}.out"), "--labels", str(table), "--no-folder-labels"
     review = sys.executable, "-m", "cssc", "review", str(scratch / "photos"), "--no-browser"
     seconds = []

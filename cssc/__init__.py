@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cssc.solvers.paper import CSSC
 
 __all__ = ["CSSC", "BeliefCSSC", "UserError", "classify"]
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Loaded on first use: most jobs of the pipeline never need scikit-learn, which is slow to import.
 _MODULES = {

@@ -25,6 +25,8 @@ class _Told(NamedTuple):
     by_steps: Label
     by_tables: TableSaid | None
     """At the last of those steps."""
+    has_moved: bool
+    """Since then."""
 
 
 class Known:
@@ -95,7 +97,7 @@ class Known:
             rows = self._open_to(said, rows, is_class) if said.has else rows
         for row in rows:
             earlier = self._standing(row, then.get(row)) if row in self._told else NOTHING_SAID
-            self._told[row] = _Told(earlier.after(said, is_class), then.get(row))
+            self._told[row] = _Told(earlier.after(said, is_class), then.get(row), item.has_moved)
         self._outdated.update(rows)
 
     def _open_to(self, said: Statement, windows: Sequence[int], is_class: bool) -> Sequence[int]:
@@ -132,7 +134,7 @@ class Known:
                 by_steps = by_steps.without([new])
             if tables and _mentions(tables, (old, new)):
                 tables = _gist(by_tables.renamed(old, new, is_merge), is_of_place=tables[3])
-            self._told[row] = _Told(by_steps, tables)
+            self._told[row] = _Told(by_steps, tables, told.has_moved)
         # A subfolder keeps its new name, also for the files that come into it later.
         is_of_folder = any(said[3] and old in tags_in(said[0]) for said in then.values())
         for row, label in self._tables.items():
@@ -162,8 +164,8 @@ class Known:
 
     def _standing(self, row: int, now: TableSaid | None) -> Label:
         """What the steps say, less what the tables have come to contradict since."""
-        by_steps, then = self._told[row]
-        if not now or now == then or (then and now[3] and self._has_left_tables(then[0])):
+        by_steps, then, has_moved = self._told[row]
+        if not now or now == then or (now[3] and not self._is_new_place(then, has_moved)):
             return by_steps
         before, after = _as_label(then), _as_label(now)
 
@@ -175,11 +177,13 @@ class Known:
         names = (s.name for s in by_steps.statements if after.has(s.name) != s.has)
         return by_steps.without(filter(is_news, names))
 
-    def _has_left_tables(self, name: str) -> bool:
-        """So it is when a class's subfolder was renamed, which says nothing new of its files."""
+    def _is_new_place(self, then: TableSaid | None, has_moved: bool) -> bool:
+        """Not if subfolders or keywords only count since an option, or a subfolder was renamed."""
+        if not (then and then[3]):
+            return has_moved
         if self._table_names is None:
             self._table_names = Evidence(self._tables).class_counts
-        return bool(name) and not any(tag in self._table_names for tag in tags_in(name))
+        return any(tag in self._table_names for tag in tags_in(then[0]))
 
     def _note_overridden(self, row: int, standing: Label, table: Label) -> None:
         final = standing.before(table)

@@ -23,6 +23,7 @@ class Located(NamedTuple):
     """Whether it is a long clip that was cut unasked."""
     loss: str = ""
     """Why it has no rows."""
+    has_moved: bool = False
 
 
 class Locator:
@@ -94,10 +95,8 @@ class Locator:
         try:
             file = self._follower.split(path)[0]
             present, loss = self._follower.present_path(Seen(file, size, key))
-            return (
-                self.at(present + path.removeprefix(file))
-                if present
-                else Located(path, (), (), loss=loss)
-            )
+            if not present:
+                return Located(path, (), (), loss=loss)
+            return self.at(present + path.removeprefix(file))._replace(has_moved=present != file)
         except ValueError as error:  # Its span does not fit the recording.
             return Located(path, (), (), loss=f"set aside, since {error}")

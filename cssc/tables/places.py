@@ -6,12 +6,10 @@ answers are in the results folder itself, and each other's in `answers/<number>/
 """
 
 import itertools
-import json
 import os
 import secrets
 import stat
 from collections.abc import Callable, Mapping, Set
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -19,16 +17,15 @@ from pathlib import Path
 from cssc import migrate
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.feature_table import find_table
-from cssc.catalog.spans import file_of
 from cssc.catalog.table import Catalog
 from cssc.support.errors import DamagedError, GoneError, UserError
 from cssc.support.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
 from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE
+from cssc.tables.first_steps import files_in
 from cssc.tables.table_files import TableFiles
 
 TABLES = LABELS_FILE, PAIRS_FILE, TICKS_FILE
 _OWNER, _REVIEWER = Path(OWN_FOLDER, "owner.json"), Path(OWN_FOLDER, "reviewer")
-_N_STEPS_READ = 200
 
 
 @dataclass(frozen=True)
@@ -206,14 +203,4 @@ def _read_owner(folder: Path) -> _Owner | None:
     except TypeError as error:
         remedy = f"delete it if the answers in {folder} are about this data set"
         raise DamagedError(folder / _OWNER, remedy) from error
-    return replace(owner, files={**owner.files, **_first_logged(folder / LOG_FILE)})
-
-
-def _first_logged(log: Path) -> dict[str, tuple[str, str]]:
-    files: dict[str, tuple[str, str]] = {}
-    with suppress(FileNotFoundError), log.open("rb") as lines:
-        for line in itertools.islice(lines, _N_STEPS_READ):
-            with suppress(ValueError, LookupError, TypeError):
-                items = json.loads(line)["items"]
-                files |= {file_of(path): (size, key) for path, size, key in items if key}
-    return files
+    return replace(owner, files={**owner.files, **files_in(folder / LOG_FILE)})

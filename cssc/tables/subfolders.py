@@ -13,6 +13,7 @@ from cssc.catalog.table import ROW, Catalog
 from cssc.support.errors import UserError
 from cssc.support.sheets import LABELS_FILE
 from cssc.tables.annotations import read_labels
+from cssc.tables.first_steps import labels_without_places
 from cssc.tables.history import History
 from cssc.tables.label_rows import label_rows
 from cssc.tables.places import AnswerPlaces
@@ -27,7 +28,11 @@ def are_classes(files: Catalog, places: AnswerPlaces, brought: Collection[str]) 
     """An error where it could be either. `brought` are the classes of a sorter or of names."""
     if ROW in files.kinds or not any(files.columns["label"]):
         return True
-    stated = _stated_labels(files, places.source, places.tables(LABELS_FILE))
+    # An answer from a review that did not take them for classes speaks as a row of labels.csv does.
+    logged = (said for log in places.logs for said in labels_without_places(log).items())
+    stated = {files.rows[path]: name for path, name in logged if path in files.rows}
+    stated = {row: name for row, name in stated.items() if files.columns["label"][row]}
+    stated |= _stated_labels(files, places.source, places.tables(LABELS_FILE))
     if foreign := _contradicted(files, stated):
         corrected = History.of(places.results, places.contents_of(files)).corrected_folders
         return _weigh(files, stated, {k: own for k, own in foreign.items() if k not in corrected})
@@ -76,8 +81,8 @@ def _weigh(files: Catalog, stated: Mapping[int, str], foreign: Mapping[str, Sequ
         return False
     folder, labels = next(iter(foreign.items()))
     raise UserError(
-        f"labels.csv gives {n_against} of the files in subfolders another class, such as "
-        f"{labels[0]!r} in {folder!r}. {_BOTH_OPTIONS}"
+        f"labels.csv or the review page gives {n_against} of the files in subfolders another "
+        f"class, such as {labels[0]!r} in {folder!r}. {_BOTH_OPTIONS}"
     )
 
 

@@ -113,3 +113,11 @@ def test_nothing_is_saved_while_a_table_has_a_mistake(opened, photos):
     with pytest.raises(UserError, match="line 2"):
         say(book, "down5.png", ["dog"])
     assert not (photos / LOG).exists()
+
+
+def test_albums_that_were_reviewed_as_such_stay_albums_and_overrule_no_answer(opened):
+    said = {"down/down0.png": "x", "down/down1.png": "y", "across/across0.png": "x"}
+    for path, name in said.items():
+        say(opened(folder_labels=False), path, [name])
+    assert opened().evidence().class_counts == {"x": 2, "y": 1}
+    assert opened(folder_labels=True).label_of("down/down0.png").name == "x"

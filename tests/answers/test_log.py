@@ -13,8 +13,8 @@ from cssc.answers.steps import Step
 
 
 def step(name):
-    items = [("a\u2028.jpg", "1", "key")]
-    return Step(name, datetime.now(UTC), "label", items=items, yes={'"\n猫': [0]})
+    items = (("a\u2028.jpg", "1", "key"),)
+    return Step(name, datetime.now(UTC), "label", items=items, yes={'"\n猫': (0,)})
 
 
 def read(path):

@@ -4,32 +4,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import cssc, predictions, run
+from helpers import cssc, run
 from skimage import data
 
-from cssc.catalog.digests import with_digests
-from cssc.catalog.listing import list_folder
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder
-from cssc.support.files import digest
-from cssc.support.packs import PackFolder
 
 
-def test_offline_it_says_what_to_do_but_uses_the_releases_vectors(photos, tmp_path):
+def test_offline_it_says_what_to_do(photos, tmp_path):
     out = tmp_path / "out"
     offline = os.environ | {"HF_HOME": str(tmp_path / "none"), "HF_HUB_OFFLINE": "1"}
     last = cssc("classify", photos, "--out", out, env=offline, ok=False).splitlines()[-1]
     assert "cannot fetch the model" in last
     assert "--features auto" in last
-    rng, items = np.random.default_rng(0), with_digests(list_folder(photos), photos, tmp_path / "k")
-    released = out / ".cssc/features/store" / f"dinov2-1.1-{digest('facebook/dinov2-small')}"
-    rows = {i.key: (rng.normal(size=64) + 2 * ("down" in i.id) - 1).astype("<f4") for i in items}
-    PackFolder(released).add({key: row.tobytes() for key, row in rows.items()})
-    for pack in list(released.iterdir()):  # They had no checksums.
-        pack.rename(pack.with_stem(pack.stem.partition("-")[0]))
-    cssc("classify", photos, "--out", out, env=offline)
-    assert predictions(out)["down7.png"]["label"] == "down"
 
 
 @pytest.mark.slow

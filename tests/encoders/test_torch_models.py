@@ -3,12 +3,9 @@ import pytest
 from PIL import Image
 from skimage import data
 
-from cssc import migrate
 from cssc.encoders.hub import DINOV2, SIGLIP, model_file
 from cssc.features.encoder import Encoder
 from cssc.support.errors import UserError
-from cssc.support.files import digest
-from cssc.support.packs import PackFolder
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -49,14 +46,6 @@ def theirs(module, mean, deviation, side=224):
     return torch.nn.functional.normalize(module(pixel_values=pixels).pooler_output).detach().numpy()
 
 
-def keeps_first_vectors(model):
-    """Whether those of the first release, which scaled some models' pixels wrongly, are used."""
-    store, encoder = model / "store", Encoder.named(str(model))
-    PackFolder(store / f"dinov2-1.1-{digest(encoder.revision)}").add({"k" * 32: b"1234"})
-    migrate.model_vectors(store, encoder.model, encoder.revision, "now")
-    return not PackFolder(store / f"dinov2-1.1-{digest('now')}").lacking({"k" * 32})
-
-
 def ours(folder):
     return [own.whole for own in Encoder.named(str(folder)).encode(IMAGES)]
 
@@ -95,7 +84,6 @@ def test_so_does_the_real_model_in_float32():
 def test_a_folder_gives_its_pooled_output(dinov2, tmp_path, dtype, tolerance, monkeypatch):
     monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", dtype))
     np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=tolerance)
-    assert keeps_first_vectors(tmp_path)
 
 
 def test_a_model_gets_its_own_size_and_its_processors_scaling(tmp_path):
@@ -106,7 +94,6 @@ def test_a_model_gets_its_own_size_and_its_processors_scaling(tmp_path):
     )
     expected = theirs(module, [0.1, 0.2, 0.3], [0.5, 0.5, 0.9], 256)
     np.testing.assert_allclose(ours(tmp_path), expected, atol=1e-5)
-    assert not keeps_first_vectors(tmp_path)
 
 
 def test_without_a_processor_it_gets_its_familys_scaling(tmp_path):

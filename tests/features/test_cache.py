@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from helpers import dataset_at, read_rows, write_photo
 
-from cssc import migrate
 from cssc.descriptors import DESCRIPTORS, lbp, phog
 from cssc.descriptors.inputs import Picture
 from cssc.features.cache import FeatureCache
@@ -111,20 +110,16 @@ def test_damage_at_full_size_is_found_and_mended(update, photos, tmp_path, patte
     np.testing.assert_array_equal(update.matrix, before)
 
 
-@pytest.mark.parametrize("filler", ["noise", "zeros", None])
-def test_format_1_has_no_checksums_and_is_judged_by_its_values(tmp_path, filler):
+def test_format_1_has_no_checksums_and_is_made_again(tmp_path, caplog):
     cache, rng = FeatureCache(tmp_path), np.random.default_rng(0)
     packs = cache.vectors(FeatureSpace(DESCRIPTORS, {}, None), "lbp")
     values = {f"{n:032}": rng.random(295, np.float32).tobytes() for n in range(9)}
     packs.add(values)
-    whole = cache.add_vocabulary("sift-a", rng.random((30, 128), np.float32))
+    cache.add_vocabulary("sift-a", rng.random((30, 128), np.float32))
     for path in tmp_path.glob("*/*"):
-        path = path.rename(path.with_stem(path.stem.rpartition("-")[0]))
-        if filler:
-            overwrite(path, filler)
-    migrate.feature_cache(tmp_path)
-    assert len(packs.lacking(values.keys())) == (9 if filler else 0)
-    assert cache.find_vocabulary("sift-a") == ("" if filler else whole)
+        path.rename(path.with_stem(path.stem.rpartition("-")[0]))
+    assert (len(packs.lacking(values.keys())), cache.find_vocabulary("sift-a")) == (9, "")
+    assert "damaged" not in caplog.text
 
 
 def test_a_cut_pack_is_lacking(tmp_path):
@@ -178,13 +173,3 @@ def test_writers_need_no_lock(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(80)))
     assert PackFolder(tmp_path / "a").lacking({f"{n:032}" for n in range(50)}) == {f"{49:032}"}
-
-
-def test_format_1_still_opens(tmp_path):
-    (tmp_path / "a").mkdir()
-    numbers = [n.to_bytes(8, "little") for n in (1, 67, 3)]
-    (tmp_path / "a/x.pack").write_bytes(
-        b"CSSCPK01" + numbers[0] + numbers[1] + b"k" * 32 + numbers[2] + b"abc"
-    )
-    migrate.feature_cache(tmp_path)
-    assert dict(PackFolder(tmp_path / "a").read({"k" * 32})) == {"k" * 32: b"abc"}

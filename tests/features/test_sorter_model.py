@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cssc.answers.evidence import Evidence
 
+from cssc.catalog.evidence import Evidence
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder
 from cssc.features.sorter import Sorter

@@ -234,7 +234,7 @@ def test_the_pages_play_the_window_that_they_show(page, folder, tmp_path):
             assert download.value.path().read_text("utf-8-sig").startswith(start)
     page.goto((folder.parent / "out/report.html").as_uri())
     links = page.locator("a[download]").evaluate_all("all => all.map(link => link.href)")
-    offered = "events.csv", "subtitles/a b.vtt", "subtitles/unlabelled/b.vtt"
+    offered = "answers.csv", "events.csv", "subtitles/a b.vtt", "subtitles/unlabelled/b.vtt"
     assert links[2:] == [(folder.parent / "out" / name).as_uri() for name in offered]
     stretches = page.locator(".timeline").first.locator("button")
     assert [own.get_attribute("title").split(",")[0] for own in stretches.all()][1:3] == [
