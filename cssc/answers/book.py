@@ -95,6 +95,14 @@ class AnswerBook:
         background = self._background(self.known.class_counts)
         return label_of_clip([labels.get(row) for row in item.rows], background)
 
+    def n_spans_against(self, paths: Iterable[str], name: str) -> int:
+        """The labelled windows that lose their class if these long clips get that one."""
+        labels, clips = self.known.labels, map(self.locator.at, paths)
+        windows = (labels.get(row, NOTHING_SAID) for c in clips if c.is_of_file for row in c.rows)
+        spans = (s for label in windows for s in label.statements if s.has and not s.is_of_file)
+        fitting = name, self._background(self.known.class_counts)
+        return 0 if self.tables.has_tags else sum(span.name not in fitting for span in spans)
+
     def say(
         self,
         kind: Kind,

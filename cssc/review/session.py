@@ -172,6 +172,8 @@ class Session:
 
     def label(self, paths: Sequence[str], name: str, has: bool = True) -> None:
         summary, said = f"{_items(len(paths))} as {'not ' * (not has)}“{name}”", {name: paths}
+        if has and (n_replaced := self.book.n_spans_against(paths, name)):
+            summary += f", in place of the classes of {_counted(n_replaced, 'window')}"
         with self._teaching(paths):
             self.book.say("label", summary, paths, *((said, {}) if has else ({}, said)))
 

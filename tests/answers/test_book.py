@@ -72,6 +72,7 @@ def test_after_a_merge_an_item_lacks_a_tag_only_if_it_lacked_both(opened, photos
 def test_a_word_on_a_whole_clip_replaces_the_spans_that_contradict_it(opened, photos):
     write_recording(photos / "a.mp4", "rrssrr")
     table(photos, '"a.mp4#t=0,2",empty', '"a.mp4#t=2,4",deer')
+    assert opened().n_spans_against(["a.mp4"], "fox") == 1
     say(book := opened(), "a.mp4", ["fox"])
     windows = [f"a.mp4#t={start},{start + 2}" for start in (0, 2, 4)]
     assert [book.label_of(path).name for path in ("a.mp4", *windows)] == [

@@ -52,7 +52,7 @@ function words({ label, isProof, obstacle, ended, sentence, offers, items, curve
   const [isWaiting, part] = [state.solving || state.extraction, state.extraction ? " Not all files are read yet, so this page will change." : ""];
   if (!label) return items.length ? ["Something new", `These are the least like anything seen so far, one of each kind. Choose one to name it, or press L for more like it.${part}`] : [isWaiting ? "Looking at the files…" : "You have seen every item.", ""];
   if (isProof && (obstacle || !sentence)) return [`How many “${label}” were missed?`, obstacle ?? ended];
-  if (isProof) return [sentence, items.length ? `Tick every “${label}”. You may stop at any time. ${offers.length ? `If no more turn up, ${cost(offers[0])}, will show ${promise(offers[0])}.` : ""}` : ""];
+  if (isProof) return [sentence, items.length ? `Tick every “${label}”. ${items.some((item) => item.still !== item.id) ? "A long clip shows only excerpts here, so play it with E. " : ""}You may stop at any time. ${offers.length ? `If no more turn up, ${cost(offers[0])}, will show ${promise(offers[0])}.` : ""}` : ""];
   if (!items.length) return [isWaiting ? "Looking at the files…" : `No item is left to check for “${label}”.`, ""];
   const nDry = curve.at(-1)[0] - curve.find(([, count]) => count === curve.at(-1)[1])[0];
   const dry = nDry >= 48 ? ` None was among the last ${nDry}. That is no proof that none is left: press P for one.` : "";
