@@ -8,6 +8,7 @@ from cssc.catalog.evidence import RELATIONS
 from cssc.catalog.names import TAG_SEPARATOR, is_other
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
+from cssc.review import saying
 from cssc.review.advice import Group, NamedGroup
 from cssc.review.overview import overview
 from cssc.review.search_views import find_view, proof_view, suspect_view
@@ -78,22 +79,24 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     if session.dataset.has_tags and isinstance(value, str) and is_other(value.strip()):
         raise UserError("“other” is no tag. Skip what does not matter.")
     if action == "pair" and len(set(paths)) == len(paths) == 2 and value in RELATIONS:
-        session.relate(paths[0], paths[1], value)
+        saying.relate(session, paths[0], paths[1], value)
     elif action == "label" and paths:
-        session.label(paths, _checked_label(value))
+        saying.label(session, paths, _checked_label(value))
     elif action == "untag" and paths and proposed and session.dataset.has_tags:
-        session.label(paths, proposed, has=False)
+        saying.label(session, paths, proposed, has=False)
     elif action == "overview" and isinstance(value, list) and value:
-        session.name_groups([_named_group(views, own) for own in value])
+        saying.name_groups(session, [_named_group(views, own) for own in value])
     elif action == "span" and len(paths) == 1:
         window = session.items[body["items"][0]]
-        session.label_span(
-            window.file, _checked_span(body.get("span"), window), _checked_label(value)
+        saying.label_span(
+            session, window.file, _checked_span(body.get("span"), window), _checked_label(value)
         )
     elif action == "skip" and len(paths) == 2:
-        session.skip(paths)
+        saying.skip(session, paths)
     elif action == "group" and paths:
-        session.check_group(Group(proposed, tuple(paths)), _checked_label(value), ticked, unticked)
+        saying.check_group(
+            session, Group(proposed, tuple(paths)), _checked_label(value), ticked, unticked
+        )
     elif action in ("find", "prove") and paths and proposed:
         tool = views.finding if action == "find" else views.proving
         tool.answer(Group(proposed, tuple(paths)), ticked, unticked)
@@ -105,20 +108,22 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "start-proof":
         views.proving.start(_checked_label(value))
     elif action == "threshold" and proposed and isinstance(value, int | float):
-        if not session.move_threshold(proposed, value):
+        if not saying.move_threshold(session, proposed, value):
             return ""
     elif action == "keep" and len(paths) == 1:
-        session.keep(paths[0])
+        saying.keep(session, paths[0])
     elif action == "skip-group" and paths:
-        session.skip_group(Group(proposed, tuple(paths)))
+        saying.skip_group(session, Group(proposed, tuple(paths)))
     elif action == "rename" and isinstance(body.get("name"), str):
-        session.rename(body["name"], _checked_label(value))
+        saying.rename(session, body["name"], _checked_label(value))
     elif action == "check" and paths:
         views.measuring.check(paths, set(unticked))
     elif action == "abandon":
         views.measuring.give_up()
     elif action == "named":
-        session.stop_naming()
+        saying.stop_naming(
+            session,
+        )
     elif action == "measure" and isinstance(value, int) and value > 0:
         views.measuring.start(value, proposed)
     else:

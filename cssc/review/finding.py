@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cssc.answers.steps import Step
+from cssc.review import saying
 from cssc.review.advice import GROUP_SIZE, Advice, Group
 from cssc.review.session import Session
 from cssc.support.arrays import Indices, Mask
@@ -64,7 +65,7 @@ class Finding:
         return [advice.result.paths[row] for row in found]
 
     def answer(self, group: Group, ticked: Sequence[str], unticked: Sequence[str]) -> None:
-        self._session.check_group(group, group.label, ticked, unticked, "find")
+        saying.check_group(self._session, group, group.label, ticked, unticked, "find")
         self._pages.clear()
 
     def look_on(self, paths: Sequence[str]) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cssc.answers.steps import ProofPage
 from cssc.measures.proof import Proof, Roll, Standing
 from cssc.measures.records import proofs_in
+from cssc.review import saying
 from cssc.review.advice import GROUP_SIZE, Group
 from cssc.review.finding import Finding
 from cssc.review.session import Session
@@ -67,7 +68,7 @@ class Proving:
         if sorted(group.paths) != sorted((now := self.progress(group.label)).page):
             raise UserError("That page has been checked already.")
         facts = {"of": now.proof.id, "page": self._next_page(now, ticked, unticked)}
-        self._session.check_group(group, group.label, ticked, unticked, "prove", **facts)
+        saying.check_group(self._session, group, group.label, ticked, unticked, "prove", **facts)
 
     def _seed(self, label: str, roll: Roll) -> tuple[int, ...]:
         """It outlasts an undo, so that nobody can draw until they like the sample."""

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,11 +11,8 @@ from cssc.answers.steps import Kind, Step
 from cssc.catalog.companions import stills_of_companions
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.labels import NOTHING_SAID, Label
-from cssc.catalog.lookup import spelt_as
-from cssc.catalog.names import is_other
-from cssc.catalog.spans import Span
 from cssc.catalog.table import Item
-from cssc.review.advice import Advice, Advisor, Group, NamedGroup
+from cssc.review.advice import Advice, Advisor, Group
 from cssc.review.corrected import CorrectedTables
 from cssc.review.feed import Stage
 from cssc.run.classes import can_solve, class_counts
@@ -25,7 +21,6 @@ from cssc.run.last_run import note_review
 from cssc.support.errors import UserError
 from cssc.support.files import digest
 from cssc.support.progress import log
-from cssc.verdicts.thresholds import EVEN, STEPS
 
 _WORTH_WAITING = 0.1
 """The seconds within which a solve is awaited, for a question that knows the last answer."""
@@ -164,101 +159,6 @@ class Session:
         self._pair = self._pair or next(iter(queue), None)
         return [self._pair, *(p for p in queue if p != self._pair)] if self._pair else []
 
-    def relate(self, a: str, b: str, relation: str) -> None:
-        with self._teaching([a, b]):
-            result = self.advice.result if self.advice else None
-            predicted = [result.label_of(path) if result else None for path in (a, b)]
-            self.book.relate(a, b, relation, predicted)
-
-    def label(self, paths: Sequence[str], name: str, has: bool = True) -> None:
-        summary, said = f"{_items(len(paths))} as {'not ' * (not has)}“{name}”", {name: paths}
-        if has and (n_replaced := self.book.n_spans_against(paths, name)):
-            summary += f", in place of the classes of {_counted(n_replaced, 'window')}"
-        with self._teaching(paths):
-            self.book.say("label", summary, paths, *((said, {}) if has else ({}, said)))
-
-    def label_span(self, file: str, span: Span, name: str) -> None:
-        """It wins over all that was said of its windows."""
-        summary, path = f"{span.seconds:g} s of {file} as “{name}”", span.on(file)
-        with self._teaching(
-            [self.book.tables.catalog.ids[r] for r in self.book.locator.at(path).rows]
-        ):
-            self.book.say("span", summary, [path], {name: [path]})
-
-    def check_group(
-        self,
-        group: Group,
-        name: str,
-        ticked: Sequence[str],
-        unticked: Sequence[str],
-        kind: Kind = "group",
-        **facts: Any,
-    ) -> None:
-        denied = unticked if self._can_be_denied(name) else []
-        parts = [f"{_items(len(ticked))} as “{name}”"] if ticked else []
-        parts += [f"{_items(len(denied))} as not “{name}”"] if denied else []
-        summary, shown = ", and ".join(parts) or "this page", [*group.paths, *ticked, *unticked]
-        facts |= {"name": group.label, "unticked": unticked}
-        with self._teaching(group.paths):
-            self.book.say(kind, summary, shown, {name: ticked}, {name: denied}, **facts)
-
-    def name_groups(self, named: Sequence[NamedGroup]) -> None:
-        """From the overview, as one answer. A group without a name is put aside."""
-        yes, no = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        for name, ticked, unticked in named:
-            yes[name] += ticked
-            no[name] += unticked if name and self._can_be_denied(name) else []
-        aside, unticked = yes.pop("", []), [path for group in named for path in group.unticked]
-        paths = [path for group in named for path in (*group.ticked, *group.unticked)]
-        n_names = sum(not is_other(name) for name in yes)
-        summary = f"{_counted(len(named), 'group')} with {_counted(n_names, 'name')}"
-        with self._teaching(paths):
-            self.book.say("overview", summary, paths, yes, no, unticked=unticked, aside=aside)
-        self._group = None
-        self._note_change(outdates_questions=True)
-
-    def skip(self, paths: Sequence[str]) -> None:
-        """Of a pair, only the first item was in question."""
-        with self._teaching(paths):
-            self.book.say("skip", "an item as skipped", paths, aside=paths[:1])
-
-    def skip_group(self, group: Group) -> None:
-        summary = f"{_items(len(group.paths))} as skipped"
-        with self._teaching(group.paths):
-            self.book.say("skip group", summary, group.paths, name=group.label, aside=group.paths)
-
-    def rename(self, old: str, new: str) -> None:
-        """Onto a name that exists, it is a merge. `other` always exists."""
-        if self.dataset.sorter and old in self.dataset.sorter.evidence.class_counts:
-            raise UserError(f"“{old}” is a class of the sorter, and keeps its name.")
-        if old in spelt_as([old], self.dataset.options.names):
-            raise UserError(f"“{old}” is one of the --names: take it out of those first.")
-        with self._teaching([]):
-            if old not in self.book.known.class_counts or old == self.book.known.spelling(new):
-                raise UserError(f"There is no class “{old}” to call “{new}”.")
-            is_merge = self.book.known.spelling(new) in self.classes or is_other(new)
-            self.book.rename(old, self.book.known.spelling(new), is_merge)
-
-    def move_threshold(self, name: str, threshold: float) -> bool:
-        """Whether it was elsewhere."""
-        if name not in self.classes or threshold not in STEPS:
-            raise UserError(f"There is no class “{name}” with such a threshold.")
-        if is_new := self.thresholds.get(name, EVEN) != threshold:
-            summary = f"a threshold of {threshold:.0%} for “{name}”"
-            with self._teaching([]):
-                self.book.say("threshold", summary, name=name, threshold=threshold)
-        return is_new
-
-    def keep(self, path: str) -> None:
-        """A label that the model suspects."""
-        if not (name := self.label_of(path).name):
-            raise UserError("That item has no label any more.")
-        self.note("keep", f"keeping an item as “{name}”", [path], name=name)
-
-    def stop_naming(self) -> None:
-        with self._teaching([]):
-            self.book.say("named", "that all classes are named")
-
     def note(self, kind: Kind, summary: str, shown: Sequence[str] = (), **facts: Any) -> None:
         """A step that teaches the solver nothing."""
         self.book.say(kind, summary, shown, **facts)
@@ -278,12 +178,8 @@ class Session:
                 self._pair = paths[0], paths[1]
         return step
 
-    def _can_be_denied(self, name: str) -> bool:
-        """To be "not other" says nothing, unless that is a class like any other."""
-        return self.dataset.options.closed or not is_other(name)
-
     @contextmanager
-    def _teaching(self, paths: Sequence[str]) -> Iterator[None]:
+    def teaching(self, paths: Sequence[str], outdates_questions: bool = False) -> Iterator[None]:
         """Around a step that the solver must hear of."""
         classes = self.classes
         yield
@@ -292,13 +188,14 @@ class Session:
         if self._pair and self._pair[0] in paths:
             self._pair = None
         if self._group and (
-            tuple(paths) == self._group.paths
+            outdates_questions
+            or tuple(paths) == self._group.paths
             or not self.is_open(self._group.paths, self._group.label)
         ):
             self._group = None
         self._drop_group_without_class()
         now = self.classes
-        self._note_change(outdates_questions=not set(classes) <= set(now))
+        self._note_change(outdates_questions or not set(classes) <= set(now))
         if classes != now:  # A group without a name may be more of the new class.
             self._new_classes = self.n_changes
             self._queue = [group for group in self._queue if group.label]
@@ -366,11 +263,3 @@ class Session:
                 self._n_solved, self._solve_seconds = n_changes, time.monotonic() - start
                 self.failure, self.n_solves = failure, self.n_solves + 1
                 self.changed.notify_all()
-
-
-def _items(count: int) -> str:
-    return _counted(count, "item")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -17,6 +17,7 @@ import cssc
 from cssc.catalog.table import Catalog
 from cssc.drivers import folder as driver
 from cssc.features.space import DECODER_REVISION
+from cssc.review import saying
 from cssc.support.packs import PackFolder
 
 OWN = """import os, signal
@@ -119,7 +120,7 @@ def test_answers_belong_to_their_data_set(photos, out, tmp_path, same_place, cap
         folder.chmod(0o755)
         assert not session.book.journal.undoable
         with session.changed:
-            session.label(["down5.png"], label)
+            saying.label(session, ["down5.png"], label)
 
     answer(photos, "first")
     moved = photos.rename(tmp_path / "moved")

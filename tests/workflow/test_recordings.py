@@ -26,6 +26,7 @@ from cssc.features.sight import Sight
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.research.experiments.splits import Trial
 from cssc.research.trials import labelled_rows
+from cssc.review import saying
 from cssc.run.plan import plan
 from cssc.support.files import read_json
 
@@ -203,9 +204,9 @@ def test_the_review_corrects_one_window_of_a_span_and_renames_the_span(folder, t
     session, file = review_session(dataset), folder / "labels.csv"
     session.close()
     with session.changed:
-        session.label(["a b.mp4#t=1,2"], "g<-->")
-        session.relate("a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")
-        session.rename("s", "shake")
+        saying.label(session, ["a b.mp4#t=1,2"], "g<-->")
+        saying.relate(session, "a b.mp4#t=11,12", "unlabelled/b.mp4#t=3,4", "different")
+        saying.rename(session, "s", "shake")
         ids, (pair,) = dataset.catalog.ids, session.book.evidence().pairs
 
         def first_windows():
