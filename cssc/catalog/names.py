@@ -162,8 +162,7 @@ def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
 
 
 def splits_among(paths: Sequence[str]) -> set[str]:
-    """Below any wrapper."""
-    return _splits(_inner_folders(_two_folders(unwrapped(paths))))
+    return _splits(_inner_folders(_two_folders(paths)))
 
 
 def folder_labels(paths: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Classes inside the folders of several stations, as in StationA/elk and StationB/elk."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,12 +22,15 @@ class Nesting:
 
     paths: Sequence[str]
     places: Sequence[tuple[str, str]]
+    has_splits: bool
+    """The outer folders are then those inside the splits."""
 
     @classmethod
     def of(cls, paths: Sequence[str]) -> "Nesting":
         folders = [path.rpartition("/")[0] for path in unwrapped(paths)]
-        places = {folder: _outer_and_inner(folder) for folder in set(folders)}
-        return cls(paths, [places[folder] for folder in folders])
+        splits = splits_among([f"{folder}/file".lstrip("/") for folder in set(folders)])
+        places = {folder: _outer_and_inner(folder, splits) for folder in set(folders)}
+        return cls(paths, [places[folder] for folder in folders], bool(splits))
 
     @cached_property
     def suspected(self) -> list[str]:
@@ -36,7 +39,7 @@ class Nesting:
         lie_among_files = any(n > 1 and (name, "") in self._sizes for name, n in outer.items())
         has_background = background_by_name({name for _, name in self._inner})
         if len(self._repeated) > 1 or lie_among_files or has_background:
-            return [] if splits_among(self.paths) else sorted(map("/".join, self._inner))
+            return sorted(map("/".join, self._inner))
         return []
 
     @cached_property
@@ -46,6 +49,8 @@ class Nesting:
             return False
         if all(is_camera(station) for station, _ in self._inner):
             return True
+        if self.has_splits:  # What lies right inside a split is a class by convention.
+            return False
         repeating = [place for place in self._inner if place[1] in self._repeated]
         outer = {station for station, _ in self._sizes if station}
         n_loose_inside = sum(self._sizes[station, ""] for station in outer)
@@ -79,8 +84,9 @@ class Nesting:
         return {name for name, n in Counter(name for _, name in self._inner).items() if n > 1}
 
 
-def _outer_and_inner(folder: str) -> tuple[str, str]:
-    outer, *rest = folder.split("/")
+def _outer_and_inner(folder: str, splits: Set[str]) -> tuple[str, str]:
+    first, _, below = folder.partition("/")
+    outer, *rest = (below if first in splits else folder).split("/")
     if is_unlabelled(outer):
         return "", ""
     inner = next(filter(may_be_inner_class, rest), "")

@@ -44,6 +44,8 @@ def both(outer, inner):
         (["site1/ridge/a", "site1/hill/a", "site2/creek/a"], ""),
         ([*both("2023 2024", "Easter Summer"), *both("2023", "a b c d e")], ""),
         (both("train test", "cat dog"), "cat dog"),
+        ([*both("train/cam1 test/cam2", "elk fox"), "train/cam1/b", "test/b"], "elk fox"),
+        (both("train/cat train/dog test/cat", "day night"), "cat dog"),
     ],
 )
 def test_the_same_inner_names_are_the_evidence(paths, classes):
@@ -58,6 +60,13 @@ def test_unused_inner_folders_are_named_with_a_remedy_that_works(tmp_path, caplo
     for number, name in enumerate(("ridge", "creek"), 1):
         (tmp_path / "in" / name).rename(tmp_path / f"in/site{number}")
     assert read(tmp_path / "in", tmp_path)[1] == {"elk": 1, "fox": 1}
+
+
+def test_stations_inside_splits_do_not_become_the_classes_unsaid(tmp_path, caplog):
+    for seed, path in enumerate(both("train/ridge train/creek test/ridge", "elk fox")):
+        write_photo(tmp_path / f"in/{path}.png", "down", seed)
+    assert read(tmp_path / "in", tmp_path)[1] == {"creek": 2, "ridge": 4}
+    assert "'creek/elk' are not taken" in caplog.text
 
 
 @pytest.mark.parametrize("options", [{}, {"folder_labels": True}])
