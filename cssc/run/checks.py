@@ -15,7 +15,7 @@ from cssc.run.folder_notes import explain_subfolders
 from cssc.run.last_run import load_last_run
 from cssc.run.plan import encoder_for, extracted_descriptors
 from cssc.run.roles import misnamed_role
-from cssc.run.unread_tables import name_unread_tables
+from cssc.run.unread_tables import name_unread_tables, name_unread_times
 from cssc.support.errors import UserError
 from cssc.support.files import OWN_FOLDER
 from cssc.support.progress import log
@@ -40,6 +40,7 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
         )
     _explain_windows(dataset)
     name_unread_tables(dataset)
+    name_unread_times(dataset)
     explain_subfolders(dataset)
     evidence, n_items = dataset.evidence, len(catalog.usable_rows)
     for place in dataset.book.damage[:_MAX_DAMAGE_NAMED]:

@@ -1,4 +1,4 @@
-"""What a run says of the files that look like labels and are not read."""
+"""What a run says of the files and columns that look like labels or times, and are not read."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from pathlib import Path, PurePosixPath
 from shlex import quote
 
 from cssc.catalog.feature_table import find_table
-from cssc.catalog.table import ROW
+from cssc.catalog.table import PHOTO, ROW
 from cssc.run.inventory import Inventory
 from cssc.support.endings import ending_of
 from cssc.support.errors import UserError
 from cssc.support.progress import log
 from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE, Sheet
 from cssc.tables.annotations import read_labels
-from cssc.tables.table_files import DELIMITED
+from cssc.tables.table_files import DELIMITED, capture_time_heading
 
 _MAX_NAMED = 5
 """Of one ending. More than that are one program's files, such as a note for each photo."""
@@ -38,6 +38,23 @@ def name_unread_tables(dataset: Inventory) -> None:
                 "%s: %s looks like labels, and is not read. To use it, %s.%s",
                 *(dataset.name, path, _remedy(dataset, path, unread), more),
             )
+
+
+def name_unread_times(dataset: Inventory) -> None:
+    """Those of clips may be spans, so the reader of the rows deals with them."""
+    tables = dataset.places.tables(LABELS_FILE) if PHOTO in dataset.catalog.kinds else []
+    for table in filter(Path.exists, tables):
+        if heading := capture_time_heading(table):
+            log.info(
+                "%s: the column %r of %s is not used. A photo's time comes from the file itself, "
+                "or else from a name such as cam1_20240513_060000.jpg.",
+                *(dataset.name, heading, _shown(table, dataset.source)),
+            )
+            return
+
+
+def _shown(table: Path, source: Path) -> Path:
+    return table.relative_to(source) if table.is_relative_to(source) else table
 
 
 def _remedy(dataset: Inventory, path: PurePosixPath, unread: Sequence[PurePosixPath]) -> str:

@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from cssc.catalog.names import is_clutter, without_ending
@@ -13,17 +15,19 @@ from cssc.support.endings import ending_of
 from cssc.support.errors import UserError
 from cssc.support.files import OWN_FOLDER
 from cssc.support.sheets import LABELS_FILE, METADATA_FILE, has_columns, open_text, stream_sheet
+from cssc.tables.headings import repeats_an_edge, translated
 
 DELIMITED = frozenset({"csv", "tsv", "txt"})
 _TEXTS = DELIMITED | {"json", "jsonl", "xml"}
 _WHATEVER_THEY_HOLD = {"xlsx", "xls", "ods", "parquet", "eaf", "boris"}
 """Spreadsheets, into which we cannot look, and the files of annotation programs."""
-_LABEL_WORDS = re.compile(
-    r"label(?!l?ed)|annotat|class(es|if)|truth|metadata|cssc-answers", re.IGNORECASE
-)
+_LABEL_WORDS = re.compile(r"label(?!l?ed)|annotat|classif|truth|cssc-answers", re.IGNORECASE)
+"""Not `metadata` or `classes`, as a photo's sidecar and a bare list of names are called too."""
 _HEADINGS = re.compile(r"\b(label|class|species|behaviou?r|begin time)\b")
 _BETWEEN_NAMES = re.compile(r"""[,;|\t\r\n"'<>/\\=]""")
-_MAX_OPENED, _HEAD_BYTES = 200, 50_000
+_OF_A_TIME = re.compile(r"(?<!up)date|time|taken|captured", re.IGNORECASE)
+_DATE_OR_TIME = re.compile(r"\d:\d\d|\d[./-]\d\d?[./-]\d|\d{8}")
+_MAX_OPENED, _HEAD_BYTES, _N_ROWS_SEEN = 200, 50_000, 100
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,23 @@ class TableFiles:
                 is_table = ending_of(name) in endings and not is_clutter(name)
                 if is_table and os.path.isfile(Path(place, name)):
                     yield here / name
+
+
+def capture_time_heading(path: Path) -> str:
+    """That of the first column whose heading and first cells tell of a date or a time of day."""
+
+    def is_header(row: list[str]) -> bool:
+        return has_columns(translated(row), ["path"])
+
+    with suppress(UserError), open_text(path) as file:
+        if found := stream_sheet(path, file, is_header):
+            sheet, records = found[0], list(islice(found[1], _N_ROWS_SEEN))
+            for column, heading in enumerate(sheet.headings):
+                cells = (record.cells[column] for record in records)
+                is_of_time = _OF_A_TIME.search(heading) and not repeats_an_edge(heading.lower())
+                if is_of_time and any(map(_DATE_OR_TIME.search, cells)):
+                    return heading
+    return ""
 
 
 def _has_label_column(path: Path) -> bool:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from helpers import dataset_at
 
-from cssc.run.unread_tables import name_unread_tables
+from cssc.run.unread_tables import name_unread_tables, name_unread_times
 from cssc.support.errors import UserError
 from cssc.support.progress import log
 
@@ -110,10 +110,29 @@ def test_other_files_are_not(folder, lines):
     write(folder, "stations.csv", "station,lat\nA,50.5x")
     write(folder, "unlabelled/notes.txt", "later")
     write(folder, "train/1.jpg.json", '{"title": "1.jpg"}')
+    write(folder, "train/2.jpg.supplemental-metadata.json", '{"title": "2.jpg"}')
+    write(folder, "classes.txt", "cat\ndog")
     write(folder, "out/labels.csv", "path,label\n4.jpg,a")
     write(folder, "out/.cssc/run.json", "{}")
     (folder / "train/loop").symlink_to(folder)
     assert (lines(), labels(folder)) == ([], {})
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        ("path,label,DateTimeOriginal\n2.jpg,a,2024:05:13 06:00:00", "DateTimeOriginal"),
+        ("Survey\nFile;Date;Species\n1.jpg;;a\n2.jpg;13.5.2024;a", "Date"),
+        ("path,label,updated\n2.jpg,a,2024-05-13", ""),
+        ("path,night time,day time\n2.jpg,1,0", ""),
+    ],
+)
+def test_a_column_of_times_beside_photos_gets_one_line(text, heading, folder, caplog):
+    write(folder, "train/labels.csv", text)
+    name_unread_times(dataset := dataset_at(folder, folder.parent, folder_labels=False))
+    said = f"the column {heading!r} of train/labels.csv is not used"
+    assert [said in line for line in caplog.messages] == [True] * bool(heading)
+    assert (bool(dataset.evidence.labels), dataset.evidence.remarks) == (True, [])
 
 
 def test_many_of_one_kind_share_a_line(folder, lines):
