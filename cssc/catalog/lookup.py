@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cssc.catalog.masks import MASK
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import Catalog, Item
 
@@ -49,6 +50,8 @@ class PathLookup:
         if not typed:
             raise LookupError("a path is missing")
         for spelling, rows in self._readings(typed):
+            if len(rows) > 1:  # A mask has its photo's name.
+                rows = [row for row in rows if self._files[row].problem != MASK] or rows
             same_case = [row for row in rows if _plain(self.paths[row]).endswith(spelling)]
             if len(rows := same_case or rows) == 1:
                 return rows[0]
@@ -61,7 +64,11 @@ class PathLookup:
         """Of the items below a subfolder, which is given with its slash."""
         first = bisect.bisect_left(self._sorted, prefix)
         last = bisect.bisect_left(self._sorted, prefix[:-1] + chr(ord("/") + 1))
-        items = (Item(path.removeprefix(prefix), "") for path in self._sorted[first:last])
+        problems, rows = self._files.columns["problem"], self._files.rows
+        items = (
+            Item(path.removeprefix(prefix), "", problem=problems[rows[path]])
+            for path in self._sorted[first:last]
+        )
         return PathLookup(Catalog.of(items), self.folder / prefix)
 
     def _readings(self, typed: str) -> Iterator[tuple[str, list[int]]]:

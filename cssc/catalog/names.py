@@ -43,9 +43,10 @@ _ROUND = re.compile(
     re.IGNORECASE,
 )
 """What one camera's files are filed by."""
+_FLAWLESS = re.compile(r"normal|good|ok", re.IGNORECASE)
 _BACKGROUND = re.compile(
     r"empty|blank|background|nothing|none|no[ _-]?(animal|event|motion)s?|false[ _-]?triggers?"
-    r"|normal|good|ok|calm|idle|leer|vide|vac[ií][ao]|vazi[ao]|vuot[ao]|leeg",
+    rf"|{_FLAWLESS.pattern}|calm|idle|leer|vide|vac[ií][ao]|vazi[ao]|vuot[ao]|leeg",
     re.IGNORECASE,
 )
 _PEOPLE = re.compile(
@@ -106,6 +107,11 @@ def background_by_name(classes: Collection[str], asked: str = "") -> str:
     folded = {own.casefold() for own in classes}
     denials = (own for own in classes if _ends_of_denial(own.casefold()) & folded)
     return next(filter(_BACKGROUND.fullmatch, classes), "") or next(denials, "")
+
+
+def is_inspection(classes: Collection[str]) -> bool:
+    """Whether the items are parts that pass or fail, as a class called `good` shows."""
+    return any(map(_FLAWLESS.fullmatch, classes))
 
 
 def _ends_of_denial(name: str) -> set[str]:

@@ -1,8 +1,9 @@
 """What a run says of the cameras and times that its visits rest on."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from cssc.catalog.cameras import UNKNOWN_CAMERA, resets
+from cssc.catalog.names import is_inspection
 from cssc.catalog.stamps import looks_timed
 from cssc.catalog.table import Catalog
 from cssc.options import Options
@@ -12,11 +13,15 @@ from cssc.support.progress import log
 _RENAME = "put the time into their names, as in cam1_20240513_060000.jpg"
 
 
-def explain_cameras(dataset: Inventory, catalog: Catalog) -> None:
+def explain_cameras(dataset: Inventory, catalog: Catalog, classes: Collection[str]) -> None:
+    asks_for_visits = dataset.options.visit_gap != Options().visit_gap
+    may_want_visits = asks_for_visits or any(catalog.columns["time"])
+    if not may_want_visits and is_inspection(classes):
+        return
     if any(catalog.columns["clock"]):
         for note in _notes(catalog.files()):
             log.info("%s: %s", dataset.name, note)
-    elif dataset.options.visit_gap != Options().visit_gap:
+    elif asks_for_visits:
         log.warning(
             "%s: --visit-gap has no effect. Visits need a fixed scene, which is recognised only "
             "with the default features and in at least six frames",

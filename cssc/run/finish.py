@@ -54,7 +54,7 @@ def finish(
     listed = rows.with_companions(features.listed)
     given = GivenLabels.of(listed.predictions, predictions, features.catalog)
     _summarise(dataset, listed.predictions, given, len(evidence.overruled))
-    explain_cameras(dataset, features.catalog)
+    explain_cameras(dataset, features.catalog, predictions.classes)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
     edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)

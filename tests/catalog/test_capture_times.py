@@ -113,7 +113,8 @@ def test_names_alone_give_the_visits(shared):
 def test_the_run_says_what_it_lacks_or_assumes(captures, said, caplog):
     def explain(files):
         catalog = Catalog.of(Item(file, PHOTO, content=file) for file in files)
-        explain_cameras(SimpleNamespace(name="", options=Options()), with_cameras(catalog, files))
+        dataset = SimpleNamespace(name="", options=Options())
+        explain_cameras(dataset, with_cameras(catalog, files), ["elk", "empty"])
 
     explain(captures)
     assert [said in line for line in caplog.messages] == [True] * bool(said)
@@ -124,3 +125,12 @@ def test_the_run_says_what_it_lacks_or_assumes(captures, said, caplog):
     }
     explain(remedied)
     assert not caplog.messages
+
+
+def test_an_inspection_hears_of_visits_only_if_it_asks(caplog):
+    files = Catalog.of([Item("1.jpg", PHOTO, content="1")])
+    catalog = with_cameras(files, {"1": Capture()})
+    for options in (Options(), Options(visit_gap=5)):
+        assert not caplog.messages
+        explain_cameras(SimpleNamespace(name="", options=options), catalog, ["crack", "good"])
+    assert "no visits are counted" in caplog.text

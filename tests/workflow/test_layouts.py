@@ -91,3 +91,13 @@ def test_only_a_flat_picture_with_its_photos_name_is_a_mask(name, tmp_path):
     for number in range(3):
         (tmp_path / name.format(number)).rename(tmp_path / name.format(f"x{number}"))
     assert len(list_items(tmp_path).usable_rows) == 6
+
+
+@pytest.mark.parametrize("place", ["labels.csv", "train/labels.csv"])
+def test_a_bare_name_means_the_photo_and_not_its_mask(place, tmp_path):
+    (tmp_path / "in/train/masks").mkdir(parents=True)
+    for number in range(3):
+        write_photo(tmp_path / f"in/train/images/{number}.jpg", "down", number)
+        Image.new("L", (48, 48)).save(tmp_path / f"in/train/masks/{number}.png")
+    (tmp_path / "in" / place).write_text("id,label\n0,a\n1,b\n")
+    assert read(tmp_path / "in", tmp_path) == (3, {"a": 1, "b": 1})
