@@ -7,7 +7,7 @@ import csv
 import gzip
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
@@ -31,7 +31,7 @@ from cssc.support.files import (
 from cssc.support.formulas import unescaped
 from cssc.support.packs import PackFolder
 from cssc.support.progress import log, track
-from cssc.support.sheets import LOG_FILE
+from cssc.support.sheets import LOG_FILE, log_beside
 
 _OF_THE_PAGE = "review.json", "proofs.json", "thresholds.json", "measurements.json"
 _QUESTIONS = "pair", "group", "overview", "find", "prove", "skip", "skip group", "look", "keep"
@@ -121,7 +121,8 @@ class Present(NamedTuple):
     labels: Mapping[str, str]
     different: Mapping[tuple[str, ...], Sequence[str]]
     """By their paths as typed, the present items that pairs.csv calls different."""
-    thresholds: Set[str]
+    renamed: Callable[[str], str]
+    """A name after the renames that the log has already."""
     key_letters: int
 
 
@@ -171,7 +172,7 @@ def _page_steps(hidden: Path, present: Present) -> list[OldStep]:
     if journal.get("naming"):
         steps.append(OldStep("look", time, facts={"is_naming": True}))
     for name, threshold in dict(thresholds.get("changes", [])).items():
-        if name not in present.thresholds and 0 < threshold < 1:
+        if (name := name if name in names.classes else present.renamed(name)) and 0 < threshold < 1:
             steps.append(OldStep("threshold", time, facts={"name": name, "threshold": threshold}))
     for measurement in measurements:
         steps += _measurement(measurement, names, len(steps))
@@ -204,7 +205,11 @@ class _OldNames:
             if number > since and how == "merged into" and name in (old, new):
                 return ""
             name = new if number > since and name == old else name
-        return name if name in self.classes else self._by_hand(name)
+        name = name if name in self.classes else self.present.renamed(name)
+        return name if name in self.classes or not name else self._by_hand(name)
+
+    def was_corrected(self, path: str, since: int) -> bool:
+        return any(s["action"] == "label" and path in s["paths"] for s in self.steps[since:])
 
     def _renamed_by_hand(self, name: str) -> str:
         """All that the page called so has one other name in the table, and not from the page."""
@@ -234,6 +239,12 @@ def _question(number: int, names: _OldNames, time: datetime) -> Iterator[OldStep
             said = _UNTICKED.search(step["summary"])
             example = given.get(typed[1 - first]) or names.present.labels.get(ends[1 - first], "")
             name = names.now(said[1] if said else example, number)
+            if (
+                name
+                and name not in names.classes
+                and not names.was_corrected(typed[1 - first], number)
+            ):
+                continue  # Its class may have a new name, which the pair follows better.
             if name and names.present.labels.get(ends[first]) != name:
                 no[name].append(ends[first])
             replaced.append(typed)
@@ -308,11 +319,13 @@ def _unfinished_step(file: Path, present: Present) -> list[OldStep]:
     return [OldStep("group", time, paths, {"replaces": (*pairs,)}, yes, no)]
 
 
-def edition(plain: dict[str, Any], results: Path) -> dict[str, Any]:
-    """Up to format 2 there was no log, so any log is newer."""
+def edition(plain: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Up to format 2 there was no time, and no log, so that any log is newer."""
     if plain.get("format", 1) < 3:
+        results, plain["time"] = file.parents[2], file.stat().st_mtime
         folders = Path(plain["source"]), results, *results.glob("answers/*/")
-        plain["made_from"] |= {str(folder / LOG_FILE): "" for folder in folders}
+        logs = [*(f / LOG_FILE for f in folders), *map(log_beside, map(Path, plain["made_from"]))]
+        plain["made_from"] |= dict.fromkeys(map(str, logs), "")
     return plain
 
 

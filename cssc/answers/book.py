@@ -127,10 +127,10 @@ class AnswerBook:
     ) -> Step:
         """All paths are among those that were `shown`. A statement holds for companions too."""
         numbers = {path: number for number, path in enumerate(dict.fromkeys(shown))}
-        n_shown, companions_of = len(numbers), self.locator.companions_of
+        n_shown = len(numbers)
 
         def numbered(paths: Iterable[str]) -> tuple[int, ...]:
-            together = (file for path in paths for file in (path, *companions_of(path)))
+            together = (file for path in paths for file in (path, *self._companions_of(path)))
             return tuple(numbers.setdefault(path, len(numbers)) for path in together)
 
         said = [{name: numbered(paths) for name, paths in by.items() if paths} for by in (yes, no)]
@@ -141,6 +141,8 @@ class AnswerBook:
             n_companions=len(items) - n_shown,
             yes=said[0],
             no=said[1],
+            had_places=self._has_places and bool(stated),
+            copied=tuple(number for number in stated if self.locator.has_copies(items[number])),
             are_tags=self.tables.has_tags and bool(stated),
             unticked=tuple(map(numbers.__getitem__, unticked)),
             aside=tuple(map(numbers.__getitem__, aside)),
@@ -160,18 +162,13 @@ class AnswerBook:
         return self.say("pair", f"two items as {relation}", [a, b], pair=said)
 
     def rename(self, old: str, new: str, is_merge: bool) -> Step:
-        """It holds what the tables say of both names, also in the rows whose files are away."""
+        """It holds what the tables say of both names."""
         files = self.tables.catalog.columns["file"]
         paths = dict.fromkeys(files[row] for row in self.known.rows_with_tables_on((old, new)))
         summary = f"“{old}” {'merged into' if is_merge else 'renamed to'} “{new}”"
         items = [self.locator.as_seen(path, reads=False) for path in paths]
         step = self._new_step("merge" if is_merge else "rename", summary, items, range(len(items)))
-        away = [
-            item for item, name in self.tables.labels_set_aside() if self.present_name(name) == old
-        ]
-        named: TableSaid = old, (), "some", False
-        step.tables += tuple((number, "", named) for number, _ in enumerate(away, len(items)))
-        return self.save([replace(step, items=(*items, *away), name=old, new_name=new)])
+        return self.save([replace(step, name=old, new_name=new, away=(*self.tables.set_aside(),))])
 
     def present_name(
         self, name: str, since: datetime | None = None, is_denied: bool = False
@@ -197,6 +194,17 @@ class AnswerBook:
 
     def has_step(self, step_id: str) -> bool:
         return step_id in self._steps
+
+    def _companions_of(self, path: str) -> list[str]:
+        """A Live Photo's clip follows its still anyway, unless both have a class from elsewhere."""
+
+        def in_tables(file: str) -> TableSaid | None:
+            return self.known.table_said(self.tables.catalog.rows[file])
+
+        clips = (
+            c for c in self.locator.clips_of(path) if in_tables(c) == in_tables(path) is not None
+        )
+        return [*self.locator.companions_of(path), *clips]
 
     def _new_step(
         self, kind: Kind, summary: str, items: list[ItemAsSeen], stated: Iterable[int]
@@ -250,6 +258,7 @@ class AnswerBook:
     def _replay(self) -> None:
         in_tables, has_tags = self.in_tables, self.tables.has_tags
         self.known = Known(in_tables, self.locator, has_tags, self._background)
+        self._has_places = any(self.tables.catalog.columns["label"])
         self.journal = Journal(self.locator, self.tables.places.reviewer)
         self._pairs = KnownPairs(in_tables.pairs, self.locator)
         taken_back = {step.of: None for step in self._steps.values() if step.kind == "undo"}

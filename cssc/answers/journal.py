@@ -1,6 +1,7 @@
 """What follows from the steps besides labels and pairs. All that has a name follows a rename."""
 
 from collections import defaultdict
+from typing import Any
 
 from cssc.answers.locating import Locator
 from cssc.answers.steps import Step
@@ -25,15 +26,23 @@ class Journal:
         """The suspect labels that the person stands by: each path, and its class."""
         self.searches: dict[str, list[list[str]]] = defaultdict(list)
         """By class, the paths of each page."""
-        self.thresholds: dict[str, float] = {}
+        self._thresholds: tuple[dict[str, float], ...] = {}, {}
+        """Those of other results folders, and this one's."""
         self.of_measures: list[Step] = []
         """Those from which the measurements and the proofs follow."""
         self.is_naming = False
         """Whether it began with too few classes, and has not been told that all are named."""
 
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return self._thresholds[0] | self._thresholds[1]
+
+    def is_ours(self, step: Step) -> bool:
+        return step.by == self._reviewer != ""
+
     def advance(self, step: Step) -> None:
         kind, find = step.kind, self._locator.find
-        if step.by == self._reviewer and step.by and kind != "import":
+        if self.is_ours(step) and not step.is_imported:
             self.undoable.append(step)
             self.n_answers += kind not in _NO_ANSWERS
         self.is_naming = kind != "named" and (self.is_naming or step.is_naming)
@@ -56,7 +65,7 @@ class Journal:
         elif kind == "keep":
             self.kept.update((path, step.name) for path in self.paths_of(step))
         elif kind == "threshold":
-            self.thresholds[step.name] = step.threshold
+            self._thresholds[self.is_ours(step)][step.name] = step.threshold
         elif kind in ("rename", "merge"):
             self._rename(step.name, step.new_name, kind == "merge")
 
@@ -67,8 +76,13 @@ class Journal:
     def _rename(self, old: str, new: str, is_merge: bool) -> None:
         """A class that takes another in keeps its threshold, and the other's search ends."""
         self.kept = {(path, new if name == old else name) for path, name in self.kept}
-        pages, threshold = self.searches.pop(old, []), self.thresholds.pop(old, None)
+        self._hand_on(self.searches, old, new, is_merge)
+        for thresholds in self._thresholds:
+            self._hand_on(thresholds, old, new, is_merge)
+
+    @staticmethod
+    def _hand_on(by_name: dict[str, Any], old: str, new: str, is_merge: bool) -> None:
+        kept = by_name.pop(old, None)
         if not is_merge:
-            self.searches[new] = pages
-            self.thresholds.pop(new, None)
-            self.thresholds |= {new: threshold} if threshold else {}
+            by_name.pop(new, None)
+            by_name.update({new: kept} if kept else {})

@@ -27,6 +27,7 @@ class _Told(NamedTuple):
     """At the last of those steps."""
     has_moved: bool
     """Since then."""
+    had_places: bool
 
 
 class Known:
@@ -41,7 +42,7 @@ class Known:
         self.labels, self.class_counts = dict(tables.labels), Counter(tables.class_counts)
         self._outdated: set[int] = set()
         self._spellings = {as_it_looks(name): name for name in tables.class_counts}
-        self._overridden: dict[int, Remark] = {}
+        self._remarks: dict[int, Remark] = {}
         self._lost: dict[str, Remark] = {}
 
     def settle(self) -> None:
@@ -57,7 +58,7 @@ class Known:
 
     @property
     def remarks(self) -> list[Remark]:
-        return [*self._overridden.values(), *self._lost.values()]
+        return [*self._remarks.values(), *self._lost.values()]
 
     def spelling(self, name: str) -> str:
         """Names that look alike are one, spelt as first seen."""
@@ -79,25 +80,32 @@ class Known:
         if step.kind in ("rename", "merge"):
             self._rename(step, then)
             return
-        origin, is_class = Origin("log", step.file, step.line), not step.are_tags
+        origin = Origin("log", step.file, step.line)
         for has, numbers_by_name in ((False, step.no), (True, step.yes)):
             for name, numbers in numbers_by_name.items():
                 said = Statement(self.spelling(name), has, origin)
                 for number in numbers:
-                    self._state(self._locator.find(step.items[number]), said, is_class, then)
+                    item = self._locator.find(step.items[number])
+                    if not (item.has_moved and number in step.copied and self._is_answered(item)):
+                        self._state(item, said, step, then)
+
+    def _is_answered(self, item: Located) -> bool:
+        """Under its own path. What was said of a copy that is gone does not overrule that."""
+        return any(row in self._told and not self._told[row].has_moved for row in item.rows)
 
     def _state(
-        self, item: Located, said: Statement, is_class: bool, then: dict[int, TableSaid]
+        self, item: Located, said: Statement, step: Step, then: dict[int, TableSaid]
     ) -> None:
-        rows = item.rows if said.has else item.inside
-        if item.loss and said.has:
-            self._lost[item.path] = Remark(item.path, "", said.name, item.loss)
-        elif item.is_of_file:
+        rows, is_class = item.rows if said.has else item.inside, not step.are_tags
+        if item.remark and said.has:
+            self._lost[item.path] = Remark(item.path, "", said.name, item.remark)
+        if item.is_of_file:
             said = said._replace(is_of_file=True)
             rows = self._open_to(said, rows, is_class) if said.has else rows
         for row in rows:
             earlier = self._standing(row, then.get(row)) if row in self._told else NOTHING_SAID
-            self._told[row] = _Told(earlier.after(said, is_class), then.get(row), item.has_moved)
+            label = earlier.after(said, is_class)
+            self._told[row] = _Told(label, then.get(row), item.has_moved, step.had_places)
         self._outdated.update(rows)
 
     def _open_to(self, said: Statement, windows: Sequence[int], is_class: bool) -> Sequence[int]:
@@ -134,29 +142,40 @@ class Known:
                 by_steps = by_steps.without([new])
             if tables and _mentions(tables, (old, new)):
                 tables = _gist(by_tables.renamed(old, new, is_merge), is_of_place=tables[3])
-            self._told[row] = _Told(by_steps, tables, told.has_moved)
-        # A subfolder keeps its new name, also for the files that come into it later.
-        is_of_folder = any(said[3] and old in tags_in(said[0]) for said in then.values())
-        for row, label in self._tables.items():
-            if label.about(old) or label.about(new):
-                was_so = row in then and _as_label(then[row]).stated(old) == label.stated(old)
-                if was_so or (row not in listed and is_of_folder and label.is_of_place):
-                    self._tables[row] = label.renamed(old, new, is_merge)
-                    self._outdated.add(row)
+            self._told[row] = told._replace(by_steps=by_steps, by_tables=tables)
+        away = [row for item in step.away for row in self._locator.find(item).rows]
+        self._rename_in_tables(old, new, is_merge, then, away)
         self._outdated.update(self._told)
         self._table_names = None
         self._lost = {
             k: v._replace(said=new) if v.said == old else v for k, v in self._lost.items()
         }
 
+    def _rename_in_tables(
+        self, old: str, new: str, is_merge: bool, then: dict[int, TableSaid], away: list[int]
+    ) -> None:
+        """For as long as they keep the old name, also in the rows and the files that come later."""
+        had_it = [row for row, said in then.items() if _mentions(said, [old])]
+        keep_it = any(self._tables.get(row, NOTHING_SAID).about(old) for row in had_it + away)
+        is_of_folder = any(then[row][3] for row in had_it)
+        for row, label in self._tables.items():
+            is_newcomer = is_of_folder and row not in then and label.is_of_place
+            # A denial of the new name from before then is about another class.
+            is_outdated = (
+                label.stated(new) is False and _as_label(then.get(row)).stated(new) is False
+            )
+            if (keep_it or is_newcomer) if label.about(old) else is_outdated:
+                self._tables[row] = label.renamed(old, new, is_merge)
+                self._outdated.add(row)
+
     def _label(self, row: int) -> Label:
         table = self._tables.get(row)
         if row not in self._told:
             return table or NOTHING_SAID
         standing = self._standing(row, _gist(table))
-        self._overridden.pop(row, None)
-        if table and standing is not self._told[row].by_steps:
-            self._note_overridden(row, standing, table)
+        self._remarks.pop(row, None)
+        if table and (standing is not self._told[row].by_steps or self._told[row].has_moved):
+            self._note_disagreement(row, standing, table)
         label = standing.before(table)
         if self._has_tags and any(map(is_other, label.tags)):
             return label.without(filter(is_other, label.tags))._replace(scope="all")
@@ -164,8 +183,12 @@ class Known:
 
     def _standing(self, row: int, now: TableSaid | None) -> Label:
         """What the steps say, less what the tables have come to contradict since."""
-        by_steps, then, has_moved = self._told[row]
-        if not now or now == then or (now[3] and not self._is_new_place(then, has_moved)):
+        by_steps, then, has_moved, had_places = self._told[row]
+        if (
+            not now
+            or now == then
+            or (now[3] and not self._is_new_place(then, has_moved or had_places))
+        ):
             return by_steps
         before, after = _as_label(then), _as_label(now)
 
@@ -177,22 +200,28 @@ class Known:
         names = (s.name for s in by_steps.statements if after.has(s.name) != s.has)
         return by_steps.without(filter(is_news, names))
 
-    def _is_new_place(self, then: TableSaid | None, has_moved: bool) -> bool:
+    def _is_new_place(self, then: TableSaid | None, is_comparable: bool) -> bool:
         """Not if subfolders or keywords only count since an option, or a subfolder was renamed."""
-        if not (then and then[3]):
-            return has_moved
+        if not then:
+            return is_comparable
+        if not then[3]:  # A row has gone, and the place shows again.
+            return False
         if self._table_names is None:
             self._table_names = Evidence(self._tables).class_counts
         return any(tag in self._table_names for tag in tags_in(then[0]))
 
-    def _note_overridden(self, row: int, standing: Label, table: Label) -> None:
-        final = standing.before(table)
-        for said in self._told[row].by_steps.statements:
+    def _note_disagreement(self, row: int, standing: Label, table: Label) -> None:
+        final, told, path = standing.before(table), self._told[row], self._locator.catalog.ids[row]
+        is_elsewhere = table.is_of_place and _gist(table) != told.by_tables
+        if is_elsewhere and table.scope == "class" and standing.name not in ("", table.name):
+            reason = "kept, though the file is now in the folder of another class"
+            self._remarks[row] = Remark(path, "", standing.name, reason)
+        for said in told.by_steps.statements:
             if said.has is not None and final.has(said.name) != said.has:
                 source = "its subfolder or keywords" if table.is_of_place else "a table"
                 reason = f"gives way, since {source} said otherwise after you answered"
                 words = said.name if said.has else f"not {said.name}"
-                self._overridden[row] = Remark(self._locator.catalog.ids[row], "", words, reason)
+                self._remarks[row] = Remark(path, "", words, reason)
 
     def _tables_at(self, step: Step) -> dict[int, TableSaid]:
         find, part_of = self._locator.find, self._locator.part_of

@@ -1,14 +1,16 @@
 """Between a step's items, which are known by their content, and the rows that they are now."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from cssc.answers.steps import ItemAsSeen
-from cssc.catalog.companions import stills_of_raws
+from cssc.catalog.companions import stills_of_raws, twins
 from cssc.catalog.contents import Seen
 from cssc.catalog.spans import Span
-from cssc.catalog.table import COMPANION
+from cssc.catalog.table import CLIP, COMPANION
 from cssc.tables.moved_files import Follower
 
 
@@ -21,8 +23,8 @@ class Located(NamedTuple):
     """Those of them that a span covers whole. Of no others has anyone seen all."""
     is_of_file: bool = False
     """Whether it is a long clip that was cut unasked."""
-    loss: str = ""
-    """Why it has no rows."""
+    remark: str = ""
+    """Why it has no rows, or what is doubtful about them."""
     has_moved: bool = False
 
 
@@ -74,6 +76,23 @@ class Locator:
             )
         return path, seen.size * bool(seen.key), seen.key
 
+    def has_copies(self, item: ItemAsSeen) -> bool:
+        return item[2] in self._copied
+
+    @cached_property
+    def _copied(self) -> set[str]:
+        counts = Counter(self._follower.contents.files.columns["content"])
+        return {key for key, count in counts.items() if key and count > 1}
+
+    def clips_of(self, path: str) -> list[str]:
+        """Those that follow this still, as a Live Photo's does."""
+        return self._clips.get(path, [])
+
+    @cached_property
+    def _clips(self) -> dict[str, list[str]]:
+        ids, kinds = self.catalog.ids, self.catalog.columns["kind"]
+        return {ids[still]: [ids[row]] for still, row in twins(self.catalog) if kinds[row] == CLIP}
+
     def companions_of(self, path: str) -> list[str]:
         return self._companions.get(path, [])
 
@@ -94,9 +113,11 @@ class Locator:
             return self.at(path)
         try:
             file = self._follower.split(path)[0]
-            present, loss = self._follower.present_path(Seen(file, size, key))
+            present, remark = self._follower.present_path(Seen(file, size, key))
             if not present:
-                return Located(path, (), (), loss=loss)
-            return self.at(present + path.removeprefix(file))._replace(has_moved=present != file)
+                return Located(path, (), (), remark=remark)
+            return self.at(present + path.removeprefix(file))._replace(
+                remark=remark, has_moved=present != file
+            )
         except ValueError as error:  # Its span does not fit the recording.
-            return Located(path, (), (), loss=f"set aside, since {error}")
+            return Located(path, (), (), remark=f"set aside, since {error}")

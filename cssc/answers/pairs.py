@@ -26,8 +26,9 @@ class KnownPairs:
                 self._said[ends] = pair, said._replace(classes=(a, b))
         elif step.pair:
             first, second = map(self._locator.find, step.items[:2])
-            if loss := first.loss or second.loss:
-                self.remarks.append(Remark(first.path, second.path, step.pair.relation, loss))
+            if remark := first.remark or second.remark:
+                self.remarks.append(Remark(first.path, second.path, step.pair.relation, remark))
+            if not (first.rows and second.rows):
                 return
             rows = [item.rows[len(item.rows) // 2] for item in (first, second)]
             if rows[0] != rows[1] and self.in_table(*rows) in ("", step.pair.in_table):

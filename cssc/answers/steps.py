@@ -73,6 +73,10 @@ class Step:
     are_tags: bool = False
     tables: tuple[tuple[int, str, TableSaid], ...] = ()
     """What the subfolders and tables then said of an item or, where one is given, of that span."""
+    had_places: bool = False
+    """Whether any subfolder, keyword or the like then counted as a label."""
+    copied: tuple[int, ...] = ()
+    """The items that had identical files beside them."""
     pair: PairSaid | None = None
     unticked: tuple[int, ...] = ()
     """In a check, these were found wrong."""
@@ -81,6 +85,8 @@ class Step:
     name: str = ""
     """The class that it is about, or that the page proposed."""
     new_name: str = ""
+    away: tuple[ItemAsSeen, ...] = ()
+    """The files whose rows in the tables were set aside at a rename. It holds for them too."""
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
     of: str = ""
     """The id of the step that it takes back, or that began its measurement or proof."""
@@ -94,6 +100,8 @@ class Step:
     """The paths of the rows of pairs.csv that stood for its statements."""
     is_naming: bool = False
     """Whether a closed set's classes were still being named."""
+    is_imported: bool = False
+    """Then it cannot be undone, since its labels are rows of the user's table."""
     file: str = ""
     line: int = 0
     """Where it was read. These two are not stored."""

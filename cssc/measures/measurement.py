@@ -73,6 +73,8 @@ class Measurement:
     n_tagged: int = 0
     """The predictions that have the tag."""
     id: str = ""
+    is_ours: bool = True
+    """Whether it was made with this results folder."""
 
     @classmethod
     def draw(cls, rows: Rows, size: int, rng: random.Random) -> "Measurement":
@@ -120,6 +122,13 @@ class Measurement:
     def present_classes(self, rows: Rows) -> Mapping[str, str]:
         return classes_by_content(self.rows_in(rows))
 
+    def is_about(self, rows: Rows) -> bool:
+        """Another results folder's is only about the very same result."""
+        classes = self.present_classes(rows)
+        if self.is_ours:
+            return not self.classes.keys().isdisjoint(classes)
+        return self.classes.keys() == classes.keys() and not n_moved(self.classes, classes)
+
     def since(self, rows: Rows) -> str:
         classes = self.present_classes(rows)
         n_changed, n_new = n_moved(self.classes, classes), len(classes.keys() - self.classes.keys())
@@ -140,9 +149,9 @@ def as_range(low: float, high: float) -> str:
 
 
 def latest_of(measurements: Sequence[Measurement], rows: Rows) -> Measurement | None:
-    """The last finished one, unless that was of quite other items."""
+    """The last finished one, unless that was of another result."""
     finished = (earlier for earlier in reversed(measurements) if earlier.is_finished)
-    return next((m for m in finished if m.classes.keys() & m.present_classes(rows).keys()), None)
+    return next((earlier for earlier in finished if earlier.is_about(rows)), None)
 
 
 def describe_latest(measurements: Sequence[Measurement], rows: Rows) -> dict[str, str] | None:

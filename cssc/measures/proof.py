@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import takewhile
 
 import numpy as np
 
@@ -83,7 +84,10 @@ class Proof:
         is_new[self._passed(with_open_page=True)] = False
         earlier = np.flatnonzero(is_new & standing.is_checked).tolist()
         is_new[earlier] = False
-        likely = [place for place in dict.fromkeys(likely) if is_new[place]]
+        # Those whose answers were taken back, as by another review, are asked again first.
+        passed = self._passed(with_open_page=True)
+        again = passed[~standing.is_checked[passed]].tolist()
+        likely = [*again, *(place for place in dict.fromkeys(likely) if is_new[place])][:size]
         is_new[likely] = False
         # This generator's stream is frozen, so a proof goes on after an upgrade.
         order = np.random.RandomState(list(self.seed)).permutation(len(is_new))
@@ -95,7 +99,9 @@ class Proof:
     def checks(self, standing: Standing) -> Checks:
         """All in their order, and then what has been answered since, which is no random sample."""
         passed = self._passed()
-        drawn = [place for page in self.pages[:-1] for place in page.drawn]
+        # With a gap in it, the rest of the sample might lack just its members.
+        draws = (place for page in self.pages[:-1] for place in page.drawn)
+        drawn = list(takewhile(standing.is_checked.__getitem__, draws))
         order = np.append(passed, np.setdiff1d(np.flatnonzero(standing.is_checked), passed))
         return Checks(len(standing.is_checked), standing.is_member[order], np.isin(order, drawn))
 

@@ -17,7 +17,8 @@ def measurements_in(book: AnswerBook) -> list[Measurement]:
     by_id: dict[str, Measurement] = {}
     for step in book.journal.of_measures:
         if step.sample and bool(step.name) == book.tables.has_tags:
-            for earlier in by_id.values():
+            is_ours = book.journal.is_ours(step)
+            for earlier in by_id.values() if is_ours else ():
                 earlier.is_given_up = not earlier.is_finished
             sample = list(zip(book.journal.paths_of(step), step.sample.labels, strict=False))
             facts = from_lines(step.sample.result), step.sample.n_predicted, sample, str(step.date)
@@ -26,8 +27,9 @@ def measurements_in(book: AnswerBook) -> list[Measurement]:
                 if step.name
                 else Measurement(*facts, id=step.id)
             )
+            by_id[step.id].is_ours = is_ours
         elif step.kind == "check" and (running := by_id.get(step.of)):
-            # Two reviews may have checked one page, or one of them taken an earlier page back.
+            # The line of an earlier page may be damaged.
             paths, due = book.journal.paths_of(step), running.sample[len(running.right) :]
             if paths == [path for path, _ in due[: len(paths)]]:
                 running.right += [number not in step.unticked for number in range(len(paths))]

@@ -11,6 +11,7 @@ from cssc.catalog.labels import Origin, Statement
 from cssc.catalog.spans import Span
 from cssc.catalog.table import Catalog
 from cssc.support.files import csv_text
+from cssc.support.sheets import ANSWER_COLUMNS
 
 
 def answers_csv(said: Evidence, listed: Catalog, source: Path, place: str) -> str | None:
@@ -36,7 +37,7 @@ def answers_csv(said: Evidence, listed: Catalog, source: Path, place: str) -> st
             [(row, said.labels[stills.get(row, row)].statements) for row in run], listed
         )
     ]
-    return csv_text(("path", "name", "answer", "origin"), rows) if rows else None
+    return csv_text(ANSWER_COLUMNS, rows) if rows else None
 
 
 def _of_file(

@@ -11,15 +11,16 @@ from cssc.support.files import version_of
 class CorrectedTables:
     def __init__(self, dataset: Dataset, book: AnswerBook) -> None:
         self._dataset, self._book, self._versions = dataset, book, list[str]()
-        self.problem = ""
+        self.problem, self._tried = "", book.version
 
-    def take(self, have_answers_changed: bool) -> bool:
+    def take(self) -> bool:
         """Whether they had new ones, which are a step now."""
         versions = list(map(version_of, tables_in(self._dataset.results)))
-        is_due = versions != self._versions or (have_answers_changed and self.problem)
+        # A later answer may settle what stood in their way.
+        is_due = versions != self._versions or (self.problem and self._tried != self._book.version)
         if not is_due or self._book.problem:
             return False
-        self._versions, self.problem = versions, ""
+        self._versions, self._tried, self.problem = versions, self._book.version, ""
         try:
             return bool(take_corrections(self._dataset, lambda: self._book))
         except (UserError, OSError) as error:

@@ -29,7 +29,8 @@ class Measuring:
 
     @property
     def running(self) -> Measurement | None:
-        return next((m for m in self.measurements if not m.is_finished and not m.is_given_up), None)
+        ours = (m for m in self.measurements if m.is_ours)
+        return next((m for m in ours if not m.is_finished and not m.is_given_up), None)
 
     def obstacle(self) -> str:
         """Why no sample can be drawn now; empty if one can."""

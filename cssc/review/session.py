@@ -136,7 +136,7 @@ class Session:
 
     def notice_edits(self) -> None:
         has_changed = self.book.catch_up()
-        if self._corrected.take(has_changed) or has_changed:
+        if self._corrected.take() or has_changed:
             self._group = self._pair = None
             self._note_change(outdates_questions=True)
 

@@ -9,7 +9,7 @@ from cssc.catalog.lookup import without_accents
 from cssc.catalog.names import without_ending
 from cssc.catalog.table import ROW
 from cssc.measures.by_class import measured_by_class
-from cssc.measures.measurement import checks_to_show, describe_latest
+from cssc.measures.measurement import checks_to_show, describe_latest, latest_of
 from cssc.review.finding import Finding
 from cssc.review.jobs import Jobs
 from cssc.review.measuring import Measuring
@@ -95,8 +95,9 @@ class Views:
         advice, running, page = session.advice, measuring.running, measuring.page()
         complete = advice if advice and advice.stage.is_complete else None
         latest = describe_latest(measuring.measurements, complete.rows) if complete else None
-        finished = [own for own in measuring.measurements if own.is_finished]
-        last = finished[-1] if latest and not running else None
+        last = (
+            latest_of(measuring.measurements, complete.rows) if complete and not running else None
+        )
         checked = zip(last.sample, last.right, strict=True) if last else ()
         paths, tag = [path for path, _ in page], own.tag if (own := running or last) else ""
         items = self._as_left("check", paths) if session.are_present(paths) else []
@@ -125,7 +126,7 @@ class Views:
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
         measured, advice = self._measured_by_class(), self.session.advice
         measurements = self.measuring.measurements
-        latest = {own.tag: own for own in measurements if own.is_finished}
+        latest = {m.tag: m for m in measurements if advice and latest_of([m], advice.rows)}
         since = {tag: own.since(advice.rows) for tag, own in latest.items() if advice and measured}
         return [
             {

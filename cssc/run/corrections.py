@@ -61,7 +61,7 @@ def _statements(
                 raise UserError(
                     f"{correction.path!r} is corrected to {name!r} in {correction.table}, but has "
                     f"been labelled {present.name!r} since that was written, by "
-                    f"{present.statements[0].origin}: make them agree"
+                    f"{next(s.origin for s in present.statements if s.has)}: make them agree"
                 )
             yes[name] += paths * (present.name != name)
             continue

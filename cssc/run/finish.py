@@ -1,6 +1,7 @@
 """The third stage: from features and evidence to the predictions, and every result file."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -38,7 +39,8 @@ def finish(
 
     features = Features.load(*dataset.work.features)
     # Before the reading, so that an answer that comes meanwhile is never taken for included.
-    made_from, book = dataset.places.digests(), dataset.answer_book(features.listed)
+    made_from, time = dataset.places.digests(), datetime.now(UTC)
+    book = dataset.answer_book(features.listed)
     evidence = book.evidence()
     require_classes(dataset, evidence, len(features.rows))
     dataset.places.claim(book.tables.files_named())
@@ -57,7 +59,7 @@ def finish(
     explain_cameras(dataset, features.catalog, predictions.classes)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
-    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels)
+    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels, time)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions.thresholds)
     chances = classifier.probabilities

@@ -1,6 +1,7 @@
 """Putting what an earlier release kept beside the tables into the log, once."""
 
 from dataclasses import replace
+from functools import partial
 
 from cssc import migrate
 from cssc.answers.book import AnswerBook
@@ -20,7 +21,7 @@ def import_old_answers(dataset: Dataset) -> None:
         book, mark = dataset.book, digest(old.identity or places.reviewer)
         if not book.has_step(mark) and (steps := old.steps(_present(book))):
             drafts = [_drafted(step, mark, number, book) for number, step in enumerate(steps)]
-            book.save([*drafts, book.drafted("import", old.summary, [], {}, {}, id=mark)])
+            book.save([*drafts, book.drafted("import", "", [], {}, {}, id=mark, is_imported=True)])
             log.info("%s are now in %s", old.summary, places.log_to_write)
 
 
@@ -28,12 +29,11 @@ def _present(book: AnswerBook) -> migrate.Present:
     ids = book.tables.catalog.ids
     labels = {ids[row]: name for row, name in book.evidence().names.items()}
     return migrate.Present(
-        labels, book.tables.different(), set(book.journal.thresholds), KEY_LETTERS
+        labels, book.tables.different(), partial(book.present_name, is_denied=True), KEY_LETTERS
     )
 
 
 def _drafted(old: migrate.OldStep, mark: str, number: int, book: AnswerBook) -> Step:
-    """No review can undo it, since its labels are rows of the user's table."""
     facts = dict(old.facts)
     if "page" in facts:
         facts["page"] = ProofPage(**facts["page"])
@@ -46,4 +46,4 @@ def _drafted(old: migrate.OldStep, mark: str, number: int, book: AnswerBook) -> 
         for said in (old.yes, old.no)
     )
     step = book.drafted(old.kind, "", old.paths, yes, no, **facts)
-    return replace(step, id=f"{mark}-{number}", time=old.time, by="", are_tags=False)
+    return replace(step, id=f"{mark}-{number}", time=old.time, are_tags=False, is_imported=True)

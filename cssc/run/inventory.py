@@ -145,8 +145,9 @@ class Inventory:
         by_folder = own.folder_labels is True if own.takes_keywords else own.folder_labels
         return list_items(self.source, by_folder, own.label_pattern)
 
-    def _is_edit(self, old_key: str, new_key: str) -> bool:
+    def _is_edit(self, old_key: str, new_key: str) -> bool | None:
         from cssc.features.copies import is_edit  # It loads OpenCV.
 
         earlier = tuple(migrate.earlier_previews(self.cache.previews))
-        return is_edit(old_key, new_key, replace(self.cache.previews, also=earlier))
+        previews = replace(self.cache.previews, also=earlier)
+        return None if previews.lacking({old_key}) else is_edit(old_key, new_key, previews)

@@ -20,6 +20,8 @@ class LastRun(NamedTuple):
     has_sorter: bool = False
     options: dict[str, Any] | None = None
     """Those that are not defaults, if they are known."""
+    is_review: bool = False
+    """Then it has answers that no results were written for."""
 
 
 def save_last_run(dataset: Dataset) -> None:
@@ -29,7 +31,11 @@ def save_last_run(dataset: Dataset) -> None:
 def note_review(dataset: Dataset) -> None:
     """Its options count once the log has grown. Else a mistyped one would last."""
     last, path = load_last_run(dataset.results), dataset.places.log_to_write.absolute()
-    review = _run_of(dataset)._asdict() | {"log": str(path), "size": _size_of(path)}
+    review = _run_of(dataset)._asdict() | {
+        "is_review": True,
+        "log": str(path),
+        "size": _size_of(path),
+    }
     plain = {"format": 2, **(last._asdict() if last else {}), "review": review}
     write_json(dataset.results / _RECORD, plain)
 
@@ -59,7 +65,8 @@ def load_last_run(results: Path) -> LastRun | None:
 
 def are_outdated(results: Path, latest: Edition | None) -> bool:
     """Whether answers were given or changed since the results were written, if they ever were."""
-    return latest.is_outdated() if latest else bool(load_last_run(results))
+    last = load_last_run(results)
+    return latest.is_outdated() or bool(last and last.is_review) if latest else bool(last)
 
 
 def inherited_options(results: Path, source: Path, given: Options) -> dict[str, Any]:

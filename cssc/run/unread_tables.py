@@ -60,6 +60,8 @@ def _shown(table: Path, source: Path) -> Path:
 def _remedy(dataset: Inventory, path: PurePosixPath, unread: Sequence[PurePosixPath]) -> str:
     """Never one that would take the place of a table that is read, or of another unread one."""
     places, file = dataset.places, dataset.source / path
+    if path.name.endswith(f".{LOG_FILE}"):
+        return f"give its table, {path.name.removesuffix(f'.{LOG_FILE}')}, with --labels"
     if path.name == LOG_FILE:
         is_displaced = file.parent == dataset.source
         return "leave out --labels, or " * is_displaced + f"add its lines to {places.log_to_write}"

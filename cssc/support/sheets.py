@@ -16,7 +16,7 @@ from cssc.support.formulas import unescaped
 LABELS_FILE, PAIRS_FILE, TICKS_FILE = "labels.csv", "pairs.csv", "ticks.csv"
 METADATA_FILE = "metadata.csv"
 """What Hugging Face calls the table in each split."""
-LOG_FILE = "cssc-answers.jsonl"
+LOG_FILE, ANSWER_COLUMNS = "cssc-answers.jsonl", ("path", "name", "answer", "origin")
 MAX_MEGABYTES = 500
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 30
@@ -87,6 +87,11 @@ class Sheet:
             named = "; ".join(f"line {r.line}: {error}" for r, error in mistakes[:_MAX_NAMED])
             count = f". In all, {len(mistakes)} rows have a mistake" if len(mistakes) > 1 else ""
             raise UserError(f"{self.path}, {named}{count}")
+
+
+def log_beside(table: Path) -> Path:
+    """For a table of labels that is given by name."""
+    return table.with_name(f"{table.stem}.{LOG_FILE}")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from cssc.catalog.listing import kind_of
 from cssc.catalog.spans import decimal, seconds_in
 from cssc.support.errors import UserError
-from cssc.support.sheets import Record, Sheet, has_columns, read_sheet
+from cssc.support.sheets import ANSWER_COLUMNS, LOG_FILE, Record, Sheet, has_columns, read_sheet
 from cssc.tables.boris import is_from_boris, observation_of
 from cssc.tables.headings import (
     TimeColumn,
@@ -31,6 +31,11 @@ _RATE = re.compile(r"fps.*|frame[ _]?rate")
 
 def read_labels(path: Path) -> Sheet:
     sheet = _with_folder_column(_with_our_headings(path))
+    if tuple(sheet.headings) == ANSWER_COLUMNS:
+        remedy = f"copy {LOG_FILE}, or put its rows that say yes under the headings path,label"
+        raise UserError(
+            f"{path} is the answers.csv of a run, and also says what items are not: {remedy}"
+        )
     times = time_columns(sheet.header)
     if gives_spans(times):
         _require_one_elan_clock(sheet)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.lookup import PathLookup, UnknownPathError
 from cssc.catalog.spans import Span, split_span
-from cssc.catalog.table import Catalog, Item
+from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.catalog.windows import Windows
 from cssc.tables.history import Cells, History
 
@@ -18,6 +18,7 @@ REPLACED = (
     "set aside, since other content has taken the file's name; if it holds for that too, put ./ "
     "before the path"
 )
+_UNSEEN = "kept for the changed file, which these results cannot compare with the one you saw"
 RENUMBERED = "kept for the same content under its new name, since other content has the old one"
 
 
@@ -37,9 +38,9 @@ class Follower:
         catalog: Catalog,
         contents: Contents,
         history: History,
-        is_edit: Callable[[str, str], bool],
+        is_edit: Callable[[str, str], bool | None],
     ) -> None:
-        """`is_edit` tells from an old and a new key whether they are one photo."""
+        """`is_edit` tells from an old and a new key whether they are one photo, if it can."""
         self.catalog, self.contents, self.windows = catalog, contents, Windows(catalog)
         self.history, self._is_edit = history, is_edit
         self.lookup = PathLookup(contents.files, contents.folder)
@@ -70,13 +71,18 @@ class Follower:
         return self.windows.covered(self.contents.files[self.file_row(path)], self.split(path)[1])
 
     def present_path(self, seen: Seen) -> tuple[str, str]:
-        """For an item of the log. If it is empty, the second says why."""
+        """For an item of the log, with a remark. If it is empty, that says why."""
         cells = "", seen.key, seen.path
-        found = self._follow(self.history.files.get(cells, [seen]))
+        found, remark = self._follow(self.history.files.get(cells, [seen])), ""
+        if found.remark == REPLACED:
+            row = self.contents.files.rows[seen.path]
+            now, old_key = self.contents.seen(row), found.files[0].key
+            if self.contents.files[row].kind == PHOTO and self._is_edit(old_key, now.key) is None:
+                found, remark = Found([now], [row]), _UNSEEN
         if found.files[0].key not in ("", seen.key):  # So that it is found if it moves, too.
             self.history.note(cells, found.files)
         if found.rows:
-            return self.contents.files.ids[found.rows[0]], ""
+            return self.contents.files.ids[found.rows[0]], remark
         return "", found.remark.partition(";")[0]
 
     def notice_renamed_classes(self, labels: Mapping[str, str]) -> None:

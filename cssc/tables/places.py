@@ -20,7 +20,7 @@ from cssc.catalog.feature_table import find_table
 from cssc.catalog.table import Catalog
 from cssc.support.errors import DamagedError, GoneError, UserError
 from cssc.support.files import OWN_FOLDER, file_digest, read_json, signature, write_json, write_text
-from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE
+from cssc.support.sheets import LABELS_FILE, LOG_FILE, PAIRS_FILE, TICKS_FILE, log_beside
 from cssc.tables.first_steps import files_in
 from cssc.tables.table_files import TableFiles
 
@@ -58,12 +58,11 @@ class AnswerPlaces:
 
     @cached_property
     def logs(self) -> list[Path]:
-        """Another table of labels is another way to sort, so the data set's log is not for it."""
-        given, beside = self.given.get(LABELS_FILE), [self.source / LOG_FILE] * self.source.is_dir()
-        is_usual = (
-            not given or Path(given).resolve() == _find_file(self.source, LABELS_FILE).resolve()
-        )
-        return [*beside * is_usual, self.folder / LOG_FILE]
+        """Another table of labels is another way to sort, and so has a log of its own."""
+        given, kept = self.given.get(LABELS_FILE), self.folder / LOG_FILE
+        if given and Path(given).resolve() != _find_file(self.source, LABELS_FILE).resolve():
+            return [log_beside(Path(given)), kept]
+        return [self.source / LOG_FILE, kept] if self.source.is_dir() else [kept]
 
     @cached_property
     def log_to_write(self) -> Path:

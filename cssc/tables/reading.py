@@ -6,7 +6,6 @@ from functools import cache
 
 from cssc.catalog.contents import Seen
 from cssc.catalog.evidence import Evidence, Pair
-from cssc.catalog.names import tags_in
 from cssc.catalog.table import Catalog
 from cssc.support.files import version_of
 from cssc.support.sheets import LABELS_FILE, PAIRS_FILE, TICKS_FILE, read_sheet
@@ -24,7 +23,7 @@ class UserTables:
         self,
         catalog: Catalog,
         places: AnswerPlaces,
-        is_edit: Callable[[str, str], bool],
+        is_edit: Callable[[str, str], bool | None],
         has_tags: bool = False,
     ) -> None:
         self.catalog, self.places, self.has_tags = catalog, places, has_tags
@@ -69,14 +68,10 @@ class UserTables:
             for row in rows
         }
 
-    def labels_set_aside(self) -> Iterator[tuple[tuple[str, str, str], str]]:
-        """Each name of the rows whose files are away, with the item as it was last seen."""
-        for row in (row for table in (*self._rows.labels, *self._rows.ticks) for row in table):
-            if not row.rows:
-                seen, span = row.found.files[0], self.follower.split(row.cells[0])[1]
-                item = span.on(seen.path) if span else seen.path, seen.size, seen.key
-                names = [row.tag] * row.said.startswith("yes") if row.tag else tags_in(row.said)
-                yield from ((item, name) for name in names)
+    def set_aside(self) -> Iterator[tuple[str, str, str]]:
+        """The files of the labels that have no item now, as they were last seen."""
+        rows = (row for table in (*self._rows.labels, *self._rows.ticks) for row in table)
+        return (row.found.files[0] for row in rows if not row.rows)
 
     def files_named(self) -> set[Seen]:
         """By the tables in the results folder, which are read last."""

@@ -31,9 +31,9 @@ class Edition:
     predictions: Predictions
     levels: dict[str, list[str]] = field(default_factory=dict)
     """Of the person's own keywords, by the name that they have as classes."""
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """When its answers were read, and so whose names it has."""
     name: str = ""
-    time: datetime | None = None
-    """Its file's."""
 
     def is_outdated(self) -> bool:
         return any(file_digest(Path(file)) != then for file, then in self.made_from.items())
@@ -43,8 +43,10 @@ class Edition:
         plain |= {"catalog": self.catalog.plain(), "predictions": self.predictions.plain()}
         plain |= {"levels": self.levels}
         earlier, content = edition_files(results), json_bytes(plain)
+        # Without the time, so that the same result again makes no new edition.
         ending = f"-{zlib.crc32(content):08x}.json.gz"
         if not (earlier and earlier[0].name.endswith(ending) and _load(earlier[0])):
+            content = content[:-1] + f', "time": {self.time.timestamp()}}}'.encode()
             number = int(earlier[0].name.partition("-")[0]) + 1 if earlier else 1
             write_bytes(results / EDITIONS / f"{number:06}{ending}", gzip.compress(content, 1))
         for old in edition_files(results)[_N_KEPT:]:
@@ -67,8 +69,8 @@ def latest_edition(results: Path) -> Edition | None:
 
 def _load(file: Path) -> Edition | None:
     with suppress(ValueError, EOFError, zlib.error, gzip.BadGzipFile):
-        plain = migrate.edition(json.loads(gzip.decompress(file.read_bytes())), file.parents[2])
+        plain = migrate.edition(json.loads(gzip.decompress(file.read_bytes())), file)
         tables = Catalog.from_plain(plain["catalog"]), Predictions.from_plain(plain["predictions"])
-        time, levels = datetime.fromtimestamp(file.stat().st_mtime, UTC), plain.get("levels", {})
-        return Edition(Path(plain["source"]), plain["made_from"], *tables, levels, file.name, time)
+        time, levels = datetime.fromtimestamp(plain["time"], UTC), plain.get("levels", {})
+        return Edition(Path(plain["source"]), plain["made_from"], *tables, levels, time, file.name)
     return None

@@ -3,6 +3,7 @@
 import pytest
 from helpers import LOG, dataset_at, write_recording
 
+import cssc
 from cssc.support.errors import UserError
 
 
@@ -122,3 +123,22 @@ def test_albums_that_were_reviewed_as_such_stay_albums_and_overrule_no_answer(op
         say(opened(folder_labels=False), path, [name])
     assert opened().evidence().class_counts == {"x": 2, "y": 1}
     assert opened(folder_labels=True).label_of("down/down0.png").name == "x"
+
+
+def test_a_rename_holds_for_later_rows_while_the_table_keeps_the_old_name(opened, photos):
+    table(photos, "down5.png,cat")
+    opened().rename("cat", "lynx", is_merge=False)
+    table(photos, "down5.png,cat", "down6.png,cat")
+    assert opened().label_of("down6.png").name == "lynx"
+    table(photos, "down5.png,lynx", "down6.png,cat")
+    assert opened().label_of("down6.png").name == "cat"
+
+
+def test_a_rename_holds_for_a_row_whose_file_was_away(opened, photos):
+    table(photos, "down5.png,cat")
+    say(opened(), "down6.png", ["cat"])
+    cssc.classify(photos, photos.parent / "results/set", features="lbp", cores=1)
+    photos.joinpath("down5.png").rename(away := photos.parent / "away.png")
+    opened().rename("cat", "lynx", is_merge=False)
+    away.rename(photos / "down5.png")
+    assert opened().evidence().class_counts["lynx"] == 2

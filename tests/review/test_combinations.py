@@ -168,7 +168,8 @@ class Walk(RuleBasedStateMachine):
     @rule(file=st.sampled_from(LOOSE), name=NAMES)
     def edit_labels_by_hand(self, file, name):
         """Once a file, since no one can tell that a row was changed and changed back."""
-        if file in self.paths and file not in self.table:
+        renamed = [event[1] for _, step in self.events for event in step if event[0] == "rename"]
+        if file in self.paths and file not in self.table and name not in renamed:
             self.table[file] = f"{self.paths[file]},{name}\n"
             self.table_text = "path,label\n" + "".join(self.table.values())
             (self.folder / "labels.csv").write_text(self.table_text)

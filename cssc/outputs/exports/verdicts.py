@@ -93,8 +93,12 @@ def _by_path(corrections: Sequence[Correction], edition: Edition) -> dict[str, L
     """A file that has moved since its table was written is found by content."""
     paths = dict(zip(edition.catalog.keys, edition.predictions.paths, strict=True))
     keys = dict(zip(edition.predictions.paths, edition.catalog.keys, strict=True))
-    return {
+    said = {
         path if keys.get(path) == key else paths.get(key, ""): correction.said
         for correction in corrections
         for path, _, key in correction.items
     }
+    label_of, catalog = edition.predictions.label_of, edition.catalog
+    following = zip(catalog.ids, catalog.columns["follows"], strict=True)
+    live = ((clip, still) for clip, still in following if still in said)
+    return {clip: said[still] for clip, still in live if label_of(clip) == label_of(still)} | said
