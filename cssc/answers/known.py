@@ -160,9 +160,9 @@ class Known:
         is_of_folder = any(then[row][3] for row in had_it)
         for row, label in self._tables.items():
             is_newcomer = is_of_folder and row not in then and label.is_of_place
-            # A denial of the new name from before then is about another class.
-            is_outdated = (
-                label.stated(new) is False and _as_label(then.get(row)).stated(new) is False
+            # What they said of the new name before then was about another class.
+            is_outdated = label.about(new) and label.stated(new) == _as_label(then.get(row)).stated(
+                new
             )
             if (keep_it or is_newcomer) if label.about(old) else is_outdated:
                 self._tables[row] = label.renamed(old, new, is_merge)
@@ -218,8 +218,7 @@ class Known:
             self._remarks[row] = Remark(path, "", standing.name, reason)
         for said in told.by_steps.statements:
             if said.has is not None and final.has(said.name) != said.has:
-                source = "its subfolder or keywords" if table.is_of_place else "a table"
-                reason = f"gives way, since {source} said otherwise after you answered"
+                reason = "gives way, since a table, subfolder or keyword said otherwise later"
                 words = said.name if said.has else f"not {said.name}"
                 self._remarks[row] = Remark(path, "", words, reason)
 
