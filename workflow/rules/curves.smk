@@ -76,11 +76,7 @@ use rule step as samples with:
         catalog=WORK.catalog,
         fingerprint=watch(
             "samples/{id}",
-            of_dataset(
-                lambda own: digest(
-                    curve_files.of_look(own), fingerprints.of_labels(own)
-                )
-            ),
+            of_dataset(lambda own: digest(curve_files.of_look(own), fingerprints.of_labels(own))),
         ),
     output:
         figure=result(*CURVES.samples, category="{id}"),
