@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from cssc.graph.scaling import Scaling
 from cssc.solvers.base import Transducer
@@ -23,8 +24,10 @@ class Logistic(Transducer):
 
     def _solve(self, supervision: Supervision) -> Array:
         if supervision.n_classes > 1:
-            self._model = LogisticRegression(C=self.C, class_weight="balanced", max_iter=1000)
-            self._model.fit(self._rows[supervision.labelled].astype(float), supervision.given)
+            # C as a weight of the examples, since scikit-learn is renaming its own parameter.
+            weights = self.C * compute_sample_weight("balanced", supervision.given)
+            rows = self._rows[supervision.labelled].astype(float)
+            self._model = LogisticRegression(max_iter=1000).fit(rows, supervision.given, weights)
         return self._probabilities(self._rows)
 
     def _extend(self, X: Matrix) -> Array:

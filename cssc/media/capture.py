@@ -62,9 +62,11 @@ def clip_capture(path: Path) -> Capture:
     from cssc.media.packets import open_video  # Folders of photos need no FFmpeg.
 
     with suppress(UnreadableError), open_video(path) as packets:
-        if local := _seconds(packets.tags.get("com.apple.quicktime.creationdate", "")):
+        # The newest FFmpeg joins the values of a tag that a file has twice.
+        tags = {name: text.partition(";")[0] for name, text in packets.tags.items()}
+        if local := _seconds(tags.get("com.apple.quicktime.creationdate", "")):
             return Capture(local)
-        stamp = packets.tags.get("creation_time", "")  # An AVI's has no zone, and is the clock's.
+        stamp = tags.get("creation_time", "")  # An AVI's has no zone, and is the clock's.
         time = _seconds(stamp)
         return Capture(time, is_utc=bool(time) and stamp.endswith("Z"))
     return Capture()

@@ -111,6 +111,7 @@ def test_e2cp_against_its_two_iterations(data):
     )
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 def test_logistic_is_scikit_learns_on_the_labels(data):
     X, _, labels = data
     scaled = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
