@@ -20,9 +20,7 @@ def measured_by_class(measurements: Sequence[Measurement], rows: Rows) -> dict[s
     result, classes = own.rows_in(rows).predictions, own.present_classes(rows)
     if isinstance(own, TagMeasurement):
         finished = (m for m in measurements if isinstance(m, TagMeasurement) and m.is_finished)
-        return {
-            m.tag: m.scores() for m in finished if m.tag in result.classes and latest_of([m], rows)
-        }
+        return {m.tag: m.scores() for m in finished if m.tag in result.classes and m.is_about(rows)}
     names, is_whole = _present_names(own, classes), len(own.sample) == own.n_predicted
     right, wrong, missed, unnamed = (Counter[str]() for _ in range(4))
     for (path, then), is_right in zip(own.sample, own.right, strict=True):

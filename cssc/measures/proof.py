@@ -80,12 +80,12 @@ class Proof:
     """Whether its class has taken another in, which makes it a different class."""
 
     def next_page(self, standing: Standing, likely: Sequence[int], size: int) -> ProofPage:
+        passed = self._passed(with_open_page=True)
         is_new = np.ones(len(standing.is_checked), bool)
-        is_new[self._passed(with_open_page=True)] = False
+        is_new[passed] = False
         earlier = np.flatnonzero(is_new & standing.is_checked).tolist()
         is_new[earlier] = False
         # Those whose answers were taken back, as by another review, are asked again first.
-        passed = self._passed(with_open_page=True)
         again = passed[~standing.is_checked[passed]].tolist()
         likely = [*again, *(place for place in dict.fromkeys(likely) if is_new[place])][:size]
         is_new[likely] = False
@@ -105,13 +105,9 @@ class Proof:
         order = np.append(passed, np.setdiff1d(np.flatnonzero(standing.is_checked), passed))
         return Checks(len(standing.is_checked), standing.is_member[order], np.isin(order, drawn))
 
-    def most_left(self, standing: Standing) -> int:
-        """An item whose answer has been taken back since may be a member."""
-        n_forgotten = int((~standing.is_checked[self._passed()]).sum())
-        return self.checks(standing).most_left() + n_forgotten
-
     def sentence(self, standing: Standing) -> str:
-        n_found, most_left, noun = standing.n_found, self.most_left(standing), standing.noun
+        checks, n_found, noun = self.checks(standing), standing.n_found, standing.noun
+        most_left = checks.most_left() + self._n_forgotten(standing)
         found = f"You found {n_found:,} {noun}{'s' * (n_found != 1)} of “{standing.name}”."
         if standing.is_checked.all():
             return f"{found} Every {noun} is checked, so none is left."
@@ -124,7 +120,7 @@ class Proof:
         failed = (
             " An earlier bound failed, since more were found than it allowed. "
             "This one rests only on the checks since."
-        ) * (len(self.checks(standing).attempts) > 1)
+        ) * (len(checks.attempts) > 1)
         again = (
             f" This is proof {self.number} for the class. Each has a 5% chance of a false bound."
         ) * (self.number > 1)
@@ -132,7 +128,8 @@ class Proof:
 
     def offers(self, standing: Standing) -> list[dict[str, int]]:
         """What further checks would show, if they meet no member."""
-        checks, n_found, now = self.checks(standing), standing.n_found, self.most_left(standing)
+        checks, n_found = self.checks(standing), standing.n_found
+        now = checks.most_left() + self._n_forgotten(standing)
         goals = {math.floor(n_found * (100 - percent) / percent) for percent in _GOALS}
         return [
             {
@@ -143,6 +140,10 @@ class Proof:
             for left in sorted(goals, reverse=True)
             if left < now and n_found
         ]
+
+    def _n_forgotten(self, standing: Standing) -> int:
+        """An item whose answer has been taken back since may be a member."""
+        return int((~standing.is_checked[self._passed()]).sum())
 
     def _passed(self, with_open_page: bool = False) -> Indices:
         parts = [part for page in self.pages for part in (page.earlier, page.shown)]

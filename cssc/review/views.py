@@ -125,8 +125,8 @@ class Views:
         doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
         measured, advice = self._measured_by_class(), self.session.advice
-        measurements = self.measuring.measurements
-        latest = {m.tag: m for m in measurements if advice and latest_of([m], advice.rows)}
+        finished = (m for m in self.measuring.measurements if m.is_finished)
+        latest = {m.tag: m for m in finished if advice and m.is_about(advice.rows)}
         since = {tag: own.since(advice.rows) for tag, own in latest.items() if advice and measured}
         return [
             {
