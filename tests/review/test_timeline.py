@@ -14,9 +14,10 @@ from review.pages import pause_typing, review
 import cssc
 
 LABELS = "path,start,end,label\na.mp4,0,3,s\na.mp4,5,8,g\na.mp4,10,11,s\n"
+# Chromium may rest at earlier frames on its way. Paused, it gets further only by the page's seeks.
 AT_REST = """async (video) => {
-    while (video.seeking || video.currentTime < 102.9) await new Promise(requestAnimationFrame);
     video.pause();
+    while (video.seeking || video.currentTime < 104.1) await new Promise(requestAnimationFrame);
 }"""
 
 
@@ -35,6 +36,11 @@ def write_fading(path, first_second):
 def at(page, share, bar="#bar"):
     box = page.locator(bar).bounding_box()
     return box["x"] + share * box["width"], box["y"] + box["height"] / 2
+
+
+def grey_level(page):
+    shown = Image.open(io.BytesIO(page.locator("video").screenshot())).convert("L")
+    return shown.getpixel((shown.width // 2, 20))
 
 
 def name_it(page, name):
@@ -80,8 +86,8 @@ def test_the_report_plays_the_clicked_moment_and_its_caption_follows(name, page,
     page.goto((tmp_path / "out/report.html").as_uri())
     page.mouse.click(*at(page, 0.42, ".timeline"))
     page.locator("video").evaluate(AT_REST)
-    shown = Image.open(io.BytesIO(page.locator("video").screenshot())).convert("L")
-    assert shown.getpixel((shown.width // 2, 20)) == pytest.approx(100, abs=8)
+    # The frame is painted some time after the seek has ended.
+    assert any(grey_level(page) == pytest.approx(100, abs=8) for _ in range(50))
     expect(page.locator("#about")).to_contain_text("0:04 dark")
     page.locator("video").evaluate("video => { video.playbackRate = 3; video.play(); }")
     expect(page.locator("#about")).to_contain_text("light")
