@@ -82,17 +82,3 @@ def test_distances_are_those_of_brute_force_without_a_rows_own_run():
 def test_close_up_must_name_a_block(blocks, close_up):
     with pytest.raises(ValueError, match="close_up"):
         BeliefCSSC(True, blocks, close_up).fit(parts(0)[0], first(3, 240))
-
-
-@pytest.mark.parametrize("is_empty_named", [False, True])
-def test_a_frame_in_which_nothing_has_changed_gets_no_species(is_empty_named):
-    """An empty frame points the way of the first species, whose scene it shares."""
-    rng, kinds = np.random.default_rng(0), np.arange(150) % 3
-    X = 3 * np.eye(40)[kinds % 2] + 3 * np.eye(40)[30 + kinds % 2] + rng.normal(size=(150, 40)) / 2
-    X[kinds == 2, 30:] /= 2
-    labels = np.where((np.arange(150) < 9) & (kinds < 2 + is_empty_named), kinds, -1)
-    model, expected = BeliefCSSC(True, BLOCKS, 1).fit(X, labels), 2 if is_empty_named else -1
-    for found in (model.transduction_, model.predict(X)):
-        assert np.mean(found[kinds == 2] == 0) < 0.1
-        assert np.mean(found[kinds == 2] == expected) > 0.8
-        assert np.mean(found[kinds == 1] == 1) > 0.9

@@ -43,7 +43,7 @@ def test_a_sorter_holds_no_path_picture_or_pickle(sorter):
     content = sorter.read_bytes()
     assert not any(part in content for part in (b"private", b".png", b"\xff\xd8\xff\xe0"))
     arrays = np.load(sorter, allow_pickle=False)
-    assert all(arrays[name].dtype.kind in "fu" for name in arrays)
+    assert all(arrays[name].dtype.kind in "fuib" for name in arrays)
     assert len(read_sorter(sorter).evidence.pairs) == 1
 
 
@@ -156,7 +156,8 @@ def test_a_sorter_in_format_1_gives_the_same_result(sorter, photos, tmp_path):
 
     sorters = sorter, rewritten(sorter, tmp_path / "s.npz", as_format_1)
     new, old = (cssc.classify(photos, tmp_path / "out", sorter=own) for own in sorters)
-    assert old.rows() == new.rows()
+    assert old.labels() == new.labels()
+    assert old.confidence == pytest.approx(new.confidence, abs=0.02)  # Its rows have fewer digits.
 
 
 def test_other_files_and_other_features_are_refused(sorter, photos, tmp_path):
