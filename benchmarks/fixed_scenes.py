@@ -1,7 +1,7 @@
 """Defects and animals before a fixed camera, with the default features and with `dinov2` alone."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,17 +11,26 @@ from joblib import Parallel, delayed
 
 from benchmarks import everyday_cases as cases
 from benchmarks.measure import results_table, verdict
-from benchmarks.video_sets import extracted
+from benchmarks.video_sets import prepared
 from cssc import BeliefCSSC
+from cssc.catalog.names import background_by_name
 from cssc.options import Options
 from cssc.research.experiments.person import Person
 from cssc.research.experiments.splits import Trial
+from cssc.run.classifier import links_in
 from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 
-SEED = 23
+SEED = 33
 """No default was chosen with it."""
 N_TRIALS, N_GROUP_TRIALS, N_GOOD, SECONDS = 20, 10, 20, 60
-GOOD = {"solar": ("good", 0.80), "tiles": ("good", 0.58), "ranch": ("empty", 0.92)}
+GOOD = {
+    "solar": ("good", 0.77),
+    "tiles": ("good", 0.64),
+    "ranch": ("empty", 0.93),
+    "commutators": ("good", 0.85),
+}
+"""The plain class, and the share of the rest that twenty of its examples are to find."""
+_LOW_RATE, _N_FOR_LOW_RATE = 0.02, 100
 _N_STRANGERS = 80
 
 
@@ -32,10 +41,15 @@ class SceneFolder:
     """Each item's true class."""
     blocks: list[int] | None = None
     close_up: int | None = None
+    patches: Array | None = None
+    links: Sequence[tuple[int, int]] = ()
 
-    def model(self) -> BeliefCSSC:
-        """As `cssc.classify` makes it."""
-        return BeliefCSSC(True, self.blocks, self.close_up).fit(self.X, self.names.size * [-1])
+    def model(self, named: Sequence[str] = (), false_alarms: float | None = None) -> BeliefCSSC:
+        """As `cssc.classify` makes it, for these classes."""
+        model = BeliefCSSC(True, self.blocks, self.close_up, false_alarms)
+        model.patches = self.patches
+        model.plain_class = named.index(plain) if (plain := background_by_name(named)) else None
+        return model.fit(self.X, self.names.size * [-1], soft_link=self.links)
 
     def truth(self, named: list[str]) -> Indices:
         return np.array([named.index(own) if own in named else UNLABELLED for own in self.names])
@@ -49,12 +63,15 @@ class SceneFolder:
 @cache
 def load(name: str, data: Path, with_details: bool = True) -> SceneFolder:
     folder = data.parent / "everyday" / name
-    items, X, space = extracted(folder) if with_details else extracted(folder, 0, ["dinov2"])
+    features, patches = prepared(folder) if with_details else prepared(folder, 0, ["dinov2"])
+    items, space = features.catalog, features.space
     names = list(items.columns["label"])
     if (table := folder.with_suffix(".csv")).exists():
         with table.open(encoding="utf-8", newline="") as file:
             names = list(map(dict(csv.reader(file)).__getitem__, items.ids))
-    return SceneFolder(X, np.array(names), space.blocks, space.close_up)
+    return SceneFolder(
+        features.values, np.array(names), space.blocks, space.close_up, patches, links_in(items)
+    )
 
 
 def taught(
@@ -74,10 +91,12 @@ def is_sure(model: BeliefCSSC) -> Mask:
     return np.asarray(confidence >= Options().doubt_below)
 
 
-def good_examples(folder: SceneFolder, good: str) -> Array:
+def good_examples(
+    folder: SceneFolder, good: str, count: int = N_GOOD, rate: float | None = None
+) -> Array:
     """A row a trial: the share found, the false alarms, the real error and the expected one."""
-    model, truth, rows = folder.model(), folder.truth([good]), []
-    for labels in taught(model, truth, N_GOOD):
+    model, truth, rows = folder.model([good], rate), folder.truth([good]), []
+    for labels in taught(model, truth, count):
         apart, bad = (own[labels < 0] < 0 for own in (model.transduction_, truth))
         wrong = np.mean(apart != bad)
         rows.append((apart[bad].mean(), apart[~bad].mean(), wrong, model.expected_error_))
@@ -86,17 +105,19 @@ def good_examples(folder: SceneFolder, good: str) -> Array:
 
 def three_labels(folder: SceneFolder, named: list[str]) -> Array:
     """A row a trial: the mean F1, and the shares that surely get a wrong name and the right one."""
-    model, truth, rows = folder.model(), folder.truth(named), []
+    model, truth, rows = folder.model(named), folder.truth(named), []
     for labels in taught(model, truth, 3):
         found, sure, hidden = model.transduction_, is_sure(model), labels < 0
+        strangers = sure[truth < 0].sum() / max(np.sum(truth < 0), 1)
         surely_right = (sure & (found == truth))[hidden & (truth >= 0)].mean()
-        rows.append((cases.score(found, truth, hidden)[1], sure[truth < 0].mean(), surely_right))
+        rows.append((cases.score(found, truth, hidden)[1], strangers, surely_right))
     return np.array(rows)
 
 
 def groups(folder: SceneFolder) -> Array:
     """The mean F1 over all items, in each trial."""
-    model, truth, scores = folder.model(), folder.truth(folder.commonest(smallest=20)), []
+    named = folder.commonest(smallest=20)
+    model, truth, scores = folder.model(named), folder.truth(named), []
     for labels in taught(model, truth, 3, N_GROUP_TRIALS):
         ((_, found),) = Person(truth, labels).check_groups(model, [SECONDS])
         scores.append(cases.score(found, truth, np.full(len(truth), True))[1])
@@ -104,7 +125,7 @@ def groups(folder: SceneFolder) -> Array:
 
 
 def surely_named(folder: SceneFolder, named: list[str], scored: Mask) -> Array:
-    model = folder.model()
+    model = folder.model(named)
     return np.array([is_sure(model)[scored].mean() for _ in taught(model, folder.truth(named), 3)])
 
 
@@ -115,6 +136,12 @@ def figures(data: Path, with_details: bool) -> dict[str, Array]:
         shares, alarms, wrong, expected = good_examples(load(name, data, with_details), good).T
         found |= {f"{name}: found": shares, f"{name}: false alarms": alarms}
         found[f"{name}: real error less the expected"] = wrong - expected
+        folder = load(name, data, with_details)
+        shares, alarms = good_examples(folder, good, _N_FOR_LOW_RATE, _LOW_RATE).T[:2]
+        found |= {f"{name}: found at 2%": shares, f"{name}: false alarms at 2%": alarms}
+    for name in ("solar", "commutators"):
+        folder = load(name, data, with_details)
+        found[f"{name}: F1"] = three_labels(folder, folder.commonest())[:, 0]
     ranch, tiles, forest = (load(own, data, with_details) for own in ("ranch", "tiles", "forest"))
     for name, folder in (("ranch", ranch), ("tiles", tiles)):
         f1, strangers, right = three_labels(folder, folder.commonest(smallest=20)).T
@@ -141,12 +168,18 @@ def varied_class(data: Path) -> Array:
 
 
 _AT_LEAST = {f"{name}: found": goal for name, (_, goal) in GOOD.items()} | {
-    "ranch: F1": 0.82,
-    "tiles: F1": 0.45,
+    "ranch: F1": 0.85,
+    "tiles: F1": 0.63,
+    "solar: F1": 0.80,
+    "commutators: F1": 0.88,
+    "forest: F1": 0.71,
+    "forest: surely right": 0.60,
     "ranch: F1 after 60 s": 0.93,
     "tiles: F1 after 60 s": 0.70,
 }
-_AT_MOST = {f"{name}: false alarms": 0.10 for name in GOOD} | {
+_AT_MOST = {
+    **{f"{name}: false alarms": 0.12 for name in GOOD},
+    **{f"{name}: false alarms at 2%": 0.03 for name in GOOD},
     "ranch: rare kinds surely named": 0.15,
     "forest: others surely named": 0.25,
 }

@@ -21,13 +21,16 @@ from cssc.support.arrays import Array, Mask
 N_TRIALS, N_PROOFS = 10, 400
 SOUGHT = {("ranch", "wild pig"): 0.03, ("ranch", "puma"): 0.06}
 SOUGHT |= {("tiles", "crack"): 0.15, ("tiles", "blowhole"): 0.20}
+DEFECTS = [*(("tiles", kind) for kind in ("crack", "blowhole", "break", "uneven"))]
+DEFECTS += [("commutators", "crack"), ("solar", "defect")]
+_WORST_SEARCH = 0.4
 MODELS = ("good", "useless", "blind to a fifth")
 _N_ITEMS, _N_MEMBERS, _RECALL = 2000, 100, 0.9
 
 
 def share_seen(folder: SceneFolder, kind: str) -> Array:
     """In each trial from two examples, when 90% of the kind is found."""
-    model, truth, shares = folder.model(), folder.truth([kind]), []
+    model, truth, shares = folder.model([kind]), folder.truth([kind]), []
     needed = math.ceil(0.9 * np.sum(truth == 0))
     for labels in taught(model, truth, 2, N_TRIALS):
         person, seen = Person(truth, labels), np.flatnonzero(labels == 0)
@@ -41,7 +44,8 @@ def share_seen(folder: SceneFolder, kind: str) -> Array:
 
 def tiles_to_meet_all(folder: SceneFolder) -> Array:
     """In each trial, from three labels for each class of twenty or more."""
-    model, truth, counts = folder.model(), folder.truth(folder.commonest(smallest=20)), []
+    named = folder.commonest(smallest=20)
+    model, truth, counts = folder.model(named), folder.truth(named), []
     for _ in taught(model, truth, 3, N_TRIALS):
         seen = np.empty(0, int)
         while not set(folder.names[truth < 0]) <= set(folder.names[seen]):
@@ -105,28 +109,24 @@ def proofs(model: str) -> Array:
 
 def run(data: Path) -> str:
     cases.extract(cases.CALTECH.source, data)
-    sets = {name: fixed_scenes.load(name, data) for name in ("ranch", "tiles")}
-    with Parallel(-1, batch_size=1) as parallel:
-        shares = parallel(delayed(share_seen)(sets[name], kind) for name, kind in SOUGHT)
+    sets = {name: fixed_scenes.load(name, data) for name in fixed_scenes.GOOD}
+    sought = list(dict.fromkeys([*SOUGHT, *DEFECTS]))
+    with Parallel(-1, batch_size=1, max_nbytes=None) as parallel:
+        shares = parallel(delayed(share_seen)(sets[name], kind) for name, kind in sought)
         merged = parallel(delayed(merged_classes)(data, own) for own in (24, 100))
         uniform, *proved = parallel(delayed(proofs)(own) for own in ("none", *MODELS))
-    found = {
-        f"Share seen for 90% of {kind} in {name}": own
-        for (name, kind), own in zip(SOUGHT, shares, strict=True)
-    }
-    found["Tiles until all four rare kinds of ranch have appeared"] = tiles_to_meet_all(
-        sets["ranch"]
-    )
-    rows: list[list[object]] = [
-        [
-            title,
-            f"{own.mean():.3g}",
-            f"{own.max():.3g}",
-            f"at most {goal}",
-            verdict(own.mean() <= goal),
-        ]
-        for (title, own), goal in zip(found.items(), [*SOUGHT.values(), 40], strict=True)
-    ]
+    rows: list[list[object]] = []
+    for (name, kind), seen in zip(sought, shares, strict=True):
+        mean = SOUGHT.get((name, kind), 1)
+        goals = [f"at most {mean}"] * (mean < 1)
+        goals += [f"the worst at most {_WORST_SEARCH}"] * ((name, kind) in DEFECTS)
+        figures = f"{seen.mean():.3g}", f"{seen.max():.3g}", "; ".join(goals)
+        met = seen.mean() <= mean and seen.max() <= _WORST_SEARCH
+        rows.append([f"Share seen for 90% of {kind} in {name}", *figures, verdict(met)])
+    counts = tiles_to_meet_all(sets["ranch"])
+    figures = f"{counts.mean():.3g}", f"{counts.max():.3g}", "at most 40"
+    title = "Tiles until all four rare kinds of ranch have appeared"
+    rows.append([title, *figures, verdict(counts.mean() <= 40)])
     for n_kinds, own in zip((24, 100), merged, strict=True):
         (chosen, random), title = own.mean(axis=0), f"50 questions, {n_kinds} kinds merged in fours"
         goal = f"above 300 random pairs: {random:.3f}"

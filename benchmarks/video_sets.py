@@ -1,6 +1,7 @@
 """Folders with the default features, through the project's cache."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from cssc.drivers.folder import make_features, usable_cores
 from cssc.drivers.project import Project
 from cssc.features.matrix import Features
 from cssc.features.space import FeatureSpace
+from cssc.run.extract import gathered
 from cssc.support.arrays import Array
 
 N_TRIALS = 20
@@ -21,13 +23,21 @@ def surveillance(data: Path) -> Path:
     return data.parent / "everyday" / "surveillance"
 
 
-def extracted(
+def prepared(
     folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,)
-) -> tuple[Catalog, Array, FeatureSpace]:
+) -> tuple[Features, Array | None]:
+    """With the patches, if the scene is fixed."""
     name = "-".join([folder.name, f"{window:g}", *descriptors])
     own = {"path": str(folder), "window": window, "descriptors": list(descriptors)}
     settings = Config.of({"datasets": {name: own}, "refit_vocabulary": True}, "the benchmark")
     dataset = Project(settings, Path())[name]
     make_features(dataset, usable_cores(None))
-    features = Features.load(*dataset.work.features)
-    return features.catalog, np.array(features.values), features.space
+    features = gathered(dataset)
+    return replace(features, values=np.array(features.values)), features.patches(dataset.cache)
+
+
+def extracted(
+    folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,)
+) -> tuple[Catalog, Array, FeatureSpace]:
+    features = prepared(folder, window, descriptors)[0]
+    return features.catalog, features.values, features.space

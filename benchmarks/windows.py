@@ -13,11 +13,10 @@ from joblib import Parallel, delayed
 from benchmarks import fixed_scenes
 from benchmarks.joined import JoinedPart, hockey_clips, write_joined
 from benchmarks.measure import results_table, verdict
-from benchmarks.video_sets import N_TRIALS, extracted
+from benchmarks.video_sets import N_TRIALS, prepared
 from cssc import BeliefCSSC
 from cssc.catalog.spans import Span
-from cssc.catalog.table import Catalog
-from cssc.features.space import FeatureSpace
+from cssc.features.matrix import Features
 from cssc.options import Options
 from cssc.research.experiments.splits import Trial
 from cssc.run.classifier import links_in
@@ -29,9 +28,8 @@ SEED = 25
 
 @dataclass(frozen=True)
 class RecordedCase:
-    items: Catalog
-    X: Array
-    space: FeatureSpace
+    features: Features
+    patches: Array | None
     truth: Array
     """Each item's seconds, or 1, in each class and, last, in none."""
     trials: list[tuple[Indices, Mask]]
@@ -39,8 +37,10 @@ class RecordedCase:
 
     def figures(self, linked: bool) -> Array:
         """Right, mean F1, wrong among the sure, sure, and the expected error; means of trials."""
-        model = BeliefCSSC(True, self.space.blocks, self.space.close_up)
-        model.fit(self.X, self.trials[0][0], soft_link=links_in(self.items) if linked else None)
+        space, links = self.features.space, links_in(self.features.catalog) if linked else None
+        model = BeliefCSSC(True, space.blocks, space.close_up)
+        model.patches = self.patches
+        model.fit(self.features.values, self.trials[0][0], soft_link=links)
         return np.mean([self._scores(model.refit(y), scored) for y, scored in self.trials], axis=0)
 
     def _scores(self, model: BeliefCSSC, scored: Mask) -> list[float]:
@@ -58,9 +58,9 @@ class RecordedCase:
 
 class Recordings:
     def __init__(self, folder: Path, window: float) -> None:
-        self.features = extracted(folder, window)
-        self._files = np.array(self.features[0].columns["file"])
-        self._starts, self._ends = np.array([item.span for item in self.features[0]]).T
+        self.features = prepared(folder, window)
+        self._files = np.array(self.features[0].catalog.columns["file"])
+        self._starts, self._ends = np.array([item.span for item in self.features[0].catalog]).T
 
     def held_out(
         self, parts: Sequence[JoinedPart], teachers: Iterable[Sequence[str]]
@@ -138,7 +138,7 @@ def camera_case(name: str, data: Path, smallest: int, per_class: int) -> Recorde
         drawn = Trial(truth + 1, SEED, number).labelled_per_class(per_class)
         labels[drawn] = truth[drawn]
         trials.append((labels, labels == UNLABELLED))
-    features = extracted(data.parent / "everyday" / name)
+    features = prepared(data.parent / "everyday" / name)
     return RecordedCase(*features, np.eye(len(named) + 1)[truth], trials)
 
 

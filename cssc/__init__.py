@@ -7,16 +7,18 @@ from cssc.support.errors import UserError
 
 if TYPE_CHECKING:
     from cssc.drivers.folder import classify
+    from cssc.drivers.sorter import Sorter
     from cssc.solvers.belief import BeliefCSSC
     from cssc.solvers.paper import CSSC
 
-__all__ = ["CSSC", "BeliefCSSC", "UserError", "classify"]
+__all__ = ["CSSC", "BeliefCSSC", "Sorter", "UserError", "classify"]
 __version__ = "0.5.0"
 
 # Loaded on first use: most jobs of the pipeline never need scikit-learn, which is slow to import.
 _MODULES = {
     "CSSC": "cssc.solvers.paper",
     "BeliefCSSC": "cssc.solvers.belief",
+    "Sorter": "cssc.drivers.sorter",
     "classify": "cssc.drivers.folder",
 }
 

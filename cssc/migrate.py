@@ -356,11 +356,12 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
         previews.remove(set(earlier))
 
 
-def sorter(about: dict[str, Any]) -> dict[str, Any]:
+def sorter(about: dict[str, Any], arrays: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Format 1 had no windows, and up to format 2 a model had its name of the first caches.
 
     Up to format 4 there were no tags, so a class could have their separator in its name.
     Up to format 5 only tags could be denied, and not beside a complete list of them.
+    Up to format 6 a scene had no crowd, and neither patches nor a fit were kept.
     """
     if about["format"] < 5:
         about["labels"] = [own.replace(";", ",") for own in about["labels"]]
@@ -368,7 +369,11 @@ def sorter(about: dict[str, Any]) -> dict[str, Any]:
     if about["format"] < 6:
         about["tags"] = bool(about.get("lacks"))
         about["lacks"] = [(row, tags or [], tags is None) for row, tags in about.get("lacks", [])]
-    return {"links": [], "window": 0, "thresholds": {}} | about
+    if about["format"] < 7:
+        about |= {"background": "", "false_alarms": None, "with_patches": []}
+        no_crowd = {"scene_crowd_keys": "scene_keys", "scene_crowd": "scene_kinds"}
+        arrays |= {new: arrays[like][:0] for new, like in no_crowd.items() if like in arrays}
+    return {"links": [], "window": 0, "thresholds": {}} | about, arrays
 
 
 def xmp_note(data: Any, texts: Callable[[Any, str], list[str]]) -> dict[str, list[str]]:

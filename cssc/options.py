@@ -144,6 +144,9 @@ class ResultOptions(Checked):
     """Also make DIR/sorted, a folder a class."""
     doubt_below: Annotated[float, Flag("P"), Field(ge=0, le=1)] = 0.7
     """Predictions with less confidence are doubtful. By default 0.7."""
+    false_alarms: Annotated[float | None, Flag("RATE"), Field(gt=0, le=0.5)] = None
+    """The share of good or empty pictures to set apart, such as 0.02. With only such examples it
+    is 0.1 by default, and with a sorter its own."""
     visit_gap: Annotated[float, Flag("MINUTES"), Field(gt=0)] = 30
     """A class that a camera sees again after this time or more is a new visit. By default 30."""
     background: Annotated[str, Flag("NAME")] = ""

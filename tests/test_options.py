@@ -10,11 +10,11 @@ from cssc.support.errors import UserError
 
 SHARED = (
     "--out --cores --labels --pairs --features --model --closed --window --sort --folder-labels"
-    " --doubt-below --visit-gap --tags --background --people"
+    " --doubt-below --visit-gap --tags --background --people --false-alarms"
 )
 FLAGS = {
     "classify": f"{SHARED} --names --curves --refit-vocabulary",
-    "apply": SHARED,
+    "apply": f"{SHARED} --watch",
     "review": f"{SHARED} --names --sorter --port --no-browser",
 }
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -78,12 +78,47 @@ def list_folder(folder: Path) -> Catalog:
     return Catalog.of(_walk(str(folder), "", (os.path.realpath(folder),)))
 
 
-def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Item]:
+def chosen_from(places: Sequence[Path]) -> tuple[Path, tuple[str, ...]]:
+    """The folder that holds all these files and folders, and their paths in it.
+
+    One folder, or one feature table, is a data set itself, and has no such paths.
+    """
+    if absent := [place for place in places if not place.exists()]:
+        raise UserError(f"{absent[0]} does not exist")
+    if len(places) == 1 and (places[0].is_dir() or not kind_of(places[0].name)):
+        return places[0], ()
+    whole = [
+        place.resolve() if place.is_dir() else place.parent.resolve() / place.name
+        for place in places
+    ]
+    try:
+        folder = Path(os.path.commonpath([place.parent for place in whole]))
+    except ValueError as error:
+        raise UserError("give files and folders from one drive at a time") from error
+    return folder, tuple(sorted({place.relative_to(folder).as_posix() for place in whole}))
+
+
+def list_chosen(folder: Path, chosen: Collection[str]) -> Catalog:
+    """As `list_folder`, for only these of its files and subfolders."""
+    items, names = dict[str, Item](), defaultdict[str, set[str]](set)
+    for path in chosen:
+        above, slash, name = path.rpartition("/")
+        names[above + slash].add(name)
+    for prefix, wanted in names.items():
+        found = _walk(str(folder / prefix), prefix, (os.path.realpath(folder),), wanted)
+        items |= {item.file: item for item in found}
+    return Catalog.of(items[path] for path in sorted(items))
+
+
+def _walk(
+    folder: str, prefix: str, ancestors: tuple[str, ...], only: Collection[str] = ()
+) -> Iterator[Item]:
     if prefix.count("/") > MAX_DEPTH:
         top = Path(ancestors[0], prefix.partition("/")[0])
         raise UserError(f"{top} nests folders deeper than the limit of {MAX_DEPTH}: move it out")
     try:
-        entries = sorted(os.scandir(folder), key=_as_in_paths)
+        listed = (entry for entry in os.scandir(folder) if not only or entry.name in only)
+        entries = sorted(listed, key=_as_in_paths)
     except OSError as error:
         yield Item(prefix or ".", SKIPPED, problem=f"cannot open the folder: {error.strerror}")
         return

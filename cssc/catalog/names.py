@@ -43,7 +43,10 @@ _ROUND = re.compile(
     re.IGNORECASE,
 )
 """What one camera's files are filed by."""
-_FLAWLESS = re.compile(r"normal|good|ok", re.IGNORECASE)
+_FLAWLESS = re.compile(
+    r"normal|good|ok|okay|pass(ed)?|accept(ed)?|flawless|no[ _-]?defects?|defect[ _-]?free",
+    re.IGNORECASE,
+)
 _BACKGROUND = re.compile(
     r"empty|blank|background|nothing|none|no[ _-]?(animal|event|motion)s?|false[ _-]?triggers?"
     rf"|{_FLAWLESS.pattern}|calm|idle|leer|vide|vac[ií][ao]|vazi[ao]|vuot[ao]|leeg",
@@ -206,11 +209,14 @@ def _inner_folders(folders: Iterable[tuple[str, ...]]) -> dict[str, set[str]]:
 
 
 def _wrapper(paths: Sequence[str]) -> str:
-    """The only subfolder, with its slash, if it holds everything or its name says nothing."""
+    """The only subfolder, with its slash, if it holds everything or its name says nothing.
+
+    One that is called good or empty is a class even so, since a sorter needs no other.
+    """
     tops = {path.partition("/")[0] if "/" in path else "" for path in paths if path}
     named = [top for top in tops if top and _is_class(top)]
     is_wrapper = len(named) == 1 and (len(tops) == 1 or _WRAPPER.fullmatch(named[0]))
-    return f"{named[0]}/" if is_wrapper else ""
+    return f"{named[0]}/" if is_wrapper and not _BACKGROUND.fullmatch(named[0]) else ""
 
 
 def _places(names: Collection[str]) -> set[str]:

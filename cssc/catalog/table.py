@@ -52,6 +52,8 @@ class Item(NamedTuple):
     """Times can be compared only within one number. Only a fixed scene has these."""
     is_utc: bool = False
     """Whether its time is UTC, since nothing tells what the camera's clock showed."""
+    heat: str = ""
+    """In a fixed scene, the `heat_text` of the map that its box was drawn from."""
 
     @property
     def span(self) -> Span | None:

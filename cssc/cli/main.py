@@ -57,8 +57,12 @@ def _common(
 @with_flags
 def classify(folder: Folder, out: Out, cores: Cores = None, **options: Any) -> None:
     """Classify a folder, and write predictions and a report."""
+    _classify([folder], out, cores, options)
+
+
+def _classify(places: list[Path], out: Path, cores: int | None, options: dict[str, Any]) -> None:
     collect_garbage_rarely()
-    cssc.classify(folder, out, cores=cores, **options)
+    cssc.classify(places, out, cores=cores, **options)
     log.info("done: open %s", out / REPORT)
 
 
@@ -66,13 +70,24 @@ def classify(folder: Folder, out: Out, cores: Cores = None, **options: Any) -> N
 @with_flags
 def apply(
     sorter: Annotated[Path, typer.Argument(help="The sorter.npz of an earlier run.")],
-    folder: Folder,
+    places: Annotated[
+        list[Path],
+        typer.Argument(metavar="FOLDER_OR_FILE", help="Photos or clips, or a feature table."),
+    ],
     out: Out,
     cores: Cores = None,
+    watch: Annotated[
+        bool,
+        typer.Option("--watch", help="Judge files as they arrive, and print a JSON line for each."),
+    ] = False,
     **options: Any,
 ) -> None:
-    """Classify a folder with what an earlier run was taught."""
-    classify(folder, out, cores, sorter=sorter, **options)
+    """Classify a folder, or some files, with what an earlier run was taught."""
+    if not watch:
+        return _classify(places, out, cores, options | {"sorter": sorter})
+    from cssc.drivers.watch import watch_places  # The other commands start faster without it.
+
+    return watch_places(sorter, places, out, cores, options)
 
 
 @_command()

@@ -98,5 +98,5 @@ def _bring_up_to_date(results: Path) -> None:
     if not Path(last.source).exists():
         raise UserError(f"{last.source} is gone. If it has moved, classify it there first")
     log.info("%s, so they are written anew first", cause)
-    with opened(Path(last.source), results, goes_on=True) as dataset:
+    with opened(Path(last.source), results, goes_on=True, chosen=last.chosen) as dataset:
         run(dataset, usable_cores(None))

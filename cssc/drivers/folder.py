@@ -1,7 +1,7 @@
 """The driver for one folder: the three stages in order, in this process."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from loky import cpu_count
 
 from cssc import migrate
-from cssc.catalog.listing import list_folder
+from cssc.catalog.listing import chosen_from, list_folder
 from cssc.drivers.project import id_of
 from cssc.features.cache import FeatureCache
 from cssc.options import Options
@@ -35,7 +35,7 @@ _UNLIKE_A_PROJECT = {"curves": False, "predictions": "always"}
 
 
 def classify(
-    folder: Place,
+    folder: Place | Sequence[Place],
     out: Place,
     *,
     cores: int | None = None,
@@ -44,27 +44,34 @@ def classify(
 ) -> Predictions:
     """Classify a folder, and write predictions and a report to `out`.
 
-    The keywords are the options of `cssc classify`, and `sorter` makes it `cssc apply`. The
-    result's `predictions` is a DataFrame like predictions.csv. A mistake in the input raises
-    `cssc.UserError`, and progress goes to the logger `cssc`.
+    The keywords are the options of `cssc classify`, and `sorter` makes it `cssc apply`, which
+    also takes a file, or a list of files and folders. The result's `predictions` is a DataFrame
+    like predictions.csv. A mistake in the input raises `cssc.UserError`, and progress goes to the
+    logger `cssc`.
     """
     if no_folder_labels and options.get("folder_labels"):
         raise UserError("give folder_labels or no_folder_labels, not both")
     options |= {"folder_labels": False} if no_folder_labels else {}
-    with opened(Path(folder), Path(out), **options) as dataset:
+    places = [Path(folder)] if isinstance(folder, str | os.PathLike) else list(map(Path, folder))
+    if len(places) != 1 and not (places and options.get("sorter")):
+        raise UserError("give one folder. Only a sorter takes several files or folders")
+    source, chosen = chosen_from(places) if options.get("sorter") else (places[0], ())
+    with opened(source, Path(out), chosen=chosen, **options) as dataset:
         announce(dataset, needs_labels=True)
         warn_of_no_curves(dataset)
         return run(dataset, usable_cores(cores))
 
 
 @contextmanager
-def opened(folder: Path, out: Path, goes_on: bool = False, **keywords: Any) -> Iterator[Dataset]:
+def opened(
+    folder: Path, out: Path, goes_on: bool = False, chosen: Sequence[str] = (), **keywords: Any
+) -> Iterator[Dataset]:
     """The folder as a data set whose cache is in `out`, which no other run uses meanwhile.
 
     If it `goes_on` from the last run there, that one's options stand where none are given.
     """
     try:
-        _check_folders(folder, out)
+        check_folders(folder, out)
         source, hidden, given = (
             folder.resolve(),
             out.absolute() / OWN_FOLDER,
@@ -80,7 +87,8 @@ def opened(folder: Path, out: Path, goes_on: bool = False, **keywords: Any) -> I
             name = source.name.encode(errors="replace").decode() or "items"
             cache = FeatureCache(hidden / "features/store")
             work, results = Layout(hidden / "features/sets" / id_of(name)), hidden.parent
-            yield with_corrections(Dataset(name, source, options, cache, work, results, results))
+            places = cache, work, results, results
+            yield with_corrections(Dataset(name, source, options, *places, chosen=tuple(chosen)))
     except OSError as error:
         raise UserError(one_line(error)) from error
 
@@ -147,7 +155,7 @@ def _draw_curves(dataset: Dataset, cores: int, wanted: list[Path]) -> None:
         figures.samples(dataset)
 
 
-def _check_folders(folder: Path, out: Path) -> None:
+def check_folders(folder: Path, out: Path) -> None:
     if not folder.exists():
         raise UserError(f"{folder} does not exist")
     source, results = folder.resolve(), out.resolve()

@@ -1,9 +1,10 @@
 """One item, decoded once for all its descriptors."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -23,19 +24,29 @@ if TYPE_CHECKING:
 PREVIEW_SIDE = 128
 
 
+@dataclass(frozen=True)
 class Decoded:
-    def __init__(self, folder: Path, item: Item, descriptors: Sequence[Descriptor] = ()) -> None:
-        self._box = box = Box.parse(item.box) if item.is_close_up else None
-        side = round(SIDE * box.zoom) if box else SIDE
-        if item.kind == CLIP:
-            clip = _clip(folder, item, any(own.takes == "motion" for own in descriptors), side)
-            self.stills, self.motions = clip.stills, [Motion(*own) for own in clip.segments]
-            self._glimpses = clip.glimpses
-        else:
-            still = read_image(folder / item.file, side)
-            self.stills, self.motions, self._glimpses = [still], [], []
-        if box:
-            self.stills = [box.cut_from(self.stills[int(box.moment * len(self.stills))])]
+    stills: list[Pixels]
+    motions: Sequence[Motion] = ()
+    glimpses: Sequence[Any] = ()
+    box: Box | None = None
+    """A close-up's."""
+
+    @classmethod
+    def read(cls, folder: Path, item: Item, descriptors: Sequence[Descriptor] = ()) -> "Decoded":
+        box = Box.parse(item.box) if item.is_close_up else None
+        if item.kind != CLIP:
+            return cls.of_photo(partial(read_image, folder / item.file), box)
+        has_motion = any(own.takes == "motion" for own in descriptors)
+        stills = (clip := _clip(folder, item, has_motion, _side_for(box))).stills
+        stills = [box.cut_from(stills[int(box.moment * len(stills))])] if box else stills
+        return cls(stills, [Motion(*own) for own in clip.segments], clip.glimpses, box)
+
+    @classmethod
+    def of_photo(cls, read: Callable[[int], Pixels], box: Box | None = None) -> "Decoded":
+        """`read` takes the least length of the shorter side."""
+        still = read(_side_for(box))
+        return cls([box.cut_from(still) if box else still], box=box)
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -70,15 +81,15 @@ class Decoded:
 
     def preview(self) -> bytes:
         still = self.stills[len(self.stills) // 2]
-        return preview_of(brightened(still) if self._box else still)
+        return preview_of(brightened(still) if self.box else still)
 
     def animation(self) -> bytes:
         """A preview of a clip's motion; empty for a photo."""
-        if not self._glimpses:
+        if not self.glimpses:
             return b""
         from cssc.media.playback import animation
 
-        return animation(self._glimpses, PREVIEW_SIDE, self._box)
+        return animation(self.glimpses, PREVIEW_SIDE, self.box)
 
 
 def preview_of(still: Pixels) -> bytes:
@@ -87,6 +98,10 @@ def preview_of(still: Pixels) -> bytes:
     scale = min(PREVIEW_SIDE / max(rgb.shape), 1)
     small = cv2.cvtColor(cv2.resize(rgb, None, fx=scale, fy=scale), cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 72))[1].tobytes()
+
+
+def _side_for(box: Box | None) -> int:
+    return round(SIDE * box.zoom) if box else SIDE
 
 
 def _clip(folder: Path, item: Item, motion: bool, side: int) -> "Clip":

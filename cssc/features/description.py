@@ -50,7 +50,7 @@ def describe_batch(
     for item, names in batch:
         descriptors = [space.descriptors[name] for name in names]
         try:
-            decoded = Decoded(folder, item, descriptors)
+            decoded = Decoded.read(folder, item, descriptors)
             description = Description({}, decoded.preview(), decoded.animation())
         except UnreadableError as error:
             description = Description(unreadable=str(error))
@@ -89,7 +89,7 @@ def sample_batch(folder: Path, sample_sizes: Mapping[str, int], batch: Work) -> 
     samples: list[Local] = []
     for item, names in batch:
         try:
-            decoded = Decoded(folder, item, [DESCRIPTORS[name] for name in names])
+            decoded = Decoded.read(folder, item, [DESCRIPTORS[name] for name in names])
         except UnreadableError as error:
             samples.append(str(error))
             continue

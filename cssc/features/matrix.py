@@ -29,6 +29,8 @@ class Features:
     """Those of it that have features, in the order of the values."""
     values: Array
     space: FeatureSpace
+    focus: Focus | None = None
+    """Of a fixed scene. It has a file of its own."""
 
     @classmethod
     def load(cls, catalog: Path, matrix: Path, space: Path) -> "Features":
@@ -45,6 +47,10 @@ class Features:
     def catalog(self) -> Catalog:
         """An item for each row of the values."""
         return self.listed if len(self.rows) == len(self.listed) else self.listed.take(self.rows)
+
+    def patches(self, cache: FeatureCache) -> Array | None:
+        """In a fixed scene, a record for each row of the values."""
+        return self.focus.patches(self.catalog, self.space, cache) if self.focus else None
 
     @cached_property
     def places(self) -> dict[int, int]:
@@ -95,7 +101,9 @@ def assemble(
         else:
             _fill(block, [items.keys[row] for row in own], space, cache, name)
         shares = shares_of_files(items) if name == WHOLE else None
-        scalings[name] = _scale(block, space, name, WEIGHTS.get(name, 1) if is_scene else 1, shares)
+        scalings[name] = scale_block(
+            block, space, name, WEIGHTS.get(name, 1) if is_scene else 1, shares
+        )
         if not is_all:
             blocks[name][own] = block
     return matrix, scalings
@@ -111,7 +119,7 @@ def assemble_scene(
     matrix, scalings = assemble(items, space.without_details(), cache, is_scene=True)
     lengths, blocks = focus.lengths(items.keys, MOVEMENT in space.descriptors), [matrix]
     for name, block in scene_blocks(items, focus, space, cache, with_close_ups):
-        scalings[name] = _scale(block, space, name, WEIGHTS[name])
+        scalings[name] = scale_block(block, space, name, WEIGHTS[name])
         blocks.append(block * lengths)
     return np.hstack(blocks), scalings
 
@@ -136,25 +144,25 @@ def _load_matrix(path: Path, n_rows: int) -> Array:
     return np.asarray(matrix)
 
 
-def _scale(
-    block: Array, space: FeatureSpace, name: str, weight: float, shares: Array | None = None
+def scale_block(
+    block: Array, space: FeatureSpace, name: str, weight: float = 1, shares: Array | None = None
 ) -> BlockScaling:
-    """`shares` say how much each row counts for the centre."""
-    given = space.scalings.get(name)
-    if given and not len(block):
-        return given
-    centre = np.array(given.centre if given else _mean(block, shares), np.float32)
-    if len(centre) != block.shape[1]:
-        raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {len(centre)}")
-    block -= centre
-    squares = np.vecdot(block, block)[:, None]
-    # Where nothing varies, as in still footage, other folders' values must not be blown up.
-    spread = float(np.sqrt(squares.mean()))
-    length = given.length if given else spread if spread > 1e-6 else 1.0
+    """In place, by the space's scaling or a new one. `shares` weigh the rows for the centre."""
+    if not (scaling := space.scalings.get(name)):
+        centre = _mean(block, shares).astype(np.float32)
+        block -= centre
+        # Where nothing varies, as in still footage, other folders' values must not be blown up.
+        spread = float(np.sqrt(np.vecdot(block, block).mean()))
+        scaling = BlockScaling(centre.tolist(), spread if spread > 1e-6 else 1.0, weight)
+    elif len(block):
+        if len(scaling.centre) != block.shape[1]:
+            width = len(scaling.centre)
+            raise UserError(f"{name} gives {block.shape[1]} values, and the sorter has {width}")
+        block -= np.array(scaling.centre, np.float32)
     by_row = name in SCENE_BLOCKS or (name != CONTEXT and space.descriptors[name].uses_encoder)
-    weight = given.weight if given else weight
-    block /= (np.sqrt(np.maximum(squares, 1e-12)) if by_row else length) / weight
-    return BlockScaling(centre.tolist(), length, weight)
+    lengths = np.sqrt(np.maximum(np.vecdot(block, block), 1e-12))[:, None]
+    block /= (lengths if by_row else scaling.length) / scaling.weight
+    return scaling
 
 
 def _mean(block: Array, shares: Array | None) -> Array:

@@ -10,23 +10,27 @@ import numpy as np
 from cssc.catalog.evidence import Evidence
 from cssc.catalog.feature_table import FeatureTable
 from cssc.catalog.labels import Label
+from cssc.catalog.names import is_other
 from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder
+from cssc.features.focus import Focus
 from cssc.features.space import FeatureSpace, choose_descriptors
+from cssc.scenes.patches import PATCHES_RECORD
 from cssc.scenes.scene import Scene
 from cssc.support.arrays import Array, Indices
 from cssc.support.errors import UserError
 
 MAX_VALUES = 50_000_000
 _MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED = 10_000, 10_000, 5_000
+_MAX_LABELLED_PATCHES, _MAX_OTHER_PATCHES = 2000, 200
 _REMAKE = "make it again with this cssc, from its first folder"
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 @dataclass(frozen=True)
-class Sorter:
+class StoredSorter:
     space: FeatureSpace
     vocabularies: dict[str, Array]
     """The visual words themselves, by descriptor."""
@@ -42,9 +46,15 @@ class Sorter:
     thresholds: dict[str, float] = field(default_factory=dict)
     """Of the classes whose threshold was moved."""
     has_tags: bool = False
+    background: str = ""
+    false_alarms: float | None = None
+    patches: dict[int, Array] = field(default_factory=dict)
+    """In a fixed scene, the records of some rows."""
+    frozen: dict[str, Array] = field(default_factory=dict)
+    """The arrays of its fit. An earlier release's has none, and is fitted when it is opened."""
 
-    def trimmed(self) -> "Sorter":
-        """To a size that can be sent: labels, then other answers, then a sample of the rest.
+    def rows_to_keep(self) -> list[int]:
+        """For a size that can be sent: labels, then other answers, then a sample of the rest.
 
         The rest shows the solver how the classes spread, and which kinds have no name.
         """
@@ -52,21 +62,49 @@ class Sorter:
         n_labelled, n_paired, n_rest = (
             int(limit * min(share, 1)) for limit in (_MAX_LABELLED, _MAX_PAIRED, _MAX_UNANSWERED)
         )
-        order = np.random.default_rng(0).permutation(len(self.rows))
-        said = self.evidence
-        is_labelled = np.isin(order, list(said.names))
-        labelled = _in_turns(order[is_labelled], said.labels)[:n_labelled]
+        said, (labelled, rest) = self.evidence, self._shuffled()
         denied = sorted(said.labels.keys() - said.names.keys())
         paired = [*{row: None for pair in said.pairs for row in pair[:2]}, *denied][:n_paired]
-        kept = sorted({*labelled, *paired, *said.strangers, *order[~is_labelled][:n_rest].tolist()})
-        places = {row: place for place, row in enumerate(kept)}
+        return sorted({*labelled[:n_labelled], *paired, *said.strangers, *rest[:n_rest]})
+
+    def with_only(self, kept: Sequence[int]) -> "StoredSorter":
+        """Patches take far more room than rows, so fewer keep theirs."""
+        places, (labelled, rest) = {row: place for place, row in enumerate(kept)}, self._shuffled()
+        with_patches = {*labelled[:_MAX_LABELLED_PATCHES], *rest[:_MAX_OTHER_PATCHES]}
+        with_patches &= places.keys() & self.patches.keys()
         return replace(
             self,
-            rows=self.rows[kept],
-            evidence=said.renumbered(places),
+            rows=self.rows[list(kept)],
+            evidence=self.evidence.renumbered(places),
             links=[(places[a], places[b]) for a, b in self.links if {a, b} <= places.keys()],
             keys=[self.keys[row] for row in kept],
+            patches={places[row]: self.patches[row] for row in sorted(with_patches)},
         )
+
+    def patches_of(self, rows: Sequence[int]) -> Array:
+        """A record for each, which is empty where it has none."""
+        found = np.zeros(len(rows), PATCHES_RECORD)
+        for place, row in enumerate(rows):
+            if row in self.patches:
+                found[place] = self.patches[row]
+        return found
+
+    def lacks_a_camera_of(self, focus: Focus | None) -> bool:
+        return bool(focus and self.scene and len(focus.scene.keys) > len(self.scene.keys))
+
+    def as_tags(self) -> "StoredSorter":
+        """Its classes say nothing against other tags."""
+        if self.has_tags:
+            return self
+        labels = self.evidence.labels.items()
+        tags = {row: said._replace(scope="some") for row, said in labels if not is_other(said.name)}
+        return replace(self, evidence=replace(self.evidence, labels=tags), has_tags=True, frozen={})
+
+    def _shuffled(self) -> tuple[list[int], list[int]]:
+        """The labelled rows, of which the classes take turns, and the others."""
+        order = np.random.default_rng(0).permutation(len(self.rows))
+        is_labelled = np.isin(order, list(self.evidence.names))
+        return _in_turns(order[is_labelled], self.evidence.labels), order[~is_labelled].tolist()
 
     def descriptors_for(self, asked: Sequence[str], media: Set[str]) -> list[Descriptor]:
         """Its own, if they suit these items and the settings."""

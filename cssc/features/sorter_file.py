@@ -13,18 +13,19 @@ from cssc import migrate
 from cssc.catalog.evidence import RELATIONS, Evidence, Pair
 from cssc.catalog.labels import NOTHING_SAID, Label, Origin, Scope, Statement
 from cssc.catalog.windows import is_window_setting
-from cssc.features.sorter import MAX_VALUES, Sorter
+from cssc.features.sorter import MAX_VALUES, StoredSorter
 from cssc.features.space import FeatureSpace
+from cssc.scenes.patches import PATCHES_RECORD
 from cssc.scenes.scene import Scene
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
 
-SORTER_FILE, FORMAT = "sorter.npz", 6
-_MAX_BYTES = 10 * MAX_VALUES
-_WORDS, _SCENE, _ORIGIN = "vocabulary_", "scene_", Origin("sorter")
+SORTER_FILE, FORMAT = "sorter.npz", 7
+_MAX_BYTES = 20 * MAX_VALUES
+_WORDS, _SCENE, _FROZEN, _ORIGIN = "vocabulary_", "scene_", "frozen.", Origin("sorter")
 
 
-def sorter_bytes(sorter: Sorter) -> bytes:
+def sorter_bytes(sorter: StoredSorter) -> bytes:
     said = sorter.evidence
     about = {
         "format": FORMAT,
@@ -37,6 +38,9 @@ def sorter_bytes(sorter: Sorter) -> bytes:
         "window": sorter.window,
         "thresholds": sorter.thresholds,
         "tags": sorter.has_tags,
+        "background": sorter.background,
+        "false_alarms": sorter.false_alarms,
+        "with_patches": list(sorter.patches),
         "lacks": [
             (row, label.lacks, label.is_complete)
             for row, label in said.labels.items()
@@ -46,6 +50,8 @@ def sorter_bytes(sorter: Sorter) -> bytes:
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     if sorter.scene:
         arrays |= {_SCENE + name: own for name, own in sorter.scene.arrays.items()}
+        arrays["patches"] = sorter.patches_of(list(sorter.patches))
+    arrays |= {_FROZEN + name: values for name, values in sorter.frozen.items()}
     # Our own features are scaled, and need no more digits. A table's may have any range.
     arrays["rows"] = sorter.rows.astype(np.float16 if sorter.space.descriptors else np.float64)
     content = io.BytesIO()
@@ -53,7 +59,7 @@ def sorter_bytes(sorter: Sorter) -> bytes:
     return content.getvalue()
 
 
-def read_sorter(path: Path) -> Sorter:
+def read_sorter(path: Path) -> StoredSorter:
     if not path.is_file():
         inside = path / SORTER_FILE
         advice = f"give {inside}" if inside.is_file() else "give the sorter.npz of an earlier run"
@@ -67,14 +73,14 @@ def read_sorter(path: Path) -> Sorter:
             about = json.loads(arrays["about"].tobytes())
             if about["format"] > FORMAT:
                 raise UserError(f"{path} was written by a newer cssc: upgrade this one")
-            return _checked(migrate.sorter(about), arrays)
+            return _checked(*migrate.sorter(about, arrays))
         except UserError:
             raise
         except Exception as error:  # NumPy's parser of the header fails in many ways.
             raise UserError(f"{path} is damaged, or is not the sorter.npz of a run") from error
 
 
-def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
+def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> StoredSorter:
     space, rows = FeatureSpace.from_plain(about["space"]), arrays["rows"]
     vocabularies = {name: arrays[_WORDS + name].astype(np.float32) for name in space.vocabularies}
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
@@ -88,7 +94,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         and any(about["labels"])
         and all(0 <= row < len(rows) for link in links for row in link)
         and is_window_setting(window)
-        and all(0 < own < 1 for own in thresholds.values())
+        and all(0 < own < 1 for own in (*thresholds.values(), about["false_alarms"] or 0.5))
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
@@ -101,8 +107,10 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
     )
     if not consistent:
         raise ValueError
-    parts = {key.removeprefix(_SCENE): own for key, own in arrays.items() if key.startswith(_SCENE)}
-    scene = Scene.checked(parts) if space.has_details else None
+    scene = Scene.checked(_starting_with(_SCENE, arrays)) if space.has_details else None
+    records = (
+        arrays["patches"].astype(PATCHES_RECORD, casting="no") if about["with_patches"] else ()
+    )
     labels = {row: Label.of(name, _ORIGIN) for row, name in enumerate(about["labels"]) if name}
     for row, lacks, is_complete in about["lacks"]:
         has = labels.get(range(len(rows)).index(row), NOTHING_SAID).statements
@@ -110,7 +118,7 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         whole: Scope = "all" if about["tags"] else "class"
         labels[row] = Label.stating(statements, whole if is_complete else "some")
     evidence = Evidence(labels, [Pair(*pair, _ORIGIN) for pair in pairs], strangers)
-    return Sorter(
+    return StoredSorter(
         space,
         vocabularies,
         rows,
@@ -121,4 +129,12 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> Sorter:
         scene,
         thresholds,
         bool(about["tags"]),
+        str(about["background"]),
+        about["false_alarms"],
+        dict(zip(map(int, about["with_patches"]), records, strict=True)),
+        _starting_with(_FROZEN, arrays),
     )
+
+
+def _starting_with(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}

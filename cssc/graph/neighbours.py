@@ -16,6 +16,7 @@ from cssc.support.arrays import Array, Indices, Matrix, Sparse
 
 EXACT_LIMIT = 10_000
 _MAX_INDEX_WIDTH = 128
+_FEW_QUERIES, _SPARE = 16, 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,22 @@ def nearest(X: Matrix, n_neighbors: int, queries: Matrix | None = None) -> Neigh
     if min(n_rows, n_rows if queries is None else queries.shape[0]) <= EXACT_LIMIT:
         return _exact(X, n_neighbors, queries)
     return _approximate(X, n_neighbors, queries)
+
+
+def nearest_to_each(X: Matrix, n_neighbors: int, queries: Matrix) -> Neighbours:
+    """As `nearest`, but quick for one query, and rounded alike whichever others come with it."""
+    n_rows, queries = (
+        X.shape[0],
+        sparse.csr_array(queries) if sparse.issparse(X) else _dense(queries),
+    )
+    count = min(n_neighbors + _SPARE, n_rows)
+    if queries.shape[0] > _FEW_QUERIES:
+        candidates = nearest(X, count, queries).indices
+    else:
+        rough = row_norms(X, squared=True) - 2 * _dense(X @ queries.T).T
+        candidates = np.argpartition(rough, count - 1, axis=1)[:, :count]
+    distances, indices = _rerank(X, queries, np.sort(candidates), min(n_neighbors, n_rows))
+    return Neighbours(indices, distances.astype(float), n_rows)
 
 
 def _exact(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbours:
@@ -90,9 +107,11 @@ def _rerank(X: Matrix, queries: Matrix, candidates: Indices, count: int) -> tupl
             rows = slice(start, start + step)
             distances[rows] = _squared_gaps(X, queries[rows], candidates[rows])
 
-    shares = np.array_split(np.arange(0, len(candidates), step), usable_threads())
-    with ThreadPoolExecutor(len(shares)) as pool:
-        list(pool.map(measure, shares))
+    if len(starts := np.arange(0, len(candidates), step)) == 1:
+        measure(starts)
+    else:
+        with ThreadPoolExecutor(usable_threads()) as pool:
+            list(pool.map(measure, np.array_split(starts, usable_threads())))
     best = np.argsort(distances, axis=1, kind="stable")[:, :count]
     return np.take_along_axis(distances, best, 1), np.take_along_axis(candidates, best, 1)
 

@@ -37,11 +37,12 @@ _UPRIGHT = {
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def read_image(path: Path, side: int = SIDE) -> Pixels:
+def read_image(path: Path, side: int = SIDE, mends: bool = True) -> Pixels:
     """The first frame as a viewer shows it, shape (height, width, 3).
 
     A large picture is shrunk by a whole factor that keeps its shorter side at least `side`
-    (less for a panorama). JPEG does most of that inside the decoder.
+    (less for a panorama). JPEG does most of that inside the decoder. A JPEG that lacks
+    a little of its end is read, if it `mends`.
     """
     try:
         if is_raw(path.name):
@@ -53,7 +54,11 @@ def read_image(path: Path, side: int = SIDE) -> Pixels:
             except UnidentifiedImageError as error:
                 raise UnreadableError("not an image, or its header is damaged") from error
             except OSError as error:
-                if error.errno or (mended := _decode_unfinished_jpeg(file, side)) is None:
+                if (
+                    error.errno
+                    or not mends
+                    or (mended := _decode_unfinished_jpeg(file, side)) is None
+                ):
                     raise
                 return mended
     except Image.DecompressionBombError as error:
@@ -62,6 +67,11 @@ def read_image(path: Path, side: int = SIDE) -> Pixels:
         if getattr(error, "errno", None):  # The disk's fault, not the picture's.
             raise
         raise UnreadableError(f"damaged image: {str(error).strip()}") from error
+
+
+def pixels_of(image: Image.Image, side: int = SIDE) -> Pixels:
+    """The same for an image that a caller has opened, which is left as it is."""
+    return _upright(_to_rgb(image, shrink_factor(image, side)), image)
 
 
 def _decode(file: BinaryIO, side: int) -> Pixels:

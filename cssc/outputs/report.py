@@ -31,7 +31,7 @@ from cssc.verdicts.thresholds import EVEN
 
 # Snakemake embeds a page as a data URL, and Chromium opens none above 2 MB.
 _SHORT_ITEMS, _SHORT_LISTS, _SHORT_EVENTS, _SHORT_PICTURE_BYTES = 600, 50, 200, 850_000
-_MOST_UNUSUAL = 2000
+_MOST_UNUSUAL, _MOST_HEAT_MAPS = 2000, 10_000
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,8 @@ class Report:
 
         boxes = {place: box for place, box in enumerate(items.columns["box"]) if box and not limit}
         close_ups = zip(items.close_ups().keys, items.columns["box"], strict=True) if boxes else ()
-        paths = [result.paths[row] for row in rows]
+        paths, heats = [result.paths[row] for row in rows], items.columns["heat"]
+        by_score = sorted(boxes, key=lambda place: -result.unusualness[rows[place]])
         return {
             "classes": result.classes,
             "doubtBelow": result.doubt_below,
@@ -139,6 +140,7 @@ class Report:
             "wholes": shown(items.keys),
             "closeUps": shown([key if box else "" for key, box in close_ups]),
             "boxes": boxes,
+            "heats": {p: heats[p] for p in by_score[:_MOST_HEAT_MAPS] if heats[p]},
             "unusual": [places[r] for r in result.most_unusual() if r in places][:_MOST_UNUSUAL],
             "suspects": listed(self._suspects()),
             "duplicates": listed(self._duplicates()),

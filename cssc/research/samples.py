@@ -43,7 +43,7 @@ def sample_sheet(
         members = [item for item in items if labels.get(item.id) == name]
         order = np.random.default_rng(0).permutation(len(members))
         for slot, index in enumerate(order[: n_rows * n_columns // tiles_per_item]):
-            stills = Decoded(folder, members[index]).stills
+            stills = Decoded.read(folder, members[index]).stills
             for frame, still in enumerate(stills[:tiles_per_item]):
                 row, column = divmod(slot * tiles_per_item + frame, n_columns)
                 sheet.paste(

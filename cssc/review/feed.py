@@ -24,7 +24,7 @@ from cssc.features.shards import seconds_for
 from cssc.measures.records import Rolls
 from cssc.run.classifier import scores_for
 from cssc.run.dataset import Dataset
-from cssc.run.extract import extract_all, features_of, focus, focus_of, gather
+from cssc.run.extract import extract_all, features_of, focus, focus_of, gather, gathered
 from cssc.run.layout import Layout
 from cssc.run.plan import plan, plan_extraction
 from cssc.support.files import OWN_FOLDER
@@ -56,7 +56,7 @@ class Stage:
     def long_clips(self) -> list[Item]:
         """Each as a whole."""
         firsts = (self.features.catalog[rows.start] for rows in self.recordings.values())
-        return [item._replace(start=None, end=None, box="") for item in firsts]
+        return [item._replace(start=None, end=None, box="", heat="") for item in firsts]
 
     @cached_property
     def rolls(self) -> Rolls:
@@ -97,7 +97,7 @@ def complete_stage(dataset: Dataset, cores: int) -> Stage:
 
 def _gathered(dataset: Dataset) -> Features:
     """A copy, since Windows would not let a later run replace a file that is mapped."""
-    features = Features.load(*dataset.work.features)
+    features = gathered(dataset)
     return replace(features, values=np.array(features.values))
 
 

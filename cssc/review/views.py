@@ -201,7 +201,8 @@ class Views:
         # A long clip has no preview but its windows'.
         still = advice.rows.item_of(path) if (advice := self.session.advice) else path
         more |= {"burst": self._burst_of(path), "still": self.session.ids[still]}
-        return verdict._asdict() | more | {"box": item.box, "doubtful": self._is_doubtful(verdict)}
+        more |= {"box": item.box, "heat": item.heat}
+        return verdict._asdict() | more | {"doubtful": self._is_doubtful(verdict)}
 
     def _burst_of(self, path: str) -> int | None:
         """A number that its frames share."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cssc.catalog.evidence import Remark
 from cssc.catalog.names import is_other
 from cssc.catalog.table import ROW
+from cssc.descriptors import DETAILS
 from cssc.features.encoder import require_deep
 from cssc.outputs.file_tree import refuse_own_tree
 from cssc.outputs.sorted_tree import SORTED
@@ -57,7 +58,8 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     if options.takes_keywords and not evidence.names:
         log.warning("%s: no file has a keyword of yours, in itself or in a sidecar", dataset.name)
     if needs_labels:
-        require_classes(dataset, evidence, n_items)
+        has_details = any(own.name == DETAILS for own in dataset.descriptors(catalog.media))
+        require_classes(dataset, evidence, n_items, may_be_fixed=has_details)
         if counts and (mistake := misnamed_role(options, counts)):
             raise UserError(f"{dataset.name}: {mistake}")
     if dataset.origin == "user" and (absent := set(options.classes) - counts.keys()):

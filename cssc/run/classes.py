@@ -23,14 +23,18 @@ def can_solve(dataset: Dataset, classes: Collection[str]) -> bool:
     return len(classes) > 1 if dataset.options.closed else not all(map(is_other, classes))
 
 
-def require_classes(dataset: Dataset, evidence: Evidence, n_items: int) -> None:
-    """With none at all, the items are grouped. One will do if there is anything to tell from it."""
+def require_classes(dataset: Dataset, evidence: Evidence, n_items: int, may_be_fixed: bool) -> None:
+    """With none at all, the items are grouped. One will do if there is anything to tell from it,
+    or if a fixed scene makes a sorter of it.
+    """
     classes = list(class_counts(dataset, evidence.class_counts))
     all_alike = len(classes) == 1 and len(evidence.names) == n_items and not dataset.sorter
+    all_alike &= not may_be_fixed
     if not classes and (lost := [own for own in evidence.remarks if not own.b]):
         cause = f"no labels that can be used ({lost[0]})"
     elif len(classes) == 1 and not dataset.has_tags and (all_alike or dataset.options.closed):
         cause = f"only one class, {classes[0]!r}"
+        cause += ", and nothing to tell from it, since its scene is not fixed" * all_alike
     else:
         return
     raise UserError(

@@ -1,9 +1,10 @@
 """BeliefCSSC on a data set's rows and, after them, those that its sorter and its names bring."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,22 +15,22 @@ from cssc.catalog.lookup import as_it_looks
 from cssc.catalog.names import is_other
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
-from cssc.constraints import Constraints, ContradictionWarning
-from cssc.features.focus import Focus
 from cssc.features.matrix import Features
 from cssc.features.names import N_JUDGED, NameScores, score_names
-from cssc.features.sorter import Sorter
+from cssc.features.sorter import StoredSorter
 from cssc.run.dataset import Dataset
+from cssc.run.fitting import fit_classes
+from cssc.run.judge import Frozen, Judge, Judgement, with_fit
 from cssc.run.naming import NamedCopies
 from cssc.run.witnesses import with_witnesses
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.clusters import find_clusters
+from cssc.solvers.examples import ExampleChecks
 from cssc.solvers.geometry import Geometry
-from cssc.solvers.supervision import likely_chosen
 from cssc.support.arrays import UNLABELLED, Array, Indices, Mask
 from cssc.support.errors import UserError
 from cssc.verdicts.background import find_background
-from cssc.verdicts.deciding import chances_of, classes_of
+from cssc.verdicts.deciding import chances_of, classes_of, deny, with_suspects
 from cssc.verdicts.predictions import Predictions
 from cssc.verdicts.rows import Rows
 
@@ -54,19 +55,11 @@ def links_in(catalog: Catalog) -> list[tuple[int, int]]:
     return [*neighbours(catalog), *bursts(catalog), *next_by_name(catalog)]
 
 
-def _chosen_rows(said: Evidence, labels: Indices, pairs: Constraints) -> Indices | None:
-    """Those that the model asked about. Of the other answers that is not known, and is guessed."""
-    answered = {*said.labels, *(pair.a for pair in said.pairs)}
-    if not (asked := sorted(said.asked & answered)):
-        return None
-    (unasked := labels.copy())[asked] = UNLABELLED
-    by_links = [row for row in asked if labels[row] == UNLABELLED]
-    rest = pairs.pairs[~np.isin(pairs.pairs, by_links).any(axis=1)]
-    return np.union1d(asked, likely_chosen(unasked, rest))
-
-
 class Classifier:
-    """An item whose content the sorter has takes the place of that row, and its answers."""
+    """An item whose content the sorter has takes the place of that row, and its answers.
+
+    Until the data set has answers of its own, the verdicts are the sorter's alone.
+    """
 
     def __init__(
         self,
@@ -76,8 +69,10 @@ class Classifier:
         is_open: bool = False,
     ) -> None:
         """`is_open` overrides the option `closed`."""
-        space = features.space
-        self.model = BeliefCSSC(is_open or not dataset.options.closed, space.blocks, space.close_up)
+        space, is_open = features.space, is_open or not dataset.options.closed
+        self.model = BeliefCSSC(is_open, space.blocks, space.close_up, dataset.false_alarms)
+        self._patches = None if dataset.has_tags else features.patches(dataset.cache)
+        self.model.patches = self._patches
         self._dataset, self._features, catalog = dataset, features, features.catalog
         self._values, self._keys = features.values, [*catalog.keys]
         self._links = links_in(catalog)
@@ -88,24 +83,20 @@ class Classifier:
             self._copies = NamedCopies(scores, features, len(self._keys))
             self._keys += [""] * len(self._copies.rows)
             self._values = np.concatenate([self._values, features.values[self._copies.rows]])
+            if self.model.patches is not None:
+                self.model.patches = self.model.patches[
+                    [*range(len(self.model.patches)), *self._copies.rows]
+                ]
 
     def solve(self, evidence: Evidence, thresholds: Mapping[str, float]) -> Predictions:
         """From the evidence on the listed rows. Later calls reuse what depends only on features."""
-        said, model = self._all_evidence(evidence), self.model
-        if not model.open_set and not said.names:
-            raise UserError("no item fits any of the names")
-        classes, labels, pairs = said.encoded(len(self._keys), model.open_set)
-        taught = labels, pairs.must_link, pairs.cannot_link, pairs.others
-        chosen = _chosen_rows(said, labels, pairs)
-        self._denials = said.denials(classes[: labels.max() + 1])
-        # The result lists them.
-        with warnings.catch_warnings(action="ignore", category=ContradictionWarning):
-            if hasattr(model, "transduction_"):
-                model.refit(*taught, chosen=chosen)
-            else:
-                model.fit(self._values, *taught, self._links, chosen)
-        paths = [*self._features.catalog.ids]
-        found = classes_of(model, paths, classes, labels, pairs, said, self._moved(thresholds))
+        said, thresholds = self._all_evidence(evidence), self._moved(thresholds)
+        found, self._chances = self._fit(said, thresholds)
+        self.is_frozen = self._may_be_frozen and not (evidence.labels or evidence.pairs)
+        if self.is_frozen:
+            items, values = self._features.catalog, self._features.values
+            shown = [*items.ids], items.keys, values, self._patches, neighbours(items)
+            found, self._chances = self._judge.judge(*shown, thresholds)
         return self._for_items(found, said)
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
@@ -144,9 +135,9 @@ class Classifier:
     def completed(self, found: Predictions) -> Predictions:
         """With what only the rows that people see need, after `solve`."""
         features = self._features
-        unusualness = self.model.unusualness_[: len(features.rows)]
+        unusualness = found.unusualness or self.model.unusualness_[: len(features.rows)].round(3)
         background = found.background
-        if not (background or self._dataset.options.background):
+        if not (background or self._dataset.named_background or self.is_frozen):
             amounts = features.space.amounts_in(features.values)
             background = find_background(found, features.catalog, amounts)
         names, table = self.probabilities(found)
@@ -154,30 +145,79 @@ class Classifier:
         absence = table[:, names.index(background)] if background else self._strangeness(table) / 2
         return replace(
             found,
-            unusualness=unusualness.round(3).tolist(),
+            unusualness=list(map(float, unusualness)),
             background=background,
             presence=(1 - absence).round(3).tolist(),
         )
 
     def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
         """The classes, then in an open set `other`; and a row for each of the items."""
-        table = chances_of(self.model, self._denials)[1][found.leaders(self._twins)]
+        table = self._chances[found.leaders(self._twins)]
         if not self.model.open_set:
             return found.classes, table[:, :-1]
         names = found.classes if any(map(is_other, found.classes)) else [*found.classes, "other"]
         return names, table
 
-    def sorter(self, evidence: Evidence, thresholds: dict[str, float]) -> Sorter:
-        """All that it was taught, for the next folder."""
-        space, store = self._features.space, self._dataset.cache
-        words = {name: store.vocabulary(own) for name, own in space.vocabularies.items()}
+    def sorter(self, evidence: Evidence, found: Predictions) -> StoredSorter:
+        """All that it was taught, for the next folder, after `completed`."""
+        dataset, space, focus = self._dataset, self._features.space, self._features.focus
+        settings: dict[str, Any] = {
+            "scene": focus.scene if focus else None,
+            "window": dataset.window,
+            "thresholds": found.thresholds,
+            "background": found.background or dataset.named_background,
+            "false_alarms": dataset.false_alarms,
+        }
+        if self.is_frozen:
+            return replace(self._judge.sorter, **settings)
+        words = {name: dataset.cache.vocabulary(own) for name, own in space.vocabularies.items()}
         space = replace(space, encoder=space.encoder and space.encoder.for_other_machines())
         rows = self._values, self._keys, self._all_evidence(evidence), self._links
-        focus = Focus.load(self._dataset.work.focus) if space.has_details else None
-        scene = focus.scene if focus else None
-        return Sorter(
-            space, words, *rows, self._dataset.window, scene, thresholds, self._dataset.has_tags
-        ).trimmed()
+        patches = {} if self.model.patches is None else dict(enumerate(self.model.patches))
+        whole = StoredSorter(
+            space, words, *rows, has_tags=dataset.has_tags, patches=patches, **settings
+        )
+        sorter = whole.with_only(kept := whole.rows_to_keep())
+        # The next folder may have strangers, even if this one is closed.
+        is_open = self.model.open_set
+        return with_fit(
+            sorter, self._frozen(np.array(kept)) if is_open else Frozen.fitted_to(sorter)
+        )
+
+    @property
+    def checks(self) -> ExampleChecks:
+        """Those that the last verdicts came from."""
+        return self._judge.frozen.fit.checks if self.is_frozen else self.model.checks
+
+    def _fit(self, said: Evidence, thresholds: Mapping[str, float]) -> Judgement:
+        model, paths = self.model, [*self._features.catalog.ids]
+        if not model.open_set and not said.names:
+            raise UserError("no item fits any of the names")
+        taught = self._values, self._links, said, self._dataset.named_background
+        classes, labels, pairs = fit_classes(model, *taught)
+        deny(
+            chances := chances_of(model), said.denials(classes[: labels.max() + 1]), model.open_set
+        )
+        given = labels != UNLABELLED
+        given[pairs.others] = True
+        found = classes_of(chances[: len(paths)], given[: len(paths)], paths, classes, thresholds)
+        return Judgement(with_suspects(found, model, labels, pairs, said), chances)
+
+    def _frozen(self, kept: Indices) -> Frozen:
+        return Frozen.of(self.model, None, kept)
+
+    @property
+    def _may_be_frozen(self) -> bool:
+        """Not with names or a new camera, nor while the review page still lacks the close-ups."""
+        if not (sorter := self._dataset.sorter) or self._dataset.options.names:
+            return False
+        has_all_blocks = sorter.rows.shape[1] == self._values.shape[1]
+        return has_all_blocks and not sorter.lacks_a_camera_of(self._features.focus)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        options = self._dataset.options.model_copy(update={"closed": not self.model.open_set})
+        return Judge(cast(StoredSorter, self._dataset.sorter), options)
 
     def _moved(self, thresholds: Mapping[str, float]) -> dict[str, float]:
         """Those that were moved here win over the sorter's."""
@@ -227,7 +267,7 @@ class Classifier:
             own.before(self._copies.evidence(own, self._dataset.has_tags)) if self._copies else own
         )
 
-    def _add(self, sorter: Sorter) -> Evidence:
+    def _add(self, sorter: StoredSorter) -> Evidence:
         """Append its new rows, and return what it says of them and of ours."""
         ours = defaultdict(list)
         for row, key in enumerate(self._keys):
@@ -239,6 +279,8 @@ class Classifier:
         self._keys += [sorter.keys[row] for row in new]
         # The review page starts without the close-ups, whose columns are the last.
         self._values = np.concatenate([self._values, sorter.rows[new, : self._values.shape[1]]])
+        if self.model.patches is not None:
+            self.model.patches = np.concatenate([self.model.patches, sorter.patches_of(new)])
         twins = [ours.get(key) or [places[row]] for row, key in enumerate(sorter.keys)]
         said = sorter.evidence.renumbered({row: own[0] for row, own in enumerate(twins)})
         labels = {r: label for row, label in sorter.evidence.labels.items() for r in twins[row]}

@@ -16,6 +16,7 @@ from cssc.features.extraction import extract_shard
 from cssc.features.focus import Focus, find_focus, save_focus
 from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
 from cssc.features.planning import Plan
+from cssc.features.scene_decision import SceneDecision
 from cssc.features.space import FeatureSpace, described_rows
 from cssc.outputs.findings import SKIPPED_FILE, skipped_table
 from cssc.run.inventory import Inventory
@@ -53,6 +54,8 @@ def focus(dataset: Inventory, workers: int) -> None:
     """In a fixed scene, find each item's box, and plan a second pass over those places."""
     listed, space = _extracted(dataset), Plan.load(dataset.work.plan).space
     save_focus(dataset.work.focus, found := focus_of(dataset, listed, space))
+    if space.has_details and not dataset.sorter:
+        _decision(dataset, listed, space).keep(bool(found))
     if found:
         log.info("%s: the scene is fixed, so what changes in it counts most", dataset.name)
     wanted = found.boxed(listed).usable().close_ups() if found else Catalog.of([])
@@ -61,9 +64,11 @@ def focus(dataset: Inventory, workers: int) -> None:
 
 
 def focus_of(dataset: Inventory, listed: Catalog, space: FeatureSpace) -> Focus | None:
-    if not space.has_details:
-        return None
     known = dataset.sorter.scene if dataset.sorter else None
+    if not (space.has_details and listed.usable_rows):
+        return None
+    if not (known or _decision(dataset, listed, space).decide()):
+        return None
     with threadpool_limits(1):  # Or a box might depend on the number of cores.
         return find_focus(listed.usable(), space, dataset.cache, known)
 
@@ -102,6 +107,12 @@ def gather(dataset: Inventory) -> None:
         )
 
 
+def gathered(dataset: Inventory) -> Features:
+    features = Features.load(*dataset.work.features)
+    is_scene = features.space.close_up is not None
+    return replace(features, focus=Focus.load(dataset.work.focus)) if is_scene else features
+
+
 def features_of(
     dataset: Inventory,
     listed: Catalog,
@@ -117,7 +128,7 @@ def features_of(
     space = space.without(idle - space.scalings.keys())
     if found:
         values, scalings = assemble_scene(items, found, space, cache, with_close_ups)
-        return Features(listed, rows, values, replace(space, scalings=scalings))
+        return Features(listed, rows, values, replace(space, scalings=scalings), found)
     if (space := space.without_details()).descriptors:
         values, scalings = assemble(items, space, cache)
         if space.encoder and (subjects := dict(cache.subjects.read(set(items.keys)))):
@@ -131,6 +142,10 @@ def features_of(
 
 def has_files_to_retry(dataset: Inventory) -> bool:
     return bool(read_json(dataset.work.retry, default=[]))
+
+
+def _decision(dataset: Inventory, listed: Catalog, space: FeatureSpace) -> SceneDecision:
+    return SceneDecision(listed.usable(), space, dataset.cache, dataset.work.scene_decision)
 
 
 def _with_captures(dataset: Inventory, listed: Catalog, is_scene: bool) -> Catalog:

@@ -10,13 +10,13 @@ from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
 from cssc.constraints import describe_chain
 from cssc.corrections.finding import mark_as_taken
-from cssc.features.matrix import Features
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.run.camera_notes import explain_cameras
 from cssc.run.checks import warn_of_remarks
 from cssc.run.classes import can_solve, class_counts, require_classes
 from cssc.run.dataset import Dataset
+from cssc.run.extract import gathered
 from cssc.run.last_run import save_last_run
 from cssc.run.roles import misnamed_role
 from cssc.support.delivery import has_stand_in
@@ -34,15 +34,16 @@ def finish(
     """`curves` are the files that were drawn for it, which go with the results."""
     # A run with nothing to do needs neither the solver nor OpenCV.
     from cssc.run.classifier import rows_for, scores_for
+    from cssc.run.inspection_notes import explain_false_alarms, explain_sorter
     from cssc.run.outcome import Outcome
     from cssc.run.tagging import classifier_for
 
-    features = Features.load(*dataset.work.features)
+    features = gathered(dataset)
     # Before the reading, so that an answer that comes meanwhile is never taken for included.
     made_from, time = dataset.places.digests(), datetime.now(UTC)
     book = dataset.answer_book(features.listed)
     evidence = book.evidence()
-    require_classes(dataset, evidence, len(features.rows))
+    require_classes(dataset, evidence, len(features.rows), may_be_fixed=bool(features.focus))
     dataset.places.claim(book.tables.files_named())
     has_classes = can_solve(dataset, class_counts(dataset, evidence.class_counts))
     scores = scores_for(dataset, features, threads)
@@ -56,12 +57,15 @@ def finish(
     listed = rows.with_companions(features.listed)
     given = GivenLabels.of(listed.predictions, predictions, features.catalog)
     _summarise(dataset, listed.predictions, given, len(evidence.overruled))
+    explain_sorter(dataset, features, classifier.is_frozen)
+    checks = None if dataset.has_tags or dataset.options.closed else classifier.checks
+    explain_false_alarms(dataset.name, predictions.classes, checks, dataset.false_alarms)
     explain_cameras(dataset, features.catalog, predictions.classes)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
     edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels, time)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
-    taught = classifier.sorter(evidence, predictions.thresholds)
+    taught = classifier.sorter(evidence, predictions) if predictions.has_classes else None
     chances = classifier.probabilities
     outcome = Outcome(dataset, features, rows, listed, chances, taught, book, evidence, curves)
     written = outcome.write(short_report)

@@ -45,7 +45,7 @@ def _explain_classes(dataset: Inventory) -> None:
             "%s: subfolders such as %r are not taken for classes. If they are classes, %s.",
             *(dataset.name, others[0], _USE_OUTER),
         )
-    elif all(labels) and not dataset.options.curves:
+    elif all(labels) and len(set(labels)) > 1 and not dataset.options.curves:
         log.info(
             "%s: every item is in a subfolder, so only the labels are checked. "
             "If they are not classes, %s.",

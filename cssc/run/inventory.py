@@ -9,13 +9,13 @@ from typing import Self
 from cssc import migrate
 from cssc.catalog.companions import with_companions
 from cssc.catalog.lengths import Lengths
-from cssc.catalog.listing import list_items, select
+from cssc.catalog.listing import list_chosen, list_items, select
 from cssc.catalog.names import background_by_name
 from cssc.catalog.table import ROW, Catalog
 from cssc.catalog.windows import cut
 from cssc.descriptors import PATCHES, RECOMMENDED, Descriptor
 from cssc.features.cache import FeatureCache
-from cssc.features.sorter import Sorter
+from cssc.features.sorter import StoredSorter
 from cssc.features.sorter_file import SORTER_FILE, read_sorter
 from cssc.features.space import choose_descriptors
 from cssc.options import Options
@@ -42,6 +42,8 @@ class Inventory:
     """Where its curves are drawn. Snakemake can name only some folders as outputs."""
     origin: str = "user"
     """Or `paper` or `demo`: who makes the source if it is missing."""
+    chosen: tuple[str, ...] = ()
+    """If any, only these files and subfolders count, and nothing in the source labels them."""
 
     @property
     def title(self) -> str:
@@ -65,7 +67,11 @@ class Inventory:
         """Asking for some of the classes says that there are classes."""
         own = self.options
         return own.folder_labels == "auto" and not (
-            own.label_pattern or own.classes or own.max_per_class or own.takes_keywords
+            self.chosen
+            or own.label_pattern
+            or own.classes
+            or own.max_per_class
+            or own.takes_keywords
         )
 
     @cached_property
@@ -77,12 +83,13 @@ class Inventory:
         return Keywords(self._listing, self.source, self.work.known_keywords)
 
     @cached_property
-    def sorter(self) -> Sorter | None:
+    def sorter(self) -> StoredSorter | None:
         if not (file := self.options.sorter):
             return None
         if Path(file).resolve() == (self.results / SORTER_FILE).resolve():
             raise UserError(f"this run would replace {file}: put its results elsewhere")
-        return read_sorter(Path(file))
+        sorter = read_sorter(Path(file))
+        return sorter.as_tags() if self.options.tags else sorter
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -109,7 +116,7 @@ class Inventory:
             PAIRS_FILE: own.pairs_file,
         }
         folders = self.source, self.results, self.work.known_digests
-        return AnswerPlaces(*folders, given, lambda: self._listing)
+        return AnswerPlaces(*folders, given, lambda: self._listing, bool(self.chosen))
 
     @cached_property
     def tables(self) -> UserTables:
@@ -119,8 +126,17 @@ class Inventory:
         return UserTables(catalog, self.places, self._is_edit, self.has_tags)
 
     def background(self, classes: Collection[str]) -> str:
-        """The one that the options name, or whose name tells. Empty if there is none."""
-        return background_by_name(classes, self.options.background)
+        """The one that the options or the sorter name, or whose name tells. Empty if none."""
+        return background_by_name(classes, self.named_background)
+
+    @property
+    def named_background(self) -> str:
+        return self.options.background or (self.sorter.background if self.sorter else "")
+
+    @property
+    def false_alarms(self) -> float | None:
+        """None if no rate was asked for."""
+        return self.options.false_alarms or (self.sorter.false_alarms if self.sorter else None)
 
     def descriptors(self, media: Set[str]) -> list[Descriptor]:
         """Those of its matrix, if it holds these `Catalog.media`."""
@@ -141,6 +157,8 @@ class Inventory:
     def _listing(self) -> Catalog:
         if self.is_fetched_later:
             return Catalog.of([])
+        if self.chosen:
+            return list_chosen(self.source, self.chosen)
         own = self.options  # A library's subfolders are albums.
         by_folder = own.folder_labels is True if own.takes_keywords else own.folder_labels
         return list_items(self.source, by_folder, own.label_pattern)

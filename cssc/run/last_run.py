@@ -1,6 +1,7 @@
 """The options that a results folder was last used with, from which review and export go on."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,10 +23,11 @@ class LastRun(NamedTuple):
     """Those that are not defaults, if they are known."""
     is_review: bool = False
     """Then it has answers that no results were written for."""
+    chosen: Sequence[str] = ()
 
 
 def save_last_run(dataset: Dataset) -> None:
-    write_json(dataset.results / _RECORD, {"format": 2} | _run_of(dataset)._asdict())
+    write_json(dataset.results / _RECORD, {"format": 3} | _run_of(dataset)._asdict())
 
 
 def note_review(dataset: Dataset) -> None:
@@ -36,7 +38,7 @@ def note_review(dataset: Dataset) -> None:
         "log": str(path),
         "size": _size_of(path),
     }
-    plain = {"format": 2, **(last._asdict() if last else {}), "review": review}
+    plain = {"format": 3, **(last._asdict() if last else {}), "review": review}
     write_json(dataset.results / _RECORD, plain)
 
 
@@ -52,7 +54,13 @@ def _run_of(dataset: Dataset) -> LastRun:
     }
     options = {key: value for key, value in own.part(*kinds).items() if value != defaults[key]}
     by_snakemake = not dataset.work.folder.is_relative_to(dataset.results / OWN_FOLDER)
-    return LastRun(str(dataset.source.resolve()), by_snakemake, bool(own.sorter), options)
+    return LastRun(
+        str(dataset.source.resolve()),
+        by_snakemake,
+        bool(own.sorter),
+        options,
+        chosen=dataset.chosen,
+    )
 
 
 def load_last_run(results: Path) -> LastRun | None:

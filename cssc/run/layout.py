@@ -11,6 +11,7 @@ class Layout:
         self.known_lengths = folder / "lengths.json"
         self.known_keywords = folder / "keywords.json"
         self.vocabulary_samples = folder / "vocabularies.json"
+        self.scene_decision = folder / "scene.json"
         self.comparisons = folder / "comparisons.npz"
         self.last_features = folder / "last_features.json"
         self.last_run = folder / "last_run.json"

@@ -14,7 +14,7 @@ from cssc.catalog.table import PHOTO, ROW
 from cssc.encoders.hub import SIGLIP
 from cssc.features.copies import near_duplicates
 from cssc.features.matrix import Features
-from cssc.features.sorter import Sorter
+from cssc.features.sorter import StoredSorter
 from cssc.features.sorter_file import sorter_bytes
 from cssc.measures.by_class import measured_by_class
 from cssc.measures.measurement import describe_latest
@@ -47,7 +47,7 @@ class Outcome:
     listed: Rows
     """With the companions."""
     probabilities: Callable[[Predictions], tuple[list[str], Array]]
-    sorter: Sorter
+    sorter: StoredSorter | None
     book: AnswerBook
     evidence: Evidence
     curves: Sequence[Path]
@@ -122,7 +122,7 @@ class Outcome:
         return csv_text(*findings.skipped_table(self.features.listed))
 
     def sorter_npz(self) -> bytes | None:
-        return sorter_bytes(self.sorter) if self.predictions.has_classes else None
+        return sorter_bytes(self.sorter) if self.sorter else None
 
     def report_html(self) -> str:
         dataset = self.dataset

@@ -10,8 +10,8 @@ from cssc.catalog.digests import known_contents, unread, with_digests
 from cssc.catalog.table import PHOTO, ROW, Catalog
 from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.features.encoder import Encoder
-from cssc.features.focus import needs_details
 from cssc.features.planning import Plan, derive_patches, missing_work, prepare_encoder
+from cssc.features.scene_decision import SceneDecision
 from cssc.features.shards import split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
@@ -44,7 +44,8 @@ def plan_extraction(dataset: Inventory, catalog: Catalog, workers: int, threads:
         space = space.without({DETAILS, PATCHES})
     if PATCHES in space.descriptors:
         derive_patches(catalog, space, dataset.cache)
-    if space.has_details and not (dataset.sorter or needs_details(catalog, space, dataset.cache)):
+    decision = SceneDecision(catalog, space, dataset.cache, dataset.work.scene_decision)
+    if space.has_details and not (dataset.sorter or decision.needs_details()):
         space = space.without_details()
     deal(dataset, catalog, space, workers, "items")
 

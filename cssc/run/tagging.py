@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from cssc.catalog.evidence import Evidence
-from cssc.catalog.names import is_other
 from cssc.features.matrix import Features
 from cssc.features.names import NameScores
-from cssc.features.sorter import Sorter
 from cssc.run.classifier import Classifier
 from cssc.run.dataset import Dataset
+from cssc.run.fitting import fit_tags
+from cssc.run.judge import Frozen, Judgement
 from cssc.solvers.tags import Tagging
 from cssc.support.arrays import Array, Indices, Mask
 from cssc.verdicts.deciding import tags_of
@@ -26,15 +26,6 @@ def classifier_for(
 
 
 class Tagger(Classifier):
-    def solve(self, evidence: Evidence, thresholds: Mapping[str, float]) -> Predictions:
-        said = self._all_evidence(evidence)
-        names, answers = said.encoded_tags(len(self._keys))
-        asked = sorted(said.asked & said.labels.keys())
-        chances = self._tagging.fit(answers, asked).chances
-        paths = [*self._features.catalog.ids]
-        tables = chances[: len(paths)], answers[: len(paths)]
-        return self._for_items(tags_of(*tables, paths, names, self._moved(thresholds)), said)
-
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
         return []
 
@@ -44,7 +35,16 @@ class Tagger(Classifier):
         )
 
     def probabilities(self, found: Predictions) -> tuple[list[str], Array]:
-        return found.classes, self._tagging.chances[found.leaders(self._twins)]
+        return found.classes, self._chances[found.leaders(self._twins)]
+
+    def _fit(self, said: Evidence, thresholds: Mapping[str, float]) -> Judgement:
+        names, answers = fit_tags(self._tagging, len(self._keys), said)
+        paths, chances = [*self._features.catalog.ids], self._tagging.chances
+        tables = chances[: len(paths)], answers[: len(paths)]
+        return Judgement(tags_of(*tables, paths, names, thresholds), chances)
+
+    def _frozen(self, kept: Indices) -> Frozen:
+        return Frozen.of(self.model, self._tagging, kept)
 
     @cached_property
     def _tagging(self) -> Tagging:
@@ -55,12 +55,3 @@ class Tagger(Classifier):
 
     def _all_evidence(self, own: Evidence) -> Evidence:
         return replace(super()._all_evidence(own), pairs=[])
-
-    def _add(self, sorter: Sorter) -> Evidence:
-        """A sorter's classes say nothing against other tags."""
-        said = super()._add(sorter)
-        labels = said.labels.items()
-        tags = {
-            row: label._replace(scope="some") for row, label in labels if not is_other(label.name)
-        }
-        return said if sorter.has_tags else replace(said, labels=tags)

@@ -20,7 +20,7 @@ _MAX_NAMED = 5
 
 
 def name_unread_tables(dataset: Inventory) -> None:
-    if dataset.origin != "user" or not dataset.source.is_dir():
+    if dataset.origin != "user" or not dataset.places.is_whole_folder:
         return
     places, by_ending = dataset.places, defaultdict(list)
     read = [path for name in (LABELS_FILE, PAIRS_FILE, TICKS_FILE) for path in places.tables(name)]

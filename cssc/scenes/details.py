@@ -46,7 +46,7 @@ class Details(NamedTuple):
     def unpacked(cls, content: bytes) -> "Details":
         stored = np.frombuffer(content, np.uint8)
         kinds, places = np.split(stored[1:], [content[0] * WIDTH // len(_SHIFTS)])
-        return cls(_VALUES_OF_BYTE[kinds].reshape(-1, WIDTH), places.reshape(-1, GRID**2))
+        return cls(kinds_from_bits(kinds), places.reshape(-1, GRID**2))
 
     def packed(self) -> bytes:
         """Two bits a value, whose errors average out in a distance.
@@ -65,10 +65,18 @@ class Details(NamedTuple):
         return np.asarray(self.places[len(self.places) // 2])
 
     @property
+    def sizes(self) -> Array:
+        """How many patches of that still each kind has."""
+        return np.bincount(self.middle, minlength=len(self.kinds))
+
+    @property
     def mean(self) -> Array:
-        """Of the patches of that still."""
-        shares = np.bincount(self.middle, minlength=len(self.kinds)) / len(self.middle)
-        return np.asarray(shares.astype(np.float32) @ self.kinds)
+        """Of those patches."""
+        return np.asarray((self.sizes / len(self.middle)).astype(np.float32) @ self.kinds)
+
+
+def kinds_from_bits(bits: Array) -> Array:
+    return _VALUES_OF_BYTE.take(bits, axis=0).reshape(-1, WIDTH)
 
 
 def gaps_between(own: Array, others: Array) -> Array:

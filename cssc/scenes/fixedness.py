@@ -13,26 +13,41 @@ _ALIKE_AS_A_WHOLE, _ALIKE_IN_PLACE = 0.75, 0.64
 """Cosines. Fixed scenes have more than .77 and .67; objects, shelves and sport lack one."""
 _STEADY = 0.85
 """The same for a clip's first and last still. A camera that follows the play has about .65."""
+_BLANK = 0.65
+"""The mean cosine among one picture's patches. Only very even surfaces have as much."""
 
 
-def may_be_fixed(class_tokens: Array, shares: Array | None = None) -> bool:
+def may_be_fixed(class_tokens: Array, shares: Array | None = None, least: float = 0.5) -> bool:
     """The part of the test that needs no details. `shares` say how much each picture counts."""
     if len(class_tokens) < _FEWEST:
         return False
-    return bool(np.average(_companions(class_tokens)[1] > _ALIKE_AS_A_WHOLE, weights=shares) > 0.5)
+    are_alike = _companions(class_tokens)[1] > _ALIKE_AS_A_WHOLE
+    return bool(np.average(are_alike, weights=shares) > least)
 
 
-def is_fixed(class_tokens: Array, pictures: Sequence[Details], shares: Array | None = None) -> bool:
-    """Most pictures must have a companion that shows the same thing in most places, and
-    most clips must hold still.
+def is_fixed(
+    class_tokens: Array,
+    pictures: Sequence[Details],
+    shares: Array | None = None,
+    least: float = 0.5,
+) -> bool:
+    """Over the `least` share of the pictures must have a companion that shows the same thing in
+    most places, and most clips must hold still.
     """
-    if not may_be_fixed(class_tokens, shares):
+    if not may_be_fixed(class_tokens, shares, least):
         return False
     pairs = zip(pictures, map(pictures.__getitem__, _companions(class_tokens)[0]), strict=True)
     in_place = [np.median((a.kinds @ b.kinds.T)[a.middle, b.middle]) for a, b in pairs]
     steady = [np.median((a.kinds @ a.kinds.T)[a.places[0], a.places[-1]]) for a in pictures]
     passes = np.greater(in_place, _ALIKE_IN_PLACE), np.greater(steady, _STEADY)
-    return all(np.average(passed, weights=shares) > 0.5 for passed in passes)
+    return bool((np.average(passes, axis=1, weights=shares) > (least, 0.5)).all())
+
+
+def is_blank(picture: Details) -> bool:
+    """Whether its patches are all about alike, as in a white or a black one."""
+    return bool(
+        picture.mean @ picture.mean > _BLANK * np.vecdot(picture.kinds, picture.kinds).mean()
+    )
 
 
 def _companions(class_tokens: Array) -> tuple[Indices, Array]:

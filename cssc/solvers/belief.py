@@ -8,16 +8,20 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from cssc.constraints import checked_pairs, checked_rows
+from cssc.graph.embedding import Embedding
 from cssc.graph.threads import threads_for
 from cssc.solvers.base import Transducer
 from cssc.solvers.blocks import Blocks
-from cssc.solvers.examples import CloseUps, ExampleChecks, unusualness
+from cssc.solvers.examples import CloseUps, ExampleChecks, RowViews, Unusualness
+from cssc.solvers.frozen import FrozenFit, within_reach
 from cssc.solvers.geometries import Geometries
 from cssc.solvers.geometry import Geometry
 from cssc.solvers.groups import GroupChooser, Stakes
 from cssc.solvers.inference import infer
-from cssc.solvers.links import follow_links
+from cssc.solvers.links import Chain
+from cssc.solvers.plain import PlainComparisons
 from cssc.solvers.questions import Doubts, choose_questions
+from cssc.solvers.reach import Reach
 from cssc.solvers.search import Search
 from cssc.solvers.supervision import Supervision, supervise
 from cssc.solvers.suspects import doubt_labels
@@ -45,6 +49,9 @@ class BeliefCSSC(Transducer):
         changed, with rows as long as much has changed. To be sure, a row must then resemble its
         class's examples there. A lone class sets apart what is farther from its examples than
         they are from each other.
+    false_alarms : float, optional
+        The share of a lone class's members that this sets apart. By default it is 0.1 in a fixed
+        scene. Elsewhere a lone class ends where the other rows show it to.
 
     Attributes
     ----------
@@ -88,6 +95,10 @@ class BeliefCSSC(Transducer):
 
     tuning = Tuning()
     """Internal: a benchmark sets other values on an instance."""
+    patches: Array | None = None
+    """Internal: in a fixed scene, a `PATCHES_RECORD` for each row of the next fit."""
+    plain_class: Any = None
+    """Internal: the class that means that nothing is there, or -1 for none. A lone one is guessed."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
     _close_ups: CloseUps | None
@@ -98,8 +109,10 @@ class BeliefCSSC(Transducer):
         open_set: bool = False,
         blocks: Sequence[int] | None = None,
         close_up: int | None = None,
+        false_alarms: float | None = None,
     ) -> None:
         self.open_set, self.blocks, self.close_up = open_set, blocks, close_up
+        self.false_alarms = false_alarms
 
     def fit(
         self,
@@ -219,7 +232,7 @@ class BeliefCSSC(Transducer):
 
     def search(self) -> Search:
         """Internal: what `suggest_group` searches with, for answers that no fit has seen yet."""
-        return Search(self._geometry, self._close_ups, self.tuning)
+        return Search(self._geometry, self._close_ups, self.patches, self.tuning)
 
     def _search_for(self, name: Any, size: int, askable: Mask) -> Indices:
         if name not in (names := self.classes_.tolist()):
@@ -241,14 +254,61 @@ class BeliefCSSC(Transducer):
         return self._geometry
 
     @property
+    def checks(self) -> ExampleChecks:
+        """Internal: likewise."""
+        return self._checks
+
+    @property
     def unusualness_(self) -> Array:
         """Worked out on request, since a refit seldom needs it."""
         check_is_fitted(self)
-        return unusualness(self._geometry, self._beliefs, self._supervision)
+        if not (distances := self._unusualness()):  # Then it is that from a row's neighbours.
+            reaches = self._geometry.reaches
+            return np.sqrt(reaches / (np.median(reaches) or 1), dtype=float)
+        return distances.of(self._views, self._beliefs, self._checks)
+
+    def frozen(self, kept: Indices | None = None) -> FrozenFit:
+        """Internal: the fit for new rows, with only the `kept` ones as their neighbours."""
+        geometry, embedding = self._geometry, self._geometry.embedding
+        kept = np.arange(len(self._beliefs)) if kept is None else kept
+        kept = kept[np.unique(geometry.takes.numbers[kept], return_index=True)[1]]
+        rows = slice(None) if len(kept) == len(self._beliefs) else kept
+        parts = embedding.rows[rows], embedding.pulls[rows], embedding.reaches[rows]
+        has_rule, close_up = self._supervision.n_states > 1, slice(0)
+        if self._blocks and self.close_up is not None:
+            close_up = self._blocks.columns[self.close_up]
+        return FrozenFit(
+            geometry.scaling,
+            geometry.rows[rows],
+            geometry.effort.n_neighbors,
+            self.tuning.edge_sharpness,
+            geometry.kernel_map,
+            Embedding(embedding.walk, embedding.projection, *parts),
+            self._posterior.densities[rows] if has_rule else np.empty(0),
+            self._linked[rows],
+            self._posterior.rule if has_rule else None,
+            self._other_if_unreached,
+            self._reach(kept),
+            np.arange(self.n_features_in_)[close_up],
+            self._checks,
+            self._unusualness(),
+            self._chain,
+        )
+
+    def _reach(self, kept: Indices) -> Reach | None:
+        """A fixed scene and a line have checks of their own, and linked rows are too alike."""
+        if not self._supervision.open_set or self._close_ups or self._checks.line:
+            return None
+        are_members = (self._beliefs[kept, -1] < 0.5) & ~np.isin(kept, self._soft_links)
+        return Reach.fit(self._geometry.rows[kept], np.flatnonzero(are_members))
+
+    def _unusualness(self) -> Unusualness | None:
+        fitted = self._views, self._beliefs, self._supervision
+        return Unusualness.fit(*fitted) if self._supervision.n_classes else None
 
     @property
-    def _tuning(self) -> Tuning:
-        return self.tuning if self.close_up is None else self.tuning.in_a_scene()
+    def _other_if_unreached(self) -> float | None:
+        return self.tuning.other_if_unreached if self._supervision.open_set else None
 
     def _doubts(self) -> Doubts:
         if self._left_open is None:
@@ -263,6 +323,7 @@ class BeliefCSSC(Transducer):
     def _prepare(self, X: Matrix) -> None:
         self._blocks = None if self.blocks is None else Blocks(X, self.blocks)
         self._close_ups = self._close_ups_of(X)
+        self._comparisons = None if self.patches is None else PlainComparisons(self.patches)
         self._geometries = Geometries(X, self.blocks, self._soft_links, self.tuning)
 
     def _close_ups_of(self, X: Matrix) -> CloseUps | None:
@@ -273,11 +334,14 @@ class BeliefCSSC(Transducer):
         return CloseUps.of(X[:, self._blocks.columns[self.close_up]])
 
     def _choose_geometry(self, supervision: Supervision) -> None:
-        weights = self._blocks.weights(supervision, self._tuning) if self._blocks else (1.0,)
+        tuning = self.tuning if self.close_up is None else self.tuning.in_a_scene()
+        weights = self._blocks.weights(supervision, tuning) if self._blocks else (1.0,)
         self._geometry = self._geometries.suited_to(weights, supervision)
         self.block_weights_ = np.array(weights) / sum(weights)
 
     def _conclude(self, classes: Array, supervision: Supervision) -> Self:
+        if self.false_alarms is not None and not 0 < self.false_alarms < 1:
+            raise ValueError(f"false_alarms must be between 0 and 1, got {self.false_alarms}")
         supervision = supervision.with_soft_links(self._soft_links)
         self._choose_geometry(supervision)
         super()._conclude(classes, supervision)
@@ -301,14 +365,29 @@ class BeliefCSSC(Transducer):
         known = supervision.known
         self._beliefs[known] = 0
         self._beliefs[known, supervision.states[known]] = 1
-        views = self._geometry.rows, self._close_ups
-        self._checks = ExampleChecks(*views, self._beliefs, supervision, self.tuning)
-        self._checks.amend(self._beliefs, self._close_ups)
-        components = self._geometry.components[:, :-1]
-        links = self._geometry.takes.telling_links(supervision.soft_links, supervision.answered)
-        linked = supervision.with_soft_links(links)
-        self.soft_link_strength_ = follow_links(self._beliefs, components, linked, self.tuning)
+        self._check_against_examples()
+        components, answered = self._geometry.components[:, :-1], supervision.answered
+        links = self._geometry.takes.telling_links(supervision.soft_links, answered)
+        self._chain = Chain.fit(self._beliefs, supervision.with_soft_links(links), self.tuning)
+        self.soft_link_strength_ = self._chain.strength if self._chain else 0.0
+        if self._chain:
+            self._chain.follow(self._beliefs, components, links, answered)
         return self._beliefs[:, : supervision.n_classes].copy()
+
+    def _check_against_examples(self) -> None:
+        """Only the rows that have no answer, since an answer outweighs a distance."""
+        beliefs, supervision, rate = self._beliefs, self._supervision, self.false_alarms
+        names, views = (
+            self.classes_.tolist(),
+            RowViews(self._geometry.rows, self._close_ups, self.patches),
+        )
+        plain = names.index(self.plain_class) if self.plain_class in names else self.plain_class
+        self._checks, self._views = ExampleChecks.fit(
+            views, self._comparisons, plain, beliefs, supervision, rate, self.tuning
+        )
+        if self._checks.novelty or self.patches is not None:
+            unasked = ~supervision.answered
+            beliefs[unasked] = self._checks.applied(beliefs, self._views, rate)[unasked]
 
     def _solve_one_state(self) -> None:
         supervision = self._supervision
@@ -321,8 +400,8 @@ class BeliefCSSC(Transducer):
 
     def _infer(self) -> None:
         supervision = self._supervision
-        self._posterior = posterior = infer(self._geometry, supervision, self._tuning)
-        self._beliefs = self._within_reach(posterior.beliefs, self._linked)
+        self._posterior = posterior = infer(self._geometry, supervision, self.tuning)
+        self._beliefs = within_reach(posterior.beliefs, self._linked, self._other_if_unreached)
         self.pair_error_rate_ = posterior.error_rate
         wrong = _above(posterior.wrong_pairs, 0.5)
         self.suspect_pairs_ = supervision.constraints.pairs[wrong]
@@ -341,25 +420,7 @@ class BeliefCSSC(Transducer):
         return self._new_beliefs(X)[:, : len(self.classes_)]
 
     def _new_beliefs(self, X: Matrix) -> Array:
-        scaled = self._geometry.scaling.apply(X)
-        edges, components, embedded = self._geometry.place(scaled)
-        reached = edges @ self._linked > 0
-        if self._supervision.n_states == 1:
-            return np.asarray(reached[:, None], float)
-        beliefs = self._posterior.rule.beliefs(
-            edges @ self._posterior.densities, components, embedded
-        )
-        beliefs = self._within_reach(beliefs, reached)
-        return self._checks.of_new(beliefs, scaled, self._close_ups_of(X))
-
-    def _within_reach(self, beliefs: Array, reached: Mask) -> Array:
-        """Nothing is believed of a row that no label reaches, except that it may be a stranger."""
-        if not self._supervision.open_set:
-            return np.asarray(beliefs * reached[:, None])
-        other = np.maximum(beliefs[~reached, -1], self.tuning.other_if_unreached)
-        beliefs[~reached] = (1 - other[:, None]) / len(self.classes_)
-        beliefs[~reached, -1] = other
-        return beliefs
+        return self.frozen().judge(X, false_alarms=self.false_alarms).beliefs
 
     def _decide(self, beliefs: Array) -> Array:
         named, other = np.hsplit(beliefs, [len(self.classes_)])

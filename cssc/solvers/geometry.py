@@ -8,14 +8,14 @@ from scipy.sparse.csgraph import connected_components
 from cssc.constraints import pair_matrix
 from cssc.graph.embedding import Embedding, Walk
 from cssc.graph.kernel import KernelMap, squared_distances
-from cssc.graph.neighbours import Neighbours, nearest
+from cssc.graph.neighbours import nearest
 from cssc.graph.scaling import Scaling
 from cssc.graph.smoother import Smoother
 from cssc.graph.weights import adaptive_weights, mostly_mutual
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.takes import Takes
 from cssc.solvers.tuning import Tuning
-from cssc.support.arrays import Array, Indices, Mask, Matrix, Sparse
+from cssc.support.arrays import Array, Indices, Mask, Matrix
 
 _N_SAMPLED = 4000
 _SMALL, _LARGE = 4000, 64_000
@@ -58,7 +58,7 @@ class Geometry:
         self, X: Matrix, tuning: Tuning, weights: Array | None = None, takes: Takes | None = None
     ) -> None:
         """`weights` are the columns'. The graph and the rounds know a take by its first row."""
-        self._tuning, self.effort = tuning, Effort.suited_to(X.shape[0], tuning)
+        self.effort = Effort.suited_to(X.shape[0], tuning)
         self.takes = takes = takes or Takes.of_single_rows(X.shape[0])
         self.scaling = Scaling.fit(X, weights)
         self.rows = self.scaling.apply(X)
@@ -102,16 +102,6 @@ class Geometry:
         if len(rows) == len(answered):
             return Voters(rows, stands_for, self.smoother, *parts)
         return Voters(rows, stands_for, self.smoother.among(rows), *(own[rows] for own in parts))
-
-    def place(self, scaled: Matrix) -> tuple[Sparse, Array, Array]:
-        """For new, scaled rows: their edges to the fitted ones, components and embedding."""
-        near = nearest(self.takes.by_take(self.rows), self.effort.n_neighbors, scaled)
-        firsts = self.takes.firsts[near.indices]
-        neighbours = Neighbours(firsts, near.squared_distances, len(self.islands))
-        # In float32, a matrix product rounds a row differently by its place among the others.
-        components = self.kernel_map.apply(scaled.astype(float)).astype(float)
-        edges = neighbours.matrix(adaptive_weights(neighbours, self._tuning.edge_sharpness))
-        return edges, components, self.embedding.apply(components[:, :-1], neighbours)
 
     def reached(self, supervision: Supervision, island_gap: float) -> Mask:
         """The rows about which the labels say something.

@@ -4,6 +4,8 @@ They come after the rounds, so that they never feed on themselves. They may chan
 they hardly make the result surer as a whole, since linked rows share their mistakes.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
@@ -11,39 +13,52 @@ from scipy.optimize import brentq
 from cssc.solvers.probabilities import softmax
 from cssc.solvers.supervision import Supervision
 from cssc.solvers.tuning import Tuning
-from cssc.support.arrays import Array, Indices
+from cssc.support.arrays import Array, Indices, Mask
 
 _MAX_CHECKS, _BLOCK = 5000, 4096
 _STRENGTHS = np.linspace(0.005, 0.995, 100)
 _FLOOR, _FLATTEST = 1e-9, 0.01
 
 
-def follow_links(
-    beliefs: Array, components: Array, supervision: Supervision, tuning: Tuning
-) -> float:
-    """Revise the rows that have a link and no answer. Returns the links' strength.
+@dataclass(frozen=True)
+class Chain:
+    """What the answers say of the links."""
 
-    A lone class is left alone: there a link would only hide the one odd frame of a burst.
-    """
-    links, is_reached = supervision.soft_links, np.asarray(beliefs.any(axis=1))
-    links = links[is_reached[links].all(axis=1)]
-    if supervision.n_classes < 2 or not len(links):
-        return 0.0
-    strength = _strength(beliefs, links[supervision.answered[links].any(axis=1)], tuning)
-    if not len(rows := np.setdiff1d(links, np.flatnonzero(supervision.answered))):
-        return strength
-    strange = min(beliefs[rows, supervision.n_classes :].sum(axis=1).mean() + 0.01, 0.99)
-    prior = np.full(supervision.n_states, (1 - strange) / supervision.n_classes)
-    prior[supervision.n_classes :] = strange
-    prior /= prior.sum()
-    factor = _transitions(supervision, strength, prior, tuning) / prior
-    holds = tuning.link_strength * _smoothness(components, links, tuning)
-    logits = np.log(beliefs + _FLOOR)
-    logits = (logits + pass_messages(logits, links, factor, holds, tuning.link_sweeps))[rows]
-    in_spans = len(np.unique(supervision.links_in_runs)) / supervision.known.sum()
-    gain = float(np.interp(in_spans, [0, 1], tuning.link_gains))
-    beliefs[rows] = _hardly_surer(beliefs[rows], logits, gain)
-    return strength
+    strength: float
+    factor: Array
+    """Of a link that holds, from each state to each."""
+    gain: float
+    """What the mean confidence may gain."""
+    most_holding: float
+    cut_quantile: float
+    sweeps: int
+
+    @classmethod
+    def fit(cls, beliefs: Array, supervision: Supervision, tuning: Tuning) -> "Chain | None":
+        """None for a lone class: there a link would only hide the one odd frame of a burst."""
+        if supervision.n_classes < 2:
+            return None
+        links = _between_reached(supervision.soft_links, beliefs)
+        strength = _strength(beliefs, links[supervision.answered[links].any(axis=1)], tuning)
+        rows = np.setdiff1d(links, np.flatnonzero(supervision.answered))
+        strange = min(beliefs[rows, supervision.n_classes :].sum() / max(len(rows), 1) + 0.01, 0.99)
+        prior = np.full(supervision.n_states, (1 - strange) / supervision.n_classes)
+        prior[supervision.n_classes :] = strange
+        prior /= prior.sum()
+        factor = _transitions(supervision, strength, prior, tuning) / prior
+        in_spans = len(np.unique(supervision.links_in_runs)) / supervision.known.sum()
+        gain = float(np.interp(in_spans, [0, 1], tuning.link_gains))
+        settings = tuning.link_strength, tuning.link_cut_quantile, tuning.link_sweeps
+        return cls(strength if len(links) else 0.0, factor, gain, *settings)
+
+    def follow(self, beliefs: Array, components: Array, links: Indices, answered: Mask) -> None:
+        """Revise the rows that have a link and no answer."""
+        links = _between_reached(links, beliefs)
+        if len(rows := np.setdiff1d(links, np.flatnonzero(answered))):
+            holds = self.most_holding * _smoothness(components, links, self.cut_quantile)
+            logits = np.log(beliefs + _FLOOR)
+            logits = logits + pass_messages(logits, links, self.factor, holds, self.sweeps)
+            beliefs[rows] = _hardly_surer(beliefs[rows], logits[rows], self.gain)
 
 
 def pass_messages(logits: Array, links: Indices, factor: Array, holds: Array, sweeps: int) -> Array:
@@ -70,6 +85,10 @@ def pass_messages(logits: Array, links: Indices, factor: Array, holds: Array, sw
     return heard
 
 
+def _between_reached(links: Indices, beliefs: Array) -> Indices:
+    return np.asarray(links[np.asarray(beliefs.any(axis=1))[links].all(axis=1)])
+
+
 def _strength(beliefs: Array, checkable: Indices, tuning: Tuning) -> float:
     """The likeliest probability with which a link hands a state on."""
     common = beliefs.mean(axis=0) + 0.01
@@ -88,11 +107,11 @@ def _transitions(supervision: Supervision, strength: float, prior: Array, tuning
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
-def _smoothness(components: Array, links: Indices, tuning: Tuning) -> Array:
+def _smoothness(components: Array, links: Indices, quantile: float) -> Array:
     """Low where two rows differ far more than linked rows usually do: at a cut, or a visitor."""
     parts = (links[start : start + _BLOCK] for start in range(0, len(links), _BLOCK))
     alike = np.concatenate([np.vecdot(*components[own.T]) for own in parts]).clip(0)
-    return np.asarray(np.minimum(1 + alike - np.quantile(alike, tuning.link_cut_quantile), 1) ** 2)
+    return np.asarray(np.minimum(1 + alike - np.quantile(alike, quantile), 1) ** 2)
 
 
 def _hardly_surer(before: Array, logits: Array, gain: float) -> Array:

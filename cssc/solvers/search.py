@@ -4,8 +4,10 @@ import numpy as np
 from scipy.linalg import solve
 
 from cssc.graph.kernel import squared_distances
+from cssc.scenes.patches import are_present
 from cssc.solvers.examples import CloseUps
 from cssc.solvers.geometry import Geometry, thinned
+from cssc.solvers.spots import SpotScorers, fit_scorer
 from cssc.solvers.tuning import Tuning
 from cssc.support.arrays import Array, Indices, Mask, Matrix
 
@@ -19,13 +21,15 @@ class Search:
     In large data, the kernel components first choose a pool of rows for the exact kernel.
     """
 
-    def __init__(self, geometry: Geometry, close_ups: CloseUps | None, tuning: Tuning) -> None:
-        self._components, self._tuning = geometry.components[:, :-1], tuning
+    def __init__(
+        self, geometry: Geometry, close_ups: CloseUps | None, patches: Array | None, tuning: Tuning
+    ) -> None:
+        self._components, self._patches, self._tuning = geometry.components[:, :-1], patches, tuning
         self._amounts = close_ups.amounts if close_ups else None
         views = geometry.rows, geometry.embedding.rows, close_ups.rows if close_ups else None
         self._views = [
             (rows, weight, _typical_distance(rows))
-            for rows, weight in zip(views, tuning.search_weights, strict=True)
+            for rows, weight in zip(views, tuning.search_weights, strict=False)
             if rows is not None
         ]
 
@@ -39,12 +43,13 @@ class Search:
             others = others[_highest(likeness.max(axis=1), _MOST_ANSWERED)]
         answered = np.concatenate([members, others]).astype(np.intp)
         targets, width = np.arange(len(answered)) < len(members), self._tuning.search_width
+        by_spots = self._by_spots(members, others)
         if len(pool) > _POOL:
             known = self._components[answered]
             direction = self._fitted(known @ known.T, targets) @ known
-            pool = pool[_highest((self._components @ direction)[pool], _POOL)]
+            pool = pool[_highest((self._components @ direction + by_spots)[pool], _POOL)]
         weights = self._fitted(self._kernel(answered, answered, width), targets)
-        return pool[_highest(self._kernel(pool, answered, width) @ weights, size)]
+        return pool[_highest(self._kernel(pool, answered, width) @ weights + by_spots[pool], size)]
 
     def new(self, seen: Mask, askable: Mask, size: int) -> Indices:
         """Each is the farthest from all that was seen or is picked, so a kind comes only once.
@@ -69,6 +74,18 @@ class Search:
             picked.append(int(gains.argmax()))
             nearness = np.maximum(nearness, alike[picked[-1]])
         return pool[picked]
+
+    def _by_spots(self, members: Indices, others: Indices) -> Array:
+        """In a fixed scene, by a scorer of patches."""
+        patches, tuning, n_rows = self._patches, self._tuning, len(self._components)
+        if patches is None:
+            return np.zeros(n_rows)
+        members, others = (rows[are_present(patches)[rows]] for rows in (members, others))
+        if not len(members):
+            return np.zeros(n_rows)
+        weights = fit_scorer(patches, members, others, np.ones(n_rows), tuning)
+        scores = SpotScorers(weights[:, None].astype(np.float32)).scores(patches)[:, 0]
+        return np.asarray(tuning.search_weights[-1] * scores)
 
     def _rough_nearness(self, rows: Indices, known: Indices) -> Array:
         if not len(known):

@@ -8,14 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.linalg import solve
+from scipy.special import expit, logit
 
 from cssc.solvers.belief import BeliefCSSC
+from cssc.solvers.geometry import thinned
 from cssc.solvers.groups import GroupChooser, Stakes
 from cssc.solvers.tag_scores import TagScores
 from cssc.support.arrays import UNLABELLED, Array, Indices, Mask, Matrix
 
 _FLOOR = 0.01
+_MOST_FROZEN, _FROZEN_RIDGE = 10_000, 0.03
 
 
 class Tagging:
@@ -38,6 +41,16 @@ class Tagging:
             log_odds = self._with_plain_regression(self._log_odds(), np.asarray(chosen, np.intp))
         self.chances = self._with_answers(expit(log_odds))
         return self
+
+    def frozen_weights(self) -> Array:
+        """Of a ridge regression that gives the log-odds from a `FrozenFit`'s descriptions."""
+        geometry, rows = self.model.geometry, thinned(np.arange(len(self.chances)), _MOST_FROZEN)
+        described = np.hstack(
+            [geometry.components[rows], geometry.embedding.rows[rows]], dtype=float
+        )
+        targets = logit(self.chances[rows].clip(_FLOOR / 2, 1 - _FLOOR / 2))
+        gram = described.T @ described + _FROZEN_RIDGE * np.eye(described.shape[1])
+        return np.asarray(solve(gram, described.T @ targets, assume_a="pos"))
 
     def suggest_group(self, size: int, askable: Mask) -> tuple[int, Indices]:
         """A tag and the rows to check for it, or -1 and rows that look alike and have no tag."""

@@ -155,22 +155,22 @@ class Tuning:
     """Among few classes even evidence that knows nothing looks sure; only instability shows it."""
 
     # Strangers by distance.
-    false_alarms: float = 0.072
-    """The most of a lone class's members that are expected to be set apart."""
-    alarm_width: float = 0.55
+    alarm_width: float = 0.2
     """In the examples' standard deviations: the rows near the threshold are doubtful."""
-    unseen_kinds: float = 2.5
-    """With three examples, the farthest third of a class in a fixed scene is doubtful."""
+    unseen_kinds: float = 3.0
+    """With three examples, the farthest two fifths of a class in a fixed scene are doubtful."""
     look_alike_doubt: float = 0.45
     """At most: a far row is as often a member in an odd pose, so it keeps its class."""
-    look_alike_width: float = 0.2
-    """Narrow, so that the typical members lose no confidence."""
-    faint_gap: float = 0.3
-    """A member seldom shows this much less change than its class's examples, as a logarithm."""
-    faint_width: float = 0.08
-    """Of the same scale."""
-    faint_members: float = 0.1
-    """An animal may be all but out of sight."""
+
+    # The patches of a fixed scene.
+    spot_weights: tuple[float, float] = (2.0, 0.4)
+    """Of a scorer, against 1 for the rest: where plain examples show the scene, and elsewhere."""
+    spot_penalty: float = 6e-5
+    """Small, since a few patches among thousands make the difference."""
+    spot_quietness: float = 3.0
+    """A row without an answer teaches a scorer by this power of how quiet it is."""
+    quiet_rarity: float = 1.16
+    """A plain class's rarest patches are at most this many times as rare as the quiet rows'."""
 
     # Several descriptors.
     block_spread: float = 4.0
@@ -281,8 +281,8 @@ class Tuning:
     """Of the terms of `Tagging`'s three cases, by one logistic regression over all our sets."""
 
     # Searching.
-    search_weights: tuple[float, float, float] = (1.0, 0.15, 0.3)
-    """Of the rows, of their embedding, which brings a burst at once, and of the close-ups."""
+    search_weights: tuple[float, ...] = (1.0, 0.15, 0.3, 0.04)
+    """Of the rows; of their embedding, which brings a burst at once; of close-ups; of a scorer."""
     search_width: float = 0.7
     """Narrow, so that a near miss does not bury the members beside it."""
     search_noise: float = 0.3
@@ -327,7 +327,5 @@ class Tuning:
     """What the names say of a labelled example is read from the few rows nearest to it."""
 
     def in_a_scene(self) -> "Tuning":
-        """A few labels agree with the light and the camera by chance, and the frames of a burst
-        flatter each other. So the answers move the blocks' weights and the familiarity less.
-        """
-        return replace(self, block_spread=0.6, stranger_threshold=0.3, threshold_spread=0.05)
+        """A few labels agree with the light by chance, so they move the blocks' weights less."""
+        return replace(self, block_spread=0.6)

@@ -36,6 +36,12 @@ class AnswerPlaces:
     given: Mapping[str, str]
     """By its usual name, the table that is read instead of the data set's own."""
     listing: Callable[[], Catalog]
+    is_a_choice: bool = False
+    """Whether the items are only some of the source's, whose own answers then do not count."""
+
+    @property
+    def is_whole_folder(self) -> bool:
+        return not self.is_a_choice and self.source.is_dir()
 
     @cached_property
     def folder(self) -> Path:
@@ -62,7 +68,7 @@ class AnswerPlaces:
         given, kept = self.given.get(LABELS_FILE), self.folder / LOG_FILE
         if given and Path(given).resolve() != _find_file(self.source, LABELS_FILE).resolve():
             return [log_beside(Path(given)), kept]
-        return [self.source / LOG_FILE, kept] if self.source.is_dir() else [kept]
+        return [self.source / LOG_FILE, kept] if self.is_whole_folder else [kept]
 
     @cached_property
     def log_to_write(self) -> Path:
@@ -94,7 +100,7 @@ class AnswerPlaces:
             if not Path(given).is_file():
                 raise UserError(f"{given} does not exist")
             return [Path(given), self.kept_table(name)]
-        if not self.source.is_dir():
+        if not self.is_whole_folder:
             return [self.kept_table(name)]
         inner = self.table_files.in_subfolders if name == LABELS_FILE else []
         return [*inner, _find_file(self.source, name), self.kept_table(name)]

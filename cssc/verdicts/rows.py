@@ -117,7 +117,7 @@ class Rows:
         companions = defaultdict(list)
         for row, still in stills_of_companions(listed).items():
             companions[listed.ids[still]].append(
-                listed[row]._replace(kind=PHOTO, box=listed[still].box)
+                listed[row]._replace(kind=PHOTO, box=listed[still].box, heat=listed[still].heat)
             )
         if not companions:
             return self

@@ -32,7 +32,7 @@ class Folder:
     def add(self, name, file):
         key = name.ljust(32)
         self.items[key] = Item(str(file), PHOTO, version_of(file), content=key)
-        self.previews.add({key: Decoded(self.path, self.items[key], []).preview()})
+        self.previews.add({key: Decoded.read(self.path, self.items[key], []).preview()})
         return key
 
     def groups(self):

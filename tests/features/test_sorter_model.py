@@ -6,7 +6,7 @@ import pytest
 from cssc.catalog.evidence import Evidence
 from cssc.encoders.hub import DINOV2
 from cssc.features.encoder import Encoder
-from cssc.features.sorter import Sorter
+from cssc.features.sorter import StoredSorter
 from cssc.features.space import FeatureSpace
 from cssc.support.errors import UserError
 
@@ -14,7 +14,7 @@ DEFAULT = Encoder(*DINOV2)
 
 
 def sorter_with(encoder):
-    return Sorter(FeatureSpace({}, {}, encoder), {}, np.zeros((0, 0)), [], Evidence())
+    return StoredSorter(FeatureSpace({}, {}, encoder), {}, np.zeros((0, 0)), [], Evidence())
 
 
 @pytest.mark.parametrize("precision", ["int8.1", "bfloat16", "int4.9"])

@@ -1,36 +1,14 @@
-"""Made-up patches: a scene has a vector for each band of rows, and a thing replaces a few."""
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scenes.made_up import frame, patches, unit, vector
 
 from cssc.scenes import panoramas
 from cssc.scenes.details import GRID, N_KINDS, WIDTH, Details
 from cssc.scenes.fixedness import is_fixed
 from cssc.scenes.scene import Scene
 from cssc.support.boxes import Box
-
-
-def unit(rows):
-    return (rows / np.linalg.norm(rows, axis=-1, keepdims=True)).astype(np.float32)
-
-
-def vector(*seed):
-    return np.random.default_rng(seed).normal(size=WIDTH)
-
-
-def patches(scene, seed, things=()):
-    """A thing is a seed, a row and a column, and covers two patches by two."""
-    grid = np.array([[vector(scene, row // 2)] * GRID for row in range(GRID)])
-    for thing, row, column in things:
-        grid[row : row + 2, column : column + 2] = vector(99, thing)
-    grid += 0.3 * np.random.default_rng([scene, seed, 1]).standard_normal(grid.shape, np.float32)
-    return unit(grid.reshape(1, -1, WIDTH))
-
-
-def frame(*arguments):
-    return Details.unpacked(Details.of(patches(*arguments), N_KINDS).packed())
 
 
 @pytest.fixture(scope="module")
@@ -75,8 +53,9 @@ def test_a_clips_box_is_that_of_the_still_in_which_the_thing_is(scene):
 
 def test_a_new_camera_gets_backgrounds_and_a_faulty_batch_gets_none(scene):
     faulty = {f"f{n}": frame(0, n, [(1, 2, 9)]) for n in range(8)}
-    assert scene.widened(faulty) is scene
+    assert scene.strangers_to(faulty) == []
     new = {f"n{n}": frame(1, n, [(1, 10, 6)] * (n == 0)) for n in range(8)}
+    assert scene.strangers_to(faulty | new) == list(new)
     wider = scene.widened(new)
     thing, empty = (wider.change(new[key], key) for key in ("n0", "n1"))
     assert (thing.box[:2], thing.amount > 2 * empty.amount) == ((6 / 16, 10 / 16), True)

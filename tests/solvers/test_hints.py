@@ -23,6 +23,8 @@ def classifier_of(items, X, sorter, scores=None):
         cache=None,
         window=0,
         has_tags=False,
+        false_alarms=None,
+        named_background="",
         background=lambda _: "",
     )
     rows = Catalog.of(items), range(len(items)), X - X.mean(axis=0)
@@ -61,7 +63,7 @@ def test_labels_and_pairs_override_names(named):
 
 
 def test_a_sorter_keeps_the_names_strangers(named):
-    sorter = named[0].sorter(Evidence(), {})
+    sorter = named[0].sorter(Evidence(), named[0].solve(Evidence(), {}))
     assert set(
         named[1][
             [
@@ -73,5 +75,6 @@ def test_a_sorter_keeps_the_names_strangers(named):
     X, classes, _ = blobs(60, 3, seed=1)
     items = [Item(str(row), PHOTO) for row in range(60)]
     later = classifier_of(items, X, sorter)
-    assert (np.array(later.solve(Evidence(), {}).predicted) == -1).tolist() == list(classes == 2)
-    assert len(later.sorter(Evidence(), {}).evidence.strangers) == len(sorter.evidence.strangers)
+    found = later.solve(Evidence(), {})
+    assert (np.array(found.predicted) == -1).tolist() == list(classes == 2)
+    assert len(later.sorter(Evidence(), found).evidence.strangers) == len(sorter.evidence.strangers)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cssc import BeliefCSSC
-from cssc.solvers.distances import ExampleDistances
+from cssc.solvers.distances import ExampleDistances, groups_of
+from cssc.solvers.line import RankLine, examples_needed
 from cssc.solvers.supervision import supervise
 
 BLOCKS = [30, 10]
@@ -70,15 +71,37 @@ def test_a_rare_look_alike_is_doubtful_until_there_are_many_examples():
 def test_distances_are_those_of_brute_force_without_a_rows_own_run():
     X, labels = np.random.default_rng(0).normal(size=(30, 3)), first(9, 30)
     links = np.array([(0, 1), (1, 2), (3, 4)])
-    found = ExampleDistances(X, supervise(30, labels, [], [])[1].with_soft_links(links))
+    supervision = supervise(30, labels, [], [])[1].with_soft_links(links)
+    found = ExampleDistances.fit(X, supervision).of(X, np.zeros(30, int), groups_of(supervision))
     for row, own_run in ((1, {0, 1, 2}), (7, {7}), (20, set())):
         gaps = sorted(np.sum((X[row] - X[other]) ** 2) for other in set(range(9)) - own_run)
-        assert found.of(np.zeros(30, int))[row] == pytest.approx(
-            np.log(np.mean(gaps[:3])), abs=1e-4
-        )
+        assert found[row] == pytest.approx(np.log(np.mean(gaps[:3])), abs=1e-4)
 
 
 @pytest.mark.parametrize(("blocks", "close_up"), [(None, 0), (BLOCKS, 2)])
 def test_close_up_must_name_a_block(blocks, close_up):
     with pytest.raises(ValueError, match="close_up"):
         BeliefCSSC(True, blocks, close_up).fit(parts(0)[0], first(3, 240))
+
+
+@pytest.mark.parametrize(("n_examples", "rate"), [(20, 0.1), (28, 0.1), (49, 0.02), (100, 0.02)])
+@pytest.mark.parametrize("law", ["normal", "exponential", "random"])
+def test_the_line_is_passed_at_the_rate_whatever_the_scores_law(law, n_examples, rate):
+    draw = getattr(np.random.default_rng(0), law)
+    lines = (RankLine.of(draw(size=n_examples), np.empty(0)) for _ in range(1500))
+    passed = np.mean([line.beyond(draw(size=200), rate) > 0.5 for line in lines])
+    assert passed == pytest.approx(rate, rel=0.12)
+
+
+def test_the_examples_that_a_rate_needs():
+    assert list(map(examples_needed, (0.5, 0.1, 0.03, 0.02, 0.001))) == [1, 9, 33, 49, 999]
+
+
+@pytest.mark.parametrize("close_up", [1, None])
+def test_a_lone_class_keeps_a_chosen_rate_with_or_without_a_fixed_scene(close_up):
+    models = (BeliefCSSC(True, BLOCKS, close_up, 0.03) for _ in range(8))
+    fitted = [model.fit(parts(n)[0], first(100, 240)) for n, model in enumerate(models)]
+    alarms = [model.predict(parts(50 + n, 500, 0)[0]) < 0 for n, model in enumerate(fitted)]
+    assert np.mean(alarms) == pytest.approx(0.03, abs=0.015)
+    with pytest.raises(ValueError, match="false_alarms"):
+        BeliefCSSC(True, false_alarms=1).fit(parts(0)[0], first(3, 240))

@@ -148,7 +148,9 @@ def test_a_sorter_that_cannot_be_used_is_refused(sorter, photos, tmp_path, chang
 
 
 def test_a_sorter_in_format_1_gives_the_same_result(sorter, photos, tmp_path):
-    def as_format_1(about, _):
+    def as_format_1(about, arrays):
+        for name in [name for name in arrays if name.startswith("frozen.")]:
+            del arrays[name]
         about.update(format=1)
         del about["links"], about["window"]
         for descriptor in about["space"]["descriptors"].values():
@@ -179,7 +181,8 @@ def test_a_large_sorter_is_cut_from_its_largest_class(monkeypatch):
     rows = np.arange(len(labels))[:, None]
     said = {row: Label.of(name, None) for row, name in enumerate(labels) if name}
     evidence = Evidence(said, [Pair(1000, 501, "same", None)])
-    cut = sorters.Sorter(None, {}, rows, [""] * len(rows), evidence).trimmed()
+    whole = sorters.StoredSorter(None, {}, rows, [""] * len(rows), evidence)
+    cut = whole.with_only(whole.rows_to_keep())
     assert cut.evidence.class_counts == {"many": 97, "few": 3}
     assert len(cut.rows) <= 250
     assert [cut.rows[[a, b], 0].tolist() for a, b, *_ in cut.evidence.pairs] == [[1000, 501]]

@@ -78,6 +78,54 @@ def test_a_sorter_judges_one_frame_and_a_batch_in_which_all_are_faulty(camera, t
         assert all(holds(row, middles[row["path"]]) for row in read_rows(out / "unusual.csv"))
 
 
+def test_good_parts_alone_give_a_sorter_with_one_verdict_for_each_picture(tmp_path):
+    write_frames(tmp_path / "parts/good", [""] * 10, 0)
+    said = command(
+        "classify", tmp_path / "parts", "--out", tmp_path / "out", "--false-alarms", ".05"
+    )
+    assert "needs 19 different examples of 'good', and there are 10" in said
+    middles = write_frames(batch := tmp_path / "batch", ["", "", "", "cat", "face"], 500)
+    for number in range(7):  # Enough for a new camera, if they were one.
+        Image.new("RGB", (SIDE, SIDE), (255 - number,) * 3).save(batch / f"white{number}.png")
+    Image.fromarray(data.coffee()).save(batch / "stray.png")
+    sorter = cssc.Sorter.load(file := tmp_path / "out/sorter.npz")
+    assert "new camera" not in command("apply", file, batch, "--out", tmp_path / "applied")
+    rows = predictions(tmp_path / "applied")
+    unusual = {row["path"]: row for row in read_rows(tmp_path / "applied/unusual.csv")}
+    for path, row in rows.items():
+        found = sorter.predict(batch / path).iloc[0]
+        assert found.label == row["label"] == "good" * path.startswith("empty")
+        assert found.confidence == pytest.approx(float(row["confidence"]), abs=1e-4)
+        assert all(found[name] == float(unusual[path][name]) for name in ("x", "y", "width"))
+    heat = sorter.heat_map(batch / "cat503.jpg")
+    hottest = np.unravel_index(heat.argmax(), heat.shape)[::-1]
+    assert np.divide(hottest, SIDE) == pytest.approx(middles["cat503.jpg"], abs=0.07)
+
+
+def test_an_animal_that_stands_still_in_most_frames_is_not_surely_empty(tmp_path):
+    write_frames((folder := tmp_path / "camera") / "empty", [""] * 3, 0)
+    write_frames(folder / "face", ["face"] * 2, 10)
+    for seed in range(20, 32):
+        picture = frame(seed)[0]
+        picture.paste(Image.fromarray(THINGS["cat"]).resize((THING, THING)), (200, 200))
+        picture.save(folder / f"still{seed}.jpg", quality=92)
+    found = cssc.classify(folder, tmp_path / "out").rows()
+    assert not [row for row in found if row[1] == "empty" and 0.7 <= row[2] < 1]
+
+
+def test_stray_photos_do_not_end_a_fixed_scene(shared, tmp_path):
+    write_frames(folder := tmp_path / "parts", [""] * 7 + ["cat"], 0)
+    rows = "".join(f"empty{number}.jpg,fine\n" for number in range(5))
+    (folder / "labels.csv").write_text(f"path,label\n{rows}")
+    cssc.classify(folder, tmp_path / "out")
+    for path in sorted((shared / "data/caltech256").glob("*/*.jpg"))[::50]:
+        shutil.copy(path, folder)
+    assert "the scene is fixed" in command("classify", folder, "--out", tmp_path / "out")
+    named = {path for path, row in predictions(tmp_path / "out").items() if row["label"]}
+    assert all(path.startswith("empty") for path in named)
+    assert "the scene is fixed" not in command("classify", folder, "--out", tmp_path / "anew")
+
+
 def test_teaching_carries_over_to_a_camera_that_saw_other_things(camera, tmp_path):
     folder, out = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
     for kind in THINGS:
@@ -85,7 +133,8 @@ def test_teaching_carries_over_to_a_camera_that_saw_other_things(camera, tmp_pat
     cssc.classify(folder, out)
     assert share_right(out) == 1
     write_frames(tmp_path / "new", [""] * 8 + ["cat", "face"] * 3, 400, ground=data.grass)
-    cssc.classify(tmp_path / "new", tmp_path / "applied", sorter=out / "sorter.npz")
+    said = command("apply", out / "sorter.npz", tmp_path / "new", "--out", tmp_path / "applied")
+    assert "has a new camera" in said
     found = predictions(tmp_path / "applied").values()
     assert all(row["path"].startswith(row["label"]) for row in found)
     assert all(row["label"] for row in found if not row["path"].startswith("empty"))
@@ -100,6 +149,22 @@ def test_a_project_gives_the_same_and_then_has_nothing_to_do(camera, tmp_path):
     assert "Nothing to be done" in snakemake(tmp_path)
 
 
+def assert_heat_map_follows_its_key(page):
+    expect(heat := page.locator("#viewer .heat")).to_be_hidden()
+    page.keyboard.press("h")
+    expect(heat).to_be_visible()
+    page.wait_for_function(
+        "() => document.querySelector('.heat').getContext('2d').getImageData(0, 0, 400, 400)"
+        ".data.some((value, place) => place % 4 == 3 && value > 10)"
+    )
+
+
+def test_the_report_shows_a_heat_map(camera, page):
+    page.goto((camera[1] / "report.html").as_uri())
+    page.locator("#unusual .tile").first.click()
+    assert_heat_map_follows_its_key(page)
+
+
 def test_the_page_shows_close_ups_and_the_whole_with_its_box(camera, page, tmp_path):
     folder, _ = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
     with review(page, folder, "--features", "recommended"):
@@ -109,6 +174,7 @@ def test_the_page_shows_close_ups_and_the_whole_with_its_box(camera, page, tmp_p
         expect(tile.locator(".framed img:not([src*='?box='])")).to_be_visible()
         page.keyboard.press("e")
         expect(page.locator("#viewer rect")).to_be_visible()
+        assert_heat_map_follows_its_key(page)
         page.keyboard.press("Escape")
         page.keyboard.press("w")
         expect(page.locator(".close-up")).to_have_count(0)

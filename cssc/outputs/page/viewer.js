@@ -28,7 +28,7 @@ function enlarge(row, turn, seconds = data.spans[row]?.[0] ?? 0) {
   const [path, caption, stage, offer] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" }), element("div"), element("span")];
   const link = element("a", { href: original(row) + fragment(row) }, "Open the original");
   const say = (name, words) => caption.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
-  const show = (media) => stage.replaceChildren(framed(media, data.boxes[row]));
+  const show = (media) => stage.replaceChildren(heated(media, data.boxes[row], data.heats[row]));
   let playhead = null;
   const now = () => (playhead?.seconds ?? seconds) + SEEK_SLACK;
   const fallBack = () => {

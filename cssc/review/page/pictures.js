@@ -45,7 +45,7 @@ async function sharpenNext() {
   loading -= 1;
 }
 
-export const large = (item) => (item.picture ? framed(whole(item), item.box) : "");
+export const large = (item) => (item.picture ? heated(whole(item), item.box, item.heat) : "");
 
 function whole(item) {
   if (item.kind !== "clip") return element("img", { src: `large/${item.id}`, alt: item.path });
