@@ -12,6 +12,8 @@ NAMES = (
     "accuracy",
     "everyday",
     "fixed_scenes",
+    "inspection",
+    "frozen",
     "details_cost",
     "search",
     "mistakes",
