@@ -98,7 +98,7 @@ class BeliefCSSC(Transducer):
     patches: Array | None = None
     """Internal: in a fixed scene, a `PATCHES_RECORD` for each row of the next fit."""
     plain_class: Any = None
-    """Internal: the class that means that nothing is there, or -1 for none. A lone one is guessed."""
+    """Internal: the class that means that nothing is there; -1 for none, and None if unknown."""
     _left_open: Doubts | None
     _chooser: GroupChooser | None
     _close_ups: CloseUps | None
