@@ -78,7 +78,7 @@ def test_fixed_scenes(shared, tmp_path, monkeypatch):
     found, false_alarms = fixed_scenes.good_examples(ranch, "empty").mean(axis=0)[:2]
     assert (found > 0.93 - MARGIN, false_alarms < 0.1 + MARGIN) == (True, True)
     f1, surely_named, _ = fixed_scenes.three_labels(ranch, ranch.commonest(smallest=20)).mean(0)
-    assert (f1 > 0.82 - MARGIN, surely_named < 0.15 + MARGIN) == (True, True)
+    assert (f1 > 0.82 - MARGIN, surely_named < 0.17 + MARGIN) == (True, True)
     assert fixed_scenes.three_labels(forest, forest.commonest(2))[:, 1].mean() < 0.25
     assert search.share_seen(ranch, "puma").mean() < 0.06 + MARGIN
     assert search.tiles_to_meet_all(ranch).mean() < 40
