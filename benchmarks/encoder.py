@@ -13,6 +13,7 @@ from benchmarks.measure import Measured, command, in_turns, results_table, verdi
 from cssc import BeliefCSSC
 from cssc.drivers.folder import make_features
 from cssc.encoders.dinov2_onnx import graph_file
+from cssc.encoders.hub import DINOV2
 from cssc.features.planning import Plan
 from cssc.support.arrays import Array
 
@@ -81,7 +82,7 @@ def accuracy(folder: cases.Folder, data: Path, vectors: Path) -> list[object]:
 
 
 def run(data: Path) -> str:
-    graph_file()
+    graph_file(DINOV2)
     folders = cases.NINE_ANIMALS, cases.CALTECH, cases.GROCERIES
     with tempfile.TemporaryDirectory() as name:
         rows = [speed(data, Path(name)), twenty_photos(data, Path(name))]

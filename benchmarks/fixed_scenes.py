@@ -14,6 +14,7 @@ from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import prepared
 from cssc import BeliefCSSC
 from cssc.catalog.names import background_by_name
+from cssc.encoders.hub import DINOV2
 from cssc.options import Options
 from cssc.research.experiments.person import Person
 from cssc.research.experiments.splits import Trial
@@ -63,7 +64,9 @@ class SceneFolder:
 @cache
 def load(name: str, data: Path, with_details: bool = True) -> SceneFolder:
     folder = data.parent / "everyday" / name
-    features, patches = prepared(folder) if with_details else prepared(folder, 0, ["dinov2"])
+    features, patches = (
+        prepared(folder) if with_details else prepared(folder, 0, ["dinov2"], DINOV2.model)
+    )
     items, space = features.catalog, features.space
     names = list(items.columns["label"])
     if (table := folder.with_suffix(".csv")).exists():

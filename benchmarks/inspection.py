@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import cssc
@@ -20,14 +21,14 @@ from benchmarks.fixed_scenes import GOOD, N_GOOD, SEED
 from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import extracted
 from cssc.encoders import dinov2_onnx
+from cssc.encoders.hub import DINOV2
 from cssc.encoders.pixels import squeezed
 from cssc.media.images import read_image
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
 
-SMALL = "facebook/dinov2-small"
 PEERS = "Patchcore", "AnomalyDINO"
-N_DRAWS, N_GOOD_TESTED, N_BAD_TESTED, N_CALLS = 3, 60, 40, 10_000
+N_DRAWS, N_GOOD_TESTED, N_BAD_TESTED, N_CALLS = 2, 60, 40, 10_000
 Draw = tuple[list[str], list[str]]
 """The examples, and the pictures to judge: first good ones, and then faulty ones."""
 
@@ -66,7 +67,9 @@ def by_cssc(examples: list[str], pictures: list[str]) -> list[tuple[float, float
 def by_peer(name: str, drawn: list[Draw]) -> Array:
     line = [os.environ.get("ANOMALIB_PYTHON", sys.executable), "-P"]
     line += [str(Path(__file__).with_name("anomalib_peer.py")), name]
-    done = subprocess.run(line, input=json.dumps(drawn), capture_output=True, text=True)
+    # Or the choice of PatchCore's patches scatters glibc's heap until the memory is full.
+    env = os.environ | {"MALLOC_MMAP_THRESHOLD_": "16000000"}
+    done = subprocess.run(line, input=json.dumps(drawn), capture_output=True, text=True, env=env)
     if done.returncode:
         raise UserError(f"name a Python with anomalib in ANOMALIB_PYTHON: {done.stderr[-500:]}")
     return np.array(json.loads(done.stdout.splitlines()[-1]))
@@ -77,27 +80,32 @@ def found_at_one_in_ten(scores: Array) -> float:
     return float(np.mean(bad > np.quantile(good, 0.9, axis=1, keepdims=True)))
 
 
-def peers_table(data: Path) -> str:
-    rows, seconds = list[list[str]](), list[list[float]]()
+def found_table(data: Path) -> str:
+    drawn = {name: draws(name, data) for name in GOOD}
+    jobs = (delayed(by_peer)(peer, drawn[name]) for name in GOOD for peer in PEERS)
+    theirs, rows = iter(Parallel(2, backend="threading")(jobs)), []
     for name in GOOD:
-        drawn = draws(name, data)
-        ours = np.array([by_cssc(*draw) for draw in drawn])
-        results = [ours, *(by_peer(peer, drawn) for peer in PEERS)]
+        ours = np.array([by_cssc(*draw) for draw in drawn[name]])
+        results = [ours, *(next(theirs) for _ in PEERS)]
         good, bad = np.hsplit(ours[..., 2], [N_GOOD_TESTED])
         shares = (f"{found_at_one_in_ten(result[..., 0]):.2f}" for result in results)
-        rows.append([f"{name}: found", *shares, f"{bad.mean():.2f} at {good.mean():.2f}"])
-        seconds.append([np.median(result[..., 1]) for result in results])
-    ours, *theirs = np.mean(seconds, axis=0)
-    times = (f"{1000 * other:.0f} ms, {other / ours:.1f}x" for other in theirs)
-    rows.append(["A picture, on one core", f"{1000 * ours:.0f} ms", *times, ""])
-    return results_table(["Set", "cssc", "PatchCore", "AnomalyDINO", "cssc at its own line"], rows)
+        rows.append([name, *shares, f"{bad.mean():.2f} at {good.mean():.2f}"])
+    return results_table(["Found in", "cssc", *PEERS, "cssc at its own line"], rows)
+
+
+def times_table(data: Path) -> str:
+    examples, pictures = draws("tiles", data)[0]
+    ours = np.median(np.array(by_cssc(examples, pictures))[:, 1])
+    theirs = (np.median(by_peer(peer, [(examples, pictures)])[..., 1]) for peer in PEERS)
+    cells = (f"{1000 * other:.0f} ms, {other / ours:.1f}x" for other in theirs)
+    return results_table(["", "cssc", *PEERS], [["A tile", f"{1000 * ours:.0f} ms", *cells]])
 
 
 def calls(
     title: str, sorter: cssc.Sorter, paths: list[Path], n_passes: int, count: int
 ) -> list[str]:
     """The model's own pass takes turns with the calls, so that a slow minute slows both."""
-    session, pixels = dinov2_onnx.default_session(), squeezed(read_image(paths[0]))
+    session, pixels = dinov2_onnx.session_of(DINOV2), squeezed(read_image(paths[0]))
     seconds, passes, megabytes = [], [], []
     for number in range(count):
         start = time.perf_counter()
@@ -119,7 +127,9 @@ def calls_table(data: Path) -> str:
     tiles = {
         kind.name: sorted(kind.iterdir()) for kind in (data.parent / "everyday/tiles").iterdir()
     }
-    by_objects = taught({f"kind {n}": paths[:40] for n, paths in enumerate(animals)}, model=SMALL)
+    by_objects = taught(
+        {f"kind {n}": paths[:40] for n, paths in enumerate(animals)}, model=DINOV2.model
+    )
     by_good = taught({"good": tiles["good"][:100]})
     by_defects = taught({name: paths[:8] for name, paths in tiles.items()})
     others = [path for paths in animals for path in paths[40:]]
@@ -134,4 +144,4 @@ def calls_table(data: Path) -> str:
 
 
 def run(data: Path) -> str:
-    return "\n\n".join([peers_table(data), calls_table(data)])
+    return "\n\n".join([found_table(data), times_table(data), calls_table(data)])

@@ -24,11 +24,11 @@ def surveillance(data: Path) -> Path:
 
 
 def prepared(
-    folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,)
+    folder: Path, window: float = 0, descriptors: Sequence[str] = (RECOMMENDED,), model: str = ""
 ) -> tuple[Features, Array | None]:
     """With the patches, if the scene is fixed."""
     name = "-".join([folder.name, f"{window:g}", *descriptors])
-    own = {"path": str(folder), "window": window, "descriptors": list(descriptors)}
+    own = {"path": str(folder), "window": window, "descriptors": list(descriptors), "model": model}
     settings = Config.of({"datasets": {name: own}, "refit_vocabulary": True}, "the benchmark")
     dataset = Project(settings, Path())[name]
     make_features(dataset, usable_cores(None))

@@ -90,8 +90,9 @@ class FeatureOptions(Checked):
     ]
     """Descriptors or import paths; auto for the paper's. By default dinov2, and for clips also
     stip, mosift, jolts and movement. With a sorter, only if it uses a function of yours."""
-    model: Annotated[str, Flag("NAME")] = "facebook/dinov2-small"
-    """Another model for dinov2, by name or folder. With a sorter, only if it came from a folder."""
+    model: Annotated[str, Flag("NAME")] = ""
+    """The model for dinov2, by name or folder. By default facebook/dinov2-base for photos of
+    objects; facebook/dinov2-small is three times as quick. A sorter brings its own."""
     window: Annotated[float, Flag("SECONDS")] = 0
     """Make each such stretch of a recording an item, with a row of its own. With a sorter, its
     own by default."""

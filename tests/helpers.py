@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -165,3 +166,13 @@ def cssc(*arguments, **options):
 def snakemake(folder, *arguments, cores=2, python=sys.executable, **options):
     command = python, "-m", "snakemake", "--snakefile", SNAKEFILE, "--cores", cores
     return run(*command, *arguments, cwd=folder, **options)
+
+
+def write_examples(folder, files_by_class, n_labelled=3):
+    """The rest lie loose, under names that start with their class."""
+    for name, files in files_by_class.items():
+        (folder / name).mkdir(parents=True)
+        for number, file in enumerate(files):
+            place = folder / name if number < n_labelled else folder
+            shutil.copy(file, place / f"{name}{number}{file.suffix}")
+    return folder

@@ -52,11 +52,11 @@ def test_the_papers_descriptors(shared, tmp_path):
 
 def test_dinov2(shared, tmp_path, monkeypatch):
     both, trials = learners("caltech256_dinov2", shared, tmp_path)
-    for learner, figure in zip(both, (0.87, 0.89), strict=True):
+    for learner, figure in zip(both, (0.95, 0.94), strict=True):
         found = accuracy(learner, trials, lambda t: t.split(t.labelled_per_class(1), t.pairs(0)))
         assert found > figure - MARGIN
     asked = [dict(chosen_scores(both[1], trial, [50]))[50].overall for trial in trials]
-    assert np.mean(asked) > 0.97 - MARGIN
+    assert np.mean(asked) > 0.985 - MARGIN
 
     monkeypatch.chdir(tmp_path)  # The benchmark finds the features there.
     accuracy_and_f1 = everyday.solved(ANIMALS_5, shared / "data")[:2]
@@ -78,8 +78,11 @@ def test_fixed_scenes(shared, tmp_path, monkeypatch):
     found, false_alarms = fixed_scenes.good_examples(ranch, "empty").mean(axis=0)[:2]
     assert (found > 0.93 - MARGIN, false_alarms < 0.1 + MARGIN) == (True, True)
     f1, surely_named, _ = fixed_scenes.three_labels(ranch, ranch.commonest(smallest=20)).mean(0)
-    assert (f1 > 0.82 - MARGIN, surely_named < 0.17 + MARGIN) == (True, True)
+    assert (f1 > 0.85 - MARGIN, surely_named < 0.17 + MARGIN) == (True, True)
     assert fixed_scenes.three_labels(forest, forest.commonest(2))[:, 1].mean() < 0.25
+    commutators = fixed_scenes.load("commutators", shared / "data")
+    assert fixed_scenes.good_examples(commutators, "good")[:, 0].mean() > 0.85
+    assert fixed_scenes.three_labels(commutators, commutators.commonest())[:, 0].mean() > 0.88
     assert search.share_seen(ranch, "puma").mean() < 0.06 + MARGIN
     assert search.tiles_to_meet_all(ranch).mean() < 40
 

@@ -39,10 +39,10 @@ COSTS = {
     "fetch": Cost(800, 0, 1800, 0),
     "digest": Cost(600, 0, 300, 0),
     "plan": Cost(1500, 1, 130, 0.2),
-    "focus": Cost(900, 3, 30, 3),
-    "gather": Cost(400, 12, 10, 2),
-    "finish": Cost(1000, 16, 60, 3.5),
-    "finish with names": Cost(4000, 16, 360, 3.5),
+    "focus": Cost(900, 10, 30, 3),
+    "gather": Cost(400, 16, 10, 2),
+    "finish": Cost(1000, 36, 60, 4.5),
+    "finish with names": Cost(4000, 36, 360, 4.5),
     "trials": Cost(2000, 1, 900, 0.1),
 }
 

@@ -15,6 +15,9 @@ class Pinned(NamedTuple):
 
 
 DINOV2 = Pinned("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+DINOV2_BASE = Pinned("facebook/dinov2-base", "f9e44c814b77203eaa57a6bdbbd535f21ede1415")
+BUILT_IN = {DINOV2: 88, DINOV2_BASE: 346}
+"""The models that need no extra, and the megabytes of their downloads."""
 SIGLIP = Pinned("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed")
 CONFIG, PROCESSOR, WEIGHTS = "config.json", "preprocessor_config.json", "model.safetensors"
 TOKENIZER = "tokenizer.json"
@@ -23,6 +26,11 @@ SHA256: dict[tuple[str, str | None], dict[str, str]] = {
         CONFIG: "1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d",
         PROCESSOR: "14e780d86fa1861f8751f868d7f45425b5feb55c38ca26f152ca5097ab30f828",
         WEIGHTS: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    },
+    DINOV2_BASE: {
+        CONFIG: "f7ff4cfa73d2f70647dbf6950541ad25d73082d54c2e7e9bded160c7656b2a70",
+        PROCESSOR: "14e780d86fa1861f8751f868d7f45425b5feb55c38ca26f152ca5097ab30f828",
+        WEIGHTS: "d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
     },
     SIGLIP: {
         CONFIG: "cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688",
@@ -57,7 +65,7 @@ def checked_folder(model: str, revision: str | None) -> Path:
     """Of a pinned model, with all that transformers will read there."""
     folder = model_file(model, revision, CONFIG).parent
     # DINOv2's usual scaling is known, and a cache that was filled on a processor lacks the file.
-    if (model, revision) != DINOV2 or (folder / PROCESSOR).exists():
+    if (model, revision) not in BUILT_IN or (folder / PROCESSOR).exists():
         model_file(model, revision, PROCESSOR)
     return model_file(model, revision, WEIGHTS).parent
 
@@ -84,7 +92,10 @@ def own_cache() -> Path:
 
 
 def fetch_error(model: str, cause: str) -> UserError:
-    other_way = "" if model == SIGLIP.model else " Or use --features auto, which needs no model."
+    other_way = {
+        SIGLIP.model: "",
+        DINOV2_BASE.model: f" Or use --model {DINOV2.model}, or --features auto.",
+    }.get(model, " Or use --features auto, which needs no model.")
     return UserError(f"cannot fetch the model {model}: {cause}{other_way}")
 
 

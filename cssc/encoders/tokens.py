@@ -13,7 +13,7 @@ class Tokens(NamedTuple):
 
     whole: Array
     patches: Array | None = None
-    """A row each, with both depths side by side. Only the default model gives them."""
+    """A row each, with both depths side by side. Only the built-in models give them."""
 
     @classmethod
     def of(cls, depths: Sequence[Array]) -> "Tokens":

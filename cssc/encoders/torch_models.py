@@ -41,9 +41,11 @@ def choose_hardware() -> tuple[str, torch.dtype]:
         return "cuda", torch.bfloat16 if native else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu.get_capabilities().get(
-        "avx512_bf16"
-    ) else torch.float32
+    return "cpu", _processors_precision()
+
+
+def _processors_precision() -> torch.dtype:
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class Network:
@@ -94,12 +96,15 @@ class Network:
     ) -> Array:
         """Rows of unit length. What the accelerator cannot do, the processor does from then on."""
         try:
+            if inputs.is_floating_point():
+                inputs = inputs.to(self.dtype)
             with torch.no_grad():
                 rows = forward(self.module.to(self.device), inputs.to(self.device)).float().cpu()
         except RuntimeError as error:
             if self.device == "cpu":
                 raise
-            device, self.device = self.device, "cpu"
+            device, self.device, self.dtype = self.device, "cpu", _processors_precision()
+            self.module.to(self.device, self.dtype)
             by_processor = self.run(forward, inputs)
             cause = str(error).partition("\n")[0]
             log.warning(
@@ -113,8 +118,7 @@ class Network:
 
     def _pixels(self, images: Sequence[Array], side: int) -> torch.Tensor:
         squares = np.array([squeezed(rgb, side) for rgb in images])
-        pixels = torch.from_numpy(squares * self._scale + self._shift).permute(0, 3, 1, 2)
-        return pixels.to(self.dtype)
+        return torch.from_numpy(squares * self._scale + self._shift).permute(0, 3, 1, 2)
 
     def _find_side(self) -> int:
         """224 px, unless the model takes only a size of its own."""

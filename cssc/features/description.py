@@ -13,7 +13,6 @@ from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, WHOLE
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
 from cssc.features.space import FeatureSpace
-from cssc.scenes.details import mean_patch
 from cssc.support.arrays import Array
 from cssc.support.errors import UnreadableError
 from cssc.support.files import signature
@@ -73,9 +72,9 @@ def describe_batch(
         encoded = space.encoder.encode([own for sight in sights for own in sight.pictures])
         seen = {sight: sight.seen(encoded) for sight in sights}
         for description, names, sight in waiting:
-            whole, details, subject = seen[sight]
+            whole, details, subject, _ = glimpse = seen[sight]
             both = {WHOLE: _packed(whole), DETAILS: details}
-            both |= {PATCHES: mean_patch(details)} if PATCHES in names else {}
+            both |= {PATCHES: _packed(glimpse.mean_patch)} if PATCHES in names else {}
             description.vectors |= {name: both[name] for name in both if name in names}
             if subject:
                 description.subject = subject.text

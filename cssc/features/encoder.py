@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cssc.encoders import dinov2_onnx
-from cssc.encoders.hub import CONFIG, DINOV2, model_file
+from cssc.encoders.hub import BUILT_IN, CONFIG, DINOV2, Pinned, model_file
 from cssc.encoders.tokens import Tokens
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
@@ -31,8 +31,8 @@ class Encoder:
 
     @classmethod
     def named(cls, model: str) -> "Encoder":
-        if model == DINOV2.model:
-            return cls(*DINOV2)
+        if revision := dict(list(BUILT_IN)).get(model):
+            return cls(model, revision)
         require_deep(f"the model {model}")
         if not Path(model).is_dir():
             return cls(model, model_file(model, None, CONFIG).parent.name)
@@ -40,8 +40,21 @@ class Encoder:
         return cls(model, digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]))
 
     @property
-    def is_default(self) -> bool:
-        return self.model == DINOV2.model
+    def pinned(self) -> Pinned:
+        return Pinned(self.model, self.revision)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.pinned in BUILT_IN
+
+    @property
+    def has_details(self) -> bool:
+        """A larger model gains next to nothing in a fixed scene."""
+        return self.pinned == DINOV2
+
+    @property
+    def may_use_torch(self) -> bool:
+        return not self.is_built_in or _may_have_accelerator()
 
     def identities(self) -> list[str]:
         """Its own, and then those whose vectors are so close that they can share a folder."""
@@ -58,8 +71,8 @@ class Encoder:
 
     def prepare(self) -> None:
         """Fetch the model, or refuse it, before the jobs that need it start."""
-        if self.is_default:
-            dinov2_onnx.graph_file()
+        if self.is_built_in:
+            dinov2_onnx.graph_file(self.pinned)
         else:
             self.loaded()
 
@@ -67,14 +80,14 @@ class Encoder:
         """With the precision in which this process runs it."""
         if network := self._network():
             return replace(self, precision=network.precision)
-        dinov2_onnx.default_session()
+        dinov2_onnx.session_of(self.pinned)
         return replace(self, precision=dinov2_onnx.PRECISION)
 
     def encode(self, images: Sequence[Array]) -> Iterator[Tokens]:
         """For each RGB image."""
         if not (network := self._network()):
-            return (dinov2_onnx.encode(rgb, dinov2_onnx.default_session()) for rgb in images)
-        return network.encode(images) if self.is_default else map(Tokens, network.embed(images))
+            return (dinov2_onnx.encode(rgb, dinov2_onnx.session_of(self.pinned)) for rgb in images)
+        return network.encode(images) if self.is_built_in else map(Tokens, network.embed(images))
 
     def embed_text(self, texts: Sequence[str]) -> Array:
         """A row of unit length for each, in the space of the pictures. Only SigLIP reads."""
@@ -84,7 +97,7 @@ class Encoder:
 
     def _network(self) -> Any:
         """None where ONNX Runtime does the work."""
-        if self.is_default and not _has_accelerator():
+        if self.is_built_in and not _has_accelerator():
             return None
         from cssc.encoders.torch_models import load_network
 
@@ -104,13 +117,18 @@ def require_deep(what: str) -> None:
 
 
 @cache
-def _has_accelerator() -> bool:
-    """PyTorch takes seconds to import, so it is asked only where there could be one."""
+def _may_have_accelerator() -> bool:
     is_apple = (sys.platform, platform.machine()) == ("darwin", "arm64")
     has_driver = (
         any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) or Path("/dev/nvidiactl").exists()
     )
-    if not (is_apple or has_driver) or not deep_is_installed():
+    return (is_apple or has_driver) and deep_is_installed()
+
+
+@cache
+def _has_accelerator() -> bool:
+    """PyTorch takes seconds to import, so it is asked only where there could be one."""
+    if not _may_have_accelerator():
         return False
     from cssc.encoders.torch_models import choose_hardware
 

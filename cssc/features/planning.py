@@ -8,6 +8,7 @@ from pathlib import Path
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES
 from cssc.encoders import dinov2_onnx
+from cssc.encoders.hub import BUILT_IN
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Shard, Work, needs_encoder
 from cssc.features.space import FeatureSpace, described_keys
@@ -82,13 +83,14 @@ def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> Non
     if not (encoder := space.encoder):
         return
     checked = cache.root / "models" / digest(encoder.identities()[0])
-    if not encoder.is_default:
+    if not encoder.is_built_in:
         if checked.exists():
             return
-    elif not needs_encoder(work, space) or dinov2_onnx.built_graph():
+    elif not needs_encoder(work, space) or dinov2_onnx.built_graph(encoder.pinned):
         return
     else:
-        log.info("preparing %s, once for this machine; it is an 88 MB download", encoder.model)
+        size = BUILT_IN[encoder.pinned]
+        log.info("preparing %s, once for this machine; the download has %d MB", encoder.model, size)
     with Worker() as worker:  # It takes memory that would never be given back.
         worker.start(encoder.prepare)
     write_json(checked, encoder.identities()[0])

@@ -16,7 +16,7 @@ Work: TypeAlias = Sequence[tuple[Item, list[str]]]
 _MIN_SECONDS, _MIN_MODEL_SECONDS, _MAX_SECONDS = 1, 10, 600
 _BATCH_ITEMS, _BATCH_SECONDS = 32, 6.5
 _MAX_MODEL_WORKERS = 8
-"""With PyTorch each may hold a copy of the model, and all on one GPU."""
+"""With PyTorch each holds a large copy of the model, perhaps all on one GPU."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> Iterator[tupl
         return
     costs = [seconds_for(item, map(space.descriptors.__getitem__, names)) for item, names in work]
     uses_model = needs_encoder(work, space)
-    is_heavy = uses_model and not (space.encoder and space.encoder.is_default)
+    is_heavy = uses_model and bool(space.encoder and space.encoder.may_use_torch)
     shortest = _MIN_MODEL_SECONDS if is_heavy else _MIN_SECONDS
-    may_use_torch = uses_model and deep_is_installed()
-    most = min(n_workers, _MAX_MODEL_WORKERS) if may_use_torch else n_workers
+    most = min(n_workers, _MAX_MODEL_WORKERS) if is_heavy else n_workers
+    may_use_torch = uses_model and deep_is_installed()  # A cluster's other nodes may have GPUs.
     side_by_side = max(min(int(sum(costs) / shortest), most), 1)
     rounds = math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
     count = min(side_by_side * rounds, len(work))

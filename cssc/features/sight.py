@@ -10,7 +10,7 @@ from cssc.catalog.table import PHOTO, Item
 from cssc.descriptors.inputs import is_still
 from cssc.encoders.tokens import Tokens
 from cssc.scenes import panoramas
-from cssc.scenes.details import N_CLOSE_UP_KINDS, N_KINDS, Details
+from cssc.scenes.details import N_CLOSE_UP_KINDS, N_KINDS, WIDTH, Details
 from cssc.support.arrays import Array
 from cssc.support.boxes import Box
 
@@ -20,6 +20,13 @@ class Glimpse(NamedTuple):
     details: bytes
     subject: Box | None
     """A panorama's."""
+    wide_patch: Array | None = None
+    """The mean patch of a model that is too wide for details."""
+
+    @property
+    def mean_patch(self) -> Array:
+        """From the details if there are any, since the cache may give it that way too."""
+        return Details.unpacked(self.details).mean if self.wide_patch is None else self.wide_patch
 
 
 class Sight:
@@ -45,10 +52,13 @@ class Sight:
     def seen(self, encoded: Iterator[Tokens]) -> Glimpse:
         """It takes the tokens of its own pictures, which come next."""
         stills = list(islice(encoded, len(self._stills)))
-        whole, subject, details = np.mean([own.whole for own in stills], axis=0), None, b""
+        whole, subject = np.mean([own.whole for own in stills], axis=0), None
         if self._parts:
             parts = np.array([own.whole for own in islice(encoded, len(self._parts))])
             whole, subject = panoramas.subject_of(whole, parts)
-        if self._n_kinds:
-            details = Details.of(np.array([own.patches for own in stills]), self._n_kinds).packed()
-        return Glimpse(whole, details, None if subject is None else self._parts[subject])
+        box = None if subject is None else self._parts[subject]
+        if not self._n_kinds:
+            return Glimpse(whole, b"", box)
+        if (patches := np.array([own.patches for own in stills])).shape[-1] != WIDTH:
+            return Glimpse(whole, b"", box, patches[len(patches) // 2].mean(axis=0))
+        return Glimpse(whole, Details.of(patches, self._n_kinds).packed(), box)

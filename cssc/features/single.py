@@ -46,10 +46,10 @@ class PhotoDescriber:
         }
         found, length = PhotoFeatures(np.empty(0), Box()), 1.0
         if self.encoder:
-            blocks[WHOLE], packed, subject = self._glimpse(decoded, self.encoder)
+            blocks[WHOLE], packed, subject, _ = glimpse = self._glimpse(decoded, self.encoder)
             found = found._replace(box=Box.parse(subject.text if subject else ""))
         if PATCHES in space.descriptors:
-            blocks[PATCHES] = Details.unpacked(packed).mean
+            blocks[PATCHES] = glimpse.mean_patch
         if self.encoder and scene:
             change = scene.change(Details.unpacked(packed), key)
             box, patches = Box.parse(change.box.text), with_kinds(change.marks[None], [packed])

@@ -14,7 +14,7 @@ from cssc.catalog.names import is_other
 from cssc.catalog.table import PHOTO, ROW
 from cssc.descriptors import CHOICES, DESCRIPTORS, DETAILS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2
-from cssc.features.encoder import Encoder
+from cssc.features.encoder import Encoder, require_deep
 from cssc.features.focus import Focus
 from cssc.features.space import FeatureSpace, choose_descriptors
 from cssc.scenes.patches import PATCHES_RECORD
@@ -132,23 +132,25 @@ class StoredSorter:
 
     def encoder_for(self, model: str) -> Encoder:
         """Its own model by name or, if that was a folder, the one in the settings."""
-        stored, is_default = self.space.encoder, model == DINOV2.model
-        if not stored or not stored.model:
-            encoder = Encoder.named(model)
-            if stored and encoder.for_other_machines().revision == stored.revision:
+        if not (stored := self.space.encoder) or not stored.model:
+            encoder = Encoder.named(model) if model else None
+            if stored and encoder and encoder.for_other_machines().revision == stored.revision:
                 return encoder
             raise UserError(
                 "the sorter's model came from a folder: name a copy of that with --model"
             )
-        if not is_default and model != stored.model:
+        if model not in ("", stored.model):
             raise UserError(f"the sorter's model is {stored.model}: leave out --model (`model`)")
         # A file from someone else must not name a path.
         if not (_HUB_NAME.fullmatch(stored.model) and _HUB_NAME.fullmatch(stored.revision)):
             raise UserError(f"the sorter's model is no model of Hugging Face: {_REMAKE}")
         # The precision is left out: a model's vectors are nearly the same in all.
-        if stored.is_default and stored.revision != DINOV2.revision:
+        if stored.model == DINOV2.model and stored.revision != DINOV2.revision:
             raise UserError(f"the sorter has another revision of {stored.model}: {_REMAKE}")
-        return replace(Encoder.named(stored.model), revision=stored.revision)
+        encoder = Encoder(stored.model, stored.revision)
+        if not encoder.is_built_in:
+            require_deep(f"the sorter's model, {stored.model},")
+        return encoder
 
     def columns_of(self, table: FeatureTable) -> Array:
         """The table's values in the order of its own columns."""

@@ -14,8 +14,9 @@ import numpy as np
 from cssc.catalog.cameras import bursts
 from cssc.catalog.companions import folded
 from cssc.catalog.digests import known_contents, with_digests
-from cssc.catalog.table import Catalog, Item
+from cssc.catalog.table import PHOTO, Catalog, Item
 from cssc.drivers.folder import make_features
+from cssc.encoders.hub import DINOV2
 from cssc.features.focus import Focus
 from cssc.features.matrix import Features, mark_failures
 from cssc.features.names import NameScores
@@ -26,6 +27,7 @@ from cssc.run.classifier import scores_for
 from cssc.run.dataset import Dataset
 from cssc.run.extract import extract_all, features_of, focus, focus_of, gather, gathered
 from cssc.run.layout import Layout
+from cssc.run.models import BASE_COST
 from cssc.run.plan import plan, plan_extraction
 from cssc.support.files import OWN_FOLDER
 from cssc.support.lock import locked
@@ -137,8 +139,11 @@ def _sample(dataset: Dataset, cores: int) -> list[int]:
         return []
     rows = list(catalog.usable_rows)
     random.Random(0).shuffle(rows)
-    size, seconds = 0, 0.0
-    while size < _MIN_SAMPLE or (seconds < _SAMPLE_SECONDS * cores and size < _MAX_SAMPLE):
+    # Photos may get the base model, after the small one has tested their scene.
+    may_be_slow = PHOTO in catalog.media and dataset.options.model != DINOV2.model
+    is_slow = may_be_slow and any(descriptor.uses_encoder for descriptor in descriptors)
+    size, seconds, budget = 0, 0.0, _SAMPLE_SECONDS * cores / (BASE_COST + 1 if is_slow else 1)
+    while size < _MIN_SAMPLE or (seconds < budget and size < _MAX_SAMPLE):
         seconds += seconds_for(catalog[rows[size % len(rows)]], descriptors)
         size += 1
     files = catalog.files()

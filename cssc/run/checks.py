@@ -14,7 +14,8 @@ from cssc.run.classes import class_counts, require_classes
 from cssc.run.dataset import Dataset
 from cssc.run.folder_notes import explain_subfolders
 from cssc.run.last_run import load_last_run
-from cssc.run.plan import encoder_for, extracted_descriptors
+from cssc.run.models import encoder_for
+from cssc.run.plan import extracted_descriptors
 from cssc.run.roles import misnamed_role
 from cssc.run.unread_tables import name_unread_tables, name_unread_times
 from cssc.support.errors import UserError

@@ -37,7 +37,7 @@ def of_features(dataset: Dataset) -> str:
     has_model = options.sorter or any(
         own in (WHOLE, DETAILS, PATCHES, RECOMMENDED) for own in options.descriptors
     )
-    encoder = Encoder.named(options.model) if has_model else None
+    encoder = Encoder.named(options.model) if has_model and options.model else None
     sorter = options.sorter and file_digest(Path(options.sorter))
     chosen = options.part(FeatureOptions), "thumbnail" in options.methods, options.tags
     versions = DECODING_VERSION, DECODER_REVISION, CAPTURES_VERSION, __version__

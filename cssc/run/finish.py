@@ -34,7 +34,7 @@ def finish(
     """`curves` are the files that were drawn for it, which go with the results."""
     # A run with nothing to do needs neither the solver nor OpenCV.
     from cssc.run.classifier import rows_for, scores_for
-    from cssc.run.inspection_notes import explain_false_alarms, explain_sorter
+    from cssc.run.inspection_notes import ask_for_background, explain_false_alarms, explain_sorter
     from cssc.run.outcome import Outcome
     from cssc.run.tagging import classifier_for
 
@@ -59,6 +59,7 @@ def finish(
     _summarise(dataset, listed.predictions, given, len(evidence.overruled))
     explain_sorter(dataset, features, classifier.is_frozen)
     checks = None if dataset.has_tags or dataset.options.closed else classifier.checks
+    ask_for_background(dataset, checks)
     explain_false_alarms(dataset.name, predictions.classes, checks, dataset.false_alarms)
     explain_cameras(dataset, features.catalog, predictions.classes)
 

@@ -21,16 +21,20 @@ def explain_sorter(dataset: Dataset, features: Features, is_frozen: bool) -> Non
         )
 
 
+def ask_for_background(dataset: Dataset, checks: ExampleChecks | None) -> None:
+    is_unknown = checks and checks.scorers and checks.n_classes > 1 and checks.plain < 0
+    if is_unknown and not (dataset.named_background or dataset.sorter):
+        log.info(
+            "%s: if one class means that nothing is there, as good or empty would, name it with "
+            "--background. The others are then found better",
+            dataset.name,
+        )
+
+
 def explain_false_alarms(
     title: str, classes: Sequence[str], checks: ExampleChecks | None, asked: float | None
 ) -> None:
     """Tags and a closed set have no `checks` that could set anything apart."""
-    if checks and checks.scorers and checks.n_classes > 1 and checks.plain < 0:
-        log.info(
-            "%s: if one class means that nothing is there, as good or empty would, name it with "
-            "--background. The others are then found better",
-            title,
-        )
     if not (checks and (line := checks.line)):
         if asked:
             log.warning(

@@ -12,6 +12,7 @@ class Layout:
         self.known_keywords = folder / "keywords.json"
         self.vocabulary_samples = folder / "vocabularies.json"
         self.scene_decision = folder / "scene.json"
+        self.model = folder / "model.json"
         self.comparisons = folder / "comparisons.npz"
         self.last_features = folder / "last_features.json"
         self.last_run = folder / "last_run.json"

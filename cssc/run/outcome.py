@@ -200,7 +200,7 @@ class Outcome:
         labelling = options.model_dump(include=_LABELLING).items()
         model, packages = space.encoder, list(_PACKAGES)
         if model:
-            packages += ["onnxruntime"] if model.is_default else ["torch", "transformers"]
+            packages += ["onnxruntime"] if model.is_built_in else ["torch", "transformers"]
         versions = ", ".join(f"{name} {version(name)}" for name in packages)
         methods = (m if isinstance(m, str) else m.name or m.estimator for m in options.methods)
         curves = (

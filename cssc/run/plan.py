@@ -1,27 +1,30 @@
 """The first stage: from a folder to its catalog, its feature space, and the shards of work."""
 
+import math
 import shutil
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
 
 from cssc import migrate
 from cssc.catalog.digests import known_contents, unread, with_digests
 from cssc.catalog.table import PHOTO, ROW, Catalog
-from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, Descriptor
+from cssc.descriptors import DESCRIPTORS, PATCHES, Descriptor
+from cssc.encoders.hub import DINOV2, DINOV2_BASE
 from cssc.features.encoder import Encoder
 from cssc.features.planning import Plan, derive_patches, missing_work, prepare_encoder
-from cssc.features.scene_decision import SceneDecision
-from cssc.features.shards import split_work
+from cssc.features.shards import Shard, split_work
 from cssc.features.space import FeatureSpace
 from cssc.features.vocabulary import choose_samples, provide_vocabularies
 from cssc.run.inventory import Inventory
+from cssc.run.models import encoder_for, with_model
 from cssc.support.errors import UserError
 from cssc.support.files import write_json
 from cssc.support.progress import log
 
 _BYTES_A_SECOND, _SECONDS_A_FILE = 200e6, 0.002
 _SHORTEST_SHARD, _LONGEST_SHARD = 5, 300
+_QUICK_PROCESSOR, _LONG_MINUTES = 0.25, 5
 
 
 def plan(dataset: Inventory, workers: int, threads: int) -> None:
@@ -40,13 +43,9 @@ def plan_extraction(dataset: Inventory, catalog: Catalog, workers: int, threads:
     space = _feature_space(dataset, catalog, threads)
     for cached in (dataset.cache.close_ups_of_subjects(catalog), catalog):
         migrate.decoded_files(dataset.cache.previews, cached, dataset.source)
-    if not (space.encoder and space.encoder.is_default):
-        space = space.without({DETAILS, PATCHES})
+    space = with_model(dataset, catalog, space, threads)
     if PATCHES in space.descriptors:
         derive_patches(catalog, space, dataset.cache)
-    decision = SceneDecision(catalog, space, dataset.cache, dataset.work.scene_decision)
-    if space.has_details and not (dataset.sorter or decision.needs_details()):
-        space = space.without_details()
     deal(dataset, catalog, space, workers, "items")
 
 
@@ -62,7 +61,8 @@ def deal(
         shards.append(shard)
     Plan(space, shards).save(dataset.work.plan)
     if n_lacking := sum(bool(names) for _, names in work):
-        log.info("%s: %d %s to extract", dataset.name, n_lacking, what)
+        duration = _duration(dataset, space, shards, workers)
+        log.info("%s: %d %s to extract%s", dataset.name, n_lacking, what, duration)
 
 
 def is_slow_to_read(files: Catalog) -> bool:
@@ -98,12 +98,6 @@ def extracted_descriptors(dataset: Inventory, media: Set[str]) -> list[Descripto
     return [*chosen, thumbnail]
 
 
-def encoder_for(dataset: Inventory, descriptors: Iterable[Descriptor]) -> Encoder | None:
-    if not any(own.uses_encoder for own in descriptors):
-        return None
-    return (dataset.sorter.encoder_for if dataset.sorter else Encoder.named)(dataset.options.model)
-
-
 def _feature_space(dataset: Inventory, catalog: Catalog, threads: int) -> FeatureSpace:
     descriptors, cache = extracted_descriptors(dataset, catalog.media), dataset.cache
     by_name, encoder = {own.name: own for own in descriptors}, encoder_for(dataset, descriptors)
@@ -115,6 +109,18 @@ def _feature_space(dataset: Inventory, catalog: Catalog, threads: int) -> Featur
     samples = choose_samples(catalog, descriptors, cache, history, refit)
     names = provide_vocabularies(samples, catalog, dataset.source, cache, threads)
     return FeatureSpace(by_name, names, encoder).without(samples.keys() - names.keys())
+
+
+def _duration(dataset: Inventory, space: FeatureSpace, shards: list[Shard], workers: int) -> str:
+    """The shards' estimates are those of a slow processor, and say nothing of a GPU."""
+    minutes = sum(shard.seconds for shard in shards) / min(workers, len(shards)) / 60
+    if minutes < 1 or (space.encoder and space.encoder.may_use_torch):
+        return ""
+    text = f", in about {math.ceil(minutes * _QUICK_PROCESSOR)} to {math.ceil(minutes + 1)} minutes"
+    is_chosen_here = not (dataset.options.model or dataset.sorter)
+    if minutes > _LONG_MINUTES and is_chosen_here and space.encoder == Encoder(*DINOV2_BASE):
+        text += f". --model {DINOV2.model} takes a third of that, and makes more mistakes"
+    return text
 
 
 def _seconds_to_read(files: Catalog, rows: list[int]) -> float:

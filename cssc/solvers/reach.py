@@ -17,9 +17,9 @@ _N_NEAREST, _N_SEARCHED, _N_SAMPLED = 2, 20, 1000
 _TWIN = 0.15
 """Of the typical squared distance. A new row has no twins, as the frames of a burst do."""
 _FAR_MEMBERS, _UNSEEN_MEMBERS = 0.012, 6
-_LEAST_NEARNESS = 0.42
+_LEAST_NEARNESS = 0.3
 """Of a usual member's. A few rows show no tail, so there this decides."""
-_WIDTH = 0.04
+_WIDTH = 0.08
 
 
 @dataclass(frozen=True)

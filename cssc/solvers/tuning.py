@@ -157,8 +157,8 @@ class Tuning:
     # Strangers by distance.
     alarm_width: float = 0.2
     """In the examples' standard deviations: the rows near the threshold are doubtful."""
-    unseen_kinds: float = 3.0
-    """With three examples, the farthest two fifths of a class in a fixed scene are doubtful."""
+    unseen_kinds: float = 3.4
+    """With three examples, the farther two fifths of a class in a fixed scene are doubtful."""
     look_alike_doubt: float = 0.45
     """At most: a far row is as often a member in an odd pose, so it keeps its class."""
 

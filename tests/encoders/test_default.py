@@ -35,10 +35,10 @@ def test_it_sees_a_cat_in_a_mirrored_grey_cat_whatever_shares_the_batch():
 @pytest.mark.slow
 def test_jobs_that_start_together_share_one_graph_and_mend_a_damaged_one(tmp_path):
     env = os.environ | {"HF_ASSETS_CACHE": str(tmp_path)}
-    code = "from cssc.encoders.dinov2_onnx import default_session; default_session()"
+    code = "from cssc.encoders import dinov2_onnx, hub; dinov2_onnx.session_of(hub.DINOV2)"
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: run(sys.executable, "-c", code, env=env), range(3)))
     (graph,) = (tmp_path / "cssc").glob("*.onnx")
     graph.write_bytes(graph.read_bytes()[:-9])
     run(sys.executable, "-c", code, env=env)
-    assert graph.read_bytes() == dinov2_onnx.graph_file().read_bytes()
+    assert graph.read_bytes() == dinov2_onnx.graph_file(DINOV2).read_bytes()

@@ -56,7 +56,7 @@ def test_a_graph_from_unchecked_weights_is_not_used(hub):
     (models.own_cache() / name).write_bytes(b"graph")
     hub.files = {"config.json": b"{}", WEIGHTS: b"something else"}
     with pytest.raises(UserError, match="wrong checksum"):
-        dinov2_onnx.graph_file()
+        dinov2_onnx.graph_file(DINOV2)
 
 
 @pytest.mark.parametrize("kind", ["damaged", "damaged copy", "other download"])

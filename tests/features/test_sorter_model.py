@@ -25,14 +25,15 @@ def test_the_model_is_the_same_in_any_precision(precision):
 @pytest.mark.parametrize(
     ("stored", "asked", "cause"),
     [
-        (replace(DEFAULT, revision="abc123"), DINOV2.model, "another revision.*make it again"),
+        (replace(DEFAULT, revision="abc123"), "", "another revision.*make it again"),
         (DEFAULT, "facebook/dinov2-base", "dinov2-small: leave out --model"),
-        (Encoder("../model", "abc123"), DINOV2.model, "no model of Hugging Face"),
+        (Encoder("../model", "abc123"), "", "no model of Hugging Face"),
         (Encoder("some/model", "../abc"), "some/model", "no model of Hugging Face"),
         (Encoder("", "abc123"), DINOV2.model, "came from a folder"),
+        (Encoder("", "abc123"), "", "came from a folder"),
     ],
 )
 def test_a_refusal_names_the_cause_and_no_model_twice(stored, asked, cause):
     with pytest.raises(UserError, match=cause) as refusal:
         sorter_with(stored).encoder_for(asked)
-    assert str(refusal.value).count(asked) <= 1
+    assert str(refusal.value).count(asked or DINOV2.model) <= 1

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from helpers import write_examples
 
 from cssc.drivers import TEMPLATE
 
@@ -17,3 +18,13 @@ def release(tmp_path, request):
     (tmp_path / "release").mkdir()
     subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path / "release", check=True)
     return os.environ | {"PYTHONPATH": str(tmp_path / "release")}
+
+
+@pytest.fixture
+def animals(shared, tmp_path):
+    classes = {"fish": "087.goldfish", "zebra": "250.zebra"}
+    files = {
+        name: sorted((shared / "data/caltech256" / folder).iterdir())[:5]
+        for name, folder in classes.items()
+    }
+    return write_examples(tmp_path / "animals", files)

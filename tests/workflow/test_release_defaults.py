@@ -5,9 +5,12 @@ import sys
 
 import pytest
 from helpers import cssc as command
-from helpers import predictions, run, write_recording
+from helpers import predictions, run, write_examples, write_recording
+from PIL import Image
+from workflow.test_fixed_scenes import frame, write_frames
 
 import cssc
+from cssc.encoders.hub import DINOV2
 from cssc.features.sorter_file import read_sorter
 
 pytestmark = pytest.mark.slow
@@ -15,26 +18,6 @@ CLASSIFY = """import sys, cssc
 for folder in sys.argv[1:]:
     cssc.classify(folder, folder + "-out", cores=1)
 """
-
-
-def write_examples(folder, files_by_class, n_labelled=3):
-    """The rest lie loose, under names that start with their class."""
-    for name, files in files_by_class.items():
-        (folder / name).mkdir(parents=True)
-        for number, file in enumerate(files):
-            place = folder / name if number < n_labelled else folder
-            shutil.copy(file, place / f"{name}{number}{file.suffix}")
-    return folder
-
-
-@pytest.fixture
-def animals(shared, tmp_path):
-    classes = {"fish": "087.goldfish", "zebra": "250.zebra"}
-    files = {
-        name: sorted((shared / "data/caltech256" / folder).iterdir())[:5]
-        for name, folder in classes.items()
-    }
-    return write_examples(tmp_path / "animals", files)
 
 
 @pytest.fixture
@@ -94,8 +77,23 @@ def test_results_that_pytorch_made_open(release, animals, tmp_path):
 def test_sorters_and_results_open(release, is_latest, animals, clips, tmp_path, caplog):
     run(sys.executable, "-c", CLASSIFY, animals, clips, env=release, cwd=tmp_path)
     assert read_sorter(results_of(clips) / "sorter.npz").space.has_details == is_latest
+    loose = sorted(animals.glob("*.jpg"))
+    judged = cssc.Sorter.load(results_of(animals) / "sorter.npz").predict(loose)
+    assert judged.label.tolist() == [path.stem[:-1] for path in loose]
     for folder in (animals, clips):
         check_sorter(folder)
         caplog.clear()
         check_results(folder)
         assert not (is_latest and "to extract" in caplog.text)
+        assert read_sorter(results_of(folder) / "sorter.npz").space.encoder.model == DINOV2.model
+
+
+@pytest.mark.parametrize("release", ["2ac827c"], indirect=True)
+def test_a_sorter_of_a_fixed_scene_judges_single_pictures(release, tmp_path):
+    write_frames((folder := tmp_path / "parts") / "good", [""] * 8, 0)
+    write_frames(folder, ["", "cat"], 10)
+    run(sys.executable, "-c", CLASSIFY, folder, env=release, cwd=tmp_path)
+    sorter = cssc.Sorter.load(results_of(folder) / "sorter.npz")
+    pictures = [frame(seed, kind)[0] for seed, kind in enumerate(["", "", "", "face"], 50)]
+    *good, face, white = sorter.predict([*pictures, Image.new("RGB", (99, 99), "white")]).label
+    assert ("good" in good, face, white) == (True, "", "")

@@ -244,7 +244,7 @@ def test_a_watch_that_is_killed_and_started_again_neither_repeats_nor_loses(
         lines.append(running.stdout.readline())
         time.sleep(0.5)
         running.send_signal(signal.SIGINT)
-        assert (running.communicate(), running.returncode) == (("", ""), 0)
+        assert (running.communicate(timeout=60), running.returncode) == (("", ""), 0)
     assert (tmp_path / "out/watched.jsonl").read_text().splitlines(keepends=True) == lines
     expected = cssc.Sorter.load(taught).predict(batch[:2]).to_dict("records")
     assert [{name: json.loads(line)[name] for name in COLUMNS} for line in lines] == expected
