@@ -41,11 +41,8 @@ def choose_hardware() -> tuple[str, torch.dtype]:
         return "cuda", torch.bfloat16 if native else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    return "cpu", _processors_precision()
-
-
-def _processors_precision() -> torch.dtype:
-    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return "cpu", torch.bfloat16 if native else torch.float32
 
 
 class Network:
@@ -103,7 +100,8 @@ class Network:
         except RuntimeError as error:
             if self.device == "cpu":
                 raise
-            device, self.device, self.dtype = self.device, "cpu", _processors_precision()
+            # Most processors are several times slower in the GPU's bfloat16.
+            device, self.device, self.dtype = self.device, "cpu", torch.float32
             self.module.to(self.device, self.dtype)
             by_processor = self.run(forward, inputs)
             cause = str(error).partition("\n")[0]

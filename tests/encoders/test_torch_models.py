@@ -122,6 +122,8 @@ def test_a_gpu_that_fails_gives_way(dinov2, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.float32))
     np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=1e-5)
     assert caplog.text.count("so the processor does") == 1
+    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.bfloat16))
+    assert torch_models.Network(str(tmp_path), None).precision == "float32"
 
 
 @pytest.mark.parametrize("pinned", [DINOV2, SIGLIP])
