@@ -69,9 +69,10 @@ def fit_scorer(
     spots, negatives = spots_in(patches[members]), spots_in(patches[np.append(others, sample)])
     weights = np.repeat(np.concatenate(shares) + _FLOOR, negatives.shape[1])
     weights = np.append(np.full(len(members), 1 / len(members)), weights / weights.sum()) / 2
-    model = LogisticRegression(C=1 / tuning.spot_penalty, solver="newton-cholesky", tol=1e-3)
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-3)
     rows = np.vstack([spots[:, 0], *negatives], dtype=float)
-    model.fit(rows, np.arange(len(rows)) < len(members), weights)
+    # The weights set the penalty, whose own parameter differs between scikit-learn's versions.
+    model.fit(rows, np.arange(len(rows)) < len(members), weights / tuning.spot_penalty)
     return np.append(model.coef_[0], model.intercept_)
 
 
