@@ -18,6 +18,7 @@ DINOV2 = Pinned("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b00
 DINOV2_BASE = Pinned("facebook/dinov2-base", "f9e44c814b77203eaa57a6bdbbd535f21ede1415")
 BUILT_IN = {DINOV2: 88, DINOV2_BASE: 346}
 """The models that need no extra, and the megabytes of their downloads."""
+BUILT_IN_BY_NAME = {pinned.model: pinned for pinned in BUILT_IN}
 SIGLIP = Pinned("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed")
 CONFIG, PROCESSOR, WEIGHTS = "config.json", "preprocessor_config.json", "model.safetensors"
 TOKENIZER = "tokenizer.json"

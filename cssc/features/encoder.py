@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cssc.encoders import dinov2_onnx
-from cssc.encoders.hub import BUILT_IN, CONFIG, DINOV2, Pinned, model_file
+from cssc.encoders.hub import BUILT_IN, BUILT_IN_BY_NAME, CONFIG, DINOV2, Pinned, model_file
 from cssc.encoders.tokens import Tokens
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
@@ -31,8 +31,8 @@ class Encoder:
 
     @classmethod
     def named(cls, model: str) -> "Encoder":
-        if revision := dict(list(BUILT_IN)).get(model):
-            return cls(model, revision)
+        if pinned := BUILT_IN_BY_NAME.get(model):
+            return cls(*pinned)
         require_deep(f"the model {model}")
         if not Path(model).is_dir():
             return cls(model, model_file(model, None, CONFIG).parent.name)

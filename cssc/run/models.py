@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cssc.catalog.table import Catalog
 from cssc.descriptors import DETAILS, PATCHES, WHOLE, Descriptor
-from cssc.encoders.hub import BUILT_IN, DINOV2, DINOV2_BASE
+from cssc.encoders.hub import BUILT_IN_BY_NAME, DINOV2, DINOV2_BASE
 from cssc.features.encoder import Encoder
 from cssc.features.extraction import extract_here
 from cssc.features.planning import missing_work, prepare_encoder
@@ -73,4 +73,4 @@ def _last_model(dataset: Inventory) -> str:
         works += map(Layout, sorted(sets.glob("*/")))
     records = (read_json(path, default={}) for work in works for path in (work.model, work.space))
     models = ((record.get("encoder") or {}).get("model") for record in records)
-    return next((model for model in models if model in dict(list(BUILT_IN))), "")
+    return next((model for model in models if model in BUILT_IN_BY_NAME), "")

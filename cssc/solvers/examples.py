@@ -131,8 +131,7 @@ class ExampleChecks:
         if not other.size:  # A closed set can only spread its doubt.
             spread = np.minimum(2 * strange, _NEARLY_CERTAIN)[:, None]
             return named + spread * (named.mean(axis=1, keepdims=True) - named)
-        strange = np.fmax(strange, other[:, 0])[:, None]
-        return np.hstack([to_distributions(named) * (1 - strange), strange])
+        return with_strangeness(named, np.fmax(strange, other[:, 0]))
 
     def _scored(self, beliefs: Array, views: RowViews) -> Array:
         kept = np.full(beliefs.shape, [1.0, 0.0]) if self.is_alone else beliefs
@@ -186,6 +185,11 @@ class Unusualness:
         return np.where(
             (classes == checks.plain) & ~np.isnan(views.gaps.scores), by_patches, by_rows
         )
+
+
+def with_strangeness(named: Array, strange: Array) -> Array:
+    """Beliefs in which no named class has that probability, and the classes share the rest."""
+    return np.column_stack([to_distributions(named) * (1 - strange[:, None]), strange])
 
 
 def _taught(patches: Array, supervision: Supervision) -> list[Indices]:

@@ -12,8 +12,7 @@ from cssc.graph.kernel import KernelMap
 from cssc.graph.neighbours import nearest_to_each
 from cssc.graph.scaling import Scaling
 from cssc.graph.weights import adaptive_weights
-from cssc.solvers.base import to_distributions
-from cssc.solvers.examples import CloseUps, ExampleChecks, RowViews, Unusualness
+from cssc.solvers.examples import CloseUps, ExampleChecks, RowViews, Unusualness, with_strangeness
 from cssc.solvers.inference import Rule
 from cssc.solvers.links import Chain
 from cssc.solvers.reach import Reach
@@ -74,9 +73,7 @@ class FrozenFit:
             other = np.maximum(beliefs[:, -1], self.reach.beyond(neighbours.squared_distances))
             if links is not None:  # Its limit was not measured on windows.
                 other[links] = beliefs[links, -1]
-            beliefs = np.column_stack(
-                [to_distributions(beliefs[:, :-1]) * (1 - other[:, None]), other]
-            )
+            beliefs = with_strangeness(beliefs[:, :-1], other)
         has_close_ups = len(self.close_up_columns)
         close_ups = (
             CloseUps.of(X[:, self.close_up_columns].astype(float)) if has_close_ups else None
