@@ -20,9 +20,9 @@ from benchmarks import fixed_scenes
 from benchmarks.fixed_scenes import GOOD, N_GOOD, SEED
 from benchmarks.measure import results_table, verdict
 from benchmarks.video_sets import extracted
-from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import DINOV2
 from cssc.encoders.pixels import squeezed
+from cssc.features.encoder import Encoder
 from cssc.media.images import read_image
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
@@ -105,7 +105,7 @@ def calls(
     title: str, sorter: cssc.Sorter, paths: list[Path], n_passes: int, count: int
 ) -> list[str]:
     """The model's own pass takes turns with the calls, so that a slow minute slows both."""
-    session, pixels = dinov2_onnx.session_of(DINOV2), squeezed(read_image(paths[0]))
+    model, pixels = Encoder(*DINOV2).load(), squeezed(read_image(paths[0]))
     seconds, passes, megabytes = [], [], []
     for number in range(count):
         start = time.perf_counter()
@@ -113,7 +113,7 @@ def calls(
         seconds.append(time.perf_counter() - start)
         if number % (count // 100) == 0:
             start = time.perf_counter()
-            session.run(None, {"pixels": pixels})
+            model.encode([pixels])
             passes.append(time.perf_counter() - start)
             megabytes.append(psutil.Process().memory_info().rss / 1e6)
     ratio = np.median(seconds) / (n_passes * np.median(passes))

@@ -14,9 +14,11 @@ from cssc.catalog.table import CLIP, PHOTO, Catalog
 from cssc.support.errors import DamagedError
 from cssc.support.files import read_columns, write_csv
 from cssc.support.progress import track
+from cssc.support.threads import in_threads
 
 _COLUMNS = ("path", "signature", "key")
 _SECONDS_BETWEEN_SAVES = 60
+_BYTES_A_TASK = 50 * 10**6
 
 
 def content_key(path: Path, kind: str) -> str:
@@ -45,15 +47,25 @@ def unread(files: Catalog, contents: Sequence[str]) -> list[int]:
     return [row for row, own in enumerate(contents) if not own and kinds[row] in (PHOTO, CLIP)]
 
 
-def with_digests(catalog: Catalog, folder: Path, table: Path, more: Iterable[Path] = ()) -> Catalog:
+def with_digests(
+    catalog: Catalog, folder: Path, table: Path, more: Iterable[Path] = (), cores: int = 1
+) -> Catalog:
     """The `table` is brought up to date. `more` are those that shards have made for it."""
     files = catalog.files()
     contents, problems, saved = known_contents(files, [table, *more]), {}, time.monotonic()
-    for row in track(unread(files, contents), "reading new files"):
+
+    def read(row: int) -> str:
         try:
-            contents[row] = content_key(folder / (file := files[row]).file, file.kind)
+            return content_key(folder / (file := files[row]).file, file.kind)
         except OSError as error:
             problems[files.ids[row]] = f"cannot be read: {error.strerror}"
+            return ""
+
+    rows = unread(files, contents)
+    largest = max((files[row].size for row in rows), default=0)
+    keys = in_threads(read, rows, cores, min(_BYTES_A_TASK // (largest + 1) + 1, 64))
+    for row, key in zip(track(rows, "reading new files"), keys, strict=True):
+        contents[row] = key
         if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:  # A large archive takes hours.
             write_csv(table, _COLUMNS, [*read_digests(table), *_rows(files, contents)])
             saved = time.monotonic()

@@ -8,31 +8,40 @@ from cssc.support.arrays import Array
 _SIDE = 64
 _LEVELS = ((16, 15, 0.9), (32, 10, 0.93), (_SIDE, 5, 0.9))
 """A side, the steps of alignment at that size, and the correlation that they must reach."""
+_EVENLY = np.full((3, 1), 1 / 3, np.float32)
 _MAX_DISTORTION = 0.35
 _SAME_DETAIL = 0.9
 _MAX_LOCAL_CHANGE = 25
 """In grey levels of the first picture, averaged over a spot of a few pixels."""
 
 
+def decoded_preview(jpeg: bytes, is_halved: bool = False) -> Array:
+    flags = cv2.IMREAD_REDUCED_COLOR_2 if is_halved else cv2.IMREAD_COLOR
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), flags))
+
+
 def sketch(picture: Array) -> Array:
     """Blurred brightness and colour on a 6 x 6 grid, which a light crop hardly changes."""
     small = _resized(picture, 18).astype(np.float32)
     grid = cv2.GaussianBlur(small, (0, 0), 1.5)[1::3, 1::3]
-    brightness = grid.mean(axis=2, keepdims=True)
+    brightness = grid @ _EVENLY
     return np.concatenate([brightness.ravel(), 2 * (grid - brightness)[..., ::2].ravel()])
 
 
-def look_alike(first: Array, second: Array) -> bool:
-    """Once aligned, their detail must agree. That of a fixed camera's frames does, too."""
-    a = _grey(first)
-    return (aligned := _aligned(a, _grey(second))) is not None and _have_same_detail(a, aligned)
+def zoom_between(first: Array, second: Array) -> float | None:
+    """By what share one is enlarged, if their detail agrees. A fixed camera's frames pass, too."""
+    a, b = _grey(first), _grey(second)
+    if (warp := _alignment(a, b)) is None or not _have_same_detail(a, _warped(b, warp)):
+        return None
+    return float(np.abs(warp.diagonal() - 1).max())
 
 
 def is_retouched(old: Array, new: Array) -> bool:
     """They look alike, and nothing large has come or gone. A small animal passes for a blemish."""
-    a = _grey(old)
-    if (aligned := _aligned(a, _grey(new))) is None:
+    a, b = _grey(old), _grey(new)
+    if (warp := _alignment(a, b)) is None:
         return False
+    aligned = _warped(b, warp)
     return _have_same_detail(a, aligned) and _worst_change(a, aligned) < _MAX_LOCAL_CHANGE
 
 
@@ -46,10 +55,8 @@ def place_in(part: Array, whole: Array) -> Array | None:
     )
 
 
-def _aligned(a: Array, b: Array) -> Array | None:
+def _warped(b: Array, warp: Array) -> Array:
     """b on a's pixels, with NaN where it has none."""
-    if (warp := _alignment(a, b)) is None:
-        return None
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(b, warp, (_SIDE, _SIDE), flags=flags, borderValue=np.nan)
 
@@ -101,7 +108,8 @@ def _detail(grey: Array) -> Array:
 
 
 def _grey(picture: Array) -> Array:
-    return np.asarray(np.atleast_3d(_resized(picture, _SIDE)).mean(axis=2, dtype=np.float32))
+    small = _resized(picture, _SIDE).astype(np.float32)
+    return small if small.ndim == 2 else cv2.transform(small, _EVENLY.T)
 
 
 def _resized(picture: Array, side: int) -> Array:

@@ -33,7 +33,10 @@ class Picture:
                 cv2.resize(rgb, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
             )
         self.rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
-        self.grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def grey(self) -> NDArray[np.uint8]:
+        return np.asarray(cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY))
 
     @cached_property
     def smooth(self) -> Floats:

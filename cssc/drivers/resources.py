@@ -47,9 +47,12 @@ COSTS = {
 }
 
 
-def shard_cost(plan: Path, name: str) -> Cost:
+def shard_of(plan: Path, name: str) -> Shard:
     shards = _shards(plan, signature(plan.stat())) if plan.exists() else {}
-    shard = shards.get(name, Shard(name, 0, 0))
+    return shards.get(name, Shard(name, 0, 0))
+
+
+def shard_cost(shard: Shard) -> Cost:
     return Cost(shard.megabytes, 0, shard.seconds, 0)
 
 

@@ -94,11 +94,11 @@ class Sorter:
             raise UserError("closed gives every picture one class, and so needs at least two")
         descriptors = stored.descriptors_for(options.descriptors, {PHOTO})
         has_model = any(descriptor.uses_encoder for descriptor in descriptors)
-        encoder = stored.encoder_for(options.model).loaded() if has_model else None
+        model = stored.encoder_for(options.model).load() if has_model else None
         judge = Judge(stored, options)
         checks = None if stored.has_tags or options.closed else judge.frozen.fit.checks
         explain_false_alarms(Path(path).name, judge.classes, checks, judge.rate)
-        sorter = cls(judge, PhotoDescriber(stored, encoder))
+        sorter = cls(judge, PhotoDescriber(stored, model))
         sorter.verdict(np.zeros((8, 8, 3), np.uint8))  # So that the first picture is not slow.
         return sorter
 

@@ -6,7 +6,7 @@ import tokenizers
 import torch
 
 from cssc.encoders.hub import SIGLIP, TOKENIZER, model_file
-from cssc.encoders.torch_models import load_network
+from cssc.encoders.torch_models import Network
 from cssc.support.arrays import Array
 
 _LENGTH, _END = 64, 1
@@ -18,6 +18,6 @@ def embed_text(texts: Sequence[str]) -> Array:
     tokenizer.enable_truncation(_LENGTH)
     tokenizer.enable_padding(length=_LENGTH, pad_id=_END)
     ids = torch.tensor([own.ids for own in tokenizer.encode_batch(list(texts))])
-    return load_network(*SIGLIP).run(
-        lambda module, given: module.text_model(given).pooler_output, ids
-    )
+    with torch.inference_mode():
+        rows = Network(*SIGLIP).module.text_model(ids).pooler_output.float()
+    return torch.nn.functional.normalize(rows).numpy()

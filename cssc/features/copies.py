@@ -2,17 +2,17 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from cssc.catalog.table import Item
-from cssc.descriptors.copies import is_retouched, look_alike, sketch
+from cssc.descriptors.copies import decoded_preview, is_retouched, sketch, zoom_between
 from cssc.features.originals import Suspects, compare_batch
 from cssc.features.space import DECODER_REVISION
 from cssc.graph.neighbours import nearest
@@ -20,14 +20,15 @@ from cssc.support.arrays import Array, Indices
 from cssc.support.files import atomic
 from cssc.support.packs import PackFolder
 from cssc.support.progress import track
-from cssc.support.workers import Worker
+from cssc.support.threads import batched, in_threads
+from cssc.support.workers import Workers
 
 _MIN_SIDE = 40
 """Smaller pictures have too little detail to tell a copy from a like subject."""
 _N_CANDIDATES, _N_NEIGHBORS = 3, 10
 _STANDS_OUT, _ALL_BUT_EQUAL = 0.7, 500
-_BLOCK, _BATCH = 20_000, 32
-_RULE_VERSION = 2
+_BLOCK, _BATCH = 20_000, 64
+_RULE_VERSION = 3
 """Raise it when other photos count as copies, so that they are compared again."""
 
 
@@ -80,15 +81,15 @@ class _Comparisons:
 
 
 def near_duplicates(
-    photos: Mapping[str, Item], folder: Path, previews: PackFolder, record: Path
+    photos: Mapping[str, Item], folder: Path, previews: PackFolder, record: Path, cores: int = 1
 ) -> list[list[str]]:
     """Groups of keys: a photo, and those that were each confirmed as a copy of that very one."""
     wanted = np.array(sorted(photos), "S32")
     known = earlier = _Comparisons.load(record).among(wanted)
-    with Worker() as worker:
-        compare = partial(_misfits, photos, folder, previews, worker)
+    with Workers(cores) as workers:
+        compare = partial(_misfits, photos, folder, previews, workers, cores)
         if len(new := wanted[~np.isin(wanted, known.keys)]):
-            known = _with_sketches(known, new, previews)
+            known = _with_sketches(known, new, previews, cores)
             pairs = _candidates(known.sketches, len(earlier.keys))
             misfits = compare(known.keys[pairs])
             links, fits = np.stack([pairs, pairs[:, ::-1]], axis=1), np.isfinite(misfits)
@@ -111,19 +112,24 @@ def is_edit(old_key: str, new_key: str, previews: PackFolder) -> bool:
     jpegs = dict(previews.read({old_key, new_key}))
     if len(jpegs) < 2:
         return False
-    old, new = _decoded(jpegs[old_key]), _decoded(jpegs[new_key])
+    old, new = decoded_preview(jpegs[old_key]), decoded_preview(jpegs[new_key])
     turned = (np.rot90(new, quarter).copy() for quarter in range(4))
     return np.array_equal(old, new) or any(is_retouched(old, picture) for picture in turned)
 
 
-def _with_sketches(known: _Comparisons, new: Array, previews: PackFolder) -> _Comparisons:
-    keys = np.concatenate([known.keys, new])
+def _with_sketches(
+    known: _Comparisons, new: Array, previews: PackFolder, cores: int
+) -> _Comparisons:
     rows = {key.decode(): row for row, key in enumerate(new, len(known.keys))}
     sketches = np.pad(known.sketches, ((0, len(new)), (0, 0)), constant_values=np.nan)
-    for key, jpeg in previews.read(rows.keys()):
-        if max((picture := _decoded(jpeg)).shape) >= _MIN_SIDE:
-            sketches[rows[key]] = sketch(picture)
-    return replace(known, keys=keys, sketches=sketches)
+
+    def draw(preview: tuple[str, bytes]) -> tuple[int, Array | float]:
+        picture = decoded_preview(preview[1], is_halved=True)
+        return rows[preview[0]], sketch(picture) if 2 * max(picture.shape) >= _MIN_SIDE else np.nan
+
+    for row, drawn in in_threads(draw, previews.read(rows.keys()), cores):
+        sketches[row] = drawn
+    return replace(known, keys=np.concatenate([known.keys, new]), sketches=sketches)
 
 
 def _candidates(sketches: Array, n_known: int) -> Indices:
@@ -142,36 +148,48 @@ def _candidates(sketches: Array, n_known: int) -> Indices:
 
 
 def _misfits(
-    photos: Mapping[str, Item], folder: Path, previews: PackFolder, worker: Worker, pairs: Array
+    photos: Mapping[str, Item],
+    folder: Path,
+    previews: PackFolder,
+    workers: Workers,
+    cores: int,
+    pairs: Array,
 ) -> Array:
     """For each pair of keys, of the first as a copy and of the second. Infinite for a bad file."""
-    misfits, compare = np.full(pairs.shape, np.inf), partial(compare_batch, folder)
-    gaps = dict(_preview_gaps(pairs, previews))
-    rows, named = list(gaps), pairs.astype(str)
-    for start in track(range(0, len(rows), _BATCH), "comparing copies"):
-        own = rows[start : start + _BATCH]
-        batch = [Suspects(photos[named[row, 0]], photos[named[row, 1]], gaps[row]) for row in own]
-        misfits[own] = [found or (np.inf, np.inf) for _, found, _ in worker.each(compare, batch)]
+    misfits = np.full(pairs.shape, np.inf)
+    for start in range(0, len(pairs), _BLOCK):
+        suspects = _suspects(pairs[start : start + _BLOCK], photos, previews, cores)
+        outcomes = workers.each(partial(compare_batch, folder), batched(suspects.values(), _BATCH))
+        title = f"comparing copies, part {start // _BLOCK + 1} of {len(pairs) // _BLOCK + 1}"
+        for row, (_, found, _) in zip(track([*suspects], title), outcomes, strict=True):
+            misfits[start + row] = found or np.inf
     return misfits
 
 
-def _preview_gaps(pairs: Array, previews: PackFolder) -> Iterator[tuple[int, float]]:
-    """The pairs that look alike, each with the mean difference of its previews."""
-    for start in track(range(0, len(pairs), _BLOCK), "looking for copies"):
-        named = pairs[start : start + _BLOCK].astype(str).tolist()
-        jpegs = dict(previews.read({key for pair in named for key in pair}))
-        for row, pair in enumerate(named, start):
-            if all(key in jpegs for key in pair):
-                a, b = (_decoded(jpegs[key]) for key in pair)
-                if look_alike(a, b):
-                    yield row, float(cv2.absdiff(a, b).mean()) if a.shape == b.shape else np.inf
+def _suspects(
+    pairs: Array, photos: Mapping[str, Item], previews: PackFolder, cores: int
+) -> dict[int, Suspects]:
+    """By row, the pairs whose previews look alike."""
+    named = pairs.astype(str).tolist()
+    jpegs = dict(previews.read({key for pair in named for key in pair}))
+
+    @lru_cache(maxsize=1000)  # The pairs of one photo follow each other.
+    def picture(key: str) -> Array:
+        return decoded_preview(jpegs[key])
+
+    def suspect(pair: list[str]) -> Suspects | None:
+        if not all(key in jpegs for key in pair):
+            return None
+        a, b = map(picture, pair)
+        if (zoom := zoom_between(a, b)) is None:
+            return None
+        gap = cv2.norm(a, b, cv2.NORM_L1) / a.size if a.shape == b.shape else np.inf
+        return Suspects(photos[pair[0]], photos[pair[1]], gap, zoom)
+
+    return {row: found for row, found in enumerate(in_threads(suspect, named, cores)) if found}
 
 
 def _source_of(row: int, originals: Mapping[int, int]) -> int:
     while row in originals:
         row = originals[row]
     return row
-
-
-def _decoded(jpeg: bytes) -> Array:
-    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))

@@ -1,21 +1,25 @@
 """What a worker process does with a batch of items: all the decoding, and all the descriptors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from cssc.catalog.table import Item
 from cssc.descriptors import DESCRIPTORS, DETAILS, PATCHES, WHOLE
+from cssc.encoders.tokens import LoadedModel
 from cssc.features.cache import FeatureCache
 from cssc.features.shards import Work
 from cssc.features.space import FeatureSpace
 from cssc.support.arrays import Array
 from cssc.support.errors import UnreadableError
 from cssc.support.files import signature
+
+if TYPE_CHECKING:
+    from cssc.features.sight import Sight
 
 Local: TypeAlias = dict[str, Array] | str
 """An item's share of the local descriptors to fit words on, by name; or why it has none."""
@@ -36,16 +40,33 @@ class Description:
     """What is wrong with the content."""
     missed: str = ""
     """Why the content could not be had this time."""
+    for_model: "tuple[Sight, list[str]] | None" = None
+    """What the model is still to see, and the descriptors that follow from that."""
+    precision: str = ""
+    """In which the model ran."""
 
 
 def describe_batch(
     folder: Path, space: FeatureSpace, store: FeatureCache, batch: Work
 ) -> list[Description]:
-    from cssc.features.decoded import Decoded, preview_of  # Only the worker loads the decoders.
+    """Both halves, on this core."""
+    if not space.encoder:
+        return decode_batch(folder, space, store, 0, batch)
+    model = space.encoder.load()
+    descriptions = decode_batch(folder, space, store, model.side, batch)
+    encode_batch(descriptions, model)
+    return descriptions
+
+
+def decode_batch(
+    folder: Path, space: FeatureSpace, store: FeatureCache, side: int, batch: Work
+) -> list[Description]:
+    """All but the model's part, for which each item brings squares of that side."""
+    from cssc.features.decoded import Decoded  # Only the worker loads the decoders.
     from cssc.features.sight import Sight
 
     vocabularies = {name: _vocabulary(store, own) for name, own in space.vocabularies.items()}
-    descriptions, waiting = [], list[tuple[Description, list[str], Sight]]()
+    descriptions, last = [], None
     for item, names in batch:
         descriptors = [space.descriptors[name] for name in names]
         try:
@@ -63,23 +84,30 @@ def describe_batch(
         for descriptor in (own for own in descriptors if not own.uses_encoder):
             vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
             description.vectors[descriptor.name] = _packed(vector)
-        if any(own.uses_encoder for own in descriptors):
-            sight = Sight(item, decoded.distinct_stills, DETAILS in names or PATCHES in names)
-            is_repeat = waiting and sight.repeats(waiting[-1][-1])
-            waiting.append((description, names, waiting[-1][-1] if is_repeat else sight))
-    if space.encoder and waiting:
-        sights = list(dict.fromkeys(sight for *_, sight in waiting))
-        encoded = space.encoder.encode([own for sight in sights for own in sight.pictures])
-        seen = {sight: sight.seen(encoded) for sight in sights}
-        for description, names, sight in waiting:
-            whole, details, subject, _ = glimpse = seen[sight]
-            both = {WHOLE: _packed(whole), DETAILS: details}
-            both |= {PATCHES: _packed(glimpse.mean_patch)} if PATCHES in names else {}
-            description.vectors |= {name: both[name] for name in both if name in names}
-            if subject:
-                description.subject = subject.text
-                description.subject_preview = preview_of(subject.cut_from(sight.pictures[0]))
+        if by_model := [own.name for own in descriptors if own.uses_encoder]:
+            sight = Sight(item, decoded.distinct_stills, DETAILS in names or PATCHES in names, side)
+            last = last if last and sight.repeats(last) else sight
+            description.for_model = last, by_model
     return descriptions
+
+
+def encode_batch(descriptions: Iterable[Description], model: LoadedModel) -> None:
+    """Give those that wait for it the model's part."""
+    from cssc.features.decoded import preview_of
+    from cssc.features.sight import look_at
+
+    waiting = [(found, *found.for_model) for found in descriptions if found.for_model]
+    sights = list(dict.fromkeys(sight for _, sight, _ in waiting))
+    glimpses = dict(zip(sights, look_at(sights, model), strict=True))
+    for description, sight, names in waiting:
+        glimpse = glimpses[sight]
+        values = {WHOLE: _packed(glimpse.whole), DETAILS: glimpse.details}
+        values |= {PATCHES: _packed(glimpse.mean_patch)} if PATCHES in names else {}
+        description.vectors |= {name: values[name] for name in names}
+        description.for_model, description.precision = None, model.precision
+        if glimpse.subject:
+            description.subject = glimpse.subject.text
+            description.subject_preview = preview_of(glimpse.subject.cut_from(sight.still))
 
 
 def sample_batch(folder: Path, sample_sizes: Mapping[str, int], batch: Work) -> list[Local]:

@@ -3,16 +3,15 @@
 import platform
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import BUILT_IN, BUILT_IN_BY_NAME, CONFIG, DINOV2, Pinned, model_file
-from cssc.encoders.tokens import Tokens
+from cssc.encoders.tokens import LoadedModel
 from cssc.support.arrays import Array
 from cssc.support.errors import UserError
 from cssc.support.files import digest, file_digest
@@ -27,7 +26,7 @@ class Encoder:
     revision: str
     """Its commit there, or a digest of the folder's files."""
     precision: str = _PRECISIONS[0]
-    """Known only where it runs: see `loaded`."""
+    """Known only where it runs: see `load`."""
 
     @classmethod
     def named(cls, model: str) -> "Encoder":
@@ -52,10 +51,6 @@ class Encoder:
         """A larger model gains next to nothing in a fixed scene."""
         return self.pinned == DINOV2
 
-    @property
-    def may_use_torch(self) -> bool:
-        return not self.is_built_in or _may_have_accelerator()
-
     def identities(self) -> list[str]:
         """Its own, and then those whose vectors are so close that they can share a folder."""
         name = "" if Path(self.model).is_dir() else self.model
@@ -74,20 +69,11 @@ class Encoder:
         if self.is_built_in:
             dinov2_onnx.graph_file(self.pinned)
         else:
-            self.loaded()
+            self.load()
 
-    def loaded(self) -> "Encoder":
-        """With the precision in which this process runs it."""
-        if network := self._network():
-            return replace(self, precision=network.precision)
-        dinov2_onnx.session_of(self.pinned)
-        return replace(self, precision=dinov2_onnx.PRECISION)
-
-    def encode(self, images: Sequence[Array]) -> Iterator[Tokens]:
-        """For each RGB image."""
-        if not (network := self._network()):
-            return (dinov2_onnx.encode(rgb, dinov2_onnx.session_of(self.pinned)) for rgb in images)
-        return network.encode(images) if self.is_built_in else map(Tokens, network.embed(images))
+    def load(self, gpu: str = "") -> LoadedModel:
+        """Once for each process, on its core or on that device of PyTorch."""
+        return _load(self.pinned, gpu)
 
     def embed_text(self, texts: Sequence[str]) -> Array:
         """A row of unit length for each, in the space of the pictures. Only SigLIP reads."""
@@ -95,17 +81,9 @@ class Encoder:
 
         return embed_text(texts)
 
-    def _network(self) -> Any:
-        """None where ONNX Runtime does the work."""
-        if self.is_built_in and not _has_accelerator():
-            return None
-        from cssc.encoders.torch_models import load_network
-
-        return load_network(self.model, None if Path(self.model).is_dir() else self.revision)
-
 
 def deep_is_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers"))
+    return all(find_spec(package) for package in ("torch", "transformers", "array_api_compat"))
 
 
 def require_deep(what: str) -> None:
@@ -117,7 +95,8 @@ def require_deep(what: str) -> None:
 
 
 @cache
-def _may_have_accelerator() -> bool:
+def may_have_gpu() -> bool:
+    """PyTorch takes seconds to import, so it is asked only where there could be one."""
     is_apple = (sys.platform, platform.machine()) == ("darwin", "arm64")
     has_driver = (
         any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) or Path("/dev/nvidiactl").exists()
@@ -125,11 +104,18 @@ def _may_have_accelerator() -> bool:
     return (is_apple or has_driver) and deep_is_installed()
 
 
-@cache
-def _has_accelerator() -> bool:
-    """PyTorch takes seconds to import, so it is asked only where there could be one."""
-    if not _may_have_accelerator():
-        return False
-    from cssc.encoders.torch_models import choose_hardware
+def find_gpu() -> str:
+    """PyTorch's name for it; empty if there is none."""
+    from cssc.encoders.devices import accelerator
 
-    return choose_hardware()[0] != "cpu"
+    return accelerator()
+
+
+@cache
+def _load(pinned: Pinned, gpu: str) -> LoadedModel:
+    if pinned in BUILT_IN and not gpu:
+        return dinov2_onnx.OnnxDinov2(dinov2_onnx.graph_file(pinned))
+    from cssc.encoders.torch_models import Network
+
+    revision = None if Path(pinned.model).is_dir() else pinned.revision
+    return Network(pinned.model, revision, gpu or "cpu")

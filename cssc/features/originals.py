@@ -1,5 +1,6 @@
 """What a worker process does with photos whose previews look alike: it compares their files."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ _SIDE = 3200
 """Photos of up to 50 megapixels are compared at their full size."""
 _RESAVING = 0.5
 """The most by which saving a photo again with its own settings changes its preview."""
+_LEAST_ZOOM = 0.025
+"""Of a crop that was enlarged to the photo's size again, as the makers of training sets do."""
 
 
 class Suspects(NamedTuple):
@@ -23,6 +26,7 @@ class Suspects(NamedTuple):
     second: Item
     preview_gap: float
     """The mean difference in grey levels."""
+    zoom: float
 
 
 def compare_batch(folder: Path, batch: list[Suspects]) -> list[tuple[float, float]]:
@@ -33,9 +37,9 @@ def compare_batch(folder: Path, batch: list[Suspects]) -> list[tuple[float, floa
 def _compare(folder: Path, suspects: Suspects) -> tuple[float, float]:
     items, misfits = suspects[:2], [np.inf, np.inf]
     files = [folder / item.file for item in items]
-    compressions = [Compression.of(file) for file in files]
+    compressions = [_compression(folder, item) for item in items]
+    are_saved_alike = compressions[0] == compressions[1] and suspects.zoom < _LEAST_ZOOM
     # A camera saves its frames alike, so most of them need not be decoded.
-    are_saved_alike = compressions[0] == compressions[1]
     if are_saved_alike and suspects.preview_gap > _RESAVING:
         return np.inf, np.inf
     try:
@@ -54,3 +58,8 @@ def _compare(folder: Path, suspects: Suspects) -> tuple[float, float]:
         if np.isfinite(misfits[copy]):
             break
     return misfits[0], misfits[1]
+
+
+@lru_cache(maxsize=1000)
+def _compression(folder: Path, item: Item) -> Compression:
+    return Compression.of(folder / item.file)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from cssc.catalog.table import CLIP, Item
 from cssc.descriptors import Descriptor
-from cssc.features.encoder import deep_is_installed
+from cssc.features.encoder import deep_is_installed, may_have_gpu
 from cssc.features.space import FeatureSpace
 
 Work: TypeAlias = Sequence[tuple[Item, list[str]]]
@@ -15,35 +15,50 @@ Work: TypeAlias = Sequence[tuple[Item, list[str]]]
 
 _MIN_SECONDS, _MIN_MODEL_SECONDS, _MAX_SECONDS = 1, 10, 600
 _BATCH_ITEMS, _BATCH_SECONDS = 32, 6.5
-_MAX_MODEL_WORKERS = 8
-"""With PyTorch each holds a large copy of the model, perhaps all on one GPU."""
+MAX_TORCH_WORKERS = 8
+"""With PyTorch each holds a large copy of the model."""
+_MAX_DECODERS = 32
+_GPU_START_SECONDS = 20
+"""A model that is done sooner on the processor stays there. Like all these, it is a slow one's."""
 
 
 @dataclass(frozen=True)
 class Shard:
     name: str
     seconds: float
-    """A rough estimate for one core."""
+    """A rough estimate, without a GPU."""
     megabytes: int
+    cores: int = 1
+    """Several only where they decode for one GPU."""
+    wants_gpu: bool = False
+    """On a cluster, the machine that extracts may have one although the one that plans has none."""
 
 
 def split_work(work: Work, space: FeatureSpace, n_workers: int) -> Iterator[tuple[Shard, Work]]:
     """As few equal shards as keep the workers busy to the end: each pays for starting a job."""
     if not work:
         return
-    costs = [seconds_for(item, map(space.descriptors.__getitem__, names)) for item, names in work]
-    uses_model = needs_encoder(work, space)
-    is_heavy = uses_model and bool(space.encoder and space.encoder.may_use_torch)
-    shortest = _MIN_MODEL_SECONDS if is_heavy else _MIN_SECONDS
-    most = min(n_workers, _MAX_MODEL_WORKERS) if is_heavy else n_workers
-    may_use_torch = uses_model and deep_is_installed()  # A cluster's other nodes may have GPUs.
-    side_by_side = max(min(int(sum(costs) / shortest), most), 1)
-    rounds = math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
-    count = min(side_by_side * rounds, len(work))
+    costs, by_model = [], 0.0
+    for item, names in work:
+        descriptors = [space.descriptors[name] for name in names]
+        costs.append(seconds_for(item, descriptors))
+        by_model += _describing_seconds(item, (own for own in descriptors if own.uses_encoder))
+    needs_torch = bool(by_model and space.encoder and not space.encoder.is_built_in)
+    is_long = by_model > _GPU_START_SECONDS * n_workers
+    wants_gpu = needs_torch or (is_long and deep_is_installed())
+    if wants_gpu and may_have_gpu():
+        cores = min(n_workers, _MAX_DECODERS)
+        count = math.ceil((sum(costs) - by_model) / (cores * _MAX_SECONDS))
+    else:
+        shortest = _MIN_MODEL_SECONDS if needs_torch else _MIN_SECONDS
+        most = min(n_workers, MAX_TORCH_WORKERS) if needs_torch else n_workers
+        side_by_side = max(min(int(sum(costs) / shortest), most), 1)
+        cores, count = 1, side_by_side * math.ceil(sum(costs) / (side_by_side * _MAX_SECONDS))
     largest = max((item.size for item, _ in work if item.kind != CLIP), default=0)
-    megabytes = (2300 if may_use_torch else 800) + min(largest * 40 // 10**6, 5000)
-    for number, hand in enumerate(_deal(work, costs, count)):
-        yield Shard(str(number), sum(costs[n] for n in hand), megabytes), [work[n] for n in hand]
+    megabytes = 2300 * wants_gpu + cores * (800 + min(largest * 40 // 10**6, 5000))
+    for number, hand in enumerate(_deal(work, costs, min(count, len(work)))):
+        seconds = sum(costs[n] for n in hand) / cores
+        yield Shard(str(number), seconds, megabytes, cores, wants_gpu), [work[n] for n in hand]
 
 
 def _deal(work: Work, costs: Sequence[float], count: int) -> list[list[int]]:
@@ -79,17 +94,22 @@ def in_batches(work: Work, space: FeatureSpace) -> Iterator[list[tuple[Item, lis
 
 def seconds_for(item: Item, descriptors: Iterable[Descriptor]) -> float:
     """A rough estimate for one core."""
-    # A window is taken for a clip of 720p.
-    megabytes = 0.3 * item.span.seconds if item.span else item.size / 10**6
-    if item.kind == CLIP:
-        decoding, stills = 0.25 * megabytes, 3
-    else:
-        decoding, stills = 0.001 + 0.015 * megabytes, 1
-    segments = min(1 + megabytes, 8)
-    stills = 1 if item.is_close_up else stills
+    megabytes = _megabytes(item)
+    decoding = 0.25 * megabytes if item.kind == CLIP else 0.001 + 0.015 * megabytes
+    return decoding + _describing_seconds(item, descriptors)
+
+
+def _describing_seconds(item: Item, descriptors: Iterable[Descriptor]) -> float:
+    segments = min(1 + _megabytes(item), 8)
+    stills = 3 if item.kind == CLIP and not item.is_close_up else 1
     milliseconds = sum(
         descriptor.milliseconds * (segments if descriptor.takes == "motion" else stills)
         for descriptor in descriptors
-        if item.has_motion or descriptor.takes != "motion"
+        if descriptor.takes != "motion" or item.has_motion
     )
-    return decoding + milliseconds / 1000
+    return milliseconds / 1000
+
+
+def _megabytes(item: Item) -> float:
+    """A window is taken for a clip of 720p."""
+    return 0.3 * item.span.seconds if item.span else item.size / 10**6

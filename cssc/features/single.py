@@ -8,11 +8,11 @@ import numpy as np
 
 from cssc.catalog.table import PHOTO, Item
 from cssc.descriptors import MOVEMENT, PATCHES, WHOLE
+from cssc.encoders.tokens import LoadedModel
 from cssc.features.decoded import Decoded
-from cssc.features.encoder import Encoder
 from cssc.features.focus import shrinking
 from cssc.features.matrix import scale_block
-from cssc.features.sight import Glimpse, Sight
+from cssc.features.sight import Glimpse, Sight, look_at
 from cssc.features.sorter import StoredSorter
 from cssc.features.space import CHANGE, CLOSE_CHANGE, CLOSE_UP, SCENE_BLOCKS
 from cssc.media.images import Pixels
@@ -34,7 +34,7 @@ class PhotoFeatures(NamedTuple):
 @dataclass(frozen=True)
 class PhotoDescriber:
     sorter: StoredSorter
-    encoder: Encoder | None
+    model: LoadedModel | None
 
     def describe(self, read: Callable[[int], Pixels], key: str) -> PhotoFeatures:
         """`read` is as for `Decoded`, and `key` is the content's if that is known."""
@@ -45,15 +45,15 @@ class PhotoDescriber:
             if descriptor.takes in ("picture", "rgb")
         }
         found, length = PhotoFeatures(np.empty(0), Box()), 1.0
-        if self.encoder:
-            blocks[WHOLE], packed, subject, _ = glimpse = self._glimpse(decoded, self.encoder)
+        if self.model:
+            blocks[WHOLE], subject, packed, _ = glimpse = self._glimpse(decoded, self.model)
             found = found._replace(box=Box.parse(subject.text if subject else ""))
         if PATCHES in space.descriptors:
             blocks[PATCHES] = glimpse.mean_patch
-        if self.encoder and scene:
+        if self.model and scene:
             change = scene.change(Details.unpacked(packed), key)
             box, patches = Box.parse(change.box.text), with_kinds(change.marks[None], [packed])
-            close_up = self._glimpse(Decoded.of_photo(read, box), self.encoder)
+            close_up = self._glimpse(Decoded.of_photo(read, box), self.model)
             blocks[CHANGE], blocks[CLOSE_UP] = change.what, close_up.whole
             blocks[CLOSE_CHANGE] = scene.foreign_part(Details.unpacked(close_up.details), key)
             length = shrinking(scene, MOVEMENT in space.descriptors) * change.amount
@@ -61,10 +61,10 @@ class PhotoDescriber:
         parts = [self._scaled(name, blocks.get(name), length) for name in space.scalings]
         return found._replace(values=np.hstack(parts))
 
-    def _glimpse(self, decoded: Decoded, encoder: Encoder) -> Glimpse:
+    def _glimpse(self, decoded: Decoded, model: LoadedModel) -> Glimpse:
         space, item = self.sorter.space, Item("", PHOTO, is_close_up=bool(decoded.box))
-        sight = Sight(item, decoded.stills, space.has_details or PATCHES in space.descriptors)
-        return sight.seen(encoder.encode(sight.pictures))
+        with_details = space.has_details or PATCHES in space.descriptors
+        return next(look_at([Sight(item, decoded.stills, with_details, model.side)], model))
 
     def _scaled(self, name: str, values: Array | None, length: float) -> Array:
         """A photo has zeros for motion."""

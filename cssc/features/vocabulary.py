@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from cssc.support.arrays import Array
 from cssc.support.errors import UserError
 from cssc.support.files import digest, read_json, write_json
 from cssc.support.progress import log
-from cssc.support.workers import Worker
+from cssc.support.workers import Worker, Workers
 
 SAMPLE_PHOTOS, SAMPLE_CLIPS = 96, 48
 _MIN_MOVING, _MAX_CLIPS = 12, 480
@@ -103,19 +102,9 @@ def provide_vocabularies(
 def _collect(
     sample: Callable[[Work], list[Local]], work: Work, n_workers: int
 ) -> dict[Item, Local]:
-    found: dict[Item, Local] = {}
-
-    def collect(worker: Worker, share: Work) -> None:
-        with worker:
-            for entry in share:
-                for (item, _), local, crash in worker.each(sample, [entry]):
-                    found[item] = crash if local is None else local
-
-    n_workers = min(n_workers, len(work) // _ITEMS_A_WORKER + 1)
-    shares = [work[number::n_workers] for number in range(n_workers)]
-    with ThreadPoolExecutor(n_workers) as pool:
-        list(pool.map(collect, [Worker() for _ in shares], shares))
-    return {item: found[item] for item, _ in work}
+    with Workers(min(n_workers, len(work) // _ITEMS_A_WORKER + 1)) as workers:
+        outcomes = workers.each(sample, ([entry] for entry in work), ahead=len(work))
+        return {item: crash if local is None else local for (item, _), local, crash in outcomes}
 
 
 def _parts(name: str, found: Mapping[Item, Local]) -> list[Array]:

@@ -12,7 +12,7 @@ from cssc.catalog.feature_table import find_table, read_table
 from cssc.catalog.listing import require_present
 from cssc.catalog.table import SKIPPED, Catalog, Item
 from cssc.features.captures import captures_of
-from cssc.features.extraction import extract_shard
+from cssc.features.extraction import extract_shard, side_by_side
 from cssc.features.focus import Focus, find_focus, save_focus
 from cssc.features.matrix import Features, assemble, assemble_scene, mark_failures
 from cssc.features.planning import Plan
@@ -29,25 +29,21 @@ from cssc.support.progress import log
 _SHARE_THAT_MAY_VANISH = 0.1
 
 
-def extract(dataset: Inventory, shard: str, what: str = "features") -> None:
+def extract(dataset: Inventory, shard: str, threads: int, what: str = "features") -> None:
     """It opens only its own files. The causes of what failed are saved for `gather`."""
     plan = Plan.load(dataset.work.plan)
     work = [
         (Item(*item), names) for item, names in read_json(dataset.work.shards / f"{shard}.json")
     ]
     title = f"{dataset.name}: extracting {what}, shard {int(shard) + 1} of {len(plan.shards)}"
-    causes = extract_shard(work, dataset.source, plan.space, dataset.cache, title)
+    planned = replace(plan.shards[int(shard)], cores=threads)
+    causes = extract_shard(planned, work, dataset.source, plan.space, dataset.cache, title)
     write_json(dataset.work.failures(shard), causes)
 
 
 def extract_all(dataset: Inventory, cores: int, what: str = "features") -> None:
-    """On this machine. Each thread only waits for its shard's own process."""
-    from joblib import Parallel, delayed  # A shard's job starts faster without it.
-
     shards = Plan.load(dataset.work.plan).shards
-    Parallel(cores, backend="threading")(
-        delayed(extract)(dataset, own.name, what) for own in shards
-    )
+    side_by_side(lambda shard: extract(dataset, shard.name, shard.cores, what), shards, cores)
 
 
 def focus(dataset: Inventory, workers: int) -> None:
@@ -73,8 +69,8 @@ def focus_of(dataset: Inventory, listed: Catalog, space: FeatureSpace) -> Focus 
         return find_focus(listed.usable(), space, dataset.cache, known)
 
 
-def close_up(dataset: Inventory, shard: str) -> None:
-    extract(dataset.for_close_ups(), shard, "close-ups")
+def close_up(dataset: Inventory, shard: str, threads: int) -> None:
+    extract(dataset.for_close_ups(), shard, threads, "close-ups")
 
 
 def look_closer(dataset: Inventory, cores: int) -> None:

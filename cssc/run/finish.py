@@ -68,7 +68,8 @@ def finish(
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions) if predictions.has_classes else None
     chances = classifier.probabilities
-    outcome = Outcome(dataset, features, rows, listed, chances, taught, book, evidence, curves)
+    found = rows, listed, chances, taught
+    outcome = Outcome(dataset, features, *found, book, evidence, curves, threads)
     written = outcome.write(short_report)
     mark_as_taken(dataset.results)
     save_last_run(dataset)

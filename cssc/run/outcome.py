@@ -51,6 +51,7 @@ class Outcome:
     book: AnswerBook
     evidence: Evidence
     curves: Sequence[Path]
+    cores: int
 
     @property
     def predictions(self) -> Predictions:
@@ -164,7 +165,7 @@ class Outcome:
             item.key: item for item in catalog if item.kind == PHOTO and not is_raw(item.file)
         }
         previews, record = dataset.cache.previews, dataset.work.comparisons
-        alike = near_duplicates(photos, dataset.source, previews, record)
+        alike = near_duplicates(photos, dataset.source, previews, record, self.cores)
         # The first window stands for its recording.
         firsts = ["" if start else key for key, start in zip(keys, starts, strict=True)]
         return findings.Copies.of(firsts, alike)

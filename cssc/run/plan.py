@@ -11,7 +11,7 @@ from cssc.catalog.digests import known_contents, unread, with_digests
 from cssc.catalog.table import PHOTO, ROW, Catalog
 from cssc.descriptors import DESCRIPTORS, PATCHES, Descriptor
 from cssc.encoders.hub import DINOV2, DINOV2_BASE
-from cssc.features.encoder import Encoder
+from cssc.features.encoder import Encoder, may_have_gpu
 from cssc.features.planning import Plan, derive_patches, missing_work, prepare_encoder
 from cssc.features.shards import Shard, split_work
 from cssc.features.space import FeatureSpace
@@ -33,7 +33,8 @@ def plan(dataset: Inventory, workers: int, threads: int) -> None:
     dataset.tables.read()
     dataset.tables.history.save()  # First, since the digests of files that have gone are forgotten.
     by_shards = dataset.work.shard_digests.glob("[0-9]*.csv")
-    catalog = with_digests(dataset.catalog, dataset.source, dataset.work.known_digests, by_shards)
+    known = dataset.work.known_digests
+    catalog = with_digests(dataset.catalog, dataset.source, known, by_shards, threads)
     dataset.lengths.save()
     plan_extraction(dataset, catalog, workers, threads)
 
@@ -112,9 +113,10 @@ def _feature_space(dataset: Inventory, catalog: Catalog, threads: int) -> Featur
 
 
 def _duration(dataset: Inventory, space: FeatureSpace, shards: list[Shard], workers: int) -> str:
-    """The shards' estimates are those of a slow processor, and say nothing of a GPU."""
+    """The estimates are a slow processor's, and say nothing of a GPU or of other models."""
     minutes = sum(shard.seconds for shard in shards) / min(workers, len(shards)) / 60
-    if minutes < 1 or (space.encoder and space.encoder.may_use_torch):
+    is_built_in = space.encoder and space.encoder.is_built_in
+    if minutes < 1 or (shards[0].wants_gpu and (may_have_gpu() or not is_built_in)):
         return ""
     text = f", in about {math.ceil(minutes * _QUICK_PROCESSOR)} to {math.ceil(minutes + 1)} minutes"
     is_chosen_here = not (dataset.options.model or dataset.sorter)

@@ -1,11 +1,11 @@
 """A picture's patches, boiled down to a few kinds that are small enough to cache."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cssc.support.arrays import Array
+from cssc.support.arrays import Array, functions_for, on_host
 
 GRID, WIDTH = 16, 768
 """The patches along a side, and the values of one."""
@@ -23,24 +23,26 @@ class Details(NamedTuple):
     """Each patch's kind, shape (stills, patches)."""
 
     @classmethod
-    def of(cls, patches: Array, n_kinds: int) -> "Details":
-        """From unit vectors of shape (stills, patches, values).
+    def of(cls, patches: Any, n_kinds: int) -> "Details":
+        """From unit vectors of shape (stills, patches, values), or from many such on any device.
 
         Each further kind starts at the patch that is least like the earlier ones (Gonzalez 1985),
         so one odd patch keeps a kind to itself, where k-means would average it away.
         """
-        rows = patches.reshape(-1, patches.shape[-1])
-        likeness = np.empty((n_kinds, len(rows)), np.float32)
-        start = (rows @ rows.mean(axis=0)).argmax()
-        for kind in range(n_kinds):
-            likeness[kind] = rows @ rows[start]
-            start = likeness[: kind + 1].max(axis=0).argmin()
-        places = likeness.argmax(axis=0)
-        members = (places == np.arange(n_kinds)[:, None]).astype(np.float32)
-        members[~members.any(axis=1), 0] = 1  # A flat picture has fewer kinds.
-        kinds = members @ rows
-        kinds /= np.linalg.norm(kinds, axis=1, keepdims=True)
-        return cls(kinds, places.astype(np.uint8).reshape(patches.shape[:2]))
+        xp = functions_for(patches)
+        rows = xp.reshape(patches, (*patches.shape[:-3], -1, patches.shape[-1]))
+        start = xp.argmax(rows @ xp.mean(rows, axis=-2)[..., None], axis=-2, keepdims=True)
+        likeness, closest = [], None
+        for _ in range(n_kinds):
+            likeness.append(rows @ xp.take_along_axis(rows, start, axis=-2).mT)
+            closest = likeness[-1] if closest is None else xp.maximum(closest, likeness[-1])
+            start = xp.argmin(closest, axis=-2, keepdims=True)
+        places = xp.argmax(xp.concat(likeness, axis=-1), axis=-1)
+        members = places[..., None, :] == xp.arange(n_kinds, device=rows.device)[:, None]
+        members[..., 0] |= ~xp.any(members, axis=-1)  # A flat picture has fewer kinds.
+        kinds = xp.astype(members, rows.dtype) @ rows
+        kinds /= xp.linalg.vector_norm(kinds, axis=-1, keepdims=True)
+        return cls(kinds, xp.reshape(xp.astype(places, xp.uint8), patches.shape[:-1]))
 
     @classmethod
     def unpacked(cls, content: bytes) -> "Details":
@@ -48,16 +50,19 @@ class Details(NamedTuple):
         kinds, places = np.split(stored[1:], [content[0] * WIDTH // len(_SHIFTS)])
         return cls(kinds_from_bits(kinds), places.reshape(-1, GRID**2))
 
-    def packed(self) -> bytes:
-        """Two bits a value, whose errors average out in a distance.
+    def packed(self) -> Array:
+        """A row of bytes for each item: two bits a value, whose errors average out in a distance.
 
         The Hartley transform first spreads the few large values over all. It keeps distances, so
         it is never undone.
         """
-        spectrum = np.fft.fft(self.kinds)
-        levels = np.floor(spectrum.real - spectrum.imag + 2).clip(0, 3).astype(np.uint8)
-        kinds = (levels.reshape(-1, len(_SHIFTS)) << _SHIFTS).sum(axis=1, dtype=np.uint8)
-        return bytes([len(self.kinds)]) + kinds.tobytes() + self.places.tobytes()
+        xp, (*items, n_kinds, _) = functions_for(self.kinds), self.kinds.shape
+        spectrum = xp.fft.fft(self.kinds)
+        levels = xp.clip(xp.floor(spectrum.real - spectrum.imag + 2), 0, 3)
+        by_byte = xp.reshape(xp.astype(levels, xp.uint8), (*items, -1, len(_SHIFTS)))
+        kinds = sum(by_byte[..., place] << shift for place, shift in enumerate(_SHIFTS.tolist()))
+        places = on_host(self.places).reshape(*items, -1)
+        return np.concatenate([np.full((*items, 1), n_kinds, np.uint8), on_host(kinds), places], -1)
 
     @property
     def middle(self) -> Array:

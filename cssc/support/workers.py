@@ -1,13 +1,17 @@
 """A process for work that one bad file could crash, or run out of memory."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from queue import LifoQueue
 from typing import Any, Self, TypeVar
 
 import loky
 
 from cssc.support.errors import UserError
 from cssc.support.memory import reuse_freed_memory
+from cssc.support.threads import in_order
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -74,6 +78,39 @@ class Worker:
             raise UserError(
                 f"extraction cannot start: {_cause(error)}. Free some memory, or use fewer cores."
             ) from error
+
+
+class Workers:
+    """Up to so many side by side, each with a thread that waits for it."""
+
+    def __init__(self, count: int) -> None:
+        self._all, self._idle = [Worker() for _ in range(count)], LifoQueue[Worker]()
+        self._threads = ThreadPoolExecutor(count)
+        for worker in self._all:
+            self._idle.put(worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._all:
+            worker.__exit__(kind)
+
+    def each(
+        self, function: Callable[[list[T]], list[R]], batches: Iterable[Sequence[T]], ahead: int = 0
+    ) -> Iterator[tuple[T, R | None, str]]:
+        """As `Worker.each`, in order. It starts at once, and keeps so many more batches `ahead`."""
+
+        def run(batch: Sequence[T]) -> list[tuple[T, R | None, str]]:
+            worker = self._idle.get()
+            try:
+                return list(worker.each(function, batch))
+            finally:
+                self._idle.put(worker)
+
+        ahead += 2 * len(self._all) - 1
+        return chain.from_iterable(in_order(self._threads, run, batches, ahead))
 
 
 def _cause(error: Exception) -> str:

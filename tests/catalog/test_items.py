@@ -112,8 +112,10 @@ def test_reading_goes_on_where_it_was_cut_off(photos, tmp_path, monkeypatch):
         return read_one(path, kind)
 
     monkeypatch.setattr(module, "_SECONDS_BETWEEN_SAVES", -1)
+    monkeypatch.setattr(module, "_BYTES_A_TASK", 0)
     monkeypatch.setattr(module, "content_key", cut_off_at_the_tenth)
     with pytest.raises(KeyboardInterrupt):
         module.with_digests(items, photos, tmp_path / "known.csv")
+    n_before = len(read)
     assert module.with_digests(items, photos, tmp_path / "known.csv") == expected
-    assert read[10:] == [photos / file for file in items.ids[9:]]
+    assert read[n_before:] == [photos / file for file in items.ids[9:]]

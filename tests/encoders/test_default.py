@@ -9,6 +9,7 @@ from skimage import data
 
 from cssc.encoders import dinov2_onnx
 from cssc.encoders.hub import DINOV2
+from cssc.encoders.pixels import squeezed
 from cssc.features.encoder import Encoder
 
 
@@ -22,12 +23,11 @@ def test_offline_it_says_what_to_do(photos, tmp_path):
 
 @pytest.mark.slow
 def test_it_sees_a_cat_in_a_mirrored_grey_cat_whatever_shares_the_batch():
-    encoder, grey = Encoder.named(DINOV2.model), np.dstack([data.chelsea()[:, ::-1, 1]] * 3)
-    cat, coffee, other_cat = (
-        own.whole for own in encoder.encode([data.chelsea(), data.coffee(), grey])
-    )
+    model, grey = Encoder.named(DINOV2.model).load(), np.dstack([data.chelsea()[:, ::-1, 1]] * 3)
+    squares = [squeezed(picture) for picture in (data.chelsea(), data.coffee(), grey)]
+    cat, coffee, other_cat = model.encode(squares).whole
     assert cat @ other_cat > 0.7 > 0.3 > cat @ coffee
-    assert np.array_equal(coffee, next(encoder.encode([data.coffee()])).whole)
+    assert np.array_equal(coffee, model.encode(squares[1:2]).whole[0])
     in_float32 = [-0.0056, -0.016, -0.1094, 0.0228, 0.0313, -0.0218]
     np.testing.assert_allclose(cat[:6], in_float32, atol=0.012)
 
@@ -35,7 +35,7 @@ def test_it_sees_a_cat_in_a_mirrored_grey_cat_whatever_shares_the_batch():
 @pytest.mark.slow
 def test_jobs_that_start_together_share_one_graph_and_mend_a_damaged_one(tmp_path):
     env = os.environ | {"HF_ASSETS_CACHE": str(tmp_path)}
-    code = "from cssc.encoders import dinov2_onnx, hub; dinov2_onnx.session_of(hub.DINOV2)"
+    code = "from cssc.encoders import dinov2_onnx, hub; dinov2_onnx.graph_file(hub.DINOV2)"
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: run(sys.executable, "-c", code, env=env), range(3)))
     (graph,) = (tmp_path / "cssc").glob("*.onnx")

@@ -29,10 +29,10 @@ def test_a_worker_has_the_reports_of_its_libraries_off(tmp_path):
 from huggingface_hub.constants import HF_HUB_DISABLE_TELEMETRY as hub
 raise ImportError(f"onnxruntime: {os.environ.get('ORT_DISABLE_TELEMETRY')}, hub: {hub}")
 """)
-    code = """from cssc.encoders.dinov2_onnx import open_session
+    code = """from cssc.encoders.dinov2_onnx import OnnxDinov2
 from cssc.support.workers import Worker
 with Worker() as worker:
-    worker.call(open_session, b"")
+    worker.call(OnnxDinov2, b"")
 """
     env = {k: v for k, v in os.environ.items() if "TELEMETRY" not in k and k != "DO_NOT_TRACK"}
     said = run(sys.executable, "-c", code, cwd=tmp_path, env=env, ok=False)

@@ -4,6 +4,7 @@ from PIL import Image
 from skimage import data
 
 from cssc.encoders.hub import DINOV2, SIGLIP, model_file
+from cssc.encoders.pixels import squeezed
 from cssc.features.encoder import Encoder
 from cssc.support.errors import UserError
 
@@ -27,7 +28,7 @@ IMAGENET = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 @pytest.fixture(autouse=True)
 def in_float32(monkeypatch):
-    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", torch.float32))
+    monkeypatch.setattr(torch_models, "dtype_on", lambda _: torch.float32)
 
 
 def saved(config, folder):
@@ -46,13 +47,16 @@ def theirs(module, mean, deviation, side=224):
     return torch.nn.functional.normalize(module(pixel_values=pixels).pooler_output).detach().numpy()
 
 
+def tokens(model, with_patches=False):
+    return model.encode([squeezed(rgb, model.side) for rgb in IMAGES], with_patches)
+
+
 def ours(folder):
-    return [own.whole for own in Encoder.named(str(folder)).encode(IMAGES)]
+    return tokens(Encoder.named(str(folder)).load()).whole
 
 
 def by_onnx(graph):
-    session = dinov2_onnx.open_session(graph)
-    return [dinov2_onnx.encode(rgb, session) for rgb in IMAGES]
+    return tokens(dinov2_onnx.OnnxDinov2(graph), with_patches=True)
 
 
 @pytest.fixture
@@ -61,15 +65,12 @@ def dinov2(tmp_path):
 
 
 @pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.03)])
-def test_the_onnx_graph_gives_what_transformers_does(
-    dinov2, tmp_path, int8, tolerance, monkeypatch
-):
+def test_the_onnx_graph_gives_what_transformers_does(dinov2, tmp_path, int8, tolerance):
     graph = build_graph(load_file(tmp_path / "model.safetensors"), dinov2.config.to_dict(), int8)
-    wholes, patches = zip(*by_onnx(graph), strict=True)
+    wholes, patches = by_onnx(graph)
     np.testing.assert_allclose(wholes, theirs(dinov2, *IMAGENET), atol=tolerance)
-    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", torch.float32))
-    by_torch = torch_models.Network(str(tmp_path), None).encode(IMAGES)
-    np.testing.assert_allclose(patches, [own.patches for own in by_torch], atol=2 * tolerance)
+    by_torch = tokens(torch_models.Network(str(tmp_path), None), with_patches=True)
+    np.testing.assert_allclose(patches, by_torch.patches, atol=2 * tolerance)
 
 
 @pytest.mark.slow
@@ -77,12 +78,12 @@ def test_so_does_the_real_model_in_float32():
     module = transformers.AutoModel.from_pretrained(DINOV2.model, revision=DINOV2.revision)
     weights = load_file(model_file(*DINOV2, "model.safetensors"))
     found = by_onnx(build_graph(weights, module.config.to_dict(), int8=False))
-    np.testing.assert_allclose([own.whole for own in found], theirs(module, *IMAGENET), atol=1e-4)
+    np.testing.assert_allclose(found.whole, theirs(module, *IMAGENET), atol=1e-4)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
 def test_a_folder_gives_its_pooled_output(dinov2, tmp_path, dtype, tolerance, monkeypatch):
-    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("cpu", dtype))
+    monkeypatch.setattr(torch_models, "dtype_on", lambda _: dtype)
     np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=tolerance)
 
 
@@ -116,16 +117,6 @@ def test_other_models_are_refused(tmp_path, family):
         ours(tmp_path)
 
 
-def test_a_gpu_that_fails_gives_way(dinov2, tmp_path, monkeypatch, caplog):
-    if torch.backends.mps.is_available():
-        pytest.skip("this one works")
-    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.float32))
-    np.testing.assert_allclose(ours(tmp_path), theirs(dinov2, *IMAGENET), atol=1e-5)
-    assert caplog.text.count("so the processor does") == 1
-    monkeypatch.setattr(torch_models, "choose_hardware", lambda: ("mps", torch.bfloat16))
-    assert torch_models.Network(str(tmp_path), None).precision == "float32"
-
-
 @pytest.mark.parametrize("pinned", [DINOV2, SIGLIP])
 def test_other_weights_do_not_pass_for_a_pinned_models(dinov2, tmp_path, hub, pinned):
     hub.files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
@@ -145,9 +136,9 @@ def test_a_refused_download_of_another_models_weights_or_scaling_is_named(
 def test_a_model_by_name_needs_no_processor_even_offline(dinov2, tmp_path, hub, monkeypatch):
     hub.files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     revision = Encoder.named("some/plain").revision
-    online = torch_models.Network("some/plain", revision).embed(IMAGES)
+    online = tokens(torch_models.Network("some/plain", revision)).whole
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert np.array_equal(torch_models.Network("some/plain", revision).embed(IMAGES), online)
+    assert np.array_equal(tokens(torch_models.Network("some/plain", revision)).whole, online)
 
 
 def test_damaged_weights_in_a_folder_are_refused(dinov2, tmp_path):

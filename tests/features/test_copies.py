@@ -170,3 +170,11 @@ def test_among_a_real_cameras_frames_without_their_clock_only_the_copy_is_listed
         folder.save(file.name, Image.open(file).crop((0, 16, 256, 232)))
     folder.save("copy.jpg", Image.open(folder.path / file.name).resize((160, 135)))
     assert folder.groups() == [[file.name, "copy.jpg"]]
+
+
+def test_a_crop_that_is_enlarged_and_saved_like_its_photo_is_no_other_frame(folder):
+    folder.save("empty.jpg", frame())
+    folder.save("eyes.jpg", frame("eyes"))
+    crop = Image.open(folder.path / "eyes.jpg").crop((10, 7, 390, 293))
+    folder.save("zoomed.jpg", crop.resize((400, 300)))
+    assert folder.groups() == [["eyes.jpg", "zoomed.jpg"]]

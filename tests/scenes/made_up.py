@@ -23,4 +23,4 @@ def patches(scene, seed, things=()):
 
 
 def frame(*arguments):
-    return Details.unpacked(Details.of(patches(*arguments), N_KINDS).packed())
+    return Details.unpacked(bytes(Details.of(patches(*arguments), N_KINDS).packed()))

@@ -16,7 +16,7 @@ KINDS = np.array([0, 0, 0, 1, 2] * 16)
 
 def packed(kind, seed, scene=0):
     things = [(kind, *np.random.default_rng(seed).integers(14, size=2))] * bool(kind)
-    return Details.of(patches(scene, seed, things), N_KINDS).packed()
+    return bytes(Details.of(patches(scene, seed, things), N_KINDS).packed())
 
 
 def records(scene, contents):
@@ -69,7 +69,7 @@ def test_a_search_finds_the_things_first(folder):
 
 @pytest.mark.parametrize("open_set", [True, False])
 def test_nothing_that_the_examples_lack_is_surely_plain(folder, open_set):
-    blank = Details.of(unit(np.tile(vector(7), (1, GRID**2, 1))), N_KINDS).packed()
+    blank = bytes(Details.of(unit(np.tile(vector(7), (1, GRID**2, 1))), N_KINDS).packed())
     odd = records(folder[0], [blank, packed(0, 500, scene=1), packed(9, 501), packed(0, 502)])
     model = fitted(folder, {0: 12, 1: 3}, 0, open_set)
     plain = model.frozen().judge(rows(4), odd).beliefs[:, 0]

@@ -26,7 +26,7 @@ def test_packing_keeps_the_cosines_and_one_odd_patch():
     own = patches(0, 0)
     own[0, 77] = unit(vector(5))
     exact = Details.of(own, N_KINDS)
-    kept = Details.unpacked(content := exact.packed())
+    kept = Details.unpacked(content := bytes(exact.packed()))
     errors = (kept.kinds @ kept.kinds.T - exact.kinds @ exact.kinds.T)[np.triu_indices(N_KINDS, 1)]
     assert (len(content) < 8000, np.abs(errors).max() < 0.2) == (True, True)
     assert np.array_equal(kept.places, exact.places)
@@ -47,7 +47,7 @@ def test_a_defect_that_most_frames_share_is_found_and_a_clock_is_none(scene, fra
 
 def test_a_clips_box_is_that_of_the_still_in_which_the_thing_is(scene):
     stills = [patches(0, 50), patches(0, 51), patches(0, 52, [(1, 12, 10)])]
-    clip = Details.unpacked(Details.of(np.concatenate(stills), N_KINDS).packed())
+    clip = Details.unpacked(bytes(Details.of(np.concatenate(stills), N_KINDS).packed()))
     assert scene.change(clip).box == pytest.approx((10 / 16, 12 / 16, 2 / 16, 2 / 16, 5 / 6))
 
 

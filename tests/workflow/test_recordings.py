@@ -184,7 +184,8 @@ def test_an_interrupted_run_goes_on_with_the_same_features(folder, tmp_path):
     with opened(folder, tmp_path / "resumed", **choices) as resumed:
         plan(resumed, 1, 1)
         work = [(Item(*item), own) for item, own in read_json(resumed.work.shards / "0.json")]
-        extract_shard(work[:7], folder, Plan.load(resumed.work.plan).space, resumed.cache, "")
+        planned = Plan.load(resumed.work.plan)
+        extract_shard(planned.shards[0], work[:7], folder, planned.space, resumed.cache, "")
         make_features(resumed, 1)
     assert len(read_json(resumed.work.shards / "0.json")) == 36 - 7
     assert resumed.work.matrix.read_bytes() == whole.work.matrix.read_bytes()
@@ -252,7 +253,7 @@ def test_a_window_that_repeats_the_last_is_not_shown_to_the_model_again():
     visited = ground.copy()
     visited[20:24, 20:24] += 40
     first, noisy, changed, elsewhere = (
-        Sight(Item("a.mp4", CLIP, content=content, start=0, end=1), [still], True)
+        Sight(Item("a.mp4", CLIP, content=content, start=0, end=1), [still], True, 224)
         for content, still in (("a", ground), ("a", ground + 3), ("a", visited), ("b", ground))
     )
     assert [own.repeats(first) for own in (noisy, changed, elsewhere)] == [True, False, False]

@@ -9,7 +9,7 @@ from cssc.drivers import workflow as driver
 from cssc.drivers.call import pack_call
 from cssc.drivers.config import load_config
 from cssc.drivers.project import RESERVED, Project, id_of
-from cssc.drivers.resources import CLUSTER_WORKERS, COSTS, shard_cost, solver_threads
+from cssc.drivers.resources import CLUSTER_WORKERS, COSTS, shard_cost, shard_of, solver_threads
 from cssc.support.errors import UserError, one_line
 from cssc.features.planning import Plan
 from cssc.support.files import digest

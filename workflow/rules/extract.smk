@@ -16,10 +16,14 @@ def close_up_failures(wildcards):
     return [work.focus, *(work.close_ups.failures(shard.name) for shard in shards)]
 
 
+def planned_shard(layout, wildcards):
+    return shard_of(Path(str(layout.plan).format(id=wildcards.id)), wildcards.shard)
+
+
 def cost_of_shard(layout):
 
     def of(wildcards):
-        return shard_cost(Path(str(layout.plan).format(id=wildcards.id)), wildcards.shard)
+        return shard_cost(planned_shard(layout, wildcards))
 
     return {
         "mem_mb": lambda wildcards, attempt: of(wildcards).memory(0, attempt),
@@ -35,7 +39,7 @@ use rule step as extract with:
         failures=WORK.failures("{shard}"),
     log:
         "logs/{id}/extract/{shard}.log",
-    threads: 1
+    threads: lambda wildcards: planned_shard(WORK, wildcards).cores
     resources:
         **cost_of_shard(WORK),
 
@@ -70,7 +74,7 @@ use rule step as close_up with:
         failures=WORK.close_ups.failures("{shard}"),
     log:
         "logs/{id}/close_up/{shard}.log",
-    threads: 1
+    threads: lambda wildcards: planned_shard(WORK.close_ups, wildcards).cores
     resources:
         **cost_of_shard(WORK.close_ups),
 
