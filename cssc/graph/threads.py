@@ -1,9 +1,11 @@
 """How many threads our own loops may use."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import cache
+from pathlib import Path
 
 import joblib
+import scipy.linalg
 from threadpoolctl import ThreadpoolController
 
 SMALL = 10_000
@@ -17,5 +19,14 @@ def usable_threads() -> int:
 
 
 def threads_for(n_rows: int) -> AbstractContextManager[object]:
-    """One for small data: on a busy machine, threads wait for each other longer than they work."""
-    return _libraries().limit(limits=1) if n_rows <= SMALL else nullcontext()
+    """One for small data: on a busy machine, threads wait for each other longer than they work.
+
+    SciPy always gets one. It has a pool of its own, which would fight NumPy's for the cores.
+    """
+    if n_rows <= SMALL:
+        return _libraries().limit(limits=1)
+    files = [library["filepath"] for library in _libraries().info()]
+    of_scipy = [
+        file for file in files if file.startswith(str(Path(scipy.__file__).resolve().parent))
+    ]
+    return _libraries().select(filepath=of_scipy).limit(limits=1)

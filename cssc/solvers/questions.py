@@ -61,7 +61,8 @@ class _Unexplored:
     def __init__(self, geometry: Geometry, doubts: Doubts, tuning: Tuning) -> None:
         self._embedded, self._sharpness = geometry.embedding.rows, tuning.exploring_sharpness
         supervision, undecided = doubts.supervision, np.flatnonzero(doubts.undecided)
-        asked = thinned(np.intersect1d(supervision.constraints.pairs, undecided), _POOL)
+        paired = np.unique(supervision.constraints.pairs)
+        asked = thinned(paired[doubts.undecided[paired]], _POOL)
         self._pool = np.union1d(sample := thinned(undecided, _POOL), asked)
         rows = self._embedded[self._pool]
         settled = self._embedded[thinned(np.flatnonzero(~doubts.undecided), 2 * _POOL)]

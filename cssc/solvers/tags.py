@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve
 from scipy.special import expit, logit
 
+from cssc.graph.threads import threads_for
 from cssc.solvers.belief import BeliefCSSC
 from cssc.solvers.geometry import thinned
 from cssc.solvers.groups import GroupChooser, Stakes
@@ -38,7 +39,10 @@ class Tagging:
         model = self.model.refit(self._labels, None, denials, self._others, chosen)
         log_odds = np.zeros(answers.shape)
         if len(model.classes_):
-            log_odds = self._with_plain_regression(self._log_odds(), np.asarray(chosen, np.intp))
+            with threads_for(len(answers)):
+                log_odds = self._with_plain_regression(
+                    self._log_odds(), np.asarray(chosen, np.intp)
+                )
         self.chances = self._with_answers(expit(log_odds))
         return self
 
