@@ -2,17 +2,13 @@
 
 import gzip
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-from skimage import data as samples
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from cssc.catalog.listing import list_folder
 from cssc.drivers.config import load_config
 from cssc.drivers.project import TABLES, Project
 from cssc.features.space import FeatureSpace
@@ -76,27 +72,3 @@ def clusters(n_items: int, n_classes: int) -> tuple[Array, Indices]:
     cluster = rng.integers(len(centres), size=n_items)
     latent = centres[cluster] + 0.7 * rng.normal(size=(n_items, 16))
     return (latent @ mixing).astype(np.float32), cluster % n_classes
-
-
-def write_many_photos(folder: Path, sources: Sequence[Path], count: int) -> dict[str, str]:
-    """Random crops of real photos, under numbers. Returns each one's class."""
-    rng, classes = np.random.default_rng(0), {}
-    files = [own / item.id for own in sources for item in list_folder(own) if item.usable]
-    folder.mkdir()
-    for number in range(count):
-        picture = Image.open(file := files[number % len(files)]).convert("RGB")
-        size, margins = np.array(picture.size), rng.uniform(0, 0.15, (2, 2))
-        picture.crop((*size * margins[0], *size * (1 - margins[1]))).save(folder / f"{number}.jpg")
-        classes[f"{number}.jpg"] = file.parent.name
-    return classes
-
-
-def write_large_photos(folder: Path, count: int, size: tuple[int, int] = (4000, 3000)) -> None:
-    """Enlarged, with noise, so that a file is about as large as a camera's."""
-    picture = np.asarray(Image.fromarray(samples.coffee()).resize(size))
-    noise = np.random.default_rng(0).integers(-9, 10, (*picture.shape[:2], 1), np.int16)
-    noisy = (picture + noise).clip(0, 255).astype(np.uint8)
-    folder.mkdir()
-    for number in range(count):
-        shifted = Image.fromarray(np.roll(noisy, 13 * number, axis=1))
-        shifted.save(folder / f"{number}.jpg", quality=90)

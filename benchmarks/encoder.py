@@ -1,19 +1,15 @@
 """The default encoder beside a plain float32 loop: time, memory and accuracy."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from benchmarks import everyday_cases as cases
-from benchmarks.decoding import CORES, through_workflow
-from benchmarks.measure import Measured, command, in_turns, results_table, verdict
+from benchmarks.measure import Measured, command, results_table, verdict
 from cssc import BeliefCSSC
-from cssc.drivers.folder import make_features
 from cssc.encoders.dinov2_onnx import graph_file
-from cssc.encoders.hub import DINOV2
+from cssc.encoders.hub import DINOV2, DINOV2_BASE
 from cssc.features.planning import Plan
 from cssc.support.arrays import Array
 
@@ -21,38 +17,26 @@ _ROOT = Path(__file__).parent.parent
 _N_TRIALS = 20
 
 
-def plain_loop(folder: Path, vectors: Path) -> Measured:
-    return command(_ROOT, "benchmarks.plain_dinov2", folder, vectors)
+def plain_loop(folder: Path, vectors: Path, precision: str) -> Measured:
+    return command(_ROOT, "benchmarks.plain_dinov2", folder, vectors, DINOV2_BASE.model, precision)
 
 
-def speed(data: Path, scratch: Path) -> list[object]:
-    ours, plain = in_turns(
-        3,
-        lambda: through_workflow(data, cases.ANIMALS, CORES),
-        lambda: plain_loop(data / "caltech256", scratch / f"{cases.ANIMALS}.npz"),
-    )
-    ratio = plain.seconds / ours.seconds
-    measured = f"{ours}; the plain loop {plain}; {ratio:.2f}x as fast"
-    met = ratio >= 1.8 and ours.gigabytes <= 0.7
-    return ["The animals, cold, to the feature matrix", measured, "1.8x, 0.7 GB", verdict(met)]
-
-
-def twenty_photos(data: Path, scratch: Path) -> list[object]:
-    for animal in sorted((data / "caltech256").glob("*/"))[:2]:
-        (scratch / "twenty" / animal.name).mkdir(parents=True)
-        for number, photo in enumerate(sorted(animal.glob("*.jpg"))[:10]):
-            shutil.copy(photo, scratch / "twenty" / (animal.name if number < 3 else ""))
-
-    def cold() -> Measured:
-        shutil.rmtree(scratch / "out", ignore_errors=True)
-        return command(scratch, "cssc", "classify", "twenty", "--out", "out")
-
-    (measured,) = in_turns(3, cold)
-    return ["`cssc classify` on 20 photos", measured, "5 s", verdict(measured.seconds <= 5)]
+def speeds(folder: Path, scratch: Path) -> list[list[object]]:
+    """Ours is the whole command, to the report. The loops only encode."""
+    ours = command(scratch, "cssc", "classify", folder, "--out", "out")
+    rows: list[list[object]] = [["`cssc classify` on the nine animals, cold", ours, "", ""]]
+    for precision, least in (("float32", 4), ("bfloat16", 1)):
+        plain = plain_loop(folder, scratch / f"{precision}.npz", precision)
+        ratio = plain.seconds / ours.seconds
+        measured = f"{plain}; ours is {ratio:.1f}x as fast"
+        rows.append(
+            [f"The plain loop in {precision}", measured, f"{least}x", verdict(ratio >= least)]
+        )
+    return rows
 
 
 def accuracy(folder: cases.Folder, data: Path, vectors: Path) -> list[object]:
-    """Also with half of the rows from each, as in a folder that cssc 0.1 has seen part of."""
+    """Also with half of the rows from each, as in a folder of which a GPU has seen a part."""
     classes = folder.rows(data)[1]
     dataset, stored = cases.dataset(folder.source, data), dict(np.load(vectors))
     row_of = {str(name): row for row, name in enumerate(stored["files"])}
@@ -82,16 +66,10 @@ def accuracy(folder: cases.Folder, data: Path, vectors: Path) -> list[object]:
 
 
 def run(data: Path) -> str:
-    graph_file(DINOV2)
-    folders = cases.NINE_ANIMALS, cases.CALTECH, cases.GROCERIES
-    with tempfile.TemporaryDirectory() as name:
-        rows = [speed(data, Path(name)), twenty_photos(data, Path(name))]
-        vectors = [Path(name, f"{folder.source}.npz") for folder in folders]
-        for folder, file in zip(folders, vectors, strict=True):
-            make_features(dataset := cases.dataset(folder.source, data), CORES)
-            if not file.exists():
-                plain_loop(dataset.source, file)
-        rows += Parallel(-1)(
-            delayed(accuracy)(own, data, file) for own, file in zip(folders, vectors, strict=True)
-        )
+    for model in (DINOV2, DINOV2_BASE):
+        graph_file(model)
+    cases.extract(cases.ANIMALS, data)
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = speeds(data / "caltech256", Path(scratch))
+        rows.append(accuracy(cases.NINE_ANIMALS, data, Path(scratch, "float32.npz")))
     return results_table(["Work", "Measured", "Target", ""], rows)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,6 @@ from cssc.cli import SNAKEFILE
 from cssc.research.tables import markdown_table
 from cssc.support.errors import UserError
 
-RELEASE = "01b5fdd"
 _MET, _MISSED = "\0met", "\0missed"
 
 
@@ -52,11 +51,11 @@ def isolated(function: Callable[..., Measured], *arguments: Any) -> Measured:
     return measured
 
 
-def command(folder: Path, *arguments: object, code: Path | None = None) -> Measured:
-    """Run `python -m ...`, perhaps with other `code`. The memory is the peak of all processes."""
+def command(folder: Path, *arguments: object, variables: Mapping[str, str] = {}) -> Measured:
+    """Run `python -m ...`, with these variables. The memory is the peak of all processes."""
     start, peak, largest = time.perf_counter(), 0, 0
     line = [sys.executable, "-m", *map(str, arguments)]
-    environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
+    environment = os.environ | dict(variables)
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(line, cwd=folder, env=environment, stdout=log, stderr=log)
         root = psutil.Process(process.pid)
@@ -84,14 +83,6 @@ def in_turns(rounds: int, *runs: Callable[[], Measured]) -> list[Measured]:
         sorted(own, key=lambda measured: measured.seconds)[rounds // 2]
         for own in zip(*results, strict=True)
     ]
-
-
-def unpacked_release(scratch: Path) -> Path:
-    """The last release's files, from the git history."""
-    archive = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
-    (folder := scratch / "release").mkdir()
-    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-    return folder
 
 
 def verdict(met: object) -> str:

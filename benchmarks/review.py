@@ -1,6 +1,7 @@
-"""The review page on 10,000 photos, timed at its HTTP interface."""
+"""The review page on large folders, timed at its HTTP interface."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -8,19 +9,23 @@ import tempfile
 import time
 import urllib.request
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import numpy as np
 import psutil
+from PIL import Image
 
-from benchmarks.data import write_many_photos
-from benchmarks.everyday_cases import dataset
-from benchmarks.measure import command, results_table, verdict
+from benchmarks import free_encoder, made_up_photos
+from benchmarks.data import fashion_images
+from benchmarks.measure import results_table, verdict
+from cssc.encoders.hub import DINOV2_BASE
 from cssc.support.sheets import LOG_FILE
 
-N_PHOTOS, N_ANSWERS, N_PAGES = 10_000, 3000, 40
+N_PHOTOS, N_ITEMS, N_PAGES = 10_000, 100_000, 20
 SECONDS_A_PAGE = 2
 
 
@@ -57,88 +62,67 @@ class Client:
         return json.loads(self.fetch("api/group", body))
 
 
-def next_groups(client: Client, items: list[Any]) -> list[float]:
-    """The earlier answers go through the page too, so that the undo list is as long."""
-    by_class: dict[str, list[str]] = {}
-    for item in sorted(items, key=lambda item: item["id"])[:N_ANSWERS]:
-        by_class.setdefault(client.classes[item["path"]], []).append(item["id"])
-    for label, ids in by_class.items():
-        client.fetch("api/label", {"items": ids, "value": label})
-    state, delays = client.wait_for(lambda state: state["group"] and not state["solving"]), []
+@contextmanager
+def reviewing(
+    folder: Path, classes: dict[str, str], *options: str, variables: Mapping[str, str] = {}
+) -> Iterator[Client]:
+    line = [sys.executable, "-m", "cssc", "review", folder, "--out", f"{folder}.out", *options]
+    with subprocess.Popen(
+        [*map(str, line), "--no-browser"], env=os.environ | variables, stderr=PIPE, text=True
+    ) as server:
+        try:
+            found = (re.search(r"http://\S+", line) for line in server.stderr or ())
+            yield Client(next(match[0] for match in found if match), classes)
+        finally:
+            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+                process.kill()
+
+
+def first_group(scratch: Path, data: Path) -> list[object]:
+    made_up_photos.write_folder(scratch / "photos", made_up_photos.small, N_PHOTOS, data)
+    (scratch / "photos/labels.csv").unlink()
+    start = time.perf_counter()
+    with reviewing(scratch / "photos", {}) as client:
+        for item in client.wait_for(lambda state: state["group"])["group"]["items"]:
+            client.fetch(f"small/{item['id']}")
+        seconds = time.perf_counter() - start
+    title = f"From a cold start on {N_PHOTOS:,} photos to the first group and its pictures"
+    return [title, f"{seconds:.1f} s", "12.5 s", verdict(seconds <= 12.5)]
+
+
+def write_fashion(folder: Path) -> dict[str, str]:
+    """Fashion-MNIST, and then mirrored. Returns each file's class."""
+    (images, numbers), classes = fashion_images(), {}
+    folder.mkdir()
+    for number, image in enumerate([*images, *images[: N_ITEMS - len(images), :, ::-1]]):
+        Image.fromarray(image).save(folder / f"{number}.png")
+        classes[f"{number}.png"] = f"kind {numbers[number % len(images)]}"
+    return classes
+
+
+def next_groups(client: Client, kind: str) -> list[object]:
+    """From no labels, so that new classes outdate the groups that were kept ready."""
+    state, delays = client.wait_for(lambda state: not (state["extraction"] or state["solving"])), []
     for _ in range(N_PAGES):
         time.sleep(SECONDS_A_PAGE)
         start = time.perf_counter()
         state = client.wait_for(lambda state: state["group"], client.answer(state["group"]))
         delays.append(time.perf_counter() - start)
-    return delays
-
-
-def names_beside_labels(scratch: Path, classes: dict[str, str], extraction: float) -> list[object]:
-    """Both runs start from the review's cache, and its time is added to each."""
-    run = "cssc", "classify", "photos", "--out", "out"
-    labelled = extraction + command(scratch, *run).seconds
-    (scratch / "photos" / LOG_FILE).unlink()
-    named = extraction + command(scratch, *run, "--names", ",".join(set(classes.values()))).seconds
-    measured = f"{named:.0f} s, against {labelled:.0f} s: {named / labelled:.2f}x"
     return [
-        "`--names` with all the names, beside labels",
-        measured,
-        "1.5x",
-        verdict(named <= 1.5 * labelled),
-    ]
-
-
-def measure(
-    server: "subprocess.Popen[str]", classes: dict[str, str], start: float
-) -> tuple[float, list[list[object]]]:
-    """Also the time to all features."""
-    found = (re.search(r"http://\S+", line) for line in server.stderr or ())
-    client = Client(next(match[0] for match in found if match), classes)
-    for item in client.wait_for(lambda state: state["group"])["group"]["items"]:
-        client.fetch(f"small/{item['id']}")
-    first = time.perf_counter() - start
-    while json.loads(client.fetch("api/state"))["extraction"]:
-        time.sleep(2)
-    client.wait_for(lambda state: not state["solving"])
-    whole = time.perf_counter() - start
-    items = json.loads(client.fetch(f"api/members?count={N_PHOTOS}"))["items"]
-    client.fetch(f"small/{items[0]['id']}")
-    before = psutil.Process(server.pid).memory_info().rss
-    served = sum(len(client.fetch(f"small/{item['id']}")) for item in items)
-    growth = psutil.Process(server.pid).memory_info().rss - before
-    delays = next_groups(client, items)
-    return whole, [
-        [
-            "Cold, to the first group and its pictures",
-            f"{first:.1f} s; all features after {whole:.0f} s",
-            "30 s",
-            verdict(first <= 30),
-        ],
-        [
-            f"With {N_ANSWERS:,} answers, to the next group, {N_PAGES} times",
-            f"median {1000 * np.median(delays):.0f} ms, slowest {1000 * max(delays):.0f} ms",
-            "200 ms",
-            verdict(max(delays) <= 0.2),
-        ],
-        [
-            "The server's growth while it serves every thumbnail",
-            f"{growth / 1e6:.0f} MB, for {served / 1e6:.0f} MB of them",
-            "a tenth",
-            verdict(growth <= served / 10),
-        ],
+        f"From an answer to the next group, among {N_ITEMS:,} items with {kind}",
+        f"median {np.median(delays):.2f} s, slowest {max(delays):.2f} s",
+        "0.5 s",
+        verdict(max(delays) <= 0.5),
     ]
 
 
 def run(data: Path) -> str:
-    sources = [dataset(name, data).source for name in ("caltech101", "groceries")]
-    review = [sys.executable, "-m", "cssc", "review", "photos", "--out", "out", "--no-browser"]
     with tempfile.TemporaryDirectory() as scratch:
-        classes = write_many_photos(Path(scratch, "photos"), sources, N_PHOTOS)
-        start = time.perf_counter()
-        with subprocess.Popen(review, cwd=scratch, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                whole, rows = measure(server, classes, start)
-            finally:
-                server.kill()
-        rows.append(names_beside_labels(Path(scratch), classes, whole))
+        rows, folder = [first_group(Path(scratch), data)], Path(scratch, "fashion")
+        classes, variables = write_fashion(folder), free_encoder.install(Path(scratch))
+        features = "--features", "dinov2", "--model", DINOV2_BASE.model
+        for kind, *options in (["classes"], ["tags", "--tags"]):
+            with reviewing(folder, classes, *features, *options, variables=variables) as client:
+                rows.append(next_groups(client, kind))
+            (folder / LOG_FILE).unlink()
     return results_table(["Work", "Measured", "At most", ""], rows)

@@ -19,6 +19,7 @@ from cssc.drivers.sorter import KEYWORDS, PictureVerdict, Sorter
 from cssc.features.sorter_file import read_sorter
 from cssc.outputs.watched import WATCHED_FILE, Watched
 from cssc.support.boxes import Box
+from cssc.support.endings import ending_of
 from cssc.support.errors import GoneError, UnreadableError, UserError, one_line
 from cssc.support.files import OWN_FOLDER, mark_as_own, signature
 from cssc.support.lock import only_holder
@@ -32,6 +33,8 @@ PATIENCE = 30.0
 """After so many, a file that still looks unfinished is taken as it is."""
 _ROOM_SET_ASIDE = bytes(1024)
 """Some programs give a file its full size first, and then fill it."""
+_UNCOMPRESSED, _FILLING = ("bmp", "tif", "tiff", "ppm", "pgm", "pbm"), 2.0
+"""These also end in zeros if their edge is black, so they wait only so many seconds."""
 
 
 def watch_places(
@@ -70,6 +73,8 @@ class Watcher:
     options: dict[str, Any]
     _waiting: dict[str, tuple[str, float]] = field(default_factory=dict)
     """By path, the signature of a file that has no verdict, and since when it has had that."""
+    _unfinished: dict[str, str] = field(default_factory=dict)
+    """Those of the signatures under which the file could not be decoded."""
 
     def load(self) -> None:
         """So that a sorter that cannot be used is refused at once."""
@@ -90,14 +95,18 @@ class Watcher:
         for item in new:
             earlier, since = waited.get(item.file, ("", now))
             self._waiting[item.file] = item.signature, since if earlier == item.signature else now
+        self._unfinished = {f: s for f, s in self._unfinished.items() if f in self._waiting}
         for item in sorted(new, key=lambda item: int(item.signature.split(":")[1])):
             if (unchanged := now - self._waiting[item.file][1]) >= _SETTLING[item.kind]:
-                self._take(item, is_last_try=unchanged >= PATIENCE)
+                self._take(item, unchanged)
 
-    def _take(self, item: Item, is_last_try: bool) -> None:
-        path, key = self.source / item.file, ""
+    def _take(self, item: Item, unchanged: float) -> None:
+        path, key, is_last_try = self.source / item.file, "", unchanged >= PATIENCE
+        if not is_last_try and self._unfinished.get(item.file) == item.signature:
+            return
+        may_fill = unchanged < (_FILLING if ending_of(item.file) in _UNCOMPRESSED else PATIENCE)
         try:
-            if not is_last_try and _ends_in_unfilled_room(path):
+            if may_fill and _ends_in_unfilled_room(path):
                 return
             if (key := content_key(path, item.kind)) == self._watched.keys.get(item.file):
                 self._watched.signatures[item.file] = item.signature  # It was only touched.
@@ -105,6 +114,8 @@ class Watcher:
             result = self._verdict(path, item.kind, is_last_try)
         except (UnreadableError, OSError) as error:
             if not is_last_try:
+                if key:  # One that could not be opened may be free at the next look.
+                    self._unfinished[item.file] = item.signature
                 return
             result = {"error": one_line(error).removeprefix(f"{path}: ")}
         with suppress(FileNotFoundError):  # Another program may take it away once it is read.

@@ -110,7 +110,7 @@ class Advisor:
     def _questions(
         self, classifier: Classifier, result: Predictions, skipped: Set[str], on_screen: Set[str]
     ) -> tuple[list[Group], list[tuple[str, str]]]:
-        paths, groups, model = self._paths, list[Group](), classifier.model
+        paths, groups, model = self._paths, list[Group](), classifier.fitted()
         askable = np.array([path not in skipped for path in paths])
         askable[classifier.followers(result)] = False
         # An example from the sorter or the names cannot be shown, so an item stands in for it.

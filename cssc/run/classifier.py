@@ -91,13 +91,22 @@ class Classifier:
     def solve(self, evidence: Evidence, thresholds: Mapping[str, float]) -> Predictions:
         """From the evidence on the listed rows. Later calls reuse what depends only on features."""
         said, thresholds = self._all_evidence(evidence), self._moved(thresholds)
-        found, self._chances = self._fit(said, thresholds)
         self.is_frozen = self._may_be_frozen and not (evidence.labels or evidence.pairs)
+        self._unfitted = (said, thresholds) if self.is_frozen else None
         if self.is_frozen:
             items, values = self._features.catalog, self._features.values
             shown = [*items.ids], items.keys, values, self._patches, neighbours(items)
             found, self._chances = self._judge.judge(*shown, thresholds)
+        else:
+            found, self._chances = self._fit(said, thresholds)
         return self._for_items(found, said)
+
+    def fitted(self) -> BeliefCSSC:
+        """After `solve`. A sorter's own verdicts need no fit, but groups and questions do."""
+        if self._unfitted:
+            self._fit(*self._unfitted)
+            self._unfitted = None
+        return self.model
 
     def suggest_pairs(self, count: int, askable: Mask) -> list[list[int]]:
         return self.model.suggest_pairs(count, np.flatnonzero(askable)).tolist()
@@ -114,7 +123,7 @@ class Classifier:
         )
 
     def with_groups(
-        self, found: Predictions, geometry: Geometry, with_given: bool = False
+        self, found: Predictions, geometry: Geometry | None = None, with_given: bool = False
     ) -> Predictions:
         """Of the items that have no named class, or no tag."""
         is_unnamed = np.array([*map(is_other, found.classes), True])[found.predicted]
@@ -122,7 +131,10 @@ class Classifier:
         is_unnamed[self.followers(found)] = False
         group, typicality = np.full(len(is_unnamed), UNLABELLED), np.zeros(len(is_unnamed))
         rows, leaders = np.flatnonzero(is_unnamed), found.leaders(self._twins)
-        group[rows], typicality[rows] = find_clusters(geometry, rows, self.model.tuning)
+        group[rows], typicality[rows] = 0, 1
+        if len(rows) > 1:
+            geometry = geometry or self.fitted().geometry
+            group[rows], typicality[rows] = find_clusters(geometry, rows, self.model.tuning)
         return replace(
             found, group=group[leaders].tolist(), typicality=typicality.round(3).tolist()
         )

@@ -50,7 +50,7 @@ def finish(
     classifier = classifier_for(dataset, features, scores, is_open=not has_classes)
     with threadpool_limits(min(threads, MAX_SOLVER_THREADS)):
         predictions = classifier.completed(classifier.solve(evidence, book.journal.thresholds))
-        predictions = classifier.with_groups(predictions, classifier.model.geometry)
+        predictions = classifier.with_groups(predictions)
     predictions = predictions.without_kept(book.journal.kept)
     book.tables.remember(evidence, predictions.label_of)
     rows = rows_for(features, predictions, evidence)

@@ -212,6 +212,22 @@ def test_watching_judges_each_content_once_and_reports_what_stays_broken(
     assert (looks(), looks()) == ([("b.png", "not an image, or its header is damaged")], [])
 
 
+def test_a_bitmap_with_a_black_edge_waits_briefly_and_a_broken_file_is_decoded_once(
+    looks, taught, batch, tmp_path, monkeypatch
+):
+    with Image.open(batch[0]) as image:
+        image.convert("RGB").crop((0, -40, *image.size)).save(tmp_path / "in/a.bmp")
+    assert looks() == []
+    monkeypatch.setattr(watch, "_FILLING", 0)
+    assert [path for path, _ in looks()] == ["a.bmp"]
+    (tmp_path / "in/b.png").write_text("no picture")
+    watcher, read = Watcher(taught, tmp_path / "in", (), tmp_path / "out", 1, {}), []
+    monkeypatch.setattr(watch, "content_key", lambda path, _: read.append(path.name) or "key")
+    for _ in range(4):
+        watcher.look()
+    assert read == ["b.png"]
+
+
 def test_watching_takes_clips_too(looks, tmp_path):
     write_recording(tmp_path / "in/a.mp4", "s")
     assert [(path, label in ("", *KINDS)) for path, label in looks()] == [("a.mp4", True)]
