@@ -50,7 +50,7 @@ class Network:
         except (UserError, MemoryError):
             raise
         except Exception as error:  # Each library below transformers has errors of its own.
-            if device != "cpu" and isinstance(error, RuntimeError):  # The processor may do better.
+            if device != "cpu":  # The processor tries next, and says what is wrong with the model.
                 raise
             if not Path(source).is_dir() and (failure := explain_download(error)):
                 raise fetch_error(model, failure) from error

@@ -101,7 +101,7 @@ def _described(
     batches, cores = list(in_batches(work, space)), shard.cores
     if shard.wants_gpu and may_have_gpu():
         describe, size = partial(describe_on_gpu, folder, space, cache, cores), _GPU_BATCHES_A_CORE
-        with Worker() as feeder:
+        with Worker(is_killed_on_error=False) as feeder:
             while batches and (described := _by_gpu(feeder, describe, batches[: size * cores])):
                 yield from described
                 del batches[: size * cores]
@@ -116,7 +116,7 @@ def _by_gpu(
 ) -> list[Described]:
     try:
         return feeder.call(describe, batches)
-    except (RuntimeError, ChildProcessError) as error:
+    except Exception as error:  # If the fault is not the GPU's, the processor meets it too.
         cause = str(error).partition("\n")[0]
         log.warning("the GPU cannot run the model, so the processor does: %s", cause)
         return []

@@ -58,8 +58,11 @@ class Hints:
             row = votes[:, number].argmax()
             if votes[row, number] > tuning.name_likely and fits[row] > tuning.name_no_fit:
                 classes[row] = number
-        is_strange = ((gaps > tuning.name_strange_gap) | (fits < tuning.name_no_fit)) & (
-            classes == UNLABELLED
+        is_strange = (gaps > tuning.name_strange_gap) | (fits < tuning.name_no_fit)
+        is_strange &= classes == UNLABELLED
+        # One example of a stranger settles that there are strangers, so a few odd members must not.
+        is_strange &= (is_strange.mean() >= tuning.name_fewest_strangers) | (
+            fits < tuning.name_no_fit
         )
         classes[is_strange & (nearness.max(axis=1, initial=0) < tuning.name_near_a_label)] = (
             STRANGER

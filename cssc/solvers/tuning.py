@@ -313,6 +313,8 @@ class Tuning:
     """In log-odds below its name's best fits: beyond it a row is no example."""
     name_strange_gap: float = 5.3
     """Beyond this it is a stranger."""
+    name_fewest_strangers: float = 0.04
+    """A smaller share of rows beyond that gap are taken for members in an odd pose."""
     name_no_fit: float = -10.0
     """Below these log-odds a name does not fit at all."""
     name_weight: float = 0.5

@@ -28,7 +28,9 @@ _IDLE_SECONDS = 10
 class Worker:
     """It starts on first use, and again after it has died."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_killed_on_error: bool = True) -> None:
+        """One that has workers of its own must live to end them."""
+        self._is_killed_on_error = is_killed_on_error
         self._process: Any = None
 
     def __enter__(self) -> Self:
@@ -36,7 +38,7 @@ class Worker:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if self._process:
-            self._process.shutdown(kill_workers=kind is not None)
+            self._process.shutdown(kill_workers=kind is not None and self._is_killed_on_error)
 
     def call(self, function: Callable[..., R], *arguments: Any) -> R:
         self._process = self._process or loky.ProcessPoolExecutor(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -79,14 +80,15 @@ class Predictions:
 
     def with_tags(self, tags: Iterable[Iterable[Said]]) -> "Predictions":
         """An item without any is given only if it was before."""
-        ranked = [
-            sorted(said, key=lambda own: (not own.is_given, -own.confidence)) for said in tags
-        ]
+        ranked = list(map(list, tags))
+        for several in (said for said in ranked if len(said) > 1):
+            several.sort(key=lambda tag: (not tag.is_given, -tag.confidence))
+        without = Said(UNLABELLED, 0.0, False), Said(UNLABELLED, 0.0, True)
         firsts = [
-            said[0] if said else Said(UNLABELLED, 0.0, given)
+            said[0] if said else without[given]
             for said, given in zip(ranked, self.given, strict=True)
         ]
-        predicted, confidence, given = map(list, zip(*firsts, strict=True))
+        predicted, confidence, given = (list(map(itemgetter(n), firsts)) for n in range(3))
         return replace(self, predicted=predicted, confidence=confidence, given=given, tags=ranked)
 
     def take(self, rows: Sequence[int], paths: list[str]) -> "Predictions":

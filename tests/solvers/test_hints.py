@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +13,8 @@ from cssc.features.names import NameScores
 from cssc.features.space import FeatureSpace
 from cssc.options import Options
 from cssc.run.classifier import Classifier
+from cssc.solvers.hints import STRANGER, Hints
+from cssc.solvers.tuning import Tuning
 
 NAMES = ["a", "b", "absent"]
 
@@ -78,3 +81,13 @@ def test_a_sorter_keeps_the_names_strangers(named):
     found = later.solve(Evidence(), {})
     assert (np.array(found.predicted) == -1).tolist() == list(classes == 2)
     assert len(later.sorter(Evidence(), found).evidence.strangers) == len(sorter.evidence.strangers)
+
+
+@pytest.mark.parametrize(
+    ("n_odd", "fit", "n_strangers"), [(2, -9.5, 0), (2, -20, 2), (30, -9.5, 30)]
+)
+def test_a_few_odd_members_are_no_examples_of_strangers(n_odd, fit, n_strangers):
+    rows, log_odds = np.eye(200), np.zeros((200, 1))
+    log_odds[:n_odd] = fit
+    hints = Hints(rows, log_odds, replace(Tuning(), name_own_fit=1))
+    assert (hints.classes(rows[:0], np.zeros(0, int), 1) == STRANGER).sum() == n_strangers
