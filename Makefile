@@ -12,7 +12,7 @@ all: .venv/.has-base
 paper: .venv/.has-base
 	$(BIN)/snakemake --cores 8 paper --config data_dir="$(DATA)"
 
-install: .venv/.has-deep .venv/.has-slurm .venv/.has-bench .venv/.has-test .venv/.has-firefox .venv/.has-lint
+install: .venv/.has-deep .venv/.has-slurm .venv/.has-bench .venv/.has-test .venv/.has-readers .venv/.has-firefox .venv/.has-lint
 
 test: .venv/.has-test
 	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"

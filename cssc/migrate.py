@@ -8,6 +8,7 @@ import gzip
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
@@ -19,10 +20,12 @@ from cssc.catalog.digests import read_digests
 from cssc.catalog.names import tags_in
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.support.endings import is_raw
+from cssc.support.errors import DamagedError
 from cssc.support.files import (
     OWN_FOLDER,
     file_digest,
     json_bytes,
+    read_columns,
     read_json,
     signature,
     write_bytes,
@@ -326,7 +329,19 @@ def edition(plain: dict[str, Any], file: Path) -> dict[str, Any]:
         folders = Path(plain["source"]), results, *results.glob("answers/*/")
         logs = [*(f / LOG_FILE for f in folders), *map(log_beside, map(Path, plain["made_from"]))]
         plain["made_from"] |= dict.fromkeys(map(str, logs), "")
+    if plain.get("format", 1) < 4:
+        plain |= {"copies": _listed_copies(plain, file.parents[2]), "answered": []}
     return plain
+
+
+def _listed_copies(edition: dict[str, Any], results: Path) -> list[list[str]]:
+    """Up to format 3 they were only in near_duplicates.csv."""
+    columns, groups = edition["catalog"]["columns"], dict[str, list[str]]()
+    keys = dict(zip(columns["file"], columns.get("content", ()), strict=False))
+    with suppress(OSError, DamagedError):
+        for group, path in read_columns(results / "near_duplicates.csv", ("group", "path")):
+            groups.setdefault(group, []).extend(filter(None, [keys.get(path)]))
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def earlier_previews(present: PackFolder) -> list[Path]:

@@ -84,13 +84,13 @@ def resets(catalog: Catalog) -> list[str]:
     return [b.file for a, b in in_turn if (a.camera, a.is_utc) == (b.camera, b.is_utc)]
 
 
-def bursts(catalog: Catalog) -> list[tuple[int, int]]:
-    """The rows of each frame and the next, if that came within a minute."""
+def bursts(catalog: Catalog, seconds: float = BURST_SECONDS) -> list[tuple[int, int]]:
+    """The rows of each frame and the next, if that came within so many seconds."""
     times = catalog.columns["time"]
     return [
         (a, b)
         for a, b in _successive(catalog, True)
-        if times[b] - times[a] - catalog.columns["length"][a] <= BURST_SECONDS
+        if times[b] - times[a] - catalog.columns["length"][a] <= seconds
     ]
 
 

@@ -59,6 +59,11 @@ def folded(listed: Catalog) -> Catalog:
     return listed.with_columns(kind=[COMPANION if row in raws else own for row, own in kinds])
 
 
+def is_raw_beside_its_still(item: Item) -> bool:
+    """Of a row of the results, where it comes right after that."""
+    return item.kind == PHOTO and bool(item.follows) and is_raw(item.file)
+
+
 def stills_of_companions(listed: Catalog) -> dict[int, int]:
     """By row."""
     kinds = enumerate(listed.columns["kind"]) if COMPANION in listed.kinds else ()

@@ -22,6 +22,7 @@ _SPLIT = re.compile(
     r"([ _-]?(set|data|images|\d+))?",
     re.IGNORECASE,
 )
+_ROLES = {"train": ("train",), "val": ("val", "dev", "eval"), "test": ("test", "holdout")}
 _DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?(\D.*)?|\d\d[_.-]\d\d[_.-]\d{4}")
 _PLAIN_DATE = re.compile(r"(19|20)\d\d([ _.-]?[01]\d([ _.-]?[0-3]\d)?)?|\d\d[_.-]\d\d[_.-]\d{4}")
 _ON_A_CARD = re.compile(r"\d{3}(?!\d{5})[A-Z0-9_]{5}|(?i:dcim)")
@@ -100,6 +101,10 @@ def people_by_name(classes: Collection[str], asked: Sequence[str] = ()) -> set[s
     return {class_called(name, classes) for name in asked if name.casefold() != NO_CLASS} - {""}
 
 
+def is_vehicle(name: str) -> bool:
+    return name.casefold() in ("vehicle", "car", "truck")
+
+
 def background_by_name(classes: Collection[str], asked: str = "") -> str:
     """The class that means that nothing happens, as `empty` does, or `no fight` beside `fight`.
 
@@ -172,6 +177,12 @@ def guessed_folder_labels(paths: Sequence[str]) -> list[str]:
 
 def splits_among(paths: Sequence[str]) -> set[str]:
     return _splits(_inner_folders(_two_folders(paths)))
+
+
+def split_role(folder: str) -> str:
+    """`train`, `val` or `test` for a folder whose name says so. Empty for any other."""
+    word = match[2].lower() if (match := _SPLIT.fullmatch(folder)) else ""
+    return next((role for role, starts in _ROLES.items() if word.startswith(starts)), "")
 
 
 def folder_labels(paths: Sequence[str]) -> list[str]:

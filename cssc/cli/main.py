@@ -12,7 +12,7 @@ from cssc.cli.flags import with_flags
 from cssc.cli.new_project import create_project
 from cssc.cli.repeats import CommandWithoutRepeats
 from cssc.drivers.export import export_results
-from cssc.drivers.folder import opened, usable_cores
+from cssc.drivers.folder import classified, opened, usable_cores
 from cssc.run.checks import announce
 from cssc.run.results import REPORT
 from cssc.support.errors import UserError, one_line
@@ -62,8 +62,8 @@ def classify(folder: Folder, out: Out, cores: Cores = None, **options: Any) -> N
 
 def _classify(places: list[Path], out: Path, cores: int | None, options: dict[str, Any]) -> None:
     collect_garbage_rarely()
-    cssc.classify(places, out, cores=cores, **options)
-    log.info("done: open %s", out / REPORT)
+    with classified(places, out, cores, **options):
+        log.info("done: open %s", out / REPORT)
 
 
 @_command()
@@ -97,6 +97,15 @@ def export(
         Path | None,
         typer.Option(metavar="DEST", help="Copy the given and sure items, a folder a class."),
     ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(
+            metavar="80,10,10", help="With --folders, the percentages of train, val, test."
+        ),
+    ] = None,
+    camtrap_dp: Annotated[
+        Path | None, typer.Option(metavar="DEST", help="Write a Camera Trap Data Package.")
+    ] = None,
     xmp: Annotated[
         bool, typer.Option("--xmp", help="Write each class into a sidecar beside the original.")
     ] = False,
@@ -104,10 +113,21 @@ def export(
         bool, typer.Option("--timelapse", help="Write DIR/timelapse.json, with classes and boxes.")
     ] = False,
 ) -> None:
-    """Hand the classes to a training script, a photo manager or Timelapse."""
-    if not (folders or xmp or timelapse):
-        raise UserError("say what to export: --folders DEST, --xmp or --timelapse")
-    export_results(results, folders, xmp, timelapse)
+    """Hand the classes to a training script, camtrapR, a photo manager or Timelapse."""
+    export_results(results, folders, xmp, timelapse, split, camtrap_dp)
+
+
+@_command()
+def score(
+    results: Annotated[Path, typer.Argument(metavar="DIR", help="The results of a run.")],
+    truth: Annotated[
+        Path, typer.Argument(metavar="TRUTH.csv", help="Labels that you checked, as in labels.csv.")
+    ],
+) -> None:
+    """Compare the results with a table that you checked."""
+    from cssc.drivers.score import score_results  # The other commands start faster without it.
+
+    typer.echo(score_results(results, truth))
 
 
 @_command()

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cssc.catalog.companions import is_raw_beside_its_still
 from cssc.catalog.contents import Seen
 from cssc.catalog.labels import Label, Origin, Statement
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import as_one_line, is_other, joined, tags_in
-from cssc.catalog.table import PHOTO, Item
 from cssc.corrections.reformatting import conversions, is_same, misread, number
 from cssc.corrections.tables import Line, read_lines
 from cssc.support.delivery import stand_in, was_edited
-from cssc.support.endings import is_raw
 from cssc.support.errors import UserError
 from cssc.support.files import read_json, write_json
 from cssc.support.formulas import escaped
@@ -38,9 +37,9 @@ class Correction(NamedTuple):
         """All files of its shot, the still first: each path, with its size and key."""
         catalog, paths = self.edition.catalog, self.edition.predictions.paths
         first = last = self.edition.predictions.row_of[self.path]
-        while _is_companion(catalog[first]):
+        while is_raw_beside_its_still(catalog[first]):
             first -= 1
-        while last + 1 < len(catalog) and _is_companion(catalog[last + 1]):
+        while last + 1 < len(catalog) and is_raw_beside_its_still(catalog[last + 1]):
             last += 1
         return [(paths[row], *Seen.of(catalog[row])[1:]) for row in range(first, last + 1)]
 
@@ -55,11 +54,6 @@ class Correction(NamedTuple):
         said = dict.fromkeys(tags_in(self.before), False) | dict.fromkeys(names, True)
         statements = (Statement(tag, has, origin) for tag, has in said.items() if not is_other(tag))
         return Label.stating(statements, "some")
-
-
-def _is_companion(item: Item) -> bool:
-    """Its row comes after its still's."""
-    return item.kind == PHOTO and bool(item.follows) and is_raw(item.file)
 
 
 def tables_in(results: Path) -> list[Path]:

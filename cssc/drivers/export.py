@@ -1,18 +1,19 @@
 """`cssc export`: the classes as they stand now, for other programs."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from cssc import migrate
 from cssc.catalog.names import NO_CLASS, people_by_name
 from cssc.corrections.finding import find_corrections
 from cssc.drivers.folder import opened, run, usable_cores
+from cssc.features.cache import FeatureCache
 from cssc.options import Options
-from cssc.outputs.exports.folders import export_folders
+from cssc.outputs.exports.sides import parse_shares
 from cssc.outputs.exports.timelapse import export_timelapse
 from cssc.outputs.exports.verdicts import Verdicts
-from cssc.run.last_run import are_outdated, load_last_run
+from cssc.run.last_run import LastRun, are_outdated, load_last_run, no_results
 from cssc.run.roles import misnamed_role
-from cssc.support.delivery import KEPT
 from cssc.support.errors import UserError
 from cssc.support.files import OWN_FOLDER
 from cssc.support.lock import locked
@@ -20,43 +21,77 @@ from cssc.support.progress import log
 from cssc.verdicts.editions import Edition, latest_edition
 
 
-def export_results(results: Path, folders: Path | None, xmp: bool, timelapse: bool = False) -> None:
+class Wanted(NamedTuple):
+    folders: Path | None
+    xmp: bool
+    timelapse: bool
+    shares: dict[str, float] | None
+    camtrap_dp: Path | None
+
+
+def export_results(
+    results: Path,
+    folders: Path | None,
+    xmp: bool,
+    timelapse: bool = False,
+    split: str | None = None,
+    camtrap_dp: Path | None = None,
+) -> None:
+    if split is not None and not folders:
+        raise UserError("--split divides a training set: add --folders DEST")
+    if not (folders or xmp or timelapse or camtrap_dp):
+        raise UserError(
+            "say what to export: --folders DEST, --camtrap-dp DEST, --xmp or --timelapse"
+        )
+    shares = None if split is None else parse_shares(split)
+    wanted = Wanted(folders, xmp, timelapse, shares, camtrap_dp)
     if not (hidden := results / OWN_FOLDER).is_dir():
-        raise _no_results(results)
+        raise no_results(results)
     # Nothing is read before the lock is held: a run that it waits for changes the results.
     with locked(hidden):
         migrate.results_folder(results)
         if not are_outdated(results, edition := latest_edition(results)):
-            _export(edition, results, folders, xmp, timelapse)
+            _export(edition, results, wanted)
             return
     _bring_up_to_date(results)  # It takes the lock itself.
     with locked(hidden):
-        _export(latest_edition(results), results, folders, xmp, timelapse)
+        _export(latest_edition(results), results, wanted)
 
 
-def _export(
-    edition: Edition | None, results: Path, folders: Path | None, xmp: bool, timelapse: bool
-) -> None:
+def _export(edition: Edition | None, results: Path, wanted: Wanted) -> None:
+    """Each export loads its own libraries, which the others and `cssc --help` do without."""
     if not edition:
-        raise _no_results(results)
+        raise no_results(results)
     if corrections := find_corrections(results):
         log.info("with your %d corrections in %s", len(corrections), corrections[0].table)
     verdicts = Verdicts.of(edition, corrections).for_present_files()
-    people = _people(verdicts, edition, results) if timelapse else set()  # It may stop the export.
-    if folders:
-        export_folders(verdicts, folders, results / KEPT / folders.resolve().name)
-    if timelapse:
+    people = _people(verdicts, edition, results) if wanted.timelapse else set()  # It may stop all.
+    if wanted.folders:
+        from cssc.outputs.exports.folders import export_folders
+
+        export_folders(verdicts, wanted.folders, results, wanted.shares)
+    if wanted.timelapse:
         export_timelapse(verdicts, people, results)
-    if xmp:
-        from cssc.outputs.exports.xmp import export_sidecars  # Only this needs Exiv2.
+    if wanted.xmp:
+        from cssc.outputs.exports.xmp import export_sidecars
 
         export_sidecars(verdicts)
+    if wanted.camtrap_dp:
+        from cssc.outputs.exports.camtrap_dp import export_camtrap_dp
+
+        options = _options_of(load_last_run(results))
+        people = people_by_name({verdict.label for verdict in verdicts.files}, options.people)
+        timed = verdicts.with_cameras(FeatureCache.in_results(results))
+        export_camtrap_dp(timed, people, options.visit_gap, wanted.camtrap_dp)
+
+
+def _options_of(last: LastRun | None) -> Options:
+    return Options.model_construct(**(last.options or {}) if last else {})
 
 
 def _people(verdicts: Verdicts, edition: Edition, results: Path) -> set[str]:
     """Timelapse takes every other class for an animal, so the background must be known too."""
-    last = load_last_run(results)
-    options = Options.model_construct(**(last.options or {}) if last else {})
+    options = _options_of(last := load_last_run(results))
     labels = (verdict.label for verdict in verdicts.files if verdict.label)
     classes = sorted({*edition.predictions.classes, *labels})
     if last and last.by_snakemake:
@@ -81,13 +116,6 @@ def _people(verdicts: Verdicts, edition: Edition, results: Path) -> set[str]:
             remedy.format(people),
         )
     return found
-
-
-def _no_results(results: Path) -> UserError:
-    return UserError(
-        f"{results} holds no results to export: name the --out of `cssc classify`, and "
-        "run that again if it was an older cssc"
-    )
 
 
 def _bring_up_to_date(results: Path) -> None:

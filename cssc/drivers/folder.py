@@ -11,6 +11,7 @@ from loky import cpu_count
 from cssc import migrate
 from cssc.catalog.listing import chosen_from, list_folder
 from cssc.drivers.project import id_of
+from cssc.drivers.result import Result
 from cssc.features.cache import FeatureCache
 from cssc.options import Options
 from cssc.research.curve_files import CurveFiles, methods, wanted_curves, warn_of_no_curves
@@ -41,25 +42,38 @@ def classify(
     cores: int | None = None,
     no_folder_labels: bool = False,
     **options: Any,
-) -> Predictions:
+) -> Result:
     """Classify a folder, and write predictions and a report to `out`.
 
     The keywords are the options of `cssc classify`, and `sorter` makes it `cssc apply`, which
     also takes a file, or a list of files and folders. The result's `predictions` is a DataFrame
-    like predictions.csv. A mistake in the input raises `cssc.UserError`, and progress goes to the
-    logger `cssc`.
+    like predictions.csv, and its `features` and `items` have a row for each usable item. A mistake
+    in the input raises `cssc.UserError`, and progress goes to the logger `cssc`.
     """
+    places = [Path(folder)] if isinstance(folder, str | os.PathLike) else list(map(Path, folder))
+    with classified(places, Path(out), cores, no_folder_labels, **options) as (dataset, found):
+        return Result.of(found, dataset)
+
+
+@contextmanager
+def classified(
+    places: Sequence[Path],
+    out: Path,
+    cores: int | None,
+    no_folder_labels: bool | None = False,
+    **options: Any,
+) -> Iterator[tuple[Dataset, Predictions]]:
+    """No other run changes the results during the block."""
     if no_folder_labels and options.get("folder_labels"):
         raise UserError("give folder_labels or no_folder_labels, not both")
     options |= {"folder_labels": False} if no_folder_labels else {}
-    places = [Path(folder)] if isinstance(folder, str | os.PathLike) else list(map(Path, folder))
     if len(places) != 1 and not (places and options.get("sorter")):
         raise UserError("give one folder. Only a sorter takes several files or folders")
     source, chosen = chosen_from(places) if options.get("sorter") else (places[0], ())
-    with opened(source, Path(out), chosen=chosen, **options) as dataset:
+    with opened(source, out, chosen=chosen, **options) as dataset:
         announce(dataset, needs_labels=True)
         warn_of_no_curves(dataset)
-        return run(dataset, usable_cores(cores))
+        yield dataset, run(dataset, usable_cores(cores))
 
 
 @contextmanager
@@ -85,7 +99,7 @@ def opened(
             inherited = inherited_options(out, source, given) if goes_on else {}
             options = Options.of(_UNLIKE_A_PROJECT | inherited | given.given(), "")
             name = source.name.encode(errors="replace").decode() or "items"
-            cache = FeatureCache(hidden / "features/store")
+            cache = FeatureCache.in_results(hidden.parent)
             work, results = Layout(hidden / "features/sets" / id_of(name)), hidden.parent
             places = cache, work, results, results
             yield with_corrections(Dataset(name, source, options, *places, chosen=tuple(chosen)))

@@ -12,7 +12,7 @@ from cssc.catalog.table import Catalog
 from cssc.features.space import DECODER_REVISION, DECODING_VERSION, FeatureSpace
 from cssc.support.arrays import Array
 from cssc.support.errors import DamagedError
-from cssc.support.files import digest, write_bytes
+from cssc.support.files import OWN_FOLDER, digest, write_bytes
 from cssc.support.packs import PackFolder, checksum
 from cssc.support.progress import log
 
@@ -27,6 +27,10 @@ _CLIPS_REVISION, _PANORAMAS_REVISION, _FAILURES_REVISION = 2, 4, 7
 @dataclass(frozen=True)
 class FeatureCache:
     root: Path
+
+    @classmethod
+    def in_results(cls, results: Path) -> "FeatureCache":
+        return cls(results / OWN_FOLDER / "features/store")
 
     def vectors(self, space: FeatureSpace, name: str) -> PackFolder:
         descriptor = space.descriptors[name]

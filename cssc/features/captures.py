@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cssc.catalog.table import CLIP, Item
+from cssc.catalog.cameras import with_cameras
+from cssc.catalog.table import CLIP, ROW, Catalog, Item
 from cssc.features.cache import FeatureCache
 from cssc.support.endings import RAW, ending_of
 from cssc.support.packs import PackFolder
@@ -36,3 +37,10 @@ def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dic
     packs.add(new)
     said = {key: capture.Capture(*json.loads(own)) for key, own in (known | new).items()}
     return {key: said.get(key, capture.Capture()) for key in files}
+
+
+def with_times(items: Catalog, folder: Path, cache: FeatureCache) -> Catalog:
+    """With their cameras and times, unless they have them already or are a table's rows."""
+    if any(items.columns["clock"]) or ROW in items.kinds:
+        return items
+    return with_cameras(items, captures_of(items.usable(), folder, cache))

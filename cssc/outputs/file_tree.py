@@ -1,8 +1,8 @@
 """A tree of links or copies that is kept up to date.
 
-The originals are never touched. Of what is in the tree, only two things are ever removed: a link
-that we made, and a copy that we made whose bytes are, at that moment, also in a file outside it.
-A converted copy counts as the bytes that it was made from.
+The originals are never touched. Of what is in the tree, only this is ever removed: a link or an
+unedited table that we made, and a copy that we made whose bytes are, at that moment, also in a file
+outside it. A converted copy counts as the bytes that it was made from.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from cssc.support.errors import UserError
 from cssc.support.files import atomic, file_digest, read_json, scratch_for, write_bytes, write_json
 from cssc.support.progress import log, track
 
-_CONVERTED = "converted"
+_CONVERTED, _TABLE = "converted", "table"
 _CONVERSIONS_AT_ONCE = 32
 
 
@@ -41,7 +41,7 @@ class _Entry(NamedTuple):
     """A link's target, or a copy's size and its time to the two seconds that every disk keeps."""
     original: str = ""
     converted: str = ""
-    """A converted copy's own digest. Its stamp is `_CONVERTED`."""
+    """A converted copy's or a table's digest. Its stamp is `_CONVERTED` or `_TABLE`."""
 
 
 def refuse_own_tree(source: Path, items: Iterable[Item], tree: Path) -> None:
@@ -69,15 +69,21 @@ def update_tree(
     source: Path,
     copies: bool,
     converters: Mapping[str, Callable[[], bytes]] | None = None,
+    tables: Mapping[str, bytes] | None = None,
 ) -> None:
-    """A place that has a converter gets what that returns, and not the item's own bytes."""
-    root, converters = tree.root, converters or {}
+    """A place that has a converter gets what that returns, and not the item's own bytes.
+
+    `tables` are further files, by place, which stand for no item.
+    """
+    root, converters, tables = tree.root, converters or {}, tables or {}
     require_present(source, places.values())  # The tree may be inside it.
     root.mkdir(parents=True, exist_ok=True)
     copies = copies or not _can_link(tree)
     wanted = {place: _entry_for(source, item, copies) for place, item in places.items()}
     wanted |= {place: wanted[place]._replace(stamp=_CONVERTED) for place in converters}
     originals = {entry.key: entry.original for entry in wanted.values()}
+    digests = {place: hashlib.sha256(content).hexdigest() for place, content in tables.items()}
+    wanted |= {place: _Entry(digest, _TABLE, converted=digest) for place, digest in digests.items()}
     ledger = _read_ledger(tree) or _recognise(tree, source, originals)
     staying = {}
     for place, entry in ledger.items():
@@ -99,7 +105,9 @@ def update_tree(
     # The ledger comes first, so that a run that is killed leaves nothing that it does not list.
     write_json(tree.ledger, staying | missing)
     for place, entry in missing.items():
-        if place not in converters:
+        if place in tables:
+            write_bytes(root / place, tables[place])
+        elif place not in converters:
             with atomic(root / place) as partial:
                 if copies:
                     shutil.copy2(entry.original, partial)
@@ -133,7 +141,7 @@ def _is_as_made(path: Path, entry: _Entry) -> bool:
 
 
 def _is_spare(path: Path, entry: _Entry, present_original: str, tree: Path) -> bool:
-    if path.is_symlink():
+    if path.is_symlink() or entry.stamp == _TABLE:
         return True
     others = [Path(other) for other in dict.fromkeys((present_original, entry.original)) if other]
     return _is_as_made(path, entry) and any(

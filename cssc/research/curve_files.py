@@ -14,6 +14,7 @@ from cssc.support.errors import UserError
 from cssc.support.files import digest, file_digest
 from cssc.support.progress import log
 
+CONFUSION_COLUMNS = "method", "labels", "pairs", "true", "predicted", "count"
 _LABELS_A_CLASS = 4
 
 
@@ -26,6 +27,8 @@ class CurveFiles:
         self.accuracy_kept_out = figures / "accuracy_kept_out.csv"
         self.accuracy_questions = figures / "accuracy_questions.csv"
         self.accuracy_seconds = figures / "accuracy_seconds.csv"
+        self.confusion = figures / "accuracy_confusion.csv"
+        self.confusion_figure = figure_files(figures / "accuracy_confusion")
         self.means = table_files(figures / "accuracy_means")
         self.labels_figure = figure_files(figures / "accuracy_vs_labels")
         self.pairs_figure = figure_files(figures / "accuracy_vs_pairs")
@@ -44,6 +47,9 @@ class CurveFiles:
 
     def kept_out_scores(self, method: str) -> Path:
         return self._work / "trials_kept_out" / f"{method}.csv"
+
+    def confusions(self, method: str) -> Path:
+        return self._work / "trials_confusion" / f"{method}.csv"
 
 
 def figure_files(stem: Path) -> list[Path]:
@@ -65,6 +71,7 @@ def wanted_curves(dataset: Dataset) -> list[Path]:
     files = CurveFiles.of(dataset)
     wanted = [files.accuracy, files.accuracy_kept_out, *files.means]
     wanted += [*files.labels_figure, *files.pairs_figure, *files.kept_out_figure]
+    wanted += [files.confusion, *files.confusion_figure]
     if dataset.options.questions:
         wanted += [files.accuracy_questions, *files.questions_figure]
         wanted += [files.accuracy_seconds, *files.seconds_figure]

@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cssc.catalog.table import Catalog
-from cssc.research.curve_files import CurveFiles, methods
+from cssc.measures.tallies import Confusion
+from cssc.research.confusion_figure import draw_confusion
+from cssc.research.curve_files import CONFUSION_COLUMNS, CurveFiles, methods
 from cssc.research.curves import (
     against_labels,
     against_pairs,
@@ -17,11 +19,13 @@ from cssc.research.curves import (
     join_trials,
     mean_tables,
 )
+from cssc.research.experiments.methods import title_of
 from cssc.research.papers import figure2 as paper
 from cssc.research.samples import N_COLUMNS, SampleSheet, sample_sheet
 from cssc.research.style import drawing
 from cssc.run.dataset import Dataset
 from cssc.support.delivery import deliver
+from cssc.support.files import csv_text, read_columns
 
 
 def curves(dataset: Dataset) -> None:
@@ -41,6 +45,21 @@ def curves(dataset: Dataset) -> None:
     with _chart(dataset, files.kept_out_figure) as axes:
         axes.set_title(f"{dataset.title}\nOn a fifth of the items, kept out of all pairs")
         against_pairs(axes, unpaired, "accuracy_unpaired")
+    _confusion(dataset, files, names)
+
+
+def _confusion(dataset: Dataset, files: CurveFiles, names: list[str]) -> None:
+    """The picture is of the first method, with the fewest labels and no pairs."""
+    cells = [
+        row for name in names for row in read_columns(files.confusions(name), CONFUSION_COLUMNS)
+    ]
+    deliver(files.confusion, csv_text(CONFUSION_COLUMNS, cells))
+    method, n_labels, _ = first = cells[0][:3] if cells else (names[0], "0", "0")
+    confusion = Confusion({(row[3], row[4]): int(row[5]) for row in cells if row[:3] == first})
+    title = f"{dataset.title}\n{title_of(method)} with {n_labels} labels, summed over the trials"
+    draw_confusion(
+        files.confusion_figure, confusion, sorted({true for true, _ in confusion}), title
+    )
 
 
 def questions_curve(dataset: Dataset) -> None:

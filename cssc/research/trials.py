@@ -1,17 +1,24 @@
 """The steps that measure accuracy on the labelled items, by hiding most of their labels."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from cssc.catalog.cameras import bursts
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.table import Catalog
 from cssc.catalog.windows import neighbours
 from cssc.constraints import pair_matrix
 from cssc.features.matrix import Features, assemble
 from cssc.features.planning import Plan
 from cssc.features.space import FeatureSpace
-from cssc.research.curve_files import CurveFiles, methods
-from cssc.research.experiments.accuracy import COLUMNS, Grid, curve_scores, kept_out_scores
+from cssc.measures.tallies import NO_NAMED_CLASS
+from cssc.research.curve_files import CONFUSION_COLUMNS, CurveFiles, methods
+from cssc.research.experiments.accuracy import COLUMNS, Grid, Score, curve_scores, kept_out_scores
 from cssc.research.experiments.learner import Learner
 from cssc.research.experiments.person import PAIR_SECONDS
 from cssc.research.experiments.questions import chosen_scores, group_scores, random_scores
@@ -22,6 +29,10 @@ from cssc.support.arrays import Array, Indices
 from cssc.support.errors import UserError
 from cssc.support.files import write_csv
 from cssc.support.progress import log, track
+
+Experiment = Callable[[Learner, Trial, Grid], Iterator[tuple[int, int, Score]]]
+Point = tuple[int, int, int, Score]
+"""The numbers of labels and of pairs, that of the trial, and its score."""
 
 
 def trials(dataset: Dataset, method: str) -> None:
@@ -39,16 +50,36 @@ def trials(dataset: Dataset, method: str) -> None:
     space = FeatureSpace.load(dataset.work.space)
     blocks = (None, None) if method == "thumbnail" else (space.blocks, space.close_up)
     learner = Learner.of(methods(dataset)[method], X, *graph, options.seed, *blocks)
-    for output, experiment, wanted in (
-        (files.scores(method), curve_scores, splits),
-        (files.kept_out_scores(method), kept_out_scores, splits if learner.uses_pairs else []),
-    ):
-        rows = [
-            (method, n_labels, n_pairs, trial.number, *result[:2])
+
+    def measure(output: Path, experiment: Experiment, wanted: Sequence[Trial]) -> list[Point]:
+        points = [
+            (n_labels, n_pairs, trial.number, result)
             for trial in track(wanted, f"{dataset.name}: trials of {method}")
             for n_labels, n_pairs, result in experiment(learner, trial, grid)
         ]
-        write_csv(output, COLUMNS, sorted(rows))
+        rows = ((method, *point, *result[:2], result.n_unpaired) for *point, result in points)
+        write_csv(output, (*COLUMNS, "n_unpaired"), sorted(rows))
+        return points
+
+    points = measure(files.scores(method), curve_scores, splits)
+    measure(files.kept_out_scores(method), kept_out_scores, splits if learner.uses_pairs else [])
+    names = [*_evidence(dataset, Features.load(*dataset.work.features)).class_counts]
+    write_csv(files.confusions(method), CONFUSION_COLUMNS, _confusions(method, points, names))
+
+
+def _confusions(method: str, points: Sequence[Point], names: Sequence[str]) -> Iterator[Any]:
+    """For each point of the curves the sum over the trials, without the cells that are 0."""
+    sums: dict[tuple[int, int], Any] = defaultdict(int)
+    for n_labels, n_pairs, _, result in points:
+        sums[n_labels, n_pairs] += result.confusion
+    for point, counts in sorted(sums.items()):
+        for true, predicted in np.argwhere(counts).tolist():
+            named = names[predicted] if predicted < len(counts) else NO_NAMED_CLASS
+            yield method, *point, names[true], named, counts[true, predicted]
+
+
+def _evidence(dataset: Dataset, features: Features) -> Evidence:
+    return dataset.answer_book(features.listed).evidence().renumbered(features.places)
 
 
 def questions(dataset: Dataset) -> None:
@@ -76,7 +107,7 @@ def labelled_rows(
 ) -> tuple[Array, Indices, Indices | None]:
     """The features and classes that curves are measured on, and what must be held out whole."""
     features, options = Features.load(*dataset.work.features), dataset.options
-    evidence = dataset.answer_book(features.listed).evidence().renumbered(features.places)
+    evidence = _evidence(dataset, features)
     if len(evidence.class_counts) < 2:
         raise UserError(f"{dataset.name}: curves need readable items of two classes")
     X, labels = features.values, evidence.encoded(len(features.rows))[1]

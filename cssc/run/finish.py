@@ -6,10 +6,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from cssc.catalog.evidence import Evidence
 from cssc.catalog.lookup import spelt_as
 from cssc.catalog.names import is_other
+from cssc.catalog.table import PHOTO, Catalog
 from cssc.constraints import describe_chain
 from cssc.corrections.finding import mark_as_taken
+from cssc.features.matrix import Features
 from cssc.outputs.given_labels import GivenLabels
 from cssc.outputs.sorted_tree import SORTED, sort_items
 from cssc.run.camera_notes import explain_cameras
@@ -20,6 +23,7 @@ from cssc.run.extract import gathered
 from cssc.run.last_run import save_last_run
 from cssc.run.roles import misnamed_role
 from cssc.support.delivery import has_stand_in
+from cssc.support.endings import is_raw
 from cssc.support.files import file_digest, read_json, write_json
 from cssc.support.progress import log
 from cssc.verdicts.editions import Edition, edition_files
@@ -64,12 +68,17 @@ def finish(
     explain_cameras(dataset, features.catalog, predictions.classes)
 
     levels = dataset.keywords.levels if dataset.keywords else {}
-    edition = Edition(dataset.source, made_from, listed.catalog, listed.predictions, levels, time)
+    copies, answered = (
+        _copies_among(listed.catalog, dataset, threads),
+        _answered(evidence, features),
+    )
+    shown = listed.catalog, listed.predictions, levels, time
+    edition = Edition(dataset.source, made_from, *shown, copies=copies, answered=answered)
     edition.save(dataset.results)  # First, so that no table is ever without its edition.
     taught = classifier.sorter(evidence, predictions) if predictions.has_classes else None
     chances = classifier.probabilities
     found = rows, listed, chances, taught
-    outcome = Outcome(dataset, features, *found, book, evidence, curves, threads)
+    outcome = Outcome(dataset, features, *found, book, evidence, curves, copies)
     written = outcome.write(short_report)
     mark_as_taken(dataset.results)
     save_last_run(dataset)
@@ -77,6 +86,23 @@ def finish(
     write_json(dataset.work.written, {str(path): file_digest(path) for path in written})
     sort(dataset, edition)
     return listed.predictions
+
+
+def _copies_among(items: Catalog, dataset: Dataset, cores: int) -> list[list[str]]:
+    """A fixed camera's clips would all pass for copies, and no JPEG can replace a RAW file."""
+    from cssc.features.copies import near_duplicates
+
+    photos = {item.key: item for item in items if item.kind == PHOTO and not is_raw(item.file)}
+    previews, record = dataset.cache.previews, dataset.work.comparisons
+    return sorted(near_duplicates(photos, dataset.source, previews, record, cores))
+
+
+def _answered(evidence: Evidence, features: Features) -> list[str]:
+    listed = features.listed
+    rows = {*evidence.labels, *(row for pair in evidence.pairs for row in pair[:2])}
+    if listed.is_by_file and listed.has_windows:  # Some spans may leave the file's class open.
+        return sorted({listed.columns["file"][row] for row in rows})
+    return sorted(listed.ids[row] for row in rows - evidence.names.keys())
 
 
 def is_as_written(dataset: Dataset) -> bool:

@@ -71,6 +71,13 @@ def load_last_run(results: Path) -> LastRun | None:
     return LastRun(**fields) if fields else None
 
 
+def no_results(results: Path) -> UserError:
+    return UserError(
+        f"{results} holds no results: name the --out of `cssc classify`, and run that again if it "
+        "was an older cssc"
+    )
+
+
 def are_outdated(results: Path, latest: Edition | None) -> bool:
     """Whether answers were given or changed since the results were written, if they ever were."""
     last = load_last_run(results)

@@ -10,9 +10,8 @@ from pathlib import Path
 from cssc import __version__
 from cssc.answers.book import AnswerBook
 from cssc.catalog.evidence import Evidence
-from cssc.catalog.table import PHOTO, ROW
+from cssc.catalog.table import ROW
 from cssc.encoders.hub import SIGLIP
-from cssc.features.copies import near_duplicates
 from cssc.features.matrix import Features
 from cssc.features.sorter import StoredSorter
 from cssc.features.sorter_file import sorter_bytes
@@ -30,7 +29,6 @@ from cssc.run.dataset import Dataset
 from cssc.run.results import wanted_files
 from cssc.support.arrays import Array
 from cssc.support.delivery import deliver, withdraw_others
-from cssc.support.endings import is_raw
 from cssc.support.files import csv_text, write_text
 from cssc.verdicts.predictions import COLUMNS, Predictions
 from cssc.verdicts.rows import Rows
@@ -51,7 +49,8 @@ class Outcome:
     book: AnswerBook
     evidence: Evidence
     curves: Sequence[Path]
-    cores: int
+    copies: Sequence[Sequence[str]]
+    """As in an `Edition`."""
 
     @property
     def predictions(self) -> Predictions:
@@ -155,20 +154,10 @@ class Outcome:
 
     @cached_property
     def _copies(self) -> findings.Copies:
-        """Clips are left out of the likenesses: one fixed camera's would all pass for copies.
-
-        So are RAW files, which no JPEG can replace.
-        """
-        catalog, dataset = self.listed.catalog, self.dataset
-        keys, starts = catalog.keys, catalog.columns["start"]
-        photos = {
-            item.key: item for item in catalog if item.kind == PHOTO and not is_raw(item.file)
-        }
-        previews, record = dataset.cache.previews, dataset.work.comparisons
-        alike = near_duplicates(photos, dataset.source, previews, record, self.cores)
+        keys, starts = self.listed.catalog.keys, self.listed.catalog.columns["start"]
         # The first window stands for its recording.
         firsts = ["" if start else key for key, start in zip(keys, starts, strict=True)]
-        return findings.Copies.of(firsts, alike)
+        return findings.Copies.of(firsts, self.copies)
 
     @cached_property
     def _findings(self) -> dict[str, findings.Table]:

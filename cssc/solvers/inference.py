@@ -21,6 +21,7 @@ _CLAMP = -1e9
 _MAX_CHECK_VALUES = 40_000
 _EXAMPLES_A_CLASS = 3
 _BLOCK_VALUES = 100_000
+_HIGHEST_SWAP_ODDS = 0.7
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,14 @@ def infer(geometry: Geometry, supervision: Supervision, tuning: Tuning) -> Poste
     for _ in range(1, tuning.rounds):
         rounds.advance()
     posterior = rounds.posterior(geometry.smoother(rounds.sources, voters.rows))
-    if len(voters.rows) == len(supervision.labels):
-        return posterior
-    parts = posterior.densities, geometry.components, geometry.embedding.rows
-    beliefs = posterior.rule.beliefs(*parts, twinned)
-    beliefs[voters.rows] = posterior.beliefs
+    beliefs = posterior.beliefs
+    if len(voters.rows) < len(supervision.labels):
+        parts = posterior.densities, geometry.components, geometry.embedding.rows
+        beliefs = posterior.rule.beliefs(*parts, twinned)
+        beliefs[voters.rows] = posterior.beliefs
+    if not supervision.with_example.all():
+        named = beliefs[:, : supervision.n_classes]
+        named[:] = named @ rounds.swaps()
     return replace(posterior, beliefs=beliefs)
 
 
@@ -180,6 +184,21 @@ class _Rounds:
             densities,
             rule,
         )
+
+    def swaps(self) -> Array:
+        """From each class to each, the probability that its rows have that one's name.
+
+        Pairs among unlabelled rows show which belong together, and leave the names to the labels.
+        Two untypical labels can swap them, and no pair is broken.
+        """
+        rows, n_classes = self.supervision.labelled, self.supervision.n_classes
+        heard = np.log(self.shares[rows] + TINY) + self.messages.incoming[rows, :n_classes]
+        fits = np.zeros((n_classes, n_classes))
+        np.add.at(fits, self.supervision.given, heard)
+        losses = fits - fits.diagonal()[:, None]
+        odds = np.exp(np.minimum(losses + losses.T, np.log(_HIGHEST_SWAP_ODDS)))
+        np.fill_diagonal(odds, 1)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
 
     def _learn_likeness(self, examples: Indices, targets: Array) -> None:
         self.likeness, self.like = fit_likeness(

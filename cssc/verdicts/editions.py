@@ -34,14 +34,18 @@ class Edition:
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     """When its answers were read, and so whose names it has."""
     name: str = ""
+    copies: list[list[str]] = field(default_factory=list)
+    """The keys of a photo, and then those of its resized or cropped copies."""
+    answered: list[str] = field(default_factory=list)
+    """The paths that are not given but taught all the same, by an untick or a pair."""
 
     def is_outdated(self) -> bool:
         return any(file_digest(Path(file)) != then for file, then in self.made_from.items())
 
     def save(self, results: Path) -> None:
-        plain = {"format": 3, "source": str(self.source.resolve()), "made_from": self.made_from}
+        plain = {"format": 4, "source": str(self.source.resolve()), "made_from": self.made_from}
         plain |= {"catalog": self.catalog.plain(), "predictions": self.predictions.plain()}
-        plain |= {"levels": self.levels}
+        plain |= {"levels": self.levels, "copies": self.copies, "answered": self.answered}
         earlier, content = edition_files(results), json_bytes(plain)
         # Without the time, so that the same result again makes no new edition.
         ending = f"-{zlib.crc32(content):08x}.json.gz"
@@ -72,5 +76,6 @@ def _load(file: Path) -> Edition | None:
         plain = migrate.edition(json.loads(gzip.decompress(file.read_bytes())), file)
         tables = Catalog.from_plain(plain["catalog"]), Predictions.from_plain(plain["predictions"])
         time, levels = datetime.fromtimestamp(plain["time"], UTC), plain.get("levels", {})
-        return Edition(Path(plain["source"]), plain["made_from"], *tables, levels, time, file.name)
+        made = Path(plain["source"]), plain["made_from"]
+        return Edition(*made, *tables, levels, time, file.name, plain["copies"], plain["answered"])
     return None

@@ -131,7 +131,7 @@ class Predictions:
         return sorted(members.values(), key=lambda rows: (-len(rows), min(rows)))
 
     def plain(self) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        return {own.name: getattr(self, own.name) for own in fields(Predictions)}
 
     def __repr__(self) -> str:
         return f"<Predictions: {len(self.paths)} items in {len(self.classes)} classes>"

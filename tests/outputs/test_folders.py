@@ -28,7 +28,7 @@ def export(source, label="cat"):
     """Returns the class's folder."""
     items = [i._replace(content=content_key(source / i.id, i.kind)) for i in list_folder(source)]
     verdicts = Verdicts(source, [Verdict(item, label, True) for item in items])
-    export_folders(verdicts, source.parent / "train", source.parent / "kept")
+    export_folders(verdicts, source.parent / "train", source.parent)
     return source.parent / "train" / label
 
 
@@ -40,8 +40,8 @@ def as_image_folder_reads(folder):
 def test_every_photo_arrives_in_a_form_that_image_folder_reads(source):
     formats = {"a.HEIC": "HEIF", "b.avif": "AVIF", "c.gif": "GIF", "d.jp2": "JPEG2000"}
     formats |= {"e.jfif": "JPEG", "heic.jpg": "HEIF", "plain.JPG": "JPEG", "a.HEIC.jpg": "JPEG"}
-    for name, kind in formats.items():
-        CAT.save(source / name, kind)
+    for number, (name, kind) in enumerate(formats.items()):  # Identical files would be left out.
+        CAT.point(lambda value, number=number: value + number % 4 - 1).save(source / name, kind)
     (source / "cut.jpg").write_bytes((source / "plain.JPG").read_bytes()[:-40])
     (source / "motion.jpg").write_bytes((source / "plain.JPG").read_bytes() + b"a clip")
     originals = {path: path.read_bytes() for path in source.iterdir()}

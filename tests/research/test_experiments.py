@@ -40,7 +40,7 @@ def test_a_recording_is_either_taught_or_scored(seed):
 def test_scores_are_over_hidden_rows():
     labels = np.array([0, -1, -1, -1, -1])
     split = Split(labels, np.array([[0, 1]]), np.array([True]), labels < 0)
-    assert score(np.array([9, 0, 1, -1, 0]), np.array([0, 0, 1, 1, 1]), split) == pytest.approx(
+    assert score(np.array([9, 0, 1, -1, 0]), np.array([0, 0, 1, 1, 1]), split)[:3] == pytest.approx(
         (0.5, 1 / 3, 1), abs=1e-5
     )
 

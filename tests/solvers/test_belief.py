@@ -190,3 +190,16 @@ def test_only_the_given_rows_are_asked_about():
         assert len(asked)
         assert set(asked) <= set(among)
     assert not len(model.suggest_group(24, among=[])[1])
+
+
+def test_two_labels_between_their_classes_leave_the_names_in_doubt():
+    """The pairs sort the rows perfectly, and would do so with the names swapped."""
+    rng, classes = np.random.default_rng(0), np.arange(120) % 2
+    X = rng.normal(size=(120, 8)) + 8 * classes[:, None] * np.eye(8)[0]
+    y = np.where(np.arange(120) < 2, classes, -1)
+    pairs = rng.permutation(np.column_stack(np.triu_indices(118, 1)))[:240] + 2
+    same = np.equal(*classes[pairs.T])
+    typical = BeliefCSSC().fit(X, y, pairs[same], pairs[~same], chosen=[]).expected_error_
+    X[:2] = X[2:].mean(axis=0) + 0.01 * rng.normal(size=(2, 8))
+    between = BeliefCSSC().fit(X, y, pairs[same], pairs[~same], chosen=[]).expected_error_
+    assert typical < 0.05 < 0.3 < between

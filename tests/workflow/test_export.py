@@ -82,7 +82,7 @@ def test_wrong_places_are_refused(photos, out, tmp_path):
     for dest in (photos, out, photos / "across5.png"):
         with pytest.raises(cssc.UserError, match="holds other files"):
             export_results(out, dest, xmp=False)
-    with pytest.raises(cssc.UserError, match="no results to export"):
+    with pytest.raises(cssc.UserError, match="holds no results"):
         export_results(photos, None, xmp=True)
     photos.rename(tmp_path / "elsewhere")
     with pytest.raises(cssc.UserError, match="is gone"):

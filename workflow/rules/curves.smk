@@ -18,6 +18,7 @@ use rule step as trials with:
     output:
         scores=CURVES.scores("{method}"),
         kept_out=CURVES.kept_out_scores("{method}"),
+        confusions=CURVES.confusions("{method}"),
         done=done("trials/{id}/{method}"),
     log:
         "logs/{id}/trials/{method}.log",
@@ -29,6 +30,7 @@ use rule step as curves with:
     input:
         scores=all_scores,
         kept_out=of_methods(CurveFiles.kept_out_scores),
+        confusions=of_methods(CurveFiles.confusions),
         fingerprint=watch("curves/{id}", of_dataset(curve_files.of_look)),
     output:
         accuracy=result(CURVES.accuracy, category="{id}"),
@@ -37,6 +39,8 @@ use rule step as curves with:
         labels_figure=result(*CURVES.labels_figure, category="{id}"),
         pairs_figure=result(*CURVES.pairs_figure, category="{id}"),
         kept_out_figure=result(*CURVES.kept_out_figure, category="{id}"),
+        confusion=result(CURVES.confusion),
+        confusion_figure=result(*CURVES.confusion_figure, category="{id}"),
         done=done("curves/{id}"),
     log:
         "logs/{id}/curves.log",

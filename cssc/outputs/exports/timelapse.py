@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cssc import __version__
-from cssc.catalog.names import is_other
+from cssc.catalog.names import is_other, is_vehicle
 from cssc.catalog.table import CLIP
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
 from cssc.support.boxes import Box
@@ -15,7 +15,6 @@ from cssc.support.progress import log, track
 
 TIMELAPSE_FILE = "timelapse.json"
 _DETECTIONS = {"1": "animal", "2": "person", "3": "vehicle"}
-_VEHICLES = ("vehicle", "car", "truck")
 _FAINTEST, _CONSERVATIVE = 0.03, 0.05
 """Timelapse drops a detection below the first, or below two fifths of the second."""
 
@@ -56,7 +55,7 @@ def export_timelapse(verdicts: Verdicts, people: Set[str], results: Path) -> Non
 
 
 def _category(label: str, people: Set[str]) -> str:
-    return "2" if label in people else "3" if label.casefold() in _VEHICLES else "1"
+    return "2" if label in people else "3" if is_vehicle(label) else "1"
 
 
 def _image(

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from cssc.catalog.contents import Contents, Seen
 from cssc.catalog.labels import NOTHING_SAID, Label
 from cssc.catalog.listing import list_folder, require_present
-from cssc.catalog.table import Item
+from cssc.catalog.table import Catalog, Item
 from cssc.corrections.finding import Correction
+from cssc.features.cache import FeatureCache
+from cssc.features.captures import with_times
 from cssc.support.errors import UserError
 from cssc.support.progress import log
 from cssc.verdicts.editions import Edition
@@ -26,11 +28,21 @@ class Verdict(NamedTuple):
     """The probability that it shows anything but the background."""
     tags: tuple[tuple[str, bool], ...] = ()
     """All but the likeliest, which is its label, each with whether it is sure."""
+    given: frozenset[str] = frozenset()
+    """Those of its names that a person gave. The empty one means that it has none."""
+    is_suspect: bool = False
+    """Whether its label looks wrong, and nobody has looked at it again."""
+    tag_confidences: tuple[float, ...] = ()
 
     @property
     def names(self) -> tuple[tuple[str, bool], ...]:
         """Its class, or all its tags."""
         return ((self.label, self.sure), *self.tags) if self.label else ()
+
+    def confidence_of(self, name: str) -> float:
+        names = (name for name, _ in self.names)
+        by_name = dict(zip(names, (self.confidence, *self.tag_confidences), strict=False))
+        return by_name.get(name, self.confidence)
 
 
 @dataclass(frozen=True)
@@ -41,11 +53,13 @@ class Verdicts:
     doubt_below: float = 0.7
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For the classes that are the person's own keywords."""
+    copies: Sequence[Sequence[str]] = ()
+    """As in an `Edition`."""
 
     @classmethod
     def of(cls, edition: Edition, corrections: Sequence[Correction] = ()) -> "Verdicts":
         """The corrections count without a new solve, so all else stays as the person checked it."""
-        found, files = edition.predictions, []
+        found, files, suspects = edition.predictions, [], {*edition.predictions.suspect_labels}
         presence, said = found.presence or found.confidence, _by_path(corrections, edition)
         for row, item in enumerate(edition.catalog):
             label = said.get(found.paths[row], NOTHING_SAID)
@@ -57,8 +71,22 @@ class Verdicts:
                 float(not first[0] or first[0] != found.background) if label else presence[row]
             )
             if item.content and not item.span:
-                files.append(Verdict(item, *first, shown[0].confidence, is_present, (*rest,)))
-        return cls(edition.source, files, found.background, found.doubt_below, edition.levels)
+                verdict = Verdict(item, *first, shown[0].confidence, is_present, (*rest,))
+                files.append(
+                    verdict._replace(
+                        given=frozenset(name.label for name in shown if name.given),
+                        is_suspect=row in suspects and not label,
+                        tag_confidences=tuple(name.confidence for name in shown[1:]),
+                    )
+                )
+        settings = found.background, found.doubt_below, edition.levels, edition.copies
+        return cls(edition.source, files, *settings)
+
+    def with_cameras(self, cache: FeatureCache) -> "Verdicts":
+        """A run reads the cameras and the times only in a fixed scene."""
+        items = with_times(Catalog.of(verdict.item for verdict in self.files), self.source, cache)
+        files = zip(self.files, items, strict=True)
+        return replace(self, files=[verdict._replace(item=item) for verdict, item in files])
 
     def for_present_files(self) -> "Verdicts":
         """A file that has moved is found by content. A changed or new one has no verdict."""
@@ -79,9 +107,7 @@ class Verdicts:
             if (row := contents.find(Seen.of(old))) is None:
                 n_lost += 1
             elif row not in found or items[row].file == old.file:
-                now = items[row]._replace(
-                    content=old.content, length=old.length, box=old.box, is_apart=old.is_apart
-                )
+                now = old._replace(file=items[row].file, signature=items[row].signature, follows="")
                 found[row] = verdict._replace(item=now)
         if n_lost:
             log.warning("%d files have changed or gone since the run, and are left out", n_lost)

@@ -19,6 +19,9 @@ class Score(NamedTuple):
     overall: float | None
     unpaired: float | None
     paired: float | None
+    n_unpaired: int
+    confusion: Indices
+    """Counts by true and by predicted class. The last column is for no class."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,12 @@ def score(
     paired = np.isin(np.arange(len(classes)), split.pairs)
     hidden, right = split.scored, predicted == classes
     subsets = hidden, hidden & (~paired if unpaired is None else unpaired), hidden & paired
-    return Score(*(round(float(right[rows].mean()), 6) if rows.any() else None for rows in subsets))
+    overall, without_pairs, with_pairs = (
+        round(float(right[rows].mean()), 6) if rows.any() else None for rows in subsets
+    )
+    confusion = np.zeros((classes.max() + 1, classes.max() + 2), int)
+    np.add.at(confusion, (classes[hidden], predicted[hidden].astype(int)), 1)
+    return Score(overall, without_pairs, with_pairs, int(subsets[1].sum()), confusion)
 
 
 def curve_scores(learner: Learner, trial: Trial, grid: Grid) -> Iterator[tuple[int, int, Score]]:

@@ -50,5 +50,5 @@ def _table_rows(
             for n_pairs in setting.cannot_links:
                 split = trial.split(labelled, trial.pairs(n_pairs, hidden, different_only=True))
                 result = score(learner.classify(split), table.classes, split)
-                rows.append((name, method.name, n_labels, n_pairs, number, *result))
+                rows.append((name, method.name, n_labels, n_pairs, number, *result[:3]))
     return rows
