@@ -27,7 +27,7 @@ _DESCRIPTORS = ("dinov2", "stip", "mosift", "jolts")
 def whole_clips(folder: Path) -> tuple[Array, Indices, FeatureSpace]:
     """A row and a class for each. Of the odd clip that is cut, the first window stands for it."""
     items, X, space = extracted(folder)
-    firsts = [own[0] for own in items.rows_by_file()]
+    firsts = [rows[0] for rows in items.rows_by_file()]
     names = [item.label or item.id[:2] for item in items.take(firsts)]
     return X[firsts], np.unique(names, return_inverse=True)[1], space
 
@@ -49,14 +49,14 @@ def accuracy_table(data: Path) -> str:
     ):
         X, classes, space = whole_clips(folder)
         singles = np.hsplit(X, np.cumsum(space.blocks or [])[:-1])[: len(_DESCRIPTORS)]
-        cases = [(BeliefCSSC(True), own) for own in (*singles, X)]
+        cases = [(BeliefCSSC(True), block) for block in (*singles, X)]
         cases += [
             (BeliefCSSC(is_open, space.blocks, space.close_up), X) for is_open in (True, False)
         ]
         jobs = (delayed(accuracy)(*case, classes, *labels) for case in cases)
         scores = Parallel(-1, max_nbytes=None)(jobs)
         met = scores[-2] >= max(goal, max(scores[:-3]) - 0.01)
-        rows.append([title, *(f"{own:.3f}" for own in scores), goal, verdict(met)])
+        rows.append([title, *(f"{score:.3f}" for score in scores), goal, verdict(met)])
     header = ["Case", *_DESCRIPTORS, "All alike", "By trust", "And `--closed`", "Target", ""]
     return results_table(header, rows)
 

@@ -114,7 +114,9 @@ def run(data: Path) -> str:
         measure: Callable[..., Any], folders: Iterable[Folder], *rest: Any
     ) -> dict[Folder, Any]:
         folders = list(folders)
-        results = Parallel(-1, batch_size=1)(delayed(measure)(own, data, *rest) for own in folders)
+        results = Parallel(-1, batch_size=1)(
+            delayed(measure)(folder, data, *rest) for folder in folders
+        )
         return dict(zip(folders, results, strict=True))
 
     compared = [*cases.WITH_STRANGERS, *cases.WITHOUT_STRANGERS]
@@ -146,7 +148,7 @@ def _at_best_setting(scores: dict[Folder, Array]) -> dict[Folder, Array]:
     """The one setting and threshold that, knowing the truth, do best with strangers."""
     merit = sum(scores[folder].sum(axis=2) for folder in cases.WITH_STRANGERS)
     best = np.unravel_index(np.argmax(merit), np.shape(merit))
-    return {folder: own[best] for folder, own in scores.items()}
+    return {folder: table[best] for folder, table in scores.items()}
 
 
 def _both(scores: Any) -> str:
@@ -157,7 +159,7 @@ def _strangers(ours: Any, with_examples: Any, theirs: Any) -> Table:
     rows = []
     for folder, goal in cases.WITH_STRANGERS.items():
         alone, helped = ours[folder][:2], with_examples[folder][:2]
-        shown = [*(own[folder] for own in theirs.values()), alone, helped, goal]
+        shown = [*(by_folder[folder] for by_folder in theirs.values()), alone, helped, goal]
         met = (alone >= goal).all() and (helped >= alone).all()
         rows.append([folder.name, *map(_both, shown), f"{ours[folder][-1]:.3f}", verdict(met)])
     header = ["Case", *theirs, "BeliefCSSC", "With five `other`", "Target", "Worst draw", ""]
@@ -170,7 +172,10 @@ def _no_strangers(ours: Any, closed: Any, baseline: Any, theirs: Any) -> Table:
         costs.append(closed[folder][0] - ours[folder][0])
         goal = cases.OVER_LOGISTIC.get(folder, 0)
         met = costs[-1] <= 0.03 and closed[folder][0] - baseline[folder][0] >= goal
-        shown = [f"{own[folder][0]:.3f}" for own in (*theirs.values(), baseline, closed, ours)]
+        shown = [
+            f"{by_folder[folder][0]:.3f}"
+            for by_folder in (*theirs.values(), baseline, closed, ours)
+        ]
         target = f"; closed {goal} above Logistic" if goal else ""
         rows.append([folder.name, *shown, f"{costs[-1]:.3f}", f"0.03{target}", verdict(met)])
     rows.append(
@@ -181,8 +186,8 @@ def _no_strangers(ours: Any, closed: Any, baseline: Any, theirs: Any) -> Table:
 
 def _honesty(ours: Any, closed: Any) -> Table:
     rows = []
-    for folder, own in ours.items():
-        modes = [own, closed[folder]] if folder in closed else [own]
+    for folder, figures in ours.items():
+        modes = [figures, closed[folder]] if folder in closed else [figures]
         cells = [f"{mode[2]:.3f} / {1 - mode[0]:.3f} / {mode[3]:.3f}" for mode in modes]
         met = all(mode[3] <= 0.08 for mode in modes)
         rows.append([folder.name, *[*cells, ""][:2], verdict(met)])

@@ -73,12 +73,12 @@ SURVEILLANCE = Folder("surveillance", "surveillance", 2, 2)
 
 def dataset(source: str, data: Path) -> Dataset:
     """The everyday sets lie in a folder of that name beside the papers' data."""
-    own = {}
+    datasets = {}
     if source in EVERYDAY:
         if not (folder := data.parent / "everyday" / source).is_dir():
             raise UserError(f"{folder} is missing; docs/benchmarks.md says what it holds")
-        own[source] = {"path": str(folder), "descriptors": ["dinov2"]}
-    settings = Config.of({"data_dir": str(data), "datasets": own}, "the benchmark")
+        datasets[source] = {"path": str(folder), "descriptors": ["dinov2"]}
+    settings = Config.of({"data_dir": str(data), "datasets": datasets}, "the benchmark")
     return Project(settings, Path())[source]
 
 
@@ -99,9 +99,9 @@ def score(predicted: Indices, truth: Indices, scored: Mask) -> tuple[float, floa
 
 @cache
 def _load(source: str, data: Path) -> tuple[Catalog, Array, Indices]:
-    own = dataset(source, data)
-    features = Features.load(*own.work.features)
-    evidence = own.answer_book(features.listed).evidence().renumbered(features.places)
+    extracted_set = dataset(source, data)
+    features = Features.load(*extracted_set.work.features)
+    evidence = extracted_set.answer_book(features.listed).evidence().renumbered(features.places)
     names, classes, _ = evidence.encoded(len(features.rows))
     sizes = np.where(np.array(names) == CLUTTER, 0, np.bincount(classes))
     return (

@@ -53,12 +53,12 @@ class SceneFolder:
         return model.fit(self.X, self.names.size * [-1], soft_link=self.links)
 
     def truth(self, named: list[str]) -> Indices:
-        return np.array([named.index(own) if own in named else UNLABELLED for own in self.names])
+        return np.array([named.index(name) if name in named else UNLABELLED for name in self.names])
 
     def commonest(self, count: int = 0, smallest: int = 0) -> list[str]:
         names, sizes = np.unique(self.names, return_counts=True)
         order = np.argsort(-sizes, kind="stable")[: count or None]
-        return [names[own].item() for own in order if sizes[own] >= smallest]
+        return [names[number].item() for number in order if sizes[number] >= smallest]
 
 
 @cache
@@ -100,7 +100,7 @@ def good_examples(
     """A row a trial: the share found, the false alarms, the real error and the expected one."""
     model, truth, rows = folder.model([good], rate), folder.truth([good]), []
     for labels in taught(model, truth, count):
-        apart, bad = (own[labels < 0] < 0 for own in (model.transduction_, truth))
+        apart, bad = (classes[labels < 0] < 0 for classes in (model.transduction_, truth))
         wrong = np.mean(apart != bad)
         rows.append((apart[bad].mean(), apart[~bad].mean(), wrong, model.expected_error_))
     return np.array(rows)
@@ -145,12 +145,12 @@ def figures(data: Path, with_details: bool) -> dict[str, Array]:
     for name in ("solar", "commutators"):
         folder = load(name, data, with_details)
         found[f"{name}: F1"] = three_labels(folder, folder.commonest())[:, 0]
-    ranch, tiles, forest = (load(own, data, with_details) for own in ("ranch", "tiles", "forest"))
+    ranch, tiles, forest = (load(name, data, with_details) for name in ("ranch", "tiles", "forest"))
     for name, folder in (("ranch", ranch), ("tiles", tiles)):
         f1, strangers, right = three_labels(folder, folder.commonest(smallest=20)).T
         found |= {f"{name}: F1": f1, f"{name}: F1 after {SECONDS} s": groups(folder)}
         found |= {f"{name}: rare kinds surely named": strangers, f"{name}: surely right": right}
-    species = [own for own in ranch.commonest(4) if own != "empty"]
+    species = [name for name in ranch.commonest(4) if name != "empty"]
     empty, others = ranch.names == "empty", ~np.isin(ranch.names, [*species, "empty"])
     found["ranch, three species: F1"] = three_labels(ranch, species)[:, 0]
     found["ranch, three species: other kinds surely named"] = surely_named(ranch, species, others)
@@ -163,7 +163,7 @@ def figures(data: Path, with_details: bool) -> dict[str, Array]:
 def varied_class(data: Path) -> Array:
     """Ordinary photos: three kinds of bird are one class, among 80 of the other animals."""
     (X, _), items = cases.NINE_ANIMALS.rows(data), cases.NINE_ANIMALS.items(data)
-    birds = [any(own in item.label for own in ("duck", "goose", "swan")) for item in items]
+    birds = [any(bird in item.label for bird in ("duck", "goose", "swan")) for item in items]
     strangers = np.random.default_rng(SEED).permutation(np.flatnonzero(np.logical_not(birds)))
     rows = np.concatenate([np.flatnonzero(birds), strangers[:_N_STRANGERS]])
     names = np.where(np.array(birds)[rows], "bird", "")
@@ -192,12 +192,14 @@ def run(data: Path) -> str:
     for name in (*GOOD, "forest"):
         load(name, data), load(name, data, False)
     cases.extract(cases.ANIMALS, data)
-    plain, ours = Parallel(2)(delayed(figures)(data, own) for own in (False, True))
+    plain, ours = Parallel(2)(
+        delayed(figures)(data, with_details) for with_details in (False, True)
+    )
     shares, alarms = varied_class(data).T[:2]
     ours |= {"birds: found": shares, "birds: false alarms": alarms}
     rows = []
     for title, values in ours.items():
-        is_bad = any(own in title for own in ("alarms", "named", "error"))
+        is_bad = any(word in title for word in ("alarms", "named", "error"))
         goal, mean = _AT_LEAST.get(title) or _AT_MOST.get(title), values.mean()
         met = not goal or (mean <= goal if is_bad else mean >= goal)
         before = f"{plain[title].mean():.3f}" if title in plain else ""

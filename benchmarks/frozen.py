@@ -47,7 +47,7 @@ def accuracies(folder: Folder, first: str, data: Path) -> Array:
     for X, truth, labels, is_first in draws(folder, first, data):
         together = BeliefCSSC(True).fit(X, labels).transduction_[~is_first]
         frozen = BeliefCSSC(True).fit(X[is_first], labels[is_first]).predict(X[~is_first])
-        found.append([np.mean(own == truth[~is_first]) for own in (together, frozen)])
+        found.append([np.mean(predicted == truth[~is_first]) for predicted in (together, frozen)])
     return np.asarray(np.mean(found, axis=0))
 
 

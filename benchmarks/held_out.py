@@ -132,7 +132,7 @@ def _everyday(name: str, folder: Path) -> HeldOutRows:
             lines = list(csv.reader(file))[1:]
         names = [_name_in(lines, item.file, item.span) for item in items]
     _, classes, counts = np.unique(names, return_inverse=True, return_counts=True)
-    usable = np.array([bool(own) and ";" not in own for own in names])
+    usable = np.array([bool(name) and ";" not in name for name in names])
     kept = np.flatnonzero(usable & (counts[classes] >= _SMALLEST_CLASS))
     recordings = np.array([item.file if item.span else "" for item in items])[kept]
     linked = np.flatnonzero((np.diff(kept) == 1) & (recordings[1:] == recordings[:-1]))

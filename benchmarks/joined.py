@@ -31,7 +31,7 @@ def write_joined(
 ) -> list[JoinedPart]:
     """Each clip once, in random order, in runs of three to ten of one class."""
     rng, parts = np.random.default_rng(0), list[JoinedPart]()
-    left = [[own[n] for n in rng.permutation(len(own))] for own in clips]
+    left = [[of_class[n] for n in rng.permutation(len(of_class))] for of_class in clips]
     runs: list[list[tuple[Path, int]]] = []
     while len(left[label := len(runs) % 2]) >= 3:
         count = min(int(rng.integers(3, 11)), len(left[label]))
@@ -40,11 +40,11 @@ def write_joined(
     def frames(name: str, numbers: Indices) -> Iterator[Array]:
         position = 0
         for clip, label in (entry for number in numbers for entry in runs[number]):
-            yield from (own := _frames(clip, (360, 288)))
+            yield from (frames := _frames(clip, (360, 288)))
             parts.append(
-                JoinedPart(name, Span(position / RATE, (position + len(own)) / RATE), label)
+                JoinedPart(name, Span(position / RATE, (position + len(frames)) / RATE), label)
             )
-            position += len(own)
+            position += len(frames)
 
     folder.mkdir(parents=True, exist_ok=True)
     for number, share in enumerate(np.array_split(np.arange(len(runs)), n_recordings)):

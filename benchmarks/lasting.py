@@ -56,7 +56,7 @@ def examples(photos: dict[str, Path], count: int) -> list[tuple[str, str]]:
     names = defaultdict(list)
     for name, file in photos.items():
         names[file.parent.name].append(name)
-    return [(name, label) for label, own in names.items() for name in own[:count]]
+    return [(name, label) for label, paths in names.items() for name in paths[:count]]
 
 
 def accuracy(result: Predictions, photos: dict[str, Path]) -> float:
@@ -156,7 +156,7 @@ def run(data: Path) -> str:
     with tempfile.TemporaryDirectory() as name:
         rows = [later_folder(Path(name), caltech, n_named) for n_named in (100, 30)]
         rows.append(planted_copies(Path(name), animals, "the animals", 27))
-        for own, title in FIXED_SCENES.items():
-            rows.append(planted_copies(Path(name), data.parent / "everyday" / own, title, 24))
+        for scene, title in FIXED_SCENES.items():
+            rows.append(planted_copies(Path(name), data.parent / "everyday" / scene, title, 24))
         rows.append(moved_files(Path(name), animals))
     return results_table(["Work", "Measured", "Target", ""], rows)

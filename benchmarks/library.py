@@ -56,14 +56,15 @@ def groups_table(data: Path) -> str:
         told = (KMeans(n_classes, n_init=10, random_state=n).fit_predict(X) for n in range(5))
         ours, theirs = (
             adjusted_rand_score(classes, found),
-            np.mean([adjusted_rand_score(classes, own) for own in told]),
+            np.mean([adjusted_rand_score(classes, clusters) for clusters in told]),
         )
         truth = np.where(classes < folder.n_named, classes, UNLABELLED)
         shares = np.random.default_rng(SEED).random((_N_SHARES, len(X))) < _SHARE
-        named = [from_nothing(X[own], truth[own], True) for own in shares]
-        whole, one_by_one = (from_nothing(X, truth, own) for own in (True, False))
+        named = [from_nothing(X[share], truth[share], True) for share in shares]
+        whole, one_by_one = (from_nothing(X, truth, on_overview) for on_overview in (True, False))
         shown = (
-            f"{own:.3f}" for own in (ours, theirs, one_by_one, whole, np.mean(named), min(named))
+            f"{figure:.3f}"
+            for figure in (ours, theirs, one_by_one, whole, np.mean(named), min(named))
         )
         met = ours >= theirs - 0.005 and min(whole, float(np.mean(named))) >= goal
         rows.append(
@@ -80,14 +81,16 @@ def tagged_rows(folder: Path) -> tuple[Array, list[int] | None, Mask]:
     if (table := folder.with_suffix(".csv")).exists():
         with table.open(encoding="utf-8", newline="") as file:
             said = {row["path"]: tags_in(row["tags"]) for row in csv.DictReader(file)}
-    names = sorted({tag for own in said.values() for tag in own})
-    truth = np.array([[name in said[own] for name in names] for own in items.ids])
+    names = sorted({tag for tags in said.values() for tag in tags})
+    truth = np.array([[name in said[path] for name in names] for path in items.ids])
     return X, space.blocks, truth[:, np.argsort(-truth.sum(axis=0), kind="stable")]
 
 
 def drawn_answers(truth: Mask, per_tag: int, are_whole: bool, rng: np.random.Generator) -> Array:
     """If they are not whole, they are like keywords: no tag is ever denied."""
-    rows = np.concatenate([rng.permutation(np.flatnonzero(own))[:per_tag] for own in truth.T])
+    rows = np.concatenate(
+        [rng.permutation(np.flatnonzero(members))[:per_tag] for members in truth.T]
+    )
     answers = np.full(truth.shape, UNLABELLED)
     answers[rows] = np.where(truth[rows], 1, 0 if are_whole else UNLABELLED)
     return answers
@@ -98,7 +101,7 @@ def tag_figures(X: Array, tagging: Tagging, truth: Mask, answers: Array) -> list
     hidden = (answers == UNLABELLED).all(axis=1)
     chances, real = tagging.fit(answers).chances[hidden], truth[hidden]
     peer = LogisticRegression(C=10, class_weight="balanced")
-    theirs = [peer.fit(X[~hidden], own == 1).predict(X[hidden]) for own in answers[~hidden].T]
+    theirs = [peer.fit(X[~hidden], column == 1).predict(X[hidden]) for column in answers[~hidden].T]
     by_tag, sure = f1_score(real, chances >= 0.5, average=None), chances >= Options().doubt_below
     rarest = by_tag[real.sum(axis=0).argmin()]
     return [
@@ -126,13 +129,15 @@ def tags_table(data: Path) -> str:
         found = np.mean(
             [
                 tag_figures(
-                    X, tagging, own, drawn_answers(own, teaching[0], bool(teaching[1]), rng)
+                    X, tagging, kind, drawn_answers(kind, teaching[0], bool(teaching[1]), rng)
                 )
-                for own in kinds
+                for kind in kinds
             ],
             axis=0,
         )
-        rows.append([title, *(f"{own:.3f}" for own in found), verdict(rows or found[1] >= 0.87)])
+        rows.append(
+            [title, *(f"{figure:.3f}" for figure in found), verdict(rows or found[1] >= 0.87)]
+        )
     header = ["Case", "Logistic: mean F1", "Ours", "Its rarest tag", "Wrong among the sure", ""]
     return results_table(header, rows)
 
@@ -152,8 +157,8 @@ def costs_table(data: Path) -> str:
         )
         photo.save(jpeg := Path(scratch, "a.jpg"), quality=90)
         raws = [
-            write_dng(Path(scratch, f"{n}.dng"), np.asarray(photo), own)
-            for n, own in enumerate((np.asarray(photo), None))
+            write_dng(Path(scratch, f"{n}.dng"), np.asarray(photo), preview)
+            for n, preview in enumerate((np.asarray(photo), None))
         ]
         works: list[tuple[str, Callable[[], object], Callable[[], object], object]] = [
             ("Twenty tags on groceries, beside one", tagging(20), tagging(1), 4),
@@ -172,7 +177,7 @@ def costs_table(data: Path) -> str:
         ]
         rows = []
         for title, *both, most in works:
-            ours, beside = (np.median(repeat(own, number=1, repeat=5)) for own in both)
+            ours, beside = (np.median(repeat(read, number=1, repeat=5)) for read in both)
             met = not isinstance(most, float | int) or ours <= most * beside
             rows.append(
                 [

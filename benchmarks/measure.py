@@ -61,7 +61,9 @@ def command(folder: Path, *arguments: object, variables: Mapping[str, str] = {})
         root = psutil.Process(process.pid)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
-                sizes = [own.memory_info().rss for own in (root, *root.children(recursive=True))]
+                sizes = [
+                    member.memory_info().rss for member in (root, *root.children(recursive=True))
+                ]
                 peak, largest = max(peak, sum(sizes)), max(largest, *sizes)
                 process.wait(0.2)
         measured = Measured(time.perf_counter() - start, peak / 1e9, largest=largest / 1e9)
@@ -80,8 +82,8 @@ def in_turns(rounds: int, *runs: Callable[[], Measured]) -> list[Measured]:
     """Each one's median run. They take turns, so that a slow minute slows them all."""
     results = [[run() for run in runs] for _ in range(rounds)]
     return [
-        sorted(own, key=lambda measured: measured.seconds)[rounds // 2]
-        for own in zip(*results, strict=True)
+        sorted(of_run, key=lambda measured: measured.seconds)[rounds // 2]
+        for of_run in zip(*results, strict=True)
     ]
 
 

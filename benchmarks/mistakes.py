@@ -21,9 +21,9 @@ _STRENGTHS = (1, 10, 100)
 
 def folders(data: Path) -> dict[str, SceneFolder]:
     found = {}
-    for own in (cases.NINE_ANIMALS, cases.CALTECH, cases.GROCERIES):
-        cases.extract(own.source, data)
-        found[own.name] = SceneFolder(*own.rows(data))
+    for folder in (cases.NINE_ANIMALS, cases.CALTECH, cases.GROCERIES):
+        cases.extract(folder.source, data)
+        found[folder.name] = SceneFolder(*folder.rows(data))
     return found | {name: fixed_scenes.load(name, data) for name in ("ranch", "tiles")}
 
 
@@ -31,7 +31,7 @@ def planted(X: Array, truth: Indices, number: int, is_plausible: bool) -> Indice
     """A plausible mistake is the other class whose mean is nearest; any other is uniform."""
     rng, labels, n_classes = np.random.default_rng([SEED, number]), truth.copy(), truth.max() + 1
     rows = rng.permutation(len(truth))[: round(SHARE_WRONG * len(truth))]
-    means = np.array([X[truth == own].mean(axis=0) for own in range(n_classes)])
+    means = np.array([X[truth == number].mean(axis=0) for number in range(n_classes)])
     gaps = np.linalg.norm(X[rows, None] - means, axis=2)
     gaps = gaps if is_plausible else rng.random(gaps.shape)
     gaps[np.arange(len(rows)), truth[rows]] = np.inf
@@ -45,9 +45,11 @@ def by_cleanlab(X: Array, labels: Indices) -> tuple[Array, Array]:
     from cleanlab.rank import get_label_quality_scores
 
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    models = (LogisticRegression(C=own, max_iter=300) for own in _STRENGTHS)
-    tried = (cross_val_predict(own, X, labels, cv=folds, method="predict_proba") for own in models)
-    best = min(tried, key=lambda own: log_loss(labels, own))
+    models = (LogisticRegression(C=strength, max_iter=300) for strength in _STRENGTHS)
+    tried = (
+        cross_val_predict(model, X, labels, cv=folds, method="predict_proba") for model in models
+    )
+    best = min(tried, key=lambda chances: log_loss(labels, chances))
     return -get_label_quality_scores(labels, best), find_label_issues(labels, best, n_jobs=1)
 
 
@@ -71,12 +73,20 @@ def scores(folder: SceneFolder, is_plausible: bool) -> Array:
 
 
 def run(data: Path) -> str:
-    each = [(name, own, kind) for name, own in folders(data).items() for kind in (False, True)]
-    results = Parallel(-1)(delayed(scores)(*own[1:]) for own in each)
+    each = [
+        (name, folder, kind) for name, folder in folders(data).items() for kind in (False, True)
+    ]
+    results = Parallel(-1)(delayed(scores)(*case[1:]) for case in each)
     titles = [f"{name}, {'plausible' if kind else 'any class'}" for name, _, kind in each]
     rows = [
-        [title, *(f"{value:.3f}" for value in own.T.ravel()), verdict((own[0] >= own[1]).all())]
-        for title, own in zip([*titles, "Mean"], [*results, np.mean(results, axis=0)], strict=True)
+        [
+            title,
+            *(f"{value:.3f}" for value in figures.T.ravel()),
+            verdict((figures[0] >= figures[1]).all()),
+        ]
+        for title, figures in zip(
+            [*titles, "Mean"], [*results, np.mean(results, axis=0)], strict=True
+        )
     ]
     header = ["Mistakes", "Ranking: ours", "cleanlab", "List: ours", "cleanlab", ""]
     return results_table(header, rows)

@@ -47,7 +47,7 @@ def compare(folder: cases.Folder, data: Path) -> list[object]:
     siglip, alone, labelled, both = means = np.mean(found, axis=0)
     floor = verdict(alone >= (_FLOORS[folder] or siglip)) if folder in _FLOORS else ""
     better = verdict(both > max(alone, labelled) or both == 1)
-    return [folder.name, *(f"{own:.3f}" for own in means), floor, better]
+    return [folder.name, *(f"{mean:.3f}" for mean in means), floor, better]
 
 
 def run(data: Path) -> str:

@@ -56,8 +56,8 @@ class Client:
             "items": list(kinds),
             "proposed": group["label"],
             "value": label,
-            "ticked": [own for own in kinds if kinds[own] == label],
-            "unticked": [own for own in kinds if kinds[own] != label],
+            "ticked": [item_id for item_id in kinds if kinds[item_id] == label],
+            "unticked": [item_id for item_id in kinds if kinds[item_id] != label],
         }
         return json.loads(self.fetch("api/group", body))
 

@@ -11,8 +11,8 @@ def distance(X: Array, labels: Indices, mean_share: float) -> tuple[Indices, Arr
     """The cosine to a class: a mix of that to its mean and that to its nearest example."""
     rows = normalize(X - X.mean(axis=0))
     examples = [rows[labels == number] for number in range(labels.max() + 1)]
-    to_mean = rows @ normalize([own.mean(axis=0) for own in examples]).T
-    to_nearest = np.column_stack([(rows @ own.T).max(axis=1) for own in examples])
+    to_mean = rows @ normalize([of_class.mean(axis=0) for of_class in examples]).T
+    to_nearest = np.column_stack([(rows @ of_class.T).max(axis=1) for of_class in examples])
     cosines = mean_share * to_mean + (1 - mean_share) * to_nearest
     return cosines.argmax(axis=1), cosines.max(axis=1)
 

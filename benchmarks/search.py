@@ -52,7 +52,7 @@ def tiles_to_meet_all(folder: SceneFolder) -> Array:
             unseen = np.setdiff1d(np.arange(len(truth)), seen)
             seen = np.append(seen, model.suggest_group(GROUP_SIZE, unseen, new=True)[1])
         counts.append(
-            1 + max(np.argmax(folder.names[seen] == own) for own in folder.names[truth < 0])
+            1 + max(np.argmax(folder.names[seen] == kind) for kind in folder.names[truth < 0])
         )
     return np.array(counts)
 
@@ -65,7 +65,7 @@ def merged_classes(data: Path, n_kinds: int) -> Array:
         merged = np.random.default_rng([SEED, number]).permutation(n_kinds) // 4
         trial = Trial(merged[kinds[kinds < n_kinds]], SEED, number)
         both = *chosen_scores(learner, trial, [50]), *random_scores(learner, trial, [300])
-        found.append([own.overall for _, own in both])
+        found.append([result.overall for _, result in both])
     return np.array(found)
 
 
@@ -113,8 +113,8 @@ def run(data: Path) -> str:
     sought = list(dict.fromkeys([*SOUGHT, *DEFECTS]))
     with Parallel(-1, batch_size=1, max_nbytes=None) as parallel:
         shares = parallel(delayed(share_seen)(sets[name], kind) for name, kind in sought)
-        merged = parallel(delayed(merged_classes)(data, own) for own in (24, 100))
-        uniform, *proved = parallel(delayed(proofs)(own) for own in ("none", *MODELS))
+        merged = parallel(delayed(merged_classes)(data, n_kinds) for n_kinds in (24, 100))
+        uniform, *proved = parallel(delayed(proofs)(model) for model in ("none", *MODELS))
     rows: list[list[object]] = []
     for (name, kind), seen in zip(sought, shares, strict=True):
         mean = SOUGHT.get((name, kind), 1)
@@ -127,11 +127,14 @@ def run(data: Path) -> str:
     figures = f"{counts.mean():.3g}", f"{counts.max():.3g}", "at most 40"
     title = "Tiles until all four rare kinds of ranch have appeared"
     rows.append([title, *figures, verdict(counts.mean() <= 40)])
-    for n_kinds, own in zip((24, 100), merged, strict=True):
-        (chosen, random), title = own.mean(axis=0), f"50 questions, {n_kinds} kinds merged in fours"
+    for n_kinds, scores in zip((24, 100), merged, strict=True):
+        (chosen, random), title = (
+            scores.mean(axis=0),
+            f"50 questions, {n_kinds} kinds merged in fours",
+        )
         goal = f"above 300 random pairs: {random:.3f}"
         rows.append(
-            [title, f"{chosen:.3f}", f"{own[:, 0].min():.3f}", goal, verdict(chosen > random)]
+            [title, f"{chosen:.3f}", f"{scores[:, 0].min():.3f}", goal, verdict(chosen > random)]
         )
     bounds = [["None: a uniform sample", f"{uniform[0]:.3f}", f"{uniform[1]:.0f}", "", ""]]
     for model, (held, needed) in zip(MODELS, proved, strict=True):

@@ -143,12 +143,12 @@ def run(_data: Path) -> str:
         *(
             [
                 f"With `open_set=True`: {name}",
-                own,
-                f"{own.seconds / closed.seconds:.1f}x the closed time",
+                measured,
+                f"{measured.seconds / closed.seconds:.1f}x the closed time",
                 "2x",
-                verdict(own.seconds <= 2 * closed.seconds),
+                verdict(measured.seconds <= 2 * closed.seconds),
             ]
-            for name, own, closed in (
+            for name, measured, closed in (
                 ("Fashion-MNIST", opened, ours),
                 ("100,000 clusters' items", small_open, small),
                 ("ten times those", large_open, large),

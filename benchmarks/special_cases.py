@@ -125,15 +125,17 @@ def _by_default(name: str, teaching: Teaching, data: Path) -> Array:
 def earnings(case: SpecialCase, data: Path) -> list[str]:
     """In points, with standard errors over the trials."""
     tuning = replace(Tuning(), **case.without)
-    differences = [_by_default(*own, data) - taught(*own, tuning, data) for own in case.settings]
+    differences = [
+        _by_default(*setting, data) - taught(*setting, tuning, data) for setting in case.settings
+    ]
     gains = np.array(differences) * [100, -100, -100]
-    own = gains[..., MEASURES.index(case.measure)]
-    by_setting = own.mean(axis=1)
+    in_measure = gains[..., MEASURES.index(case.measure)]
+    by_setting = in_measure.mean(axis=1)
     extremes = (
         f"{by_setting[place]:+.1f} {case.settings[place][0]}"
         for place in (by_setting.argmax(), by_setting.argmin())
     )
-    earned = f"{own.mean():+.1f} ± {sem(own.mean(axis=0)):.1f}"
+    earned = f"{in_measure.mean():+.1f} ± {sem(in_measure.mean(axis=0)):.1f}"
     row = [case.title, case.measure, earned, *extremes, f"{gains[..., 0].mean():+.1f}"]
     print(*row, sep=" | ", file=sys.stderr)
     return row

@@ -28,8 +28,13 @@ def prepared(
 ) -> tuple[Features, Array | None]:
     """With the patches, if the scene is fixed."""
     name = "-".join([folder.name, f"{window:g}", *descriptors])
-    own = {"path": str(folder), "window": window, "descriptors": list(descriptors), "model": model}
-    settings = Config.of({"datasets": {name: own}, "refit_vocabulary": True}, "the benchmark")
+    entry = {
+        "path": str(folder),
+        "window": window,
+        "descriptors": list(descriptors),
+        "model": model,
+    }
+    settings = Config.of({"datasets": {name: entry}, "refit_vocabulary": True}, "the benchmark")
     dataset = Project(settings, Path())[name]
     make_features(dataset, usable_cores(None))
     features = gathered(dataset)

@@ -67,15 +67,18 @@ class Recordings:
     ) -> RecordedCase:
         """All the spans of some recordings teach, and the other recordings are scored."""
         trials = [
-            (self._labels([p for p in parts if p.recording in own]), ~np.isin(self._files, own))
-            for own in teachers
+            (
+                self._labels([p for p in parts if p.recording in recordings]),
+                ~np.isin(self._files, recordings),
+            )
+            for recordings in teachers
         ]
         return RecordedCase(*self.features, self._truth(parts), trials)
 
     def sampled(self, parts: Sequence[JoinedPart], per_class: int) -> RecordedCase:
         classes = np.array([part.label for part in parts])
         drawn = (Trial(classes, SEED, n).labelled_per_class(per_class) for n in range(N_TRIALS))
-        labels = [self._labels([parts[number] for number in own]) for own in drawn]
+        labels = [self._labels([parts[number] for number in numbers]) for numbers in drawn]
         return RecordedCase(
             *self.features, self._truth(parts), [(y, y == UNLABELLED) for y in labels]
         )
@@ -111,7 +114,7 @@ def room_cases(data: Path) -> dict[str, RecordedCase]:
             parts, [files[n::3] for n in range(3)]
         ),
         "room, by four random recordings": room.held_out(parts, drawn),
-        "room, by one recording": room.held_out(parts, [[own] for own in files]),
+        "room, by one recording": room.held_out(parts, [[file] for file in files]),
         "room, three spans a class": room.sampled(parts, 3),
     }
 
@@ -120,7 +123,7 @@ def joined_cases(data: Path) -> dict[str, RecordedCase]:
     with tempfile.TemporaryDirectory() as scratch:
         clips = write_joined(folder := Path(scratch, "joined"), hockey_clips(data))
         joined = Recordings(folder, 2)
-    runs = (list(own) for _, own in groupby(clips, lambda part: (part.recording, part.label)))
+    runs = (list(run) for _, run in groupby(clips, lambda part: (part.recording, part.label)))
     whole = [run[0]._replace(span=Span(run[0].span.start, run[-1].span.end)) for run in runs]
     return {
         "Joined, ten clips a class": joined.sampled(clips, 10),
@@ -150,12 +153,12 @@ def run(data: Path) -> str:
     cases["forest, two species with three"] = camera_case("forest", data, 10, 3)
     rows: list[list[str]] = []
     for title, case in cases.items():
-        jobs = (delayed(case.figures)(own) for own in (False, True))
+        jobs = (delayed(case.figures)(linked) for linked in (False, True))
         (alone, *_), (right, f1, wrong, sure, expected) = Parallel(-1, max_nbytes=None)(jobs)
         met = right > alone - 0.01 and abs(1 - right - expected) <= 0.08
         if not rows:
             met = met and right >= 0.56 and f1 >= 0.36 and wrong <= 0.2
-        shown = (f"{own:.3f}" for own in (alone, right, f1, sure, wrong, 1 - right, expected))
+        shown = (f"{figure:.3f}" for figure in (alone, right, f1, sure, wrong, 1 - right, expected))
         rows.append([title, *shown, verdict(met)])
     header = ["Right without links", "Right", "Mean F1", "Sure", "Wrong among the sure"]
     return results_table(["Case", *header, "Error", "Expected error", ""], rows)

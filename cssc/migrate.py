@@ -107,7 +107,7 @@ def _verdicts(hidden: Path) -> None:
 
 def _sorter_in_plan(hidden: Path) -> None:
     """The options were not kept. Only the last plan shows that there was a sorter, not which."""
-    plans = sorted(hidden.glob("features/sets/*/plan.json"), key=lambda own: own.stat().st_mtime)
+    plans = sorted(hidden.glob("features/sets/*/plan.json"), key=lambda plan: plan.stat().st_mtime)
     if (
         plans
         and (plans[-1].parent / "manifest.csv").exists()
@@ -361,7 +361,7 @@ def decoded_files(present: PackFolder, catalog: Catalog, source: Path) -> None:
         earlier = sorted(rows.keys() - previews.lacking(rows.keys()))
         checked = track(earlier, "checking the cached features")
         files = ((key, catalog[rows[key]]) for key in checked)
-        changed = {key for key, own in files if decodes_anew(own.file, own.kind, revision)}
+        changed = {key for key, item in files if decodes_anew(item.file, item.kind, revision)}
         for pattern in ("*-1.*", "subjects-*", "animations-*") if changed else ():
             for values in folder.parent.glob(pattern):
                 PackFolder(values).remove(changed)
@@ -379,7 +379,7 @@ def sorter(about: dict[str, Any], arrays: dict[str, Any]) -> tuple[dict[str, Any
     Up to format 6 a scene had no crowd, and neither patches nor a fit were kept.
     """
     if about["format"] < 5:
-        about["labels"] = [own.replace(";", ",") for own in about["labels"]]
+        about["labels"] = [label.replace(";", ",") for label in about["labels"]]
     (about["space"]["encoder"] or {}).pop("earlier_identity", None)
     if about["format"] < 6:
         about["tags"] = bool(about.get("lacks"))

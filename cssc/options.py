@@ -56,7 +56,7 @@ class Checked(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             # Of the types that a key allows, the value is nearest the one that it got deepest in.
-            first = max(error.errors(), key=lambda own: len(own["loc"]))
+            first = max(error.errors(), key=lambda found: len(found["loc"]))
             place = ".".join(str(part) for part in first["loc"] if not _TYPE.match(str(part)))
             cause = first.get("ctx", {}).get("error") or f"{first['msg']}, not {first['input']!r}"
             raise UserError(": ".join(filter(None, (source, place, str(cause))))) from error
@@ -178,7 +178,7 @@ class OwnMethod(Checked):
     def _typed(cls, value: Any) -> Any:
         """config.yaml is read as text, and nothing declares the types of these."""
         if isinstance(value, dict):
-            return {key: cls._typed(own) for key, own in value.items()}
+            return {key: cls._typed(entry) for key, entry in value.items()}
         if isinstance(value, list):
             return list(map(cls._typed, value))
         if not isinstance(value, str):
@@ -282,6 +282,8 @@ class Options(SharedOptions, FileOptions):
         places |= {"labels_file": ""} if self.takes_keywords else {}
         places |= {"model": self.model} if (root / self.model).is_dir() else {}
         whole = {
-            k: str((root / Path(own).expanduser()).resolve()) for k, own in places.items() if own
+            k: str((root / Path(place).expanduser()).resolve())
+            for k, place in places.items()
+            if place
         }
         return self.model_copy(update=whole)

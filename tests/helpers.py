@@ -85,13 +85,13 @@ def write_recording(path, kinds, seed=0, rate=12):
 
 def dataset_at(source, root, **options):
     """As a project in `root` has it."""
-    own = {"datasets": {"set": {"path": str(source), **options}}}
-    return Project(Config.of(own, "test"), root)["set"]
+    settings = {"datasets": {"set": {"path": str(source), **options}}}
+    return Project(Config.of(settings, "test"), root)["set"]
 
 
 def said_in(folder, catalog):
     """What the folder's tables say of a made-up catalog, with ids for rows."""
-    for file in filter(lambda own: own.signature, catalog.files()):
+    for file in filter(lambda item: item.signature, catalog.files()):
         (folder / file.file).touch()
     places = AnswerPlaces(folder, folder / "out", folder / "known.csv", {}, catalog.files)
     found, ids = UserTables(catalog, places, None).read(), catalog.ids

@@ -74,7 +74,7 @@ def test_surveillance_clips(shared, tmp_path, monkeypatch):
 
 def test_fixed_scenes(shared, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    ranch, forest = (fixed_scenes.load(own, shared / "data") for own in ("ranch", "forest"))
+    ranch, forest = (fixed_scenes.load(name, shared / "data") for name in ("ranch", "forest"))
     found, false_alarms = fixed_scenes.good_examples(ranch, "empty").mean(axis=0)[:2]
     assert (found > 0.93 - MARGIN, false_alarms < 0.1 + MARGIN) == (True, True)
     f1, surely_named, _ = fixed_scenes.three_labels(ranch, ranch.commonest(smallest=20)).mean(0)

@@ -21,9 +21,13 @@ FLAGS = {
 
 @pytest.mark.parametrize("command", FLAGS)
 def test_the_commands_have_the_flags_that_the_manual_shows(command):
-    flags = [own for own in get_command(app).commands[command].params if own.opts[0][0] == "-"]
-    assert {own.opts[0] for own in flags} == set(FLAGS[command].split())
-    assert all(own.help for own in flags)
+    flags = [
+        parameter
+        for parameter in get_command(app).commands[command].params
+        if parameter.opts[0][0] == "-"
+    ]
+    assert {flag.opts[0] for flag in flags} == set(FLAGS[command].split())
+    assert all(flag.help for flag in flags)
 
 
 def test_a_keyword_and_its_key_give_the_same(tmp_path):

@@ -36,9 +36,9 @@ def parts_imported_by(code):
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.ImportFrom):
             assert not node.level
-            names += [f"{node.module}.{own.name}" for own in node.names]
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
         elif isinstance(node, ast.Import):
-            names += [own.name for own in node.names]
+            names += [alias.name for alias in node.names]
     return {name.split(".")[1] for name in names if name.startswith("cssc.")} - {"__version__"}
 
 

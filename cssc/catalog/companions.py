@@ -25,7 +25,7 @@ def with_companions(catalog: Catalog) -> Catalog:
         CLIP in catalog.kinds or any(map(is_raw, catalog.columns["file"]))
     ):
         return catalog
-    photos = sorted((own.file for own in catalog if own.kind == PHOTO), key=_rank)
+    photos = sorted((item.file for item in catalog if item.kind == PHOTO), key=_rank)
     stills = {shot_name(file): file for file in reversed(photos)}
 
     def leader(item: Item) -> str:
@@ -45,7 +45,7 @@ def without_namesakes(listed: Catalog, captures: Mapping[str, "Capture"]) -> Cat
     """Files that were taken at different times share their name by chance, as counters repeat."""
     follows, apart = list(listed.columns["follows"]), [False] * len(listed)
     for still, row in twins(listed):
-        a, b = (captures[listed[own].content].time for own in (still, row))
+        a, b = (captures[listed[member].content].time for member in (still, row))
         if a and b and abs(a - b) > _SECONDS_APART[listed[row].kind]:
             follows[row], apart[row] = "", True
     return listed.with_columns(follows=follows, is_apart=apart)
@@ -56,7 +56,7 @@ def folded(listed: Catalog) -> Catalog:
     if not (raws := {row for _, row in twins(listed) if listed[row].kind == PHOTO}):
         return listed
     kinds = enumerate(listed.columns["kind"])
-    return listed.with_columns(kind=[COMPANION if row in raws else own for row, own in kinds])
+    return listed.with_columns(kind=[COMPANION if row in raws else kind for row, kind in kinds])
 
 
 def is_raw_beside_its_still(item: Item) -> bool:
@@ -67,7 +67,7 @@ def is_raw_beside_its_still(item: Item) -> bool:
 def stills_of_companions(listed: Catalog) -> dict[int, int]:
     """By row."""
     kinds = enumerate(listed.columns["kind"]) if COMPANION in listed.kinds else ()
-    return {row: listed.rows[listed[row].follows] for row, own in kinds if own == COMPANION}
+    return {row: listed.rows[listed[row].follows] for row, kind in kinds if kind == COMPANION}
 
 
 def stills_of_raws(listed: Catalog) -> dict[int, int]:

@@ -44,7 +44,9 @@ def known_contents(files: Catalog, tables: Iterable[Path]) -> list[str]:
 
 def unread(files: Catalog, contents: Sequence[str]) -> list[int]:
     kinds = files.columns["kind"]
-    return [row for row, own in enumerate(contents) if not own and kinds[row] in (PHOTO, CLIP)]
+    return [
+        row for row, content in enumerate(contents) if not content and kinds[row] in (PHOTO, CLIP)
+    ]
 
 
 def with_digests(

@@ -120,7 +120,7 @@ def without_accents(text: str) -> str:
 
 def spelt_as(classes: Sequence[str], names: Sequence[str]) -> list[str]:
     """A name that differs from a class only in letter case means that class."""
-    spellings = {as_it_looks(own).casefold(): own for own in classes}
+    spellings = {as_it_looks(known).casefold(): known for known in classes}
     return [
         name if name in classes else spellings.get(as_it_looks(name).casefold(), name)
         for name in names

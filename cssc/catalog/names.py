@@ -112,8 +112,8 @@ def background_by_name(classes: Collection[str], asked: str = "") -> str:
     """
     if (named := class_called(asked, classes)) or asked.casefold() == NO_CLASS:
         return named
-    folded = {own.casefold() for own in classes}
-    denials = (own for own in classes if _ends_of_denial(own.casefold()) & folded)
+    folded = {name.casefold() for name in classes}
+    denials = (name for name in classes if _ends_of_denial(name.casefold()) & folded)
     return next(filter(_BACKGROUND.fullmatch, classes), "") or next(denials, "")
 
 
@@ -123,7 +123,7 @@ def is_inspection(classes: Collection[str]) -> bool:
 
 
 def _ends_of_denial(name: str) -> set[str]:
-    return {name.removeprefix(own).lstrip(" _-") for own in ("no", "non", "not")} - {name}
+    return {name.removeprefix(prefix).lstrip(" _-") for prefix in ("no", "non", "not")} - {name}
 
 
 def camera_folder(folder: str) -> str:

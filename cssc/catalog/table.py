@@ -127,7 +127,9 @@ class Catalog(Sequence[Item]):
     def plain(self) -> dict[str, Any]:
         """Without the columns that hold only their default."""
         blank = Item("", "")._asdict()
-        kept = {n: own for n, own in self.columns.items() if own.count(blank[n]) < len(own)}
+        kept = {
+            n: column for n, column in self.columns.items() if column.count(blank[n]) < len(column)
+        }
         return {
             "columns": {"file": [], **kept},
             "window": self.window,
@@ -156,7 +158,7 @@ class Catalog(Sequence[Item]):
         return whole.hexdigest()[:20]
 
     def take(self, rows: Sequence[int]) -> "Catalog":
-        columns = {name: [own[row] for row in rows] for name, own in self.columns.items()}
+        columns = {name: [column[row] for row in rows] for name, column in self.columns.items()}
         return replace(self, columns=columns)
 
     def with_columns(self, **columns: Sequence[Any]) -> "Catalog":
@@ -185,7 +187,7 @@ class Catalog(Sequence[Item]):
     @cached_property
     def rows(self) -> dict[str, int]:
         """By id."""
-        return {own: row for row, own in enumerate(self.ids)}
+        return {item_id: row for row, item_id in enumerate(self.ids)}
 
     @cached_property
     def kinds(self) -> set[str]:

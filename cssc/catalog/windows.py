@@ -38,7 +38,7 @@ def cut(files: Catalog, seconds: float, lengths: Callable[[Item], tuple[float, f
         _windows(item, seconds, *lengths(item)) if item.kind == CLIP else [item]
         for item in track(files, "measuring the recordings")
     )
-    items = Catalog.of(part for own in parts for part in own)
+    items = Catalog.of(part for of_file in parts for part in of_file)
     return replace(items, window=seconds or OWN_WINDOW, is_by_file=not seconds)
 
 

@@ -16,11 +16,11 @@ Command = TypeVar("Command", bound=Callable[..., None])
 def with_flags(command: Command) -> Command:
     """They arrive in its `**options`, as None where they are not given."""
     signature = inspect.signature(command)
-    *own, _ = signature.parameters.values()
+    *fixed, _ = signature.parameters.values()
     taken = (entry for entry in Options.flags() if command.__name__ in entry[2].commands)
-    parameters = [*own, *(_parameter(*entry) for entry in taken)]
+    parameters = [*fixed, *(_parameter(*entry) for entry in taken)]
     command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {own.name: own.annotation for own in parameters}
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
 
 

@@ -57,8 +57,8 @@ class Correction(NamedTuple):
 
 
 def tables_in(results: Path) -> list[Path]:
-    own = [results / f"predictions{ending}" for ending in (".csv", ".xlsx")]
-    return [*own, *map(stand_in, own)]
+    tables = [results / f"predictions{ending}" for ending in (".csv", ".xlsx")]
+    return [*tables, *map(stand_in, tables)]
 
 
 def find_corrections(results: Path) -> list[Correction]:
@@ -73,11 +73,13 @@ def find_corrections(results: Path) -> list[Correction]:
                 table, lines, edition, taken.get(table.name, {}).get(edition.name, {})
             )
     first: dict[str, Correction] = {}
-    for own in found:
-        if (other := first.setdefault(own.items[0][0], own)).label != own.label:
+    for correction in found:
+        if (
+            other := first.setdefault(correction.items[0][0], correction)
+        ).label != correction.label:
             raise UserError(
-                f"{own.path!r} is corrected to {other.label!r} in {other.table} and to "
-                f"{own.label!r} in {own.table.name}: make them agree"
+                f"{correction.path!r} is corrected to {other.label!r} in {other.table} and to "
+                f"{correction.label!r} in {correction.table.name}: make them agree"
             )
     return found
 
@@ -85,9 +87,11 @@ def find_corrections(results: Path) -> list[Correction]:
 def mark_as_taken(results: Path, corrections: Sequence[Correction] = ()) -> None:
     """So that they do not undo later answers. It forgets those of a table that was written anew."""
     stored = read_json(results / _TAKEN, default={})
-    taken = {name: own for name, own in stored.items() if was_edited(results / name)}
-    for own in corrections:
-        taken.setdefault(own.table.name, {}).setdefault(own.edition.name, {})[own.path] = own.label
+    taken = {name: by_edition for name, by_edition in stored.items() if was_edited(results / name)}
+    for correction in corrections:
+        taken.setdefault(correction.table.name, {}).setdefault(correction.edition.name, {})[
+            correction.path
+        ] = correction.label
     if corrections or len(taken) < len(stored):
         write_json(results / _TAKEN, taken)
 
@@ -131,7 +135,7 @@ def _meanings(saved: str, classes: Sequence[str], usual: Mapping[str, str]) -> l
     """The classes that a changed cell may stand for, or else the names in it, joined."""
     if saved in classes:
         return [saved]
-    known = [own for own in classes if usual.get(own) == saved or is_same(own, saved)]
+    known = [name for name in classes if usual.get(name) == saved or is_same(name, saved)]
     return known or [joined(name for tag in tags_in(saved) for name in _names_in(tag, classes))]
 
 

@@ -26,7 +26,7 @@ def read_lines(path: Path) -> list[Line]:
     if path.suffix == ".xlsx":
         return list(_workbook_lines(path)) if zipfile.is_zipfile(path) else []
     sheet = parse_sheet(path, read_text(path), lambda row: has_columns(row, LABEL_COLUMNS))
-    return [Line(**sheet.values(own, *COLUMNS)) for own in sheet.records] if sheet else []
+    return [Line(**sheet.values(record, *COLUMNS)) for record in sheet.records] if sheet else []
 
 
 def _workbook_lines(path: Path) -> Iterator[Line]:

@@ -70,12 +70,12 @@ def _have_same_detail(a: Array, aligned: Array) -> bool:
 
 def _worst_change(a: Array, aligned: Array) -> float:
     """What the best tone curve leaves, less what a slight shift makes of an edge."""
-    a, aligned = (cv2.GaussianBlur(own, (5, 5), 1) for own in (a, aligned))
+    a, aligned = (cv2.GaussianBlur(grey, (5, 5), 1) for grey in (a, aligned))
     shared = np.isfinite(aligned)
     powers = np.vander(aligned[shared] / 255, 4)
     toned = a.copy()
     toned[shared] = powers @ np.linalg.lstsq(powers, a[shared])[0]
-    ranges = (cv2.morphologyEx(own, cv2.MORPH_GRADIENT, np.ones((5, 5))) for own in (a, toned))
+    ranges = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5))) for grey in (a, toned))
     return float(np.max(np.abs(toned - a) - 0.6 * np.minimum(*ranges)))
 
 

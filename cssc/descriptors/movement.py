@@ -40,7 +40,7 @@ def describe(motion: Motion) -> Floats:
     sides = (np.linspace(-1, 1, side) for side in speed.shape[:0:-1])
     places = np.array(np.meshgrid(*sides))[:, None]
     offsets, heading = places - each(places)[..., None, None], flow / (speed + 1e-6)
-    from_middle, from_own_middle = (np.hypot(*own) + 1e-3 for own in (places, offsets))
+    from_middle, from_own_middle = (np.hypot(*vectors) + 1e-3 for vectors in (places, offsets))
     turning = (heading[0] * offsets[1] - heading[1] * offsets[0]) / from_own_middle
     where_and_whither = [
         overall(each(from_middle)),

@@ -30,7 +30,7 @@ _ALIGNING_SIDES = (160, 640)
 
 def misfit(copy: Array, original: Array, steps: Array, original_steps: Array) -> float:
     """The mean difference in grey levels, or infinity if some place differs too much."""
-    grey, source = (cv2.cvtColor(own, cv2.COLOR_RGB2GRAY) for own in (copy, original))
+    grey, source = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (copy, original))
     for box in _boxes(grey, source):
         if (box[2] - box[0], box[3] - box[1]) == grey.shape[::-1]:
             # Both may have been saved from a third. Resizing averages the original's errors away.
@@ -104,11 +104,11 @@ def _resizings(
 def _is_explained(copy: Array, remade: Array, limits: Array, share: float) -> bool:
     """A strip at a time, which saves memory and ends at the first difference."""
     for top in range(0, len(copy), _STRIP):
-        seen, expected = (own[top : top + _STRIP].astype(np.float32) for own in (copy, remade))
+        seen, expected = (grey[top : top + _STRIP].astype(np.float32) for grey in (copy, remade))
         changes = np.abs(_blocks(seen - expected, "constant") @ _TO_FREQUENCIES)
         excess = np.maximum(changes - limits, 0)
         # The lesser, so that an animal does not excuse itself.
-        detail = 8 * np.minimum(*(_blocks(own, "edge").std(axis=1) for own in (seen, expected)))
+        detail = 8 * np.minimum(*(_blocks(strip, "edge").std(axis=1) for strip in (seen, expected)))
         if (np.linalg.norm(excess, axis=1) > _ROUNDING + share * detail).any():
             return False
     return True
@@ -124,9 +124,9 @@ def _tint(copy: Array, original: Array, box: Array) -> float:
     """The largest change of a block's colour, which files keep less exactly than brightness."""
     grid = -(-copy.shape[1] // 8), -(-copy.shape[0] // 8)
     small = (
-        cv2.resize(own, grid, interpolation=cv2.INTER_AREA) for own in (copy, _cut(original, box))
+        cv2.resize(rgb, grid, interpolation=cv2.INTER_AREA) for rgb in (copy, _cut(original, box))
     )
-    a, b = (cv2.cvtColor(own, cv2.COLOR_RGB2YCrCb)[..., 1:] for own in small)
+    a, b = (cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)[..., 1:] for rgb in small)
     return float(cv2.absdiff(a, b).max())
 
 

@@ -35,7 +35,7 @@ def _describe_level(level: Level, motion: Motion) -> Floats:
     frames = np.arange(len(magnitude))
     hog = _cell_histograms(orientation, 4, frames, edges, magnitude)
 
-    y, x = (own.astype(np.intp) for own in level.grid)
+    y, x = (axis.astype(np.intp) for axis in level.grid)
     times = range(0, len(magnitude), FLOW_STEP)
     flow = np.stack([motion.flow(t).take(y, axis=0).take(x, axis=1) for t in times])
     speed, turns = to_polar(flow[..., 0], flow[..., 1])

@@ -37,7 +37,9 @@ class Config(SharedOptions):
     def _named_by_text(cls, datasets: Any) -> Any:
         """Snakemake reads its overrides as YAML, in which a name may be a number."""
         is_mapping = isinstance(datasets, Mapping)
-        return {str(name): own for name, own in datasets.items()} if is_mapping else datasets
+        return (
+            {str(name): settings for name, settings in datasets.items()} if is_mapping else datasets
+        )
 
 
 class _TextLoader(yaml.BaseLoader):

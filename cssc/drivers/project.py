@@ -64,8 +64,8 @@ class Project:
     def _studies(self) -> StudySettings:
         """Each has the paper's methods, and the user's own estimators."""
         listed = self.config.model_dump()["methods"]
-        own = [method for method in listed if not isinstance(method, str) or "." in method]
-        by_study = {name: methods_of([*study.methods, *own]) for name, study in STUDIES.items()}
+        custom = [method for method in listed if not isinstance(method, str) or "." in method]
+        by_study = {name: methods_of([*study.methods, *custom]) for name, study in STUDIES.items()}
         return StudySettings(self.data_dir / TABLES, self.config.seed, self.config.trials, by_study)
 
     def _place(self, typed: str) -> Path:
@@ -83,13 +83,13 @@ class Project:
                     raise UserError(f"rename {path}: the folder results/{name} is taken")
                 sources[name] = path
         elsewhere = self.config.datasets.items()
-        return sources | {name: self._place(own.path) for name, own in elsewhere if own.path}
+        return sources | {name: self._place(entry.path) for name, entry in elsewhere if entry.path}
 
     def _configure(self, name: str) -> Dataset:
         values = self.config.part(SharedOptions)
-        own = self.config.datasets[name].given() if name in self.config.datasets else {}
-        results = self._place(own.pop("results_dir", f"results/{name}"))
-        if own.pop("path", None) is None and name in PAPER | PAPER_DEEP:
+        of_dataset = self.config.datasets[name].given() if name in self.config.datasets else {}
+        results = self._place(of_dataset.pop("results_dir", f"results/{name}"))
+        if of_dataset.pop("path", None) is None and name in PAPER | PAPER_DEEP:
             origin = "paper"
         else:
             origin = "user" if name in self._sources else "demo"
@@ -101,6 +101,6 @@ class Project:
                 values["descriptors"] = [PAPERS]  # It stays offline.
             values["methods"] = [*preset.methods, *values["methods"]]
             values |= preset.settings | {"title": values["title"] or preset.title}
-        options = Options.of(values | own, "config.yaml").anchored(self.root)
+        options = Options.of(values | of_dataset, "config.yaml").anchored(self.root)
         work = FeatureCache(self.features / "store"), Layout(self.features / "sets" / id_of(name))
         return Dataset(name, source, options, *work, results, self.results / id_of(name), origin)

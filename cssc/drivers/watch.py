@@ -81,7 +81,7 @@ class Watcher:
         stored = read_sorter(self.sorter_file)
         if not stored.space.descriptors:
             raise UserError("the sorter is for a feature table, and --watch takes photos or clips")
-        if any(own.takes != "motion" for own in stored.space.descriptors.values()):
+        if any(descriptor.takes != "motion" for descriptor in stored.space.descriptors.values()):
             _ = self._sorter
 
     def look(self) -> None:

@@ -43,7 +43,9 @@ class Workflow:
         """The data sets' part of `all`, `paper` or `features`."""
         if goal not in self._goals:
             ids = PAPER | PAPER_DEEP if goal == "paper" else self.project.own_ids()
-            self._goals[goal] = [file for own in ids for file in _files_of(self.dataset(own), goal)]
+            self._goals[goal] = [
+                file for dataset_id in ids for file in _files_of(self.dataset(dataset_id), goal)
+            ]
         return self._goals[goal]
 
     def dataset(self, dataset_id: str) -> Dataset:
@@ -121,7 +123,7 @@ def _files_of(dataset: Dataset, goal: str) -> list[Path]:
     for method in curve_files.methods(dataset).values():
         curve_files.of_method(method)  # A mistake in one shows now, even if there are no curves.
     # Snakemake's own report gathers the tables that it can name.
-    offered = (own.name for own in wanted_files(dataset) if own.is_offered and own.is_certain)
+    offered = (file.name for file in wanted_files(dataset) if file.is_offered and file.is_certain)
     tables = [name for name in offered if ".csv" in name]
     named = [dataset.results / name for name in tables if dataset.results == dataset.figures]
     return [done_file(f"finish/{id_of(dataset.name)}"), *named]

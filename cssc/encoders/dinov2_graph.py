@@ -83,7 +83,9 @@ class _Graph:
 
     def finished(self, outputs: list[str]) -> bytes:
         pixels = helper.make_tensor_value_info("pixels", TensorProto.UINT8, [SIDE, SIDE, 3])
-        tokens = [helper.make_tensor_value_info(own, TensorProto.FLOAT, None) for own in outputs]
+        tokens = [
+            helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs
+        ]
         graph = helper.make_graph(self._nodes, "dinov2", [pixels], tokens, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         model = helper.make_model(graph, ir_version=9, opset_imports=versions)
@@ -123,7 +125,10 @@ class _Graph:
 
     def _ops(self, kind: str, inputs: list[Any], n_outputs: int, **attributes: Any) -> list[str]:
         """An input is another operation's output, by name, or a constant."""
-        names = [own if isinstance(own, str) else self._constant(np.asarray(own)) for own in inputs]
+        names = [
+            given if isinstance(given, str) else self._constant(np.asarray(given))
+            for given in inputs
+        ]
         outputs = [f"{kind}{len(self._nodes)}.{number}" for number in range(n_outputs)]
         self._nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs

@@ -14,7 +14,7 @@ _COPY = "or copy the folder HF_HOME from a machine that has the model (see docs/
 def explain_download(error: BaseException) -> str | None:
     """The cause and its remedy, or None if it is no known failure of a download."""
     chain = list(_chain(error))
-    explained = (why(own) for why in (_of_disk, _of_hub, _of_network) for own in chain)
+    explained = (why(cause) for why in (_of_disk, _of_hub, _of_network) for cause in chain)
     return next(filter(None, explained), None)
 
 
@@ -87,7 +87,7 @@ def _of_network(error: BaseException) -> str | None:
     kinds = {kind.__name__ for kind in type(error).__mro__}
     if "TransportError" not in kinds:
         return None
-    if any(isinstance(own, ssl.SSLCertVerificationError) for own in _chain(error)):
+    if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in _chain(error)):
         return (
             "the server's certificate is not trusted. If your network inspects traffic, set "
             "SSL_CERT_FILE to its certificates."

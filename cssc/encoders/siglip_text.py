@@ -17,7 +17,7 @@ def embed_text(texts: Sequence[str]) -> Array:
     tokenizer = tokenizers.Tokenizer.from_file(str(model_file(*SIGLIP, TOKENIZER)))
     tokenizer.enable_truncation(_LENGTH)
     tokenizer.enable_padding(length=_LENGTH, pad_id=_END)
-    ids = torch.tensor([own.ids for own in tokenizer.encode_batch(list(texts))])
+    ids = torch.tensor([encoding.ids for encoding in tokenizer.encode_batch(list(texts))])
     with torch.inference_mode():
         rows = Network(*SIGLIP).module.text_model(ids).pooler_output.float()
     return torch.nn.functional.normalize(rows).numpy()

@@ -34,12 +34,12 @@ class FeatureCache:
 
     def vectors(self, space: FeatureSpace, name: str) -> PackFolder:
         descriptor = space.descriptors[name]
-        own, *others = (
+        written, *others = (
             self.root / f"{name.replace(':', '.')}-{DECODING_VERSION}.{version}-{digest(setting)}"
             for version in descriptor.versions
             for setting in space.settings(name)
         )
-        return PackFolder(own, tuple(others))
+        return PackFolder(written, tuple(others))
 
     @property
     def previews(self) -> PackFolder:

@@ -35,7 +35,7 @@ def captures_of(items: Iterable[Item], folder: Path, cache: FeatureCache) -> dic
         with suppress(OSError):
             new[key] = json.dumps(read(folder / files[key].file)).encode()
     packs.add(new)
-    said = {key: capture.Capture(*json.loads(own)) for key, own in (known | new).items()}
+    said = {key: capture.Capture(*json.loads(packed)) for key, packed in (known | new).items()}
     return {key: said.get(key, capture.Capture()) for key in files}
 
 

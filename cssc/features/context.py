@@ -18,4 +18,4 @@ def before_and_after(values: Array, windows: Catalog) -> Array:
     first, last = starts[stretch], np.append(starts[1:], len(rows))[stretch] - 1
     steps = range(1, max(round(_SECONDS / (windows.window or _SECONDS)), 1) + 1)
     sides = (sum(values[(rows + way * n).clip(first, last)] for n in steps) for way in (-1, 1))
-    return np.hstack([np.asarray(own) / len(steps) for own in sides])
+    return np.hstack([np.asarray(side) / len(steps) for side in sides])

@@ -37,10 +37,10 @@ class Decoded:
         box = Box.parse(item.box) if item.is_close_up else None
         if item.kind != CLIP:
             return cls.of_photo(partial(read_image, folder / item.file), box)
-        has_motion = any(own.takes == "motion" for own in descriptors)
+        has_motion = any(descriptor.takes == "motion" for descriptor in descriptors)
         stills = (clip := _clip(folder, item, has_motion, _side_for(box))).stills
         stills = [box.cut_from(stills[int(box.moment * len(stills))])] if box else stills
-        return cls(stills, [Motion(*own) for own in clip.segments], clip.glimpses, box)
+        return cls(stills, [Motion(*segment) for segment in clip.segments], clip.glimpses, box)
 
     @classmethod
     def of_photo(cls, read: Callable[[int], Pixels], box: Box | None = None) -> "Decoded":

@@ -65,7 +65,7 @@ def decode_batch(
     from cssc.features.decoded import Decoded  # Only the worker loads the decoders.
     from cssc.features.sight import Sight
 
-    vocabularies = {name: _vocabulary(store, own) for name, own in space.vocabularies.items()}
+    vocabularies = {name: _vocabulary(store, words) for name, words in space.vocabularies.items()}
     descriptions, last = [], None
     for item, names in batch:
         descriptors = [space.descriptors[name] for name in names]
@@ -81,10 +81,10 @@ def decode_batch(
         descriptions.append(description)
         if not description.preview:
             continue
-        for descriptor in (own for own in descriptors if not own.uses_encoder):
+        for descriptor in (wanted for wanted in descriptors if not wanted.uses_encoder):
             vector = decoded.vector(descriptor, vocabularies.get(descriptor.name))
             description.vectors[descriptor.name] = _packed(vector)
-        if by_model := [own.name for own in descriptors if own.uses_encoder]:
+        if by_model := [descriptor.name for descriptor in descriptors if descriptor.uses_encoder]:
             sight = Sight(item, decoded.distinct_stills, DETAILS in names or PATCHES in names, side)
             last = last if last and sight.repeats(last) else sight
             description.for_model = last, by_model

@@ -55,7 +55,7 @@ class Encoder:
         """Its own, and then those whose vectors are so close that they can share a folder."""
         name = "" if Path(self.model).is_dir() else self.model
         precisions = dict.fromkeys([self.precision, *_PRECISIONS])
-        return [f"{name}@{self.revision}:{own}" for own in precisions]
+        return [f"{name}@{self.revision}:{precision}" for precision in precisions]
 
     def for_other_machines(self) -> "Encoder":
         """A folder's model has no name there, and is known by its weights."""

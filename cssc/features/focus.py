@@ -47,8 +47,8 @@ class Focus:
             raise DamagedError(path) from error
         if not arrays:
             return None
-        own = [arrays.pop(f"arr_{number}") for number in range(6)]
-        return cls(Scene(**arrays), *own)
+        columns = [arrays.pop(f"arr_{number}") for number in range(6)]
+        return cls(Scene(**arrays), *columns)
 
     def rows_of(self, keys: Sequence[str]) -> Array:
         return np.asarray(np.searchsorted(self.keys, keys))
@@ -103,7 +103,7 @@ def find_focus(
         track(wanted, "finding what changed"), read_details(wanted, space, cache), strict=True
     )
     moving = {item.key for item in items if item.has_motion}
-    found = {key: scene.change(own, key, key in moving) for _, (key, own) in cached}
+    found = {key: scene.change(picture, key, key in moving) for _, (key, picture) in cached}
     changes, amounts, boxes, heats, marks = zip(*map(found.__getitem__, wanted), strict=True)
     texts = [box.text for box in boxes], [heat_text(heat).encode() for heat in heats]
     return Focus(scene, *map(np.array, (wanted, changes, amounts, *texts, marks)))
@@ -113,7 +113,7 @@ def read_details(
     keys: Iterable[str], space: FeatureSpace, cache: FeatureCache
 ) -> Iterator[tuple[str, Details]]:
     """Each once, in any order."""
-    return ((key, Details.unpacked(own)) for key, own in _packed_details(keys, space, cache))
+    return ((key, Details.unpacked(packed)) for key, packed in _packed_details(keys, space, cache))
 
 
 def class_tokens(keys: Iterable[str], space: FeatureSpace, cache: FeatureCache) -> dict[str, Array]:

@@ -82,30 +82,32 @@ def assemble(
     does not describe has zeros there. A file counts once for the encoder's centre, or a long clip
     would be the centre, and all else would look alike from there.
     """
-    rows = {name: described_rows(own, items) for name, own in space.descriptors.items()}
+    rows = {
+        name: described_rows(descriptor, items) for name, descriptor in space.descriptors.items()
+    }
     widths = {
-        name: _width(cache.vectors(space, name), items.keys[own[0]])
-        if own
+        name: _width(cache.vectors(space, name), items.keys[described[0]])
+        if described
         else len(space.scalings[name].centre)
-        for name, own in rows.items()
+        for name, described in rows.items()
     }
     if MOVEMENT in rows:
         rows[CONTEXT], widths[CONTEXT] = rows[MOVEMENT], 2 * widths[MOVEMENT]
     matrix, scalings = np.zeros((len(items), sum(widths.values())), np.float32), {}
     blocks = dict(zip(rows, np.hsplit(matrix, np.cumsum([*widths.values()])[:-1]), strict=True))
-    for name, own in rows.items():
-        is_all = len(own) == len(items)  # Then it is filled in place, to save memory.
-        block = blocks[name] if is_all else blocks[name][own]
+    for name, described in rows.items():
+        is_all = len(described) == len(items)  # Then it is filled in place, to save memory.
+        block = blocks[name] if is_all else blocks[name][described]
         if name == CONTEXT:
-            block[:] = before_and_after(blocks[MOVEMENT][own], items.take(own))
+            block[:] = before_and_after(blocks[MOVEMENT][described], items.take(described))
         else:
-            _fill(block, [items.keys[row] for row in own], space, cache, name)
+            _fill(block, [items.keys[row] for row in described], space, cache, name)
         shares = shares_of_files(items) if name == WHOLE else None
         scalings[name] = scale_block(
             block, space, name, WEIGHTS.get(name, 1) if is_scene else 1, shares
         )
         if not is_all:
-            blocks[name][own] = block
+            blocks[name][described] = block
     return matrix, scalings
 
 
@@ -190,6 +192,6 @@ def _fill(
         raise DamagedError(packs.folder, "run again, which extracts what it has lost")
     copies = np.flatnonzero(~filled)
     block[copies] = block[[row_of[keys[row]] for row in copies.tolist()]]
-    has_amounts = any(own.says_how_much_moves for own in space.descriptors.values())
+    has_amounts = any(descriptor.says_how_much_moves for descriptor in space.descriptors.values())
     if has_amounts and space.descriptors[name].takes == "motion" and name in space.vocabularies:
         np.sqrt(block, out=block)

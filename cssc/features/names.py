@@ -53,7 +53,7 @@ def score_names(
         log.info("%s: matching the names with %d items", folder.name, len(work))
         extract_here(work, folder, _SPACE, cache, cores, "matching the names")
     found = dict(sorted(vectors.read(set(chosen.keys))))
-    rows = np.array([np.frombuffer(own, "<f4") for own in found.values()]).reshape(
+    rows = np.array([np.frombuffer(packed, "<f4") for packed in found.values()]).reshape(
         -1, texts.shape[1]
     )
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)  # A clip's is a mean.

@@ -49,12 +49,15 @@ def _compare(folder: Path, suspects: Suspects) -> tuple[float, float]:
     if any(version_of(folder / item.file) != item.signature for item in items):
         return np.inf, np.inf
     # Pictures that were rounded alike have no excuse to differ.
-    steps = [np.zeros(64) if are_saved_alike else np.array(own.steps) for own in compressions]
+    steps = [
+        np.zeros(64) if are_saved_alike else np.array(compression.steps)
+        for compression in compressions
+    ]
     quality = [(np.prod(compressions[n].size), -steps[n].sum(), items[n].key) for n in (0, 1)]
     # The poorer is nearly always the copy, but a crop may have been enlarged.
     for copy in sorted((0, 1), key=quality.__getitem__):
-        own, other = map(compressions[copy].as_stored, (pictures[copy], pictures[1 - copy]))
-        misfits[copy] = misfit(own, other, steps[copy], steps[1 - copy])
+        suspect, other = map(compressions[copy].as_stored, (pictures[copy], pictures[1 - copy]))
+        misfits[copy] = misfit(suspect, other, steps[copy], steps[1 - copy])
         if np.isfinite(misfits[copy]):
             break
     return misfits[0], misfits[1]

@@ -47,7 +47,7 @@ class _Lacking(Work):
 
     def __getitem__(self, place: int) -> tuple[Item, list[str]]:  # type: ignore[override]
         key = self.catalog.keys[row := self.rows[place]]
-        return self.catalog[row], [name for name, own in self.by_descriptor.items() if key in own]
+        return self.catalog[row], [name for name, keys in self.by_descriptor.items() if key in keys]
 
 
 def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> Work:
@@ -58,8 +58,8 @@ def missing_work(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -> 
     keys = set(catalog.keys) - {""}
     keys -= cache.unreadable(keys).keys()
     lacking = {
-        name: cache.vectors(space, name).lacking(keys & described_keys(own, catalog))
-        for name, own in space.descriptors.items()
+        name: cache.vectors(space, name).lacking(keys & described_keys(descriptor, catalog))
+        for name, descriptor in space.descriptors.items()
     }
     kinds = zip(catalog.keys, catalog.columns["kind"], strict=True)
     clips = {key for key, kind in kinds if kind == CLIP and key in keys}
@@ -75,7 +75,7 @@ def derive_patches(catalog: Catalog, space: FeatureSpace, cache: FeatureCache) -
     with_details = replace(space, descriptors={DETAILS: DESCRIPTORS[DETAILS]})
     cached = cache.vectors(with_details, DETAILS).read(patches.lacking(set(catalog.keys)))
     while part := list(islice(cached, _DERIVED_AT_ONCE)):
-        patches.add({key: mean_patch(own) for key, own in part})
+        patches.add({key: mean_patch(details) for key, details in part})
 
 
 def prepare_encoder(work: Work, space: FeatureSpace, cache: FeatureCache) -> None:

@@ -33,7 +33,7 @@ def scene_blocks(
     keys = items.close_ups().keys
     wholes = dict(zip(keys, items.keys, strict=True))
     details = read_details(keys, space, cache)
-    parts = {key: focus.scene.foreign_part(own, wholes[key]) for key, own in details}
+    parts = {key: focus.scene.foreign_part(picture, wholes[key]) for key, picture in details}
     yield CLOSE_CHANGE, np.array([parts[key] for key in keys])
     tokens = dict(cache.vectors(space, WHOLE).read(wholes.keys()))
     yield CLOSE_UP, np.array([np.frombuffer(tokens[key], "<f4") for key in keys])

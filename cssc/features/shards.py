@@ -42,7 +42,9 @@ def split_work(work: Work, space: FeatureSpace, n_workers: int) -> Iterator[tupl
     for item, names in work:
         descriptors = [space.descriptors[name] for name in names]
         costs.append(seconds_for(item, descriptors))
-        by_model += _describing_seconds(item, (own for own in descriptors if own.uses_encoder))
+        by_model += _describing_seconds(
+            item, (descriptor for descriptor in descriptors if descriptor.uses_encoder)
+        )
     needs_torch = bool(by_model and space.encoder and not space.encoder.is_built_in)
     is_long = by_model > _GPU_START_SECONDS * n_workers
     wants_gpu = needs_torch or (is_long and deep_is_installed())

@@ -108,25 +108,25 @@ class StoredSorter:
 
     def descriptors_for(self, asked: Sequence[str], media: Set[str]) -> list[Descriptor]:
         """Its own, if they suit these items and the settings."""
-        own = self.space.descriptors
-        if (ROW in media) == bool(own):
-            made_for = "photos or clips, not a feature table" if own else "a feature table"
+        stored = self.space.descriptors
+        if (ROW in media) == bool(stored):
+            made_for = "photos or clips, not a feature table" if stored else "a feature table"
             raise UserError(f"the sorter is for {made_for}")
-        if PHOTO in media and all(descriptor.takes == "motion" for descriptor in own.values()):
+        if PHOTO in media and all(descriptor.takes == "motion" for descriptor in stored.values()):
             raise UserError("the sorter goes by the motion in clips, and there are photos")
         # A file from someone else must not choose which code is imported.
-        if foreign := own.keys() - DESCRIPTORS.keys() - set(asked):
+        if foreign := stored.keys() - DESCRIPTORS.keys() - set(asked):
             raise UserError(
                 f"the sorter uses the function {min(foreign)}. If you have and trust it, "
-                f"say so with --features {','.join(own)} (`descriptors`)"
+                f"say so with --features {','.join(stored)} (`descriptors`)"
             )
         if not set(asked) <= set(CHOICES) and (
-            {d.name for d in choose_descriptors(asked, media)} ^ own.keys()
+            {d.name for d in choose_descriptors(asked, media)} ^ stored.keys()
         ) - {DETAILS, PATCHES}:
-            raise UserError(f"the sorter's features are {', '.join(own)}: ask for no others")
-        chosen = choose_descriptors(list(own), media)
+            raise UserError(f"the sorter's features are {', '.join(stored)}: ask for no others")
+        chosen = choose_descriptors(list(stored), media)
         for descriptor in chosen:
-            if own[descriptor.name].version not in descriptor.versions:
+            if stored[descriptor.name].version not in descriptor.versions:
                 raise UserError(f"the sorter has another version of {descriptor.name}: {_REMAKE}")
         return chosen
 
@@ -154,13 +154,13 @@ class StoredSorter:
 
     def columns_of(self, table: FeatureTable) -> Array:
         """The table's values in the order of its own columns."""
-        own, theirs = self.space.columns, table.columns
-        numbered = list(map(str, range(len(own))))
-        if theirs == own or (len(own) == len(theirs) and numbered in (own, theirs)):
+        ours, theirs = self.space.columns, table.columns
+        numbered = list(map(str, range(len(ours))))
+        if theirs == ours or (len(ours) == len(theirs) and numbered in (ours, theirs)):
             return table.values
-        if sorted(own) == sorted(set(theirs)) and len(own) == len(theirs):
-            return table.values[:, list(map(theirs.index, own))]
-        lacking, extra = Counter(own) - Counter(theirs), Counter(theirs) - Counter(own)
+        if sorted(ours) == sorted(set(theirs)) and len(ours) == len(theirs):
+            return table.values[:, list(map(theirs.index, ours))]
+        lacking, extra = Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours)
         if not lacking and not extra:
             raise UserError("the table repeats a heading, so keep the sorter's order of columns")
         faults = [

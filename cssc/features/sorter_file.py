@@ -49,7 +49,7 @@ def sorter_bytes(sorter: StoredSorter) -> bytes:
     }
     arrays: dict[str, Any] = {_WORDS + name: words for name, words in sorter.vocabularies.items()}
     if sorter.scene:
-        arrays |= {_SCENE + name: own for name, own in sorter.scene.arrays.items()}
+        arrays |= {_SCENE + name: array for name, array in sorter.scene.arrays.items()}
         arrays["patches"] = sorter.patches_of(list(sorter.patches))
     arrays |= {_FROZEN + name: values for name, values in sorter.frozen.items()}
     # Our own features are scaled, and need no more digits. A table's may have any range.
@@ -86,21 +86,29 @@ def _checked(about: dict[str, Any], arrays: dict[str, Array]) -> StoredSorter:
     pairs = [(int(a), int(b), said) for a, b, said in about["pairs"]]
     strangers, window = list(map(int, about["strangers"])), float(about["window"])
     links = [(int(a), int(b)) for a, b in about["links"]]
-    thresholds = {name: float(own) for name, own in about["thresholds"].items()}
-    width = len(space.columns) or sum(len(own.centre) for own in space.scalings.values())
-    numbers = [rows, *vocabularies.values(), *(np.hstack(own) for own in space.scalings.values())]
+    thresholds = {name: float(threshold) for name, threshold in about["thresholds"].items()}
+    width = len(space.columns) or sum(len(scaling.centre) for scaling in space.scalings.values())
+    numbers = [
+        rows,
+        *vocabularies.values(),
+        *(np.hstack(scaling) for scaling in space.scalings.values()),
+    ]
     consistent = (
         rows.shape == (len(about["labels"]), width) == (len(about["keys"]), width)
         and any(about["labels"])
         and all(0 <= row < len(rows) for link in links for row in link)
         and is_window_setting(window)
-        and all(0 < own < 1 for own in (*thresholds.values(), about["false_alarms"] or 0.5))
+        and all(0 < share < 1 for share in (*thresholds.values(), about["false_alarms"] or 0.5))
         and all(row >= 0 and not about["labels"][row] + about["keys"][row] for row in strangers)
         and all(isinstance(text, str) for text in (*about["labels"], *about["keys"]))
         and all(np.isfinite(values).all() for values in numbers)
         and list(space.scalings) == space.block_names
         and {name: len(words) for name, words in vocabularies.items()}
-        == {name: own.words for name, own in space.descriptors.items() if own.words}
+        == {
+            name: descriptor.words
+            for name, descriptor in space.descriptors.items()
+            if descriptor.words
+        }
         and all(
             0 <= min(a, b) < max(a, b) < len(rows) and said in RELATIONS for a, b, said in pairs
         )

@@ -66,14 +66,18 @@ class FeatureSpace:
         """The inverse of `dataclasses.asdict`."""
         descriptors = {name: Descriptor(**fields) for name, fields in plain["descriptors"].items()}
         encoder = Encoder(**plain["encoder"]) if plain["encoder"] else None
-        scalings = {name: BlockScaling(*own) for name, own in plain.get("scalings", {}).items()}
+        scalings = {
+            name: BlockScaling(*fields) for name, fields in plain.get("scalings", {}).items()
+        }
         return cls(descriptors, plain["vocabularies"], encoder, scalings, plain.get("columns", []))
 
     @property
     def blocks(self) -> list[int] | None:
         """The blocks' widths in the matrix, if there are several to weigh."""
         return (
-            [len(own.centre) for own in self.scalings.values()] if len(self.scalings) > 1 else None
+            [len(scaling.centre) for scaling in self.scalings.values()]
+            if len(self.scalings) > 1
+            else None
         )
 
     @property
@@ -100,7 +104,9 @@ class FeatureSpace:
         return self.without({DETAILS})
 
     def without(self, names: Set[str]) -> "FeatureSpace":
-        kept = {name: own for name, own in self.descriptors.items() if name not in names}
+        kept = {
+            name: descriptor for name, descriptor in self.descriptors.items() if name not in names
+        }
         return replace(self, descriptors=kept)
 
     def of_close_ups(self) -> "FeatureSpace":
@@ -126,12 +132,12 @@ def choose_descriptors(asked: Sequence[str], media: Set[str]) -> list[Descriptor
     if DETAILS in asked or PATCHES in asked:
         asked = [WHOLE, *asked]
     chosen = [find_descriptor(name) for name in dict.fromkeys(asked)]
-    if PHOTO in media and all(own.takes == "motion" for own in chosen):
+    if PHOTO in media and all(descriptor.takes == "motion" for descriptor in chosen):
         which = "photos as well as clips" if CLIP in media else "photos"
         raise UserError(
             f"{chosen[0].name} describes only clips, and there are {which}: choose auto or dinov2"
         )
-    if [own.name for own in chosen] == [MOVEMENT]:
+    if [descriptor.name for descriptor in chosen] == [MOVEMENT]:
         raise UserError(f"{MOVEMENT} describes only windows: name another descriptor beside it")
     return chosen
 

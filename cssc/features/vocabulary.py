@@ -79,7 +79,7 @@ def provide_vocabularies(
     ]
     found = _collect(sample, work, n_workers)
     # Where most footage is still, a sample may have too little motion to fit words on.
-    clips = heapq.nsmallest(_MAX_CLIPS, (key for key, own in by_key.items() if own.has_motion))
+    clips = heapq.nsmallest(_MAX_CLIPS, (key for key, item in by_key.items() if item.has_motion))
     spare = [by_key[key] for key in clips if by_key[key] not in found]
     while spare and (wanting := [name for name in lacking if _is_wanting(name, found)]):
         found |= _collect(sample, [(item, wanting) for item in spare[:SAMPLE_CLIPS]], n_workers)

@@ -24,14 +24,14 @@ _BLOCK_VALUES = 250_000
 
 def search_cells(X: Array, queries: Array, count: int) -> tuple[Array, Indices]:
     """Squared distances and row numbers, shape (queries, count), the nearest first."""
-    own, n_threads = queries is X, usable_threads()
+    is_self_search, n_threads = queries is X, usable_threads()
     X, queries = (np.ascontiguousarray(array, np.float32) for array in (X, queries))
     distances = np.empty((len(queries), count), np.float32)
     rows = np.empty((len(queries), count), np.int32)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(n_threads) as pool:
         centres = _fit_centres(X, int(len(X) ** (2 / 3) / 3.2), pool)
         probes = _nearest_centres(queries, centres, min(_PROBES, len(centres)), pool)
-        homes = (probes if own else _nearest_centres(X, centres, 1, pool))[:, 0]
+        homes = (probes if is_self_search else _nearest_centres(X, centres, 1, pool))[:, 0]
         members = _grouped(homes, len(centres))
 
         def search(asking: Indices) -> None:

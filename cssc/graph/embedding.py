@@ -41,38 +41,40 @@ class Embedding:
         )
         graph = normalise(weights)
         projection = _projection(components, graph, rank)
-        rows = own = _unit(components @ projection)[0]
+        rows = unwalked = _unit(components @ projection)[0]
         for _ in range(walk.n_steps):
             rows = graph @ rows
-            rows += own
+            rows += unwalked
         rows, lengths = _unit(rows)
         pulls = lengths[:, 0] / np.sqrt(weights.sum(axis=1))
         reaches = near.squared_distances[:, -1].copy()
-        return cls(walk, projection, _joined(rows, own, walk.own_share), pulls, reaches)
+        return cls(walk, projection, _joined(rows, unwalked, walk.own_share), pulls, reaches)
 
     def apply(self, components: Array, neighbours: Neighbours) -> Array:
         """The walk's last step for new rows."""
         walk, near = self.walk, neighbours.first(self.walk.n_neighbors)
         weights = np.where(near.squared_distances <= self.reaches[near.indices], 1, walk.one_sided)
         weights *= self.pulls[near.indices] / np.sqrt(weights.sum(axis=1, keepdims=True))
-        own = _unit(components @ self.projection)[0]
-        walked = near.matrix(weights) @ self.rows[:, : own.shape[1]] / (1 - walk.own_share) ** 0.5
-        return _joined(_unit(own + walked)[0], own, walk.own_share)
+        unwalked = _unit(components @ self.projection)[0]
+        walked = (
+            near.matrix(weights) @ self.rows[:, : unwalked.shape[1]] / (1 - walk.own_share) ** 0.5
+        )
+        return _joined(_unit(unwalked + walked)[0], unwalked, walk.own_share)
 
 
-def _joined(walked: Array, own: Array, own_share: float) -> Array:
+def _joined(walked: Array, unwalked: Array, own_share: float) -> Array:
     walked *= (1 - own_share) ** 0.5
-    own *= own_share**0.5
-    return np.hstack([walked, own])
+    unwalked *= own_share**0.5
+    return np.hstack([walked, unwalked])
 
 
 def _projection(components: Array, graph: Sparse, rank: int) -> Array:
     """Shrinks the directions in which neighbours differ, then keeps those in which they agree."""
     sample = slice(None, None, len(components) // _SAMPLE + 1)
-    own, edges = components[sample], graph[sample]
-    agreement = (own.T @ (edges @ components)).astype(float)
+    sampled, edges = components[sample], graph[sample]
+    agreement = (sampled.T @ (edges @ components)).astype(float)
     agreement = (agreement + agreement.T) / 2
-    variances, directions = eigh((own.T * edges.sum(axis=1)) @ own - agreement)
+    variances, directions = eigh((sampled.T * edges.sum(axis=1)) @ sampled - agreement)
     variances = np.maximum(variances, 0)
     whiten = directions / np.sqrt(1 + variances * len(variances) / (variances.sum() or 1))
     return np.asarray(whiten @ eigh(whiten.T @ agreement @ whiten)[1][:, -rank:], np.float32)

@@ -74,18 +74,20 @@ def _exact(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbours:
 
 def _approximate(X: Matrix, n_neighbors: int, queries: Matrix | None) -> Neighbours:
     """Search the few k-means cells nearest to each query; wide rows are projected for that."""
-    (n_rows, width), own = X.shape, queries is None
+    (n_rows, width), is_self_search = X.shape, queries is None
     queries = X if queries is None else queries
     if width > _MAX_INDEX_WIDTH:
         svd = TruncatedSVD(_MAX_INDEX_WIDTH, n_iter=2, random_state=0).fit(X[:: n_rows // 3000])
         projected = X @ svd.components_.T
-        asked = projected if own else queries @ svd.components_.T
-        candidates = search_cells(projected, asked, 2 * n_neighbors + own)[1]
-        distances, indices = _rerank(X, queries, candidates, n_neighbors + own)
+        asked = projected if is_self_search else queries @ svd.components_.T
+        candidates = search_cells(projected, asked, 2 * n_neighbors + is_self_search)[1]
+        distances, indices = _rerank(X, queries, candidates, n_neighbors + is_self_search)
     else:
         rows = _dense(X)
-        distances, indices = search_cells(rows, rows if own else _dense(queries), n_neighbors + own)
-    if own:
+        distances, indices = search_cells(
+            rows, rows if is_self_search else _dense(queries), n_neighbors + is_self_search
+        )
+    if is_self_search:
         # Among identical rows, a row need not come first in its own list, or be in it at all.
         is_self = indices == np.arange(n_rows)[:, None]
         is_self[~is_self.any(axis=1), -1] = True

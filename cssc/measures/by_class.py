@@ -16,15 +16,15 @@ def measured_by_class(measurements: Sequence[Measurement], rows: Rows) -> dict[s
     A mistake counts towards the class that it was given afterwards. Until it has one, it lowers
     the bottom of the recall of every class that it might be.
     """
-    if not (own := latest_of(measurements, rows)):
+    if not (latest := latest_of(measurements, rows)):
         return {}
-    result, classes = own.rows_in(rows).predictions, own.present_classes(rows)
-    if isinstance(own, TagMeasurement):
+    result, classes = latest.rows_in(rows).predictions, latest.present_classes(rows)
+    if isinstance(latest, TagMeasurement):
         finished = (m for m in measurements if isinstance(m, TagMeasurement) and m.is_finished)
         return {m.tag: m.scores() for m in finished if m.tag in result.classes and m.is_about(rows)}
-    names, is_whole = _present_names(own, classes), len(own.sample) == own.n_predicted
+    names, is_whole = _present_names(latest, classes), len(latest.sample) == latest.n_predicted
     tally = Tally()
-    for (path, then), is_right in zip(own.sample, own.right, strict=True):
+    for (path, then), is_right in zip(latest.sample, latest.right, strict=True):
         name, row = names.get(then, then), result.row_of.get(path)
         if is_right:
             tally.add({name}, {name})
@@ -42,10 +42,10 @@ def measured_by_class(measurements: Sequence[Measurement], rows: Rows) -> dict[s
     }
 
 
-def _present_names(own: Measurement, classes: Mapping[str, str]) -> dict[str, str]:
+def _present_names(measurement: Measurement, classes: Mapping[str, str]) -> dict[str, str]:
     """A class that was renamed in the tables is where most of its items are now."""
     moves, present = defaultdict[str, Counter[str]](Counter), set(classes.values())
-    for key, then in own.classes.items():
+    for key, then in measurement.classes.items():
         if then and then not in present and key in classes:
             moves[then][classes[key]] += 1
     return {then: counts.most_common(1)[0][0] for then, counts in moves.items()}

@@ -34,7 +34,7 @@ class TagMeasurement(Measurement):
         result = rows.predictions
         number, parts = result.classes.index(tag), {tag: list[str](), "": list[str]()}
         for row in undecided:
-            has = any(own.number == number for own in result.said_of(row))
+            has = any(said.number == number for said in result.said_of(row))
             parts[tag * has].append(result.paths[row])
         tagged, rest = parts.values()
         n_tagged = min(max(size // 2, size - len(rest)), len(tagged))
@@ -52,15 +52,15 @@ class TagMeasurement(Measurement):
 
     def scores(self) -> dict[str, str]:
         """In words. The recall rests on both halves, so each gets half of the 5% of doubt."""
-        (n_right, n_yes), (n_clear, n_no) = (self._counts(own) for own in (self.tag, ""))
+        (n_right, n_yes), (n_clear, n_no) = (self._counts(label) for label in (self.tag, ""))
         n_rest = self.n_predicted - self.n_tagged
         found = (
-            [self.n_tagged * own for own in interval(n_right, n_yes, self.n_tagged, TAIL / 2)]
+            [self.n_tagged * share for share in interval(n_right, n_yes, self.n_tagged, TAIL / 2)]
             if n_yes
             else [0, 0]
         )
         missed = (
-            [n_rest * own for own in interval(n_no - n_clear, n_no, n_rest, TAIL / 2)]
+            [n_rest * share for share in interval(n_no - n_clear, n_no, n_rest, TAIL / 2)]
             if n_no
             else [0, 0]
         )
@@ -77,7 +77,7 @@ class TagMeasurement(Measurement):
         }
 
     def headline(self) -> str:
-        scores = {name: own.partition(" (")[0] for name, own in self.scores().items()}
+        scores = {name: text.partition(" (")[0] for name, text in self.scores().items()}
         return f"“{self.tag}”: precision {scores['precision']}, recall {scores['recall']}"
 
     def present_classes(self, rows: Rows) -> Mapping[str, str]:
@@ -86,10 +86,12 @@ class TagMeasurement(Measurement):
     def _counts(self, label: str) -> tuple[int, int]:
         """Right, and checked."""
         checks = [
-            right for (_, own), right in zip(self.sample, self.right, strict=True) if own == label
+            right
+            for (_, checked), right in zip(self.sample, self.right, strict=True)
+            if checked == label
         ]
         return sum(checks), len(checks)
 
 
 def _only(tag: str, classes: Mapping[str, str]) -> dict[str, str]:
-    return {key: tag * (tag in tags_in(own)) for key, own in classes.items()}
+    return {key: tag * (tag in tags_in(label)) for key, label in classes.items()}

@@ -30,7 +30,7 @@ def photo_capture(path: Path) -> Capture:
     with path.open("rb") as file, suppress(Exception):  # Broken EXIF fails in many ways.
         exif = Image.open(file).getexif()
         tags = {**exif, **exif.get_ifd(IFD.Exif)}
-        texts = {tag: str(own).strip("\0 ") for tag, own in tags.items()}
+        texts = {tag: str(value).strip("\0 ") for tag, value in tags.items()}
         model = " ".join(filter(None, map(texts.get, (Base.Make, Base.Model))))
         stamps = Base.DateTimeOriginal, Base.DateTimeDigitized, *[Base.DateTime] * bool(model)
         times = (_seconds(texts.get(tag, "").replace(":", "-", 2)) for tag in stamps)
@@ -49,9 +49,9 @@ def raw_capture(path: Path) -> Capture:
         image = exiv2.ImageFactory.open(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         image.readMetadata()
         texts = {
-            own.tagName(): own.toString().strip()
-            for own in image.exifData()
-            if own.tagName() in _OF_RAW
+            entry.tagName(): entry.toString().strip()
+            for entry in image.exifData()
+            if entry.tagName() in _OF_RAW
         }
         stamp, make, model, serial = (texts.get(name, "") for name in _OF_RAW)
         return Capture(_seconds(stamp.replace(":", "-", 2)), f"{make} {model}".strip(), serial)

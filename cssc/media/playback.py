@@ -36,7 +36,7 @@ def overview(path: Path, span: tuple[float, float] | None, seconds: float) -> It
 def animation(frames: Iterable[Frame], side: int, box: Box | None = None) -> bytes:
     """A looping WebP, of all or of the view around a box."""
     pictures, seconds = zip(*_pictures(frames, side, box), strict=True)
-    output, milliseconds = io.BytesIO(), [round(1000 * own) for own in seconds]
+    output, milliseconds = io.BytesIO(), [round(1000 * duration) for duration in seconds]
     options = {"duration": milliseconds, "quality": 55, "method": 0, "kmax": 0}
     pictures[0].save(output, "WEBP", save_all=True, append_images=pictures[1:], **options)
     return output.getvalue()

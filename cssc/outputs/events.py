@@ -29,8 +29,8 @@ class Event(NamedTuple):
 def find_events(result: Predictions, items: Catalog) -> list[Event]:
     """A window that was skipped ends a run. A clip that stayed whole is one event."""
     spans = [i.span or (Span(0, i.length) if i.kind == CLIP else None) for i in items]
-    events = [own for part in result.by_tag() for own in _runs(part, items, spans, 0)]
-    return events if result.tags is None else sorted(own for own in events if own.label)
+    events = [event for part in result.by_tag() for event in _runs(part, items, spans, 0)]
+    return events if result.tags is None else sorted(event for event in events if event.label)
 
 
 def find_stretches(result: Predictions, items: Catalog) -> list[Event]:

@@ -36,7 +36,7 @@ class Copies(NamedTuple):
         for row, key in enumerate(keys):
             rows[key].append(row)
         return cls(
-            [own for key, own in rows.items() if key and len(own) > 1],
+            [group for key, group in rows.items() if key and len(group) > 1],
             sorted(sorted(row for key in group for row in rows[key]) for group in alike_keys),
         )
 
@@ -62,9 +62,9 @@ def look_alikes_table(result: Predictions) -> Table:
 
 def tags_table(result: Predictions) -> Table:
     rows = [
-        (path, result.classes[own.number], own.confidence, "given" if own.is_given else "predicted")
+        (path, result.classes[tag.number], tag.confidence, "given" if tag.is_given else "predicted")
         for path, said in zip(result.paths, result.tags or (), strict=False)
-        for own in said
+        for tag in said
     ]
     return Table(("path", "tag", "confidence", "source"), rows)
 
@@ -81,7 +81,7 @@ def suspects_table(result: Predictions) -> Table:
     for (a, b, same), score in zip(result.suspect_pairs, result.suspect_pair_scores, strict=True):
         said, instead = ("same", "different") if same else ("different", "same")
         rows.append((paths[a], paths[b], said, instead, against, score))
-    rows.sort(key=lambda own: -own[-1])
+    rows.sort(key=lambda line: -line[-1])
     for chain in result.contradictions:
         reason = f"contradiction: {describe_chain([paths[row] for row in chain])}"
         rows.append((paths[chain[0]], paths[chain[-1]], "different", "", reason, ""))

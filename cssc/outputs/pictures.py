@@ -23,7 +23,7 @@ def even_sample(result: Predictions, budget: int) -> list[int]:
     """For each class, rows evenly spaced from its least to its most sure; all if they fit."""
     by_doubt, predicted = np.argsort(result.confidence, kind="stable"), np.array(result.predicted)
     members = sorted(
-        (by_doubt[predicted[by_doubt] == own] for own in np.unique(predicted)), key=len
+        (by_doubt[predicted[by_doubt] == number] for number in np.unique(predicted)), key=len
     )
     chosen: set[int] = set()
     for done, rows in enumerate(members):
@@ -46,7 +46,11 @@ def embed_and_file(
     kinds = dict(zip(every.keys, every.columns["kind"], strict=True)) if len(items) > budget else {}
     names = {key: _name(key, kinds[key]) for key in sorted(filter(None, kinds))[:MAX_FILES]}
     folder = results / PICTURES
-    present = {f"{own.name}/{name}" for own in folder.glob("*/") for name in os.listdir(own)}
+    present = {
+        f"{subfolder.name}/{name}"
+        for subfolder in folder.glob("*/")
+        for name in os.listdir(subfolder)
+    }
     for name in present - set(names.values()):
         (folder / name).unlink()
     lacking = {key for key, name in names.items() if name not in present}

@@ -102,9 +102,9 @@ class Report:
         def listed(groups: Iterable[tuple[str, Sequence[int]]]) -> dict[str, Any]:
             everything = list(groups)
             kept = [
-                (text, [places[r] for r in own])
-                for text, own in everything
-                if all(r in places for r in own)
+                (text, [places[r] for r in members])
+                for text, members in everything
+                if all(r in places for r in members)
             ]
             return {"total": len(everything), "entries": kept[:limit]}
 
@@ -132,7 +132,8 @@ class Report:
             "given": [int(result.given[row]) for row in rows],
             "tags": result.tags and [result.tags[row] for row in rows],
             "groups": [
-                (len(own), [places[row] for row in own if row in places]) for own in result.groups()
+                (len(members), [places[row] for row in members if row in places])
+                for members in result.groups()
             ],
             "clips": [place for place, kind in enumerate(items.columns["kind"]) if kind == CLIP],
             "spans": {p: items[p].span for p, end in enumerate(items.columns["end"]) if end},
@@ -161,7 +162,11 @@ class Report:
                 math.floor(1e4 * confidence + 1e-6) / 1e4,
             )
             recordings.setdefault(path, []).append(event)
-        short = (own for own in recordings.items() if not limit or len(own[1]) <= _SHORT_EVENTS)
+        short = (
+            recording
+            for recording in recordings.items()
+            if not limit or len(recording[1]) <= _SHORT_EVENTS
+        )
         return {"total": len(recordings), "entries": list(short)[:limit]}
 
     def _suspects(self) -> Iterable[tuple[str, Sequence[int]]]:
@@ -202,10 +207,10 @@ class Report:
     def _render(self, data: dict[str, Any], **more: Any) -> str:
         result = self.result
         sizes, given, doubtful = (Counter[int]() for _ in range(3))
-        for own in (own for row in range(len(result.paths)) for own in result.said_of(row)):
-            sizes[own.number] += 1
-            given[own.number] += own.is_given
-            doubtful[own.number] += not result.is_sure(own)
+        for said in (said for row in range(len(result.paths)) for said in result.said_of(row)):
+            sizes[said.number] += 1
+            given[said.number] += said.is_given
+            doubtful[said.number] += not result.is_sure(said)
         table = [
             (n, name, sizes[n], given[n], doubtful[n]) for n, name in enumerate(result.classes)
         ]

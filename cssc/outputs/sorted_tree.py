@@ -33,7 +33,9 @@ def sort_items(
         folders = [
             f"{DOUBTFUL}/" * (not result.is_sure(o)) + names[result.classes[o.number]] for o in said
         ]
-        placed += [(own, item) for own in folders or [unnamed.get(row, f"{DOUBTFUL}/_unreached")]]
+        placed += [
+            (folder, item) for folder in folders or [unnamed.get(row, f"{DOUBTFUL}/_unreached")]
+        ]
     places = places_in([folder for folder, _ in placed], [item for _, item in placed])
     update_tree(sorted_tree_at(root), places, source, copies)
 

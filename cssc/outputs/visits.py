@@ -67,15 +67,18 @@ class Visits:
             for of_class in _by_class(frames, found.background)
             for run in _runs(of_class, lambda pause: pause >= 60 * gap)
         ]
-        rows.sort(key=lambda own: (own.camera, not own.start, str(own.start), own.first_path))
+        rows.sort(
+            key=lambda visit: (visit.camera, not visit.start, str(visit.start), visit.first_path)
+        )
         return cls(rows, gap, found.background)
 
     def by_camera(self) -> dict[str, dict[str, tuple[int, int]]]:
         """For each class and camera, the sure visits and the doubtful ones."""
-        counts = Counter((own.label, own.camera, not own.sure) for own in self.rows)
+        counts = Counter((visit.label, visit.camera, not visit.sure) for visit in self.rows)
         return {
             label: {
-                own: (counts[label, own, False], counts[label, own, True]) for own in self.cameras
+                camera: (counts[label, camera, False], counts[label, camera, True])
+                for camera in self.cameras
             }
             for label in self._labels
         }
@@ -98,12 +101,12 @@ class Visits:
 
     @property
     def n_untimed(self) -> int:
-        return len({own.first_path for own in self.rows if not own.start})
+        return len({visit.first_path for visit in self.rows if not visit.start})
 
     @property
     def _labels(self) -> list[str]:
-        names = {own.label for own in self.rows}
-        return sorted(names, key=lambda own: (own in ("", self.background), not own, own))
+        names = {visit.label for visit in self.rows}
+        return sorted(names, key=lambda name: (name in ("", self.background), not name, name))
 
 
 def sequences_csv(visits: Iterable[Visit]) -> str:

@@ -92,8 +92,10 @@ def of_trials(dataset: Dataset) -> str:
 
 
 def of_questions(dataset: Dataset) -> str:
-    own = dataset.options
-    return digest(of_labels(dataset), own.questions, own.max_curve_items, own.trials, own.seed)
+    options = dataset.options
+    return digest(
+        of_labels(dataset), options.questions, options.max_curve_items, options.trials, options.seed
+    )
 
 
 def of_look(dataset: Dataset) -> str:

@@ -39,7 +39,7 @@ def trials(dataset: Dataset, method: str) -> None:
     options, files = dataset.options, CurveFiles.of(dataset)
     X, classes, recordings = labelled_rows(dataset, as_thumbnails=method == "thumbnail")
     splits = [Trial(classes, options.seed, n, recordings) for n in range(options.trials)]
-    fewest = min((own.taught for own in splits), key=np.count_nonzero)
+    fewest = min((split.taught for split in splits), key=np.count_nonzero)
     grid = Grid.suited_to(classes[fewest], options.labels, options.pairs, options.pairs_at)
     unmet = {*options.labels, options.pairs_at} - {*grid.labels, 0}
     unmet |= {*options.pairs} - {*grid.pairs}

@@ -103,8 +103,8 @@ class Advisor:
 
     def _classifier(self, closed: bool) -> Classifier:
         if closed not in self._classifiers:
-            own = classifier_for(self._dataset, self.stage.features, self.stage.scores, not closed)
-            self._classifiers[closed] = own
+            made = classifier_for(self._dataset, self.stage.features, self.stage.scores, not closed)
+            self._classifiers[closed] = made
         return self._classifiers[closed]
 
     def _questions(
@@ -150,13 +150,13 @@ class Advisor:
             place = burst.index(row)
             near = burst[max(place - _BURST_REACH, 0) : place + _BURST_REACH + 1]
             mates = [
-                own
-                for own in near
-                if own in rows
+                mate
+                for mate in near
+                if mate in rows
                 or (
-                    askable[own]
-                    and not result.given[own]
-                    and result.predicted[own] == result.predicted[row]
+                    askable[mate]
+                    and not result.given[mate]
+                    and result.predicted[mate] == result.predicted[row]
                 )
             ]
             if len(together | dict.fromkeys(mates)) <= GROUP_SIZE:

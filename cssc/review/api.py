@@ -85,7 +85,7 @@ def _act(views: Views, action: str, body: dict[str, Any]) -> str:
     elif action == "untag" and paths and proposed and session.dataset.has_tags:
         saying.label(session, paths, proposed, has=False)
     elif action == "overview" and isinstance(value, list) and value:
-        saying.name_groups(session, [_named_group(views, own) for own in value])
+        saying.name_groups(session, [_named_group(views, group) for group in value])
     elif action == "span" and len(paths) == 1:
         window = session.items[body["items"][0]]
         saying.label_span(
@@ -156,9 +156,9 @@ def _paths(views: Views, ids: Any) -> list[str]:
     if not isinstance(ids, list):
         abort(400, _NOT_UNDERSTOOD)
     session = views.session
-    if not all(isinstance(own, str) and own in session.present for own in ids):
+    if not all(isinstance(item_id, str) and item_id in session.present for item_id in ids):
         abort(404, "That item has changed, or is not in the data set. Reload the page.")
-    return [session.items[own].id for own in ids]
+    return [session.items[item_id].id for item_id in ids]
 
 
 def _named_group(views: Views, said: Any) -> NamedGroup:

@@ -34,10 +34,12 @@ def create_app(views: Views) -> Flask:
 
     @app.before_request
     def refuse_other_sites() -> None:
-        own = f"http://{request.host}"
+        origin = f"http://{request.host}"
         foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
         # The browser is led to the page itself by a file, which counts as another site.
-        if (foreign and request.endpoint != "page") or request.headers.get("Origin", own) != own:
+        if (foreign and request.endpoint != "page") or request.headers.get(
+            "Origin", origin
+        ) != origin:
             abort(403, "Requests from other sites are refused.")
 
     @app.after_request

@@ -52,7 +52,7 @@ class Stage:
         """The rows of their windows, by file."""
         items = self.features.catalog
         files = items.rows_by_file() if items.has_windows else ()
-        return {items[own[0]].file: own for own in files if items[own[0]].span}
+        return {items[rows[0]].file: rows for rows in files if items[rows[0]].span}
 
     @property
     def long_clips(self) -> list[Item]:

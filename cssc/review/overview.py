@@ -24,9 +24,9 @@ def overview(views: Views, _: str) -> dict[str, Any]:
     tuning = advice.classifier.model.tuning
     shown = [
         {
-            "size": len(own),
-            "items": views.described(own[place] for place in representatives(len(own), tuning)),
+            "size": len(group),
+            "items": views.described(group[place] for place in representatives(len(group), tuning)),
         }
-        for own in groups[:_MOST_GROUPS]
+        for group in groups[:_MOST_GROUPS]
     ]
     return {"groups": shown, "total": len(groups)}

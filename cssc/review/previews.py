@@ -78,7 +78,7 @@ def preview_routes(session: Session) -> Blueprint:
     results = Path(os.path.abspath(dataset.results))
     report, tables = (
         results / REPORT,
-        [results / own.name for own in RESULT_FILES if own.is_offered],
+        [results / file.name for file in RESULT_FILES if file.is_offered],
     )
 
     @routes.get("/api/results")
@@ -132,7 +132,7 @@ def _asked_box() -> Box | None:
         box = Box.parse(text := request.args.get("box", ""))
     except (ValueError, TypeError):
         box = None
-    if not box or not all(0 <= own <= 1 for own in box):
+    if not box or not all(0 <= share <= 1 for share in box):
         abort(400, "That is no box.")
     return box if text else None
 

@@ -37,7 +37,8 @@ def proof_view(views: Views, label: str) -> dict[str, Any]:
         "ended": why_ended,
         "unchecked": int((~standing.is_checked).sum()),
         "offers": [
-            own | {"seconds": own["checks"] * _SECONDS_A_CHECK} for own in proof.offers(standing)
+            offer | {"seconds": offer["checks"] * _SECONDS_A_CHECK}
+            for offer in proof.offers(standing)
         ],
         "items": items,
     }
@@ -50,13 +51,15 @@ def suspect_view(views: Views, path: str) -> dict[str, Any]:
         path, suspects = session.undone_paths[0], [] if session.is_solving else suspects
     if not suspects:
         return {"item": None}
-    path, instead, score = next((own for own in suspects if own[0] == path), suspects[0])
-    item, paths = views.describe(path), {own[0] for own in suspects}
+    path, instead, score = next(
+        (suspect for suspect in suspects if suspect[0] == path), suspects[0]
+    )
+    item, paths = views.describe(path), {suspect[0] for suspect in suspects}
     return {
         "item": item,
         "instead": instead,
         "score": score,
-        "examples": [views.examples(own, paths) for own in (item["label"], instead)],
+        "examples": [views.examples(name, paths) for name in (item["label"], instead)],
     }
 
 

@@ -99,7 +99,10 @@ class Views:
             latest_of(measuring.measurements, complete.rows) if complete and not running else None
         )
         checked = zip(last.sample, last.right, strict=True) if last else ()
-        paths, tag = [path for path, _ in page], own.tag if (own := running or last) else ""
+        paths, tag = (
+            [path for path, _ in page],
+            measurement.tag if (measurement := running or last) else "",
+        )
         items = self._as_left("check", paths) if session.are_present(paths) else []
         return {
             "obstacle": measuring.obstacle(),
@@ -107,7 +110,9 @@ class Views:
             "predicted": complete.rows.predictions.given.count(False) if complete else 0,
             "tag": tag,
             "running": [len(running.right), len(running.sample)] if running and complete else None,
-            "page": [item | {"label": own} for item, (_, own) in zip(items, page, strict=False)],
+            "page": [
+                item | {"label": label} for item, (_, label) in zip(items, page, strict=False)
+            ],
             "latest": latest,
             "byClass": list(self._measured_by_class().items()),
             "wrong": [
@@ -120,14 +125,18 @@ class Views:
 
     def class_list(self) -> list[dict[str, Any]]:
         """The items of no named class come last, under the empty name."""
-        verdicts = [own for path in self._paths() for own in self._verdicts(path)]
-        sizes = Counter(own.label for own in verdicts)
-        doubtful = Counter(own.label for own in verdicts if self._is_doubtful(own))
+        verdicts = [verdict for path in self._paths() for verdict in self._verdicts(path)]
+        sizes = Counter(verdict.label for verdict in verdicts)
+        doubtful = Counter(verdict.label for verdict in verdicts if self._is_doubtful(verdict))
         names = [*sorted(self.session.classes, key=str.casefold), *([""] if sizes[""] else [])]
         measured, advice = self._measured_by_class(), self.session.advice
         finished = (m for m in self.measuring.measurements if m.is_finished)
         latest = {m.tag: m for m in finished if advice and m.is_about(advice.rows)}
-        since = {tag: own.since(advice.rows) for tag, own in latest.items() if advice and measured}
+        since = {
+            tag: measurement.since(advice.rows)
+            for tag, measurement in latest.items()
+            if advice and measured
+        }
         return [
             {
                 "name": name,
@@ -182,12 +191,12 @@ class Views:
         """Of one class or, without a name, of all. An exact match comes first."""
         wanted = without_accents(search).strip("\"'").replace("\\", "/").casefold()
         ranked = (
-            (_distance(wanted, own.path), own)
-            for own in self._all_of(name)
-            if not doubtful or self._is_doubtful(own)
+            (_distance(wanted, verdict.path), verdict)
+            for verdict in self._all_of(name)
+            if not doubtful or self._is_doubtful(verdict)
         )
-        found = [own for distance, own in sorted(r for r in ranked if r[0] < _NO_MATCH)]
-        items = [self.describe(own.path, name) for own in found[:count]]
+        found = [verdict for distance, verdict in sorted(r for r in ranked if r[0] < _NO_MATCH)]
+        items = [self.describe(verdict.path, name) for verdict in found[:count]]
         return {"size": len(found), "items": items}
 
     def described(self, paths: Iterable[str]) -> list[dict[str, Any]]:
@@ -235,14 +244,19 @@ class Views:
         if not self.session.dataset.has_tags:
             return found[0]
         if tag is None:
-            return min(found)._replace(label="; ".join(sorted(own.label for own in found)))
+            return min(found)._replace(label="; ".join(sorted(verdict.label for verdict in found)))
         lacking = _Tile(self.session.has(path, tag) is False, 0.0, path, "")
-        return next((own for own in found if own.label == tag), lacking)
+        return next((verdict for verdict in found if verdict.label == tag), lacking)
 
     def _all_of(self, name: str | None) -> Iterator[_Tile]:
         if name is None:
             return map(self._verdict, self._paths())
-        return (own for path in self._paths() for own in self._verdicts(path) if own.label == name)
+        return (
+            verdict
+            for path in self._paths()
+            for verdict in self._verdicts(path)
+            if verdict.label == name
+        )
 
     def _paths(self) -> Sequence[str]:
         return advice.rows.predictions.paths if (advice := self.session.advice) else ()
@@ -280,6 +294,6 @@ def _distance(wanted: str, path: str) -> int:
     """A pasted path may have any root in front."""
     if not wanted or f"/{wanted}".endswith(f"/{(path := without_accents(path).casefold())}"):
         return 0
-    if any(f"/{own}".endswith(f"/{wanted}") for own in (path, without_ending(path))):
+    if any(f"/{spelling}".endswith(f"/{wanted}") for spelling in (path, without_ending(path))):
         return 1
     return 2 if wanted in path else _NO_MATCH

@@ -59,7 +59,9 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     if options.takes_keywords and not evidence.names:
         log.warning("%s: no file has a keyword of yours, in itself or in a sidecar", dataset.name)
     if needs_labels:
-        has_details = any(own.name == DETAILS for own in dataset.descriptors(catalog.media))
+        has_details = any(
+            descriptor.name == DETAILS for descriptor in dataset.descriptors(catalog.media)
+        )
         require_classes(dataset, evidence, n_items, may_be_fixed=has_details)
         if counts and (mistake := misnamed_role(options, counts)):
             raise UserError(f"{dataset.name}: {mistake}")
@@ -73,7 +75,8 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     log.info(
         "%s: %d items, %d labelled, %d pairs; features: %s; %d %s: %s",
         *(dataset.name, n_items, len(evidence.names), len(evidence.pairs)),
-        ", ".join(own.name for own in dataset.descriptors(catalog.media)) or "from the table",
+        ", ".join(descriptor.name for descriptor in dataset.descriptors(catalog.media))
+        or "from the table",
         *(len(counts), "tags" if dataset.has_tags else "classes", ", ".join(classes) or "none yet"),
     )
     apart = [name for name in counts if options.closed or not is_other(name)]

@@ -30,7 +30,7 @@ def require_classes(dataset: Dataset, evidence: Evidence, n_items: int, may_be_f
     classes = list(class_counts(dataset, evidence.class_counts))
     all_alike = len(classes) == 1 and len(evidence.names) == n_items and not dataset.sorter
     all_alike &= not may_be_fixed
-    if not classes and (lost := [own for own in evidence.remarks if not own.b]):
+    if not classes and (lost := [remark for remark in evidence.remarks if not remark.b]):
         cause = f"no labels that can be used ({lost[0]})"
     elif len(classes) == 1 and not dataset.has_tags and (all_alike or dataset.options.closed):
         cause = f"only one class, {classes[0]!r}"

@@ -117,7 +117,7 @@ class Classifier:
     def followers(self, found: Predictions) -> list[int]:
         """The rows that only share another's result."""
         return (
-            [row for row, own in enumerate(found.leaders(self._twins)) if own != row]
+            [row for row, leader in enumerate(found.leaders(self._twins)) if leader != row]
             if self._twins
             else []
         )
@@ -182,7 +182,9 @@ class Classifier:
         }
         if self.is_frozen:
             return replace(self._judge.sorter, **settings)
-        words = {name: dataset.cache.vocabulary(own) for name, own in space.vocabularies.items()}
+        words = {
+            name: dataset.cache.vocabulary(stored) for name, stored in space.vocabularies.items()
+        }
         space = replace(space, encoder=space.encoder and space.encoder.for_other_machines())
         rows = self._values, self._keys, self._all_evidence(evidence), self._links
         patches = {} if self.model.patches is None else dict(enumerate(self.model.patches))
@@ -254,29 +256,31 @@ class Classifier:
     def _strangeness(self, probabilities: Array) -> Array:
         return probabilities[:, -1] * self.model.open_set
 
-    def _all_evidence(self, own: Evidence) -> Evidence:
+    def _all_evidence(self, evidence: Evidence) -> Evidence:
         """The data set's own labels win, but a class keeps the sorter's spelling."""
         if len(self._features.rows) < len(self._features.listed):
-            own = own.renumbered(self._features.places)
+            evidence = evidence.renumbered(self._features.places)
         if (brought := self._brought).labels:
             spellings = {as_it_looks(name): name for name in brought.class_counts}
 
             def spelling(name: str) -> str:
                 return spellings.get(as_it_looks(name), name)
 
-            labels = {row: said.spelt(spelling) for row, said in own.labels.items()}
+            labels = {row: said.spelt(spelling) for row, said in evidence.labels.items()}
             corrected = {
                 row
                 for row in labels.keys() & brought.labels.keys()
                 if labels[row].before(brought.labels[row]).name != brought.labels[row].name
             }
             pairs = [pair for pair in brought.pairs if corrected.isdisjoint(pair[:2])]
-            own = replace(own, labels=labels).before(replace(brought, pairs=pairs))
+            evidence = replace(evidence, labels=labels).before(replace(brought, pairs=pairs))
         if self._features.catalog.is_by_file:
-            background = self._dataset.background(own.class_counts)
-            own = with_witnesses(own, self._values, self._features, background)
+            background = self._dataset.background(evidence.class_counts)
+            evidence = with_witnesses(evidence, self._values, self._features, background)
         return (
-            own.before(self._copies.evidence(own, self._dataset.has_tags)) if self._copies else own
+            evidence.before(self._copies.evidence(evidence, self._dataset.has_tags))
+            if self._copies
+            else evidence
         )
 
     def _add(self, sorter: StoredSorter) -> Evidence:
@@ -294,6 +298,8 @@ class Classifier:
         if self.model.patches is not None:
             self.model.patches = np.concatenate([self.model.patches, sorter.patches_of(new)])
         twins = [ours.get(key) or [places[row]] for row, key in enumerate(sorter.keys)]
-        said = sorter.evidence.renumbered({row: own[0] for row, own in enumerate(twins)})
+        said = sorter.evidence.renumbered(
+            {row: same_rows[0] for row, same_rows in enumerate(twins)}
+        )
         labels = {r: label for row, label in sorter.evidence.labels.items() for r in twins[row]}
-        return replace(said, labels=labels, pairs=[own for own in said.pairs if own.a != own.b])
+        return replace(said, labels=labels, pairs=[pair for pair in said.pairs if pair.a != pair.b])

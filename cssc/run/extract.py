@@ -91,7 +91,9 @@ def gather(dataset: Inventory) -> None:
     example = f" ({skipped[0].id}: {skipped[0].problem})" if skipped else ""
     if len(listed.usable_rows) < (1 if dataset.sorter else 2):
         raise UserError(f"{dataset.name} has fewer than two files that can be read{example}")
-    wanted = {own.name for own in dataset.descriptors(Catalog.load(work.planned).media)}
+    wanted = {
+        descriptor.name for descriptor in dataset.descriptors(Catalog.load(work.planned).media)
+    }
     space = space.without(space.descriptors.keys() - wanted)
     features_of(dataset, listed, listed.usable_rows, space, found).save(*work.features)
     unreadable = dataset.cache.unreadable({item.key for item in skipped})
@@ -120,7 +122,11 @@ def features_of(
     """Of these rows, which are all in the cache or in the data set's own table."""
     cache, listed = dataset.cache, found.boxed(listed) if found else listed
     items = listed if len(rows) == len(listed) else listed.take(rows)
-    idle = {name for name, own in space.descriptors.items() if not described_rows(own, items)}
+    idle = {
+        name
+        for name, descriptor in space.descriptors.items()
+        if not described_rows(descriptor, items)
+    }
     space = space.without(idle - space.scalings.keys())
     if found:
         values, scalings = assemble_scene(items, found, space, cache, with_close_ups)
@@ -158,7 +164,9 @@ def _extracted(dataset: Inventory) -> Catalog:
 def _marked(dataset: Inventory, catalog: Catalog) -> Catalog:
     """With the items that the plan's shards have failed on as skipped."""
     work, plan = dataset.work, Plan.load(dataset.work.plan)
-    causes = {k: v for own in plan.shards for k, v in read_json(work.failures(own.name)).items()}
+    causes = {
+        k: v for shard in plan.shards for k, v in read_json(work.failures(shard.name)).items()
+    }
     causes = dataset.cache.unreadable(set(catalog.keys)) | causes
     return mark_failures(catalog, plan.space, dataset.cache, causes)
 

@@ -35,7 +35,7 @@ def of_features(dataset: Dataset) -> str:
     options = dataset.options
     asked = [name if name in CHOICES else find_descriptor(name) for name in options.descriptors]
     has_model = options.sorter or any(
-        own in (WHOLE, DETAILS, PATCHES, RECOMMENDED) for own in options.descriptors
+        name in (WHOLE, DETAILS, PATCHES, RECOMMENDED) for name in options.descriptors
     )
     encoder = Encoder.named(options.model) if has_model and options.model else None
     sorter = options.sorter and file_digest(Path(options.sorter))

@@ -107,7 +107,7 @@ def _answered(evidence: Evidence, features: Features) -> list[str]:
 
 def is_as_written(dataset: Dataset) -> bool:
     """Whether the files of the last finish are all there, unchanged."""
-    written = {Path(k): own for k, own in read_json(dataset.work.written, default={}).items()}
+    written = {Path(k): then for k, then in read_json(dataset.work.written, default={}).items()}
     is_same = all(
         path.is_relative_to(dataset.results) and file_digest(path) == then
         for path, then in written.items()
@@ -149,14 +149,14 @@ def _summarise(dataset: Dataset, found: Predictions, given: GivenLabels, n_overr
         )
         return
     if found.tags is not None:
-        said = [own for tags in found.tags for own in tags if not own.is_given]
+        said = [tag for tags in found.tags for tag in tags if not tag.is_given]
         log.info(
             "%s: %d tags predicted, %d of them doubtful; %d items have none",
             *(name, len(said), len(said) - sum(map(found.is_sure, said)), found.tags.count([])),
         )
         return
     labels = [label for _, label, _, source in found.rows() if source != "given"]
-    n_strangers = sum(not own or (is_other(own) and not options.closed) for own in labels)
+    n_strangers = sum(not label or (is_other(label) and not options.closed) for label in labels)
     if labels:
         log.info(
             "%s: %d items classified, %d of them doubtful%s",

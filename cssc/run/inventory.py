@@ -65,13 +65,13 @@ class Inventory:
     @property
     def guesses_folder_labels(self) -> bool:
         """Asking for some of the classes says that there are classes."""
-        own = self.options
-        return own.folder_labels == "auto" and not (
+        options = self.options
+        return options.folder_labels == "auto" and not (
             self.chosen
-            or own.label_pattern
-            or own.classes
-            or own.max_per_class
-            or own.takes_keywords
+            or options.label_pattern
+            or options.classes
+            or options.max_per_class
+            or options.takes_keywords
         )
 
     @cached_property
@@ -110,10 +110,10 @@ class Inventory:
 
     @cached_property
     def places(self) -> AnswerPlaces:
-        own = self.options
+        options = self.options
         given = {
-            LABELS_FILE: "" if own.takes_keywords else own.labels_file,
-            PAIRS_FILE: own.pairs_file,
+            LABELS_FILE: "" if options.takes_keywords else options.labels_file,
+            PAIRS_FILE: options.pairs_file,
         }
         folders = self.source, self.results, self.work.known_digests
         return AnswerPlaces(*folders, given, lambda: self._listing, bool(self.chosen))
@@ -159,9 +159,11 @@ class Inventory:
             return Catalog.of([])
         if self.chosen:
             return list_chosen(self.source, self.chosen)
-        own = self.options  # A library's subfolders are albums.
-        by_folder = own.folder_labels is True if own.takes_keywords else own.folder_labels
-        return list_items(self.source, by_folder, own.label_pattern)
+        options = self.options  # A library's subfolders are albums.
+        by_folder = (
+            options.folder_labels is True if options.takes_keywords else options.folder_labels
+        )
+        return list_items(self.source, by_folder, options.label_pattern)
 
     def _is_edit(self, old_key: str, new_key: str) -> bool | None:
         from cssc.features.copies import is_edit  # It loads OpenCV.

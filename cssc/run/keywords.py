@@ -27,7 +27,7 @@ class Keywords:
             shared = dict.fromkeys([without_ending(item.file), shot_name(item.file)])
             stems = [item.file, *(stem for stem in shared if is_raw(item.file) or stem not in raws)]
             places = [folder / f"{stem}{ending}" for stem in stems for ending in (".xmp", ".XMP")]
-            sidecars = [own for own in places if own.is_file()]
+            sidecars = [place for place in places if place.is_file()]
             version = " ".join([_RULES, item.file, item.signature, *map(version_of, sidecars)])
             if version not in known:
                 from cssc.outputs.exports.own_keywords import keywords_of  # It loads Exiv2.
@@ -38,13 +38,13 @@ class Keywords:
             self._by_row[row] = list(map(tuple, now[version]))
         if now.keys() != known.keys():
             write_json(known_file, now)
-        self._names = _names({own for found in self._by_row.values() for own in found})
+        self._names = _names({keyword for found in self._by_row.values() for keyword in found})
 
     @property
     def levels(self) -> dict[str, list[str]]:
         """By name, each keyword as its photos have it. A flat one gives way to one with levels."""
         by_depth = sorted(self._names, key=len)
-        return {self._names[own]: list(own) for own in by_depth}
+        return {self._names[keyword]: list(keyword) for keyword in by_depth}
 
     def labels(self) -> list[str]:
         """For each file, with the label of its place."""
@@ -56,6 +56,10 @@ class Keywords:
 
 def _names(keywords: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     """The last level, unless two keywords end alike, as People|Paris and Places|Paris do."""
-    ends = Counter(own[-1] for own in keywords if len(own) > 1)
-    texts = {own: own[-1] if ends[own[-1]] < 2 else "|".join(own) for own in keywords}
-    return {own: as_one_line(text).replace(TAG_SEPARATOR, ",") for own, text in texts.items()}
+    ends = Counter(keyword[-1] for keyword in keywords if len(keyword) > 1)
+    texts = {
+        keyword: keyword[-1] if ends[keyword[-1]] < 2 else "|".join(keyword) for keyword in keywords
+    }
+    return {
+        keyword: as_one_line(text).replace(TAG_SEPARATOR, ",") for keyword, text in texts.items()
+    }

@@ -47,17 +47,17 @@ def _size_of(path: Path) -> int:
 
 
 def _run_of(dataset: Dataset) -> LastRun:
-    kinds, own = (FeatureOptions, ResultOptions, FileOptions), dataset.options.anchored(Path())
+    kinds, anchored = (FeatureOptions, ResultOptions, FileOptions), dataset.options.anchored(Path())
     defaults = Options().part(*kinds) | {
-        "refit_vocabulary": own.refit_vocabulary,
-        "predictions": own.predictions,
+        "refit_vocabulary": anchored.refit_vocabulary,
+        "predictions": anchored.predictions,
     }
-    options = {key: value for key, value in own.part(*kinds).items() if value != defaults[key]}
+    options = {key: value for key, value in anchored.part(*kinds).items() if value != defaults[key]}
     by_snakemake = not dataset.work.folder.is_relative_to(dataset.results / OWN_FOLDER)
     return LastRun(
         str(dataset.source.resolve()),
         by_snakemake,
-        bool(own.sorter),
+        bool(anchored.sorter),
         options,
         chosen=dataset.chosen,
     )
@@ -96,7 +96,7 @@ def inherited_options(results: Path, source: Path, given: Options) -> dict[str, 
         return {}
     if given.sorter not in ("", last.options.get("sorter")):
         left_out |= {"descriptors", "model", "window"}  # It brings its own.
-    if kept := {key: own for key, own in last.options.items() if key not in left_out}:
+    if kept := {key: value for key, value in last.options.items() if key not in left_out}:
         log.info(
             "going on with the last run's options (%s); `cssc classify` sets them anew",
             ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in kept.items()),

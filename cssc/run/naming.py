@@ -24,11 +24,11 @@ class NamedCopies:
         """An item about which the person has said anything gives no hint."""
         scope: Scope = "some" if has_tags else "class"
         names = spelt_as(list(said.class_counts), self._names)
-        classes = [*names, *(own for own in said.class_counts if own not in names)]
+        classes = [*names, *(name for name in said.class_counts if name not in names)]
         given = {
-            r: classes.index(own.tags[0])
-            for r, own in said.labels.items()
-            if r < len(self._values) and own.name
+            r: classes.index(label.tags[0])
+            for r, label in said.labels.items()
+            if r < len(self._values) and label.name
         }
         numbers = np.array(list(given.values()), int)
         found = self._hints.classes(self._values[list(given)], numbers, len(classes)).tolist()

@@ -126,10 +126,10 @@ class Outcome:
 
     def report_html(self) -> str:
         dataset = self.dataset
-        shown = [own for own in self.curves if own.match("accuracy_*.png")]
+        shown = [curve for curve in self.curves if curve.match("accuracy_*.png")]
         offered = (file for file in wanted_files(dataset) if file.is_offered)
         tables = [
-            Path(own.name) for own in offered if own.is_certain or getattr(self, own.writer)()
+            Path(file.name) for file in offered if file.is_certain or getattr(self, file.writer)()
         ]
         return self._report.whole(dataset.cache, dataset.source, dataset.results, shown, tables)
 
@@ -185,7 +185,10 @@ class Outcome:
     def _facts(self) -> dict[str, str]:
         """For the report's list of settings. Files and folders go by their names alone."""
         dataset, options, space = self.dataset, self.dataset.options, self.features.space
-        features = (f"{own.name} (version {own.version})" for own in space.descriptors.values())
+        features = (
+            f"{descriptor.name} (version {descriptor.version})"
+            for descriptor in space.descriptors.values()
+        )
         trust = zip(space.scalings if space.blocks else (), self.predictions.weights, strict=False)
         labelling = options.model_dump(include=_LABELLING).items()
         model, packages = space.encoder, list(_PACKAGES)
@@ -209,7 +212,9 @@ class Outcome:
             "Names": options.names and f"{', '.join(options.names)}; matched by {SIGLIP.model}",
             "Model": model and f"{_model_name(model.model)}, revision {model.revision[:12]}",
             "Vocabularies": ", ".join(space.vocabularies.values()),
-            "Labels": ", ".join(f"{key}: {own}" for key, own in labelling if own not in ([], "")),
+            "Labels": ", ".join(
+                f"{key}: {value}" for key, value in labelling if value not in ([], "")
+            ),
             "Curves": self.curves and curves,
             "Versions": f"cssc {__version__}, Python {platform.python_version()}, {versions}",
         }

@@ -101,10 +101,13 @@ def extracted_descriptors(dataset: Inventory, media: Set[str]) -> list[Descripto
 
 def _feature_space(dataset: Inventory, catalog: Catalog, threads: int) -> FeatureSpace:
     descriptors, cache = extracted_descriptors(dataset, catalog.media), dataset.cache
-    by_name, encoder = {own.name: own for own in descriptors}, encoder_for(dataset, descriptors)
+    by_name, encoder = (
+        {descriptor.name: descriptor for descriptor in descriptors},
+        encoder_for(dataset, descriptors),
+    )
     if sorter := dataset.sorter:
         words = sorter.vocabularies.items()
-        names = {name: cache.add_vocabulary(f"{name}-sorter", own) for name, own in words}
+        names = {name: cache.add_vocabulary(f"{name}-sorter", centres) for name, centres in words}
         return replace(sorter.space, descriptors=by_name, vocabularies=names, encoder=encoder)
     history, refit = dataset.work.vocabulary_samples, dataset.options.refit_vocabulary
     samples = choose_samples(catalog, descriptors, cache, history, refit)

@@ -53,5 +53,5 @@ class Tagger(Classifier):
     def _strangeness(self, probabilities: Array) -> Array:
         return np.asarray(np.prod(1 - probabilities, axis=1))
 
-    def _all_evidence(self, own: Evidence) -> Evidence:
-        return replace(super()._all_evidence(own), pairs=[])
+    def _all_evidence(self, evidence: Evidence) -> Evidence:
+        return replace(super()._all_evidence(evidence), pairs=[])

@@ -40,7 +40,7 @@ def with_witnesses(said: Evidence, values: Array, features: Features, background
                 labels[row] = labels[row].without([name])
     labels = {row: label for row, label in labels.items() if label}
     pairs = [_of_odd_windows(pair, features) if pair.is_of_file else pair for pair in said.pairs]
-    return replace(said, labels=labels, pairs=[own for own in pairs if own.a != own.b])
+    return replace(said, labels=labels, pairs=[pair for pair in pairs if pair.a != pair.b])
 
 
 def _is_rival(label: Label, name: str) -> bool:

@@ -37,8 +37,8 @@ def choose_backgrounds(kinds: Array) -> Indices:
 def _missing(kinds: Array) -> Array:
     """How far the row's picture has kinds that the column's picture lacks."""
     missing = np.empty((len(kinds), len(kinds)), np.float32)
-    for column, own in enumerate(kinds):
-        nearest = gaps_between(own, kinds).min(axis=2)
+    for column, of_picture in enumerate(kinds):
+        nearest = gaps_between(of_picture, kinds).min(axis=2)
         missing[:, column] = np.sort(nearest, axis=1)[:, -_N_WORST:].mean(axis=1)
     np.fill_diagonal(missing, np.inf)
     return missing

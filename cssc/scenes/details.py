@@ -84,15 +84,15 @@ def kinds_from_bits(bits: Array) -> Array:
     return _VALUES_OF_BYTE.take(bits, axis=0).reshape(-1, WIDTH)
 
 
-def gaps_between(own: Array, others: Array) -> Array:
+def gaps_between(kinds: Array, others: Array) -> Array:
     """Squared distances from these kinds to those of each other picture: (others, theirs, own)."""
     flat = others.reshape(-1, others.shape[-1])
-    gaps = flat @ (-2 * own.T) + np.vecdot(own, own) + np.vecdot(flat, flat)[:, None]
-    return np.maximum(gaps, 0).reshape(*others.shape[:2], len(own))
+    gaps = flat @ (-2 * kinds.T) + np.vecdot(kinds, kinds) + np.vecdot(flat, flat)[:, None]
+    return np.maximum(gaps, 0).reshape(*others.shape[:2], len(kinds))
 
 
 def kinds_of(pictures: Sequence[Details]) -> Array:
-    return np.stack([own.kinds for own in pictures])
+    return np.stack([picture.kinds for picture in pictures])
 
 
 def mean_patch(packed: bytes) -> bytes:

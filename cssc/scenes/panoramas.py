@@ -25,7 +25,9 @@ def parts_of(width: int, height: int) -> list[Box]:
     count = min(math.ceil(2 * max(width, height) / min(width, height)) - 1, _MOST_PARTS)
     size = 2 / (count + 1)
     starts = (number * size / 2 for number in range(count))
-    return [Box(own, 0, size, 1) if width > height else Box(0, own, 1, size) for own in starts]
+    return [
+        Box(start, 0, size, 1) if width > height else Box(0, start, 1, size) for start in starts
+    ]
 
 
 def subject_of(whole: Array, parts: Array) -> tuple[Array, int | None]:

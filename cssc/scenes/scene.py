@@ -65,7 +65,7 @@ class Scene:
         )
         scene = cls(centre, axes.astype(np.float32), *none, np.ones(()), *none[:2])
         scene = scene.widened(pictures)
-        amounts = [scene.change(own, key).amount for key, own in pictures.items()]
+        amounts = [scene.change(picture, key).amount for key, picture in pictures.items()]
         return replace(scene, usual_amount=np.array(max(np.mean(amounts), 1e-3)))
 
     @classmethod
@@ -76,8 +76,8 @@ class Scene:
         crowd = (n_crowd := len(scene.crowd_keys),), (n_crowd, N_KINDS, N_VALUES)
         numbers = scene.centre, scene.axes, scene.kinds, scene.usual_amount, scene.crowd
         if not (
-            [own.shape for own in scene.arrays.values()] == [*shapes, (), *crowd]
-            and all(own.dtype.kind == "f" and np.isfinite(own).all() for own in numbers)
+            [array.shape for array in scene.arrays.values()] == [*shapes, (), *crowd]
+            and all(array.dtype.kind == "f" and np.isfinite(array).all() for array in numbers)
             and scene.places.dtype == np.uint8
             and scene.keys.dtype.kind == scene.crowd_keys.dtype.kind == "U"
             and count > 1
@@ -89,7 +89,7 @@ class Scene:
 
     @property
     def arrays(self) -> dict[str, Array]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def widened(self, pictures: Mapping[str, Details]) -> "Scene":
         """With backgrounds and a crowd from these, which come in a random order."""
@@ -121,86 +121,88 @@ class Scene:
 
     def change(self, picture: Details, key: str = "", has_motion: bool = False) -> Change:
         """Of a clip, in the still that changed most. A picture is not held against itself."""
-        own = self._projected(picture)
-        rows, maps, gap = self._changes(own, key)
+        projected = self._projected(picture)
+        rows, maps, gap = self._changes(projected, key)
         maps = np.maximum(maps - (flicker := np.median(self._flicker[rows], axis=0)), 0)
         amounts = np.sort(maps, axis=1)[:, -_N_WORST:].mean(axis=1)
         still = int(amounts.argmax())
-        places, changes = own.places[still], maps[still]
-        counts = np.bincount(places, minlength=len(own.kinds))
+        places, changes = projected.places[still], maps[still]
+        counts = np.bincount(places, minlength=len(projected.kinds))
         by_kind, flicker = (
             np.bincount(places, by_place, len(counts)) / np.maximum(counts, 1)
             for by_place in (changes, flicker)
         )
         rarities, heat = by_kind, changes.reshape(GRID, GRID)
         if len(self.crowd) and not has_motion:  # A recording's windows would be their own crowd.
-            rarities = self._rarities(own, key, gap) - flicker / (_ANYWHERE + 1)
+            rarities = self._rarities(projected, key, gap) - flicker / (_ANYWHERE + 1)
             heat = heat + _RARITY * rarities[places].reshape(GRID, GRID)
         box = most_changed(heat)._replace(moment=(still + 0.5) / len(maps))
         amount = float(amounts[still] / self.usual_amount)
-        marks = marks_of(own.kinds, rarities, places, amount, gap > _NEW_SCENE)
+        marks = marks_of(projected.kinds, rarities, places, amount, gap > _NEW_SCENE)
         heat = np.maximum(heat - np.median(heat), 0) / float(self.usual_amount)
-        return Change(_pooled(own.kinds, by_kind, counts), amount, box, heat, marks)
+        return Change(_pooled(projected.kinds, by_kind, counts), amount, box, heat, marks)
 
     def foreign_part(self, close_up: Details, key: str = "") -> Array:
         """As `Change.what`, for a part of the picture with that key."""
-        own = self._projected(close_up)
-        gaps = self._compared(own, key)[1].min(axis=1)
-        return _pooled(own.kinds, _of_the_closest(gaps), own.sizes)
+        projected = self._projected(close_up)
+        gaps = self._compared(projected, key)[1].min(axis=1)
+        return _pooled(projected.kinds, _of_the_closest(gaps), projected.sizes)
 
-    def _changes(self, own: Details, key: str) -> tuple[Indices, Array, float]:
+    def _changes(self, picture: Details, key: str) -> tuple[Indices, Array, float]:
         """The backgrounds of its scene, how far each patch of each still is from them, and how
         far the nearest is.
         """
-        rows, gaps, distances = self._compared(own, key)
+        rows, gaps, distances = self._compared(picture, key)
         same_scene = distances <= distances.min() + _OTHER_SCENE
         rows, gaps = rows[same_scene], gaps[same_scene]
-        anywhere = _of_the_closest(gaps.min(axis=1))[own.places]
+        anywhere = _of_the_closest(gaps.min(axis=1))[picture.places]
         numbers = np.arange(len(rows))[:, None, None]
-        in_place = _of_the_closest(gaps[numbers, self.places[rows, None], own.places])
+        in_place = _of_the_closest(gaps[numbers, self.places[rows, None], picture.places])
         return rows, _ANYWHERE * anywhere + in_place, float(distances.min())
 
-    def _rarities(self, own: Details, key: str, gap: float) -> Array:
+    def _rarities(self, picture: Details, key: str, gap: float) -> Array:
         """How far each kind is from all but a quarter of the crowd of its scene.
 
         `gap` is that of its nearest background. Backgrounds stand in for a missing crowd.
         """
-        gaps = gaps_between(own.kinds, self.crowd).min(axis=1)
-        gaps = gaps[(self.crowd_keys != key) & (_of_best_quarter(gaps, own) <= gap + _OTHER_SCENE)]
+        gaps = gaps_between(picture.kinds, self.crowd).min(axis=1)
+        gaps = gaps[
+            (self.crowd_keys != key) & (_of_best_quarter(gaps, picture) <= gap + _OTHER_SCENE)
+        ]
         if not len(gaps):
-            return _of_the_closest(self._compared(own, key)[1].min(axis=1))
+            return _of_the_closest(self._compared(picture, key)[1].min(axis=1))
         return np.asarray(np.sort(gaps, axis=0)[len(gaps) // 4])
 
     @cached_property
     def _flicker(self) -> Array:
         """How much more than the rest each place of a background changes, as a clock does."""
         pairs = zip(self._backgrounds, self.keys, strict=True)
-        maps = np.array([self._changes(own, key)[1][0] for own, key in pairs])
+        maps = np.array([self._changes(picture, key)[1][0] for picture, key in pairs])
         return np.maximum(maps - np.median(maps, axis=1, keepdims=True), 0)
 
     @cached_property
     def _backgrounds(self) -> list[Details]:
         return list(map(Details, self.kinds, self.places[:, None]))
 
-    def _compared(self, own: Details, key: str) -> tuple[Indices, Array, Array]:
+    def _compared(self, picture: Details, key: str) -> tuple[Indices, Array, Array]:
         """The nearest backgrounds, the gaps to their kinds, and how far away each is."""
         others = np.flatnonzero(self.keys != key)
-        distances = gaps_between(own.mean[None], self._means[others, None]).ravel()
+        distances = gaps_between(picture.mean[None], self._means[others, None]).ravel()
         rows = others[np.argsort(distances, kind="stable")[:_N_COMPARED]]
-        gaps = gaps_between(own.kinds, self.kinds[rows])
-        return rows, gaps, _of_best_quarter(gaps.min(axis=1), own)
+        gaps = gaps_between(picture.kinds, self.kinds[rows])
+        return rows, gaps, _of_best_quarter(gaps.min(axis=1), picture)
 
     @cached_property
     def _means(self) -> Array:
-        return np.array([own.mean for own in self._backgrounds])
+        return np.array([background.mean for background in self._backgrounds])
 
     def _projected(self, picture: Details) -> Details:
         return picture._replace(kinds=(picture.kinds - self.centre) @ self.axes)
 
 
-def _of_best_quarter(gaps: Array, own: Details) -> Array:
+def _of_best_quarter(gaps: Array, picture: Details) -> Array:
     """How far each other picture is, by the patches that fit best: an animal may cover the rest."""
-    return np.asarray(np.sort(gaps[:, own.middle], axis=1)[:, GRID**2 // 4])
+    return np.asarray(np.sort(gaps[:, picture.middle], axis=1)[:, GRID**2 // 4])
 
 
 def _of_the_closest(gaps: Array) -> Array:

@@ -26,14 +26,16 @@ class Blocks:
         self.X, self.widths = X, list(widths)
         self.columns = [slice(*ends) for ends in pairwise([0, *np.cumsum(widths)])]
         sample = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_N_SAMPLE]])
-        self._has_block = np.column_stack([_is_present(X[:, own]) for own in self.columns])
+        self._has_block = np.column_stack([_is_present(X[:, columns]) for columns in self.columns])
         self._centre = sample.mean(axis=0)
-        self._projections = [_projection((sample - self._centre)[:, own]) for own in self.columns]
+        self._projections = [
+            _projection((sample - self._centre)[:, columns]) for columns in self.columns
+        ]
 
     def weights(self, supervision: Supervision, tuning: Tuning) -> tuple[float, ...]:
         """Powers of two, the largest 1, so that a further answer seldom changes them."""
         both = self._labels(supervision, tuning), self._pairs(supervision, tuning)
-        terms = [own for own in both if own]
+        terms = [checks for checks in both if checks]
         n_blocks = len(self.widths)
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
         shares = np.maximum(self._taught_shares(supervision) ** 2, 0.5**tuning.block_halvings)
@@ -48,8 +50,10 @@ class Blocks:
 
         def loss(parameters: Array) -> tuple[float, Array]:
             z = (parameters - prior) / spreads
-            losses = [(z @ z / 2, z / spreads), *(own.loss(parameters) for own in terms)]
-            return sum(value for value, _ in losses), np.sum([own for _, own in losses], axis=0)
+            losses = [(z @ z / 2, z / spreads), *(term.loss(parameters) for term in terms)]
+            return sum(value for value, _ in losses), np.sum(
+                [gradient for _, gradient in losses], axis=0
+            )
 
         bounds, options = [(-12, 8)] * len(prior), {"maxiter": 30, "ftol": 1e-6}
         best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
@@ -101,7 +105,10 @@ class Blocks:
 
     def _projected(self, rows: Matrix) -> list[Array]:
         centred = _dense(rows) - self._centre
-        return [centred[:, own] @ p for own, p in zip(self.columns, self._projections, strict=True)]
+        return [
+            centred[:, columns] @ p
+            for columns, p in zip(self.columns, self._projections, strict=True)
+        ]
 
 
 class _Labels:

@@ -29,7 +29,7 @@ def find_clusters(geometry: Geometry, rows: Indices, tuning: Tuning) -> tuple[In
     found = fcluster(linkage(distances, "average"), tuning.cluster_distance, "distance") - 1
     middles = _middles(walked[sample], found)
     parts = (walked[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
-    numbers = np.concatenate([(own @ middles.T).argmax(axis=1) for own in parts])
+    numbers = np.concatenate([(part @ middles.T).argmax(axis=1) for part in parts])
     numbers[sample] = found
     return numbers, np.vecdot(embedded, _middles(embedded, numbers)[numbers]).astype(float)
 

@@ -126,7 +126,7 @@ def ridge_evidence(
     coefficients = whiten @ (whiten.T @ moments)
     predictions = components @ coefficients
     whitened = (components[rows[block]] @ whiten for block in blocks)
-    lengths = np.concatenate([np.vecdot(own, own) for own in whitened])
+    lengths = np.concatenate([np.vecdot(part, part) for part in whitened])
     leverage = np.minimum(weights * lengths[:, None], 0.999)
     predictions[rows] = (predictions[rows] - leverage * targets) / (1 - leverage)
     scale = tuning.ridge_scale / max(float(predictions.std()), 1e-4)

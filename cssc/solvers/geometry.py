@@ -101,7 +101,7 @@ class Geometry:
         parts = self.components, self.embedding.rows
         if len(rows) == len(answered):
             return Voters(rows, stands_for, self.smoother, *parts)
-        return Voters(rows, stands_for, self.smoother.among(rows), *(own[rows] for own in parts))
+        return Voters(rows, stands_for, self.smoother.among(rows), *(part[rows] for part in parts))
 
     def reached(self, supervision: Supervision, island_gap: float) -> Mask:
         """The rows about which the labels say something.

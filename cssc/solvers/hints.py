@@ -70,10 +70,10 @@ class Hints:
         return np.asarray(classes)
 
 
-def _blended(values: Array, inverse: Array, own: float) -> Array:
+def _blended(values: Array, inverse: Array, kept_share: float) -> Array:
     """With what a kernel ridge regression on all the other rows predicts."""
     surprises = inverse @ (values - values.mean(axis=0)) / np.diag(inverse)[:, None]
-    return np.asarray(values - (1 - own) * surprises)
+    return np.asarray(values - (1 - kept_share) * surprises)
 
 
 def _unit(rows: Array) -> Array:

@@ -314,7 +314,7 @@ def _for_twins(graph: Array, ridge: Array, from_labels: Array, twinned: Array) -
 
     So for them the regression on the labels alone speaks for the graph and the later votes.
     """
-    return [own + twinned * (from_labels - own) for own in (graph, ridge)]
+    return [heard + twinned * (from_labels - heard) for heard in (graph, ridge)]
 
 
 def _states(shares: Array, outcomes: Array) -> Array:

@@ -71,7 +71,8 @@ def instability(embedded: Array, shares: Array, counts: Indices, tuning: Tuning)
     members = [np.flatnonzero(classes == number) for number in range(n_classes)]
     for _ in range(_N_TRIALS):
         drawn = [
-            rng.permutation(own)[:n] for own, n in zip(members, counts.clip(0, 5), strict=True)
+            rng.permutation(of_class)[:n]
+            for of_class, n in zip(members, counts.clip(0, 5), strict=True)
         ]
         rows = np.concatenate(drawn)
         likeness = fit_likeness(

@@ -69,9 +69,9 @@ def pass_messages(logits: Array, links: Indices, factor: Array, holds: Array, sw
     firsts, seconds = links.T
     to_first, to_second = (
         sparse.csr_array(
-            (np.ones(len(own), np.float32), (own, np.arange(len(own)))), (len(logits), len(own))
+            (np.ones(len(ends), np.float32), (ends, np.arange(len(ends)))), (len(logits), len(ends))
         )
-        for own in links.T
+        for ends in links.T
     )
     factor, holds = factor.astype(np.float32), holds.astype(np.float32)[:, None]
     forward = backward = np.zeros((len(links), logits.shape[1]), np.float32)
@@ -110,7 +110,7 @@ def _transitions(supervision: Supervision, strength: float, prior: Array, tuning
 def _smoothness(components: Array, links: Indices, quantile: float) -> Array:
     """Low where two rows differ far more than linked rows usually do: at a cut, or a visitor."""
     parts = (links[start : start + _BLOCK] for start in range(0, len(links), _BLOCK))
-    alike = np.concatenate([np.vecdot(*components[own.T]) for own in parts]).clip(0)
+    alike = np.concatenate([np.vecdot(*components[part.T]) for part in parts]).clip(0)
     return np.asarray(np.minimum(1 + alike - np.quantile(alike, quantile), 1) ** 2)
 
 
@@ -120,18 +120,18 @@ def _hardly_surer(before: Array, logits: Array, gain: float) -> Array:
     What a row believed by itself is not flattened, or a brief, clear event would turn doubtful.
     """
     full, rows, best = softmax(logits), np.arange(len(logits)), logits.argmax(axis=1)
-    own = np.minimum(full[rows, best], before[rows, best]) + min(gain, 0)
+    by_itself = np.minimum(full[rows, best], before[rows, best]) + min(gain, 0)
     allowed = before.max(axis=1).mean() + gain
     sample = slice(None, None, len(logits) // _MAX_CHECKS + 1)
 
     def excess(power: float) -> float:
         confidence = softmax(power * logits[sample]).max(axis=1)
-        return float(np.maximum(confidence, own[sample]).mean() - allowed)
+        return float(np.maximum(confidence, by_itself[sample]).mean() - allowed)
 
     if excess(1) <= 0:
         return full
     power = brentq(excess, _FLATTEST, 1, xtol=1e-4) if excess(_FLATTEST) < 0 else _FLATTEST
     flat = softmax(power * logits)
     least, most = flat[rows, best], full[rows, best]
-    shares = ((own - least) / np.maximum(most - least, _FLOOR)).clip(0, 1)[:, None]
+    shares = ((by_itself - least) / np.maximum(most - least, _FLOOR)).clip(0, 1)[:, None]
     return np.asarray(flat + shares * (full - flat))

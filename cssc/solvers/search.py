@@ -92,7 +92,7 @@ class Search:
             return np.random.default_rng(0).random(len(rows))
         examples = self._components[thinned(known, _MOST_ANSWERED)].T
         parts = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
-        return np.concatenate([(self._components[own] @ examples).max(axis=1) for own in parts])
+        return np.concatenate([(self._components[part] @ examples).max(axis=1) for part in parts])
 
     def _kernel(self, rows: Indices, others: Indices, width: float) -> Array:
         """The width is in typical squared distances."""

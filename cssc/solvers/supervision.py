@@ -87,8 +87,8 @@ class Supervision:
     def among(self, rows: Indices) -> "Supervision":
         """Renumbered for these sorted rows, which include all that are answered."""
         pairs, others, soft_links, chosen = (
-            np.searchsorted(rows, own)
-            for own in (
+            np.searchsorted(rows, numbers)
+            for numbers in (
                 self.constraints.pairs,
                 self.others,
                 self.soft_links[self.known[self.soft_links].all(axis=1)],

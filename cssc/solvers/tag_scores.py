@@ -41,7 +41,7 @@ class TagScores:
     def from_votes(self, votes: Array) -> Array:
         """One regression of all rows' probabilities, along the broad directions."""
         scores, weights = self.heard(votes), (1 - votes, votes**2)
-        levels = ((scores * own).sum(axis=0) / (own.sum(axis=0) + 1e-6) for own in weights)
+        levels = ((scores * weight).sum(axis=0) / (weight.sum(axis=0) + 1e-6) for weight in weights)
         return _between(scores, *levels)
 
     def log_odds_from(self, rows: Indices, targets: Array) -> Array:
@@ -54,8 +54,8 @@ class TagScores:
         scores = components @ (solver.T @ (targets - shares)).astype(np.float32) + shares
         leverage = np.vecdot(solver, known)[:, None]
         left_out = (scores[rows] - leverage * targets) / (1 - leverage)
-        sides = [own / (own.sum(axis=0) + 1e-6) for own in (1 - targets, targets)]
-        usual, member = [(own * left_out).sum(axis=0) for own in sides]
+        sides = [side / (side.sum(axis=0) + 1e-6) for side in (1 - targets, targets)]
+        usual, member = [(side * left_out).sum(axis=0) for side in sides]
         squares = sides[0] * (left_out - usual) ** 2 + sides[1] * (left_out - member) ** 2
         slopes = (member - usual).clip(0) / (squares.sum(axis=0) / 2 + 1e-4)
         return np.asarray(slopes * (scores - (usual + member) / 2) + logit(shares), np.float32)
@@ -75,11 +75,14 @@ class TagScores:
         weights = np.zeros((len(pool), answers.shape[1]), np.float32)
         left_out = np.full(weights.shape, np.nan)
         for tag, said in enumerate(answers[pool].T):
-            own = _examples(said, gram)
-            noise = np.where(said[own] == UNLABELLED, *tuning.tag_noises)
-            inverse, targets = inv(gram[np.ix_(own, own)] + np.diag(noise)), said[own] == 1
-            weights[own, tag] = inverse @ targets
-            left_out[own, tag] = targets - weights[own, tag] / inverse.diagonal()
+            examples = _examples(said, gram)
+            noise = np.where(said[examples] == UNLABELLED, *tuning.tag_noises)
+            inverse, targets = (
+                inv(gram[np.ix_(examples, examples)] + np.diag(noise)),
+                said[examples] == 1,
+            )
+            weights[examples, tag] = inverse @ targets
+            left_out[examples, tag] = targets - weights[examples, tag] / inverse.diagonal()
         scores = Likeness(near, sharp * weights, tuning.tag_sharpness).of(embedded)
         scores += self.broad @ (broad.T @ weights) + embedded @ (linear * near.T @ weights)
         scores[pool] = np.where(np.isnan(left_out), scores[pool], left_out)

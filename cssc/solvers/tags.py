@@ -77,7 +77,9 @@ class Tagging:
         (slope, middle), strange = model.tuning.tag_vote, model.other_probability_[:, None]
         broad = self._scores.from_votes(self._with_answers(expit(slope * (near - middle))))
         guesses = self._with_answers(expit(2 * slope * (near - middle)))
-        of_classes = np.array([guesses[self._labels == own].mean(axis=0) for own in model.classes_])
+        of_classes = np.array(
+            [guesses[self._labels == number].mean(axis=0) for number in model.classes_]
+        )
         by_class = ((1 - strange) * (model.label_distributions_ @ of_classes)).astype(np.float32)
         odds, shares = np.log((by_class + _FLOOR) / (1 - by_class + _FLOOR)), by_class.mean(axis=0)
         # With a few labels, either of the two alone may take many members for strangers.
@@ -91,7 +93,7 @@ class Tagging:
         ]
         log_odds = np.zeros_like(near)
         for (share, terms), weights in zip(cases, model.tuning.tag_weights, strict=True):
-            log_odds += share * sum(w * own for w, own in zip(weights, terms, strict=True))
+            log_odds += share * sum(w * term for w, term in zip(weights, terms, strict=True))
         return log_odds
 
     def _with_plain_regression(self, log_odds: Array, chosen: Indices) -> Array:

@@ -26,7 +26,7 @@ class Box(NamedTuple):
 
     @property
     def text(self) -> str:
-        return ",".join(f"{round(own, 4):g}" for own in self)
+        return ",".join(f"{round(number, 4):g}" for number in self)
 
     def cut_from(self, pixels: Array, margin: float = _MARGIN) -> Array:
         """The view: a square around it, as far as the picture allows."""

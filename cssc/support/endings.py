@@ -6,8 +6,8 @@ _CLIPS = "mp4 m4v mov avi mkv webm mpg mpeg wmv asf flv 3gp mts m2ts ts ogv mp"
 _BARE_STREAMS = "h264 264 h265 265 hevc dav mjpeg mjpg"
 _NOTES = "txt md rst csv tsv json jsonl yaml yml xml xmp aae ini db log xlsx npy html"
 RAW, PHOTOS, CLIPS, NOTES = (
-    frozenset(own.split())
-    for own in (_RAW, f"{_PHOTOS} {_RAW}", f"{_CLIPS} {_BARE_STREAMS}", _NOTES)
+    frozenset(endings.split())
+    for endings in (_RAW, f"{_PHOTOS} {_RAW}", f"{_CLIPS} {_BARE_STREAMS}", _NOTES)
 )
 
 

@@ -15,7 +15,9 @@ def flattened(value: Any, name: str = "") -> dict[str, Array]:
     """A field that is None has no entry."""
     if not is_dataclass(value):
         return {} if value is None else {name.rstrip("."): np.asarray(value)}
-    parts = (flattened(getattr(value, own.name), f"{name}{own.name}.") for own in fields(value))
+    parts = (
+        flattened(getattr(value, field.name), f"{name}{field.name}.") for field in fields(value)
+    )
     return {key: array for part in parts for key, array in part.items()}
 
 

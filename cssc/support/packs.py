@@ -112,7 +112,7 @@ class PackFolder:
 
     def _paths(self) -> list[Path]:
         return sorted(
-            path for own in (self.folder, *self.also) for path in own.glob("[!.]*-*.pack")
+            path for folder in (self.folder, *self.also) for path in folder.glob("[!.]*-*.pack")
         )
 
 

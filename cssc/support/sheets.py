@@ -167,7 +167,9 @@ def stream_sheet(
     file.seek(0)
     above = _records(path, io.StringIO(head, newline=""), delimiter)
     title = [record.cells for record in takewhile(lambda row: row.line < header_line, above)]
-    sheet = Sheet(path, delimiter, _lowered(typed), [], [own.strip() for own in typed], title)
+    sheet = Sheet(
+        path, delimiter, _lowered(typed), [], [heading.strip() for heading in typed], title
+    )
     return sheet, _body(sheet, _records(path, chain(file, [_END]), delimiter), header_line)
 
 

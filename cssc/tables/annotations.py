@@ -76,7 +76,7 @@ def _with_folder_column(sheet: Sheet) -> Sheet:
         return sheet
     other = replace(sheet, header=header)
     names = [kind_of(name) for _, (name,) in other.cells("path")]
-    are_folders = not any(kind_of(own.cells[column].strip()) for own in sheet.records)
+    are_folders = not any(kind_of(record.cells[column].strip()) for record in sheet.records)
     return other if names and are_folders and all(names) else sheet
 
 
@@ -159,7 +159,7 @@ def _status_column(sheet: Sheet) -> int | None:
     columns = (
         column
         for column in range(len(sheet.header) if sheet.records else 0)
-        if all(_EDGE.fullmatch(own.cells[column].strip().lower()) for own in sheet.records)
+        if all(_EDGE.fullmatch(record.cells[column].strip().lower()) for record in sheet.records)
     )
     return next(columns, None)
 
@@ -170,8 +170,8 @@ def _time(sheet: Sheet, record: Record, column: TimeColumn) -> str:
     if unit == 1 or not typed:
         return typed
     rates = [
-        sheet.with_decimal_point(own)
-        for name, own in zip(sheet.header, record.cells, strict=False)
+        sheet.with_decimal_point(cell)
+        for name, cell in zip(sheet.header, record.cells, strict=False)
         if _RATE.fullmatch(name)
     ]
     if unit is None and not rates:

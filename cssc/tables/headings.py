@@ -63,7 +63,11 @@ def guessed(header: list[str]) -> list[str]:
     header = translated(header)
     times = time_columns(header)
     taken = ("path", "file", "filename", "file name", "file_name", "file path", "tier")
-    rest = [c for c, own in enumerate(header) if own and own not in taken and not is_place(own)]
+    rest = [
+        c
+        for c, heading in enumerate(header)
+        if heading and heading not in taken and not is_place(heading)
+    ]
     if "end" in times and "start" not in times:  # By itself, `stop` may be a tag.
         rest.append(times["end"].number)
     is_about_items = has_columns(header, ["path"]) or {"start", "end"} <= times.keys()
@@ -75,10 +79,12 @@ def guessed(header: list[str]) -> list[str]:
 def time_columns(header: Sequence[str]) -> dict[str, TimeColumn]:
     """By `start`, `end`, `duration` or, for a moment, `time`. Of several, one in seconds."""
     found: dict[str, TimeColumn] = {}
-    has_onset = any("onset" in _words(own) for own in header)
-    for number, heading in sorted(enumerate(header), key=lambda own: own[1] not in _EDGES):
+    has_onset = any("onset" in _words(heading) for heading in header)
+    for number, heading in sorted(
+        enumerate(header), key=lambda numbered: numbered[1] not in _EDGES
+    ):
         words = _words(heading)
-        edge = next((name for name, own in _EDGES.items() if own & words), "time")
+        edge = next((name for name, edge_words in _EDGES.items() if edge_words & words), "time")
         rest = words - _EDGES.get(edge, set())
         if not (words and rest <= _KNOWN_WORDS) or (edge == "time" and "time" not in words):
             continue
@@ -86,7 +92,7 @@ def time_columns(header: Sequence[str]) -> dict[str, TimeColumn]:
             continue
         if "mm" in words and "ss" not in words:  # 1:30 would pass for a minute and a half.
             continue
-        unit = next((own for word, own in _UNITS.items() if word in words), 1)
+        unit = next((unit for word, unit in _UNITS.items() if word in words), 1)
         column = TimeColumn(number, None if words & _FRAMES else unit)
         if edge not in found or (found[edge].unit != 1 and column.unit == 1):
             found[edge] = column

@@ -70,7 +70,9 @@ class History:
         elif self._unsaved:
             with more.open("a", encoding="utf-8") as file:
                 # The line end comes first, and so closes a line that a kill has cut off.
-                file.write("\n" + json.dumps([(own, self.files[own]) for own in self._unsaved]))
+                file.write(
+                    "\n" + json.dumps([(cells, self.files[cells]) for cells in self._unsaved])
+                )
         self.is_rewritten, self._unsaved = False, []
 
     @classmethod
@@ -82,7 +84,7 @@ class History:
         for line in more.read_bytes().splitlines() if more.exists() else ():
             with suppress(ValueError):
                 plain["files"] += json.loads(line)
-        files = {tuple(cells): [Seen(*own) for own in seen] for cells, seen in plain["files"]}
+        files = {tuple(cells): [Seen(*fields) for fields in seen] for cells, seen in plain["files"]}
         snapshots = [
             Snapshot(labels, {tuple(pair): tuple(classes) for pair, classes in pairs})
             for labels, pairs in plain["snapshots"]

@@ -138,12 +138,14 @@ def _unused_times(
 ) -> dict[int, str]:
     """An error if one may be a time within a clip, whose label would else go to all of it."""
     columns = [c for c, heading in enumerate(sheet.header) if looks_like_a_time(heading)]
-    edges = {own.number for name, own in time_columns(sheet.header).items() if name in TIME_COLUMNS}
+    edges = {
+        column.number for name, column in time_columns(sheet.header).items() if name in TIME_COLUMNS
+    }
     remarks: dict[int, str] = {}
     for place, record in enumerate(sheet.records if columns else ()):
         if (row := _row_of(paths[place], lookup)) is None or files[row].kind != CLIP:
             continue
-        for column in (own for own in columns if record.cells[own].strip()):
+        for column in (column for column in columns if record.cells[column].strip()):
             heading, cell = sheet.header[column], record.cells[column].strip()
             with suppress(ValueError):
                 if (

@@ -138,16 +138,18 @@ def _precedence(statement: TableRow) -> tuple[int, bool]:
 def _in_order(labelling: Sequence[TableRow]) -> list[TableRow]:
     ordered = sorted(labelling, key=_precedence)
     holders: dict[int, int] = {}
-    for place, own in enumerate(ordered):
-        for earlier in {holders[row] for row in own.rows if row in holders}:
+    for place, said in enumerate(ordered):
+        for earlier in {holders[row] for row in said.rows if row in holders}:
             wider = ordered[earlier]
             is_inside = (
-                own.rows != wider.rows and own.rows[0] in wider.rows and own.rows[-1] in wider.rows
+                said.rows != wider.rows
+                and said.rows[0] in wider.rows
+                and said.rows[-1] in wider.rows
             )
-            if MARK in wider.cells[0] and wider.said != own.said and not is_inside:
-                remark = f"gives way where the span on line {own.record.line} overlaps it"
+            if MARK in wider.cells[0] and wider.said != said.said and not is_inside:
+                remark = f"gives way where the span on line {said.record.line} overlaps it"
                 ordered[earlier] = wider._replace(remark=remark)
-        holders |= dict.fromkeys(own.rows, place)
+        holders |= dict.fromkeys(said.rows, place)
     return ordered
 
 

@@ -134,7 +134,7 @@ class Follower:
                 remarks.add("" if named is None else RENUMBERED)
             now.append(seen)
             rows += [] if row is None else [row]
-        remark = next(own for own in (REPLACED, GONE, RENUMBERED, "") if own in remarks)
+        remark = next(cause for cause in (REPLACED, GONE, RENUMBERED, "") if cause in remarks)
         return Found(now, rows if len(rows) == len(files) else [], remark, moved)
 
     def _is_from_before_history(self, file: Path) -> bool:

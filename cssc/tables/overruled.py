@@ -73,7 +73,7 @@ class Snapshot:
 def overruled(snapshots: Sequence[Snapshot], labels: Mapping[str, str]) -> set[LastingPair]:
     """A pair is judged by the snapshot that is most like the present."""
     verdicts: dict[LastingPair, bool] = {}
-    for snapshot in sorted(snapshots, key=lambda own: -n_moved(own.labels, labels)):
+    for snapshot in sorted(snapshots, key=lambda earlier: -n_moved(earlier.labels, labels)):
         verdicts |= snapshot.verdicts(labels)
     return {pair for pair, conflicts in verdicts.items() if conflicts}
 

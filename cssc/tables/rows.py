@@ -59,16 +59,18 @@ def label_table(sheet: Sheet, follower: Follower, has_tags: bool) -> list[TableR
     first: dict[tuple[int, Span | None], TableRow] = {}
     for record, (path, label), remark in rows:
         try:
-            own = _label_row(record, (path, label), sheet, follower, remark)
-            if own.rows and not own.found.moved and not has_tags:
-                earlier = first.setdefault((own.found.rows[0], follower.split(path)[1]), own)
-                if earlier is not own and as_it_looks(earlier.said) != as_it_looks(label):
+            table_row = _label_row(record, (path, label), sheet, follower, remark)
+            if table_row.rows and not table_row.found.moved and not has_tags:
+                earlier = first.setdefault(
+                    (table_row.found.rows[0], follower.split(path)[1]), table_row
+                )
+                if earlier is not table_row and as_it_looks(earlier.said) != as_it_looks(label):
                     there = f"{earlier.said!r} on line {earlier.record.line}"
                     raise ValueError(f"{path!r} is {label!r} here but {there} ({USE_TAGS})")
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
         else:
-            checked.append(own)
+            checked.append(table_row)
     sheet.refuse(sorted(mistakes, key=lambda mistake: mistake[0].line))
     return checked
 
@@ -96,8 +98,8 @@ def tick_table(sheet: Sheet, follower: Follower) -> list[TableRow]:
                 raise ValueError(f"give one tag and yes or no, not {tag!r} and {answer!r}")
             if answer:
                 cells = path, f"{answer.lower()} {tag}"
-                own = _label_row(record, cells, sheet, follower, "")
-                checked.append(own._replace(tag=tag))
+                table_row = _label_row(record, cells, sheet, follower, "")
+                checked.append(table_row._replace(tag=tag))
         except (LookupError, ValueError) as error:
             mistakes.append((record, error))
     sheet.refuse(mistakes)

@@ -35,7 +35,9 @@ def are_classes(files: Catalog, places: AnswerPlaces, brought: Collection[str]) 
     stated |= _stated_labels(files, places.source, places.tables(LABELS_FILE))
     if foreign := _contradicted(files, stated):
         corrected = History.of(places.results, places.contents_of(files)).corrected_folders
-        return _weigh(files, stated, {k: own for k, own in foreign.items() if k not in corrected})
+        return _weigh(
+            files, stated, {k: labels for k, labels in foreign.items() if k not in corrected}
+        )
     _refuse_rival_classes(files, brought)
     return True
 
@@ -64,7 +66,11 @@ def _contradicted(files: Catalog, stated: Mapping[int, str]) -> dict[str, list[s
             and not is_other(label)
         ):
             foreign[folder].append(label)
-    return {folder: own for folder, own in foreign.items() if own.count(own[0]) < sizes[folder]}
+    return {
+        folder: labels
+        for folder, labels in foreign.items()
+        if labels.count(labels[0]) < sizes[folder]
+    }
 
 
 def _weigh(files: Catalog, stated: Mapping[int, str], foreign: Mapping[str, Sequence[str]]) -> bool:

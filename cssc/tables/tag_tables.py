@@ -44,8 +44,8 @@ def read_tag_columns(path: Path) -> Sheet | None:
         return None
     records, mistakes = [], list[tuple[Record, Exception]]()
     for record in sheet.records:
-        marks = {sheet.headings[own]: _mark(record.cells[own]) for own in columns}
-        if unclear := [tag for tag, own in marks.items() if own is None]:
+        marks = {sheet.headings[column]: _mark(record.cells[column]) for column in columns}
+        if unclear := [tag for tag, mark in marks.items() if mark is None]:
             mistakes.append((record, ValueError(f"{unclear[0]!r} must be 1 or 0")))
         tags = _cell([*filter(marks.get, marks)])
         records.append(record._replace(cells=[*record.cells[: len(sheet.header)], tags]))
@@ -82,10 +82,10 @@ def tag_cells(cells: Sequence[str], lists_all: bool) -> list[str]:
     is_template = lists_all or 2 * cells.count("") > len(cells)
     tags = {tag for cell in set(cells) for tag in tags_in(cell)}
     parts = {tag: OTHER_SEPARATORS.split(tag) for tag in tags}
-    if not any(len(own) > 1 and tags.intersection(own) for own in parts.values()):
+    if not any(len(pieces) > 1 and tags.intersection(pieces) for pieces in parts.values()):
         parts = {tag: [tag] for tag in tags}
     return [
-        _cell([own for tag in tags_in(cell) for own in parts[tag]])
+        _cell([piece for tag in tags_in(cell) for piece in parts[tag]])
         if cell or not is_template
         else ""
         for cell in cells
@@ -109,7 +109,9 @@ def _says_where(sheet: Sheet, column: int) -> bool:
 
 def _is_of_marks(sheet: Sheet, column: int) -> bool:
     """Mostly, so that one slip is named and does not cost the whole tag."""
-    marks = [_mark(own.cells[column]) for own in sheet.records if own.cells[column].strip()]
+    marks = [
+        _mark(record.cells[column]) for record in sheet.records if record.cells[column].strip()
+    ]
     return True in marks and 2 * marks.count(None) <= len(marks)
 
 

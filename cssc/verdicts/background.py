@@ -19,22 +19,27 @@ def find_background(found: Predictions, catalog: Catalog, amounts: Array) -> str
     if not catalog.has_windows:
         return ""
     predicted = np.array(found.predicted)
-    recordings = [own for own in catalog.rows_by_file() if len(own) > 1]
-    if not (rows := [row for own in recordings for row in own]):
+    recordings = [rows for rows in catalog.rows_by_file() if len(rows) > 1]
+    if not (rows := [row for rows in recordings for row in rows]):
         return ""
     classes, amounts = predicted[rows], amounts[rows]
-    contents = [set(predicted[own].tolist()) for own in recordings]
-    by_time = [own for own, _ in Counter(classes.tolist()).most_common() if own != UNLABELLED]
+    contents = [set(predicted[rows].tolist()) for rows in recordings]
+    by_time = [
+        number for number, _ in Counter(classes.tolist()).most_common() if number != UNLABELLED
+    ]
 
     def surrounds_others(number: int) -> bool:
-        eventful = [own for own in contents if own - {number}]
-        return 2 * sum(number in own for own in eventful) > len(eventful) > 0
+        eventful = [content for content in contents if content - {number}]
+        return 2 * sum(number in content for content in eventful) > len(eventful) > 0
 
     candidates = list(filter(surrounds_others, by_time))
     quiet = (
-        own
-        for own in candidates
-        if np.median(amounts[classes == own]) < _QUIETER * np.median(amounts[classes != own])
+        candidate
+        for candidate in candidates
+        if np.median(amounts[classes == candidate])
+        < _QUIETER * np.median(amounts[classes != candidate])
     )
-    common = (own for own in candidates if np.mean(classes == own) >= _MOST_OF_THE_TIME)
+    common = (
+        candidate for candidate in candidates if np.mean(classes == candidate) >= _MOST_OF_THE_TIME
+    )
     return found.class_name(next(quiet, next(common, UNLABELLED)))

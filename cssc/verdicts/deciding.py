@@ -111,4 +111,8 @@ def tags_of(
 
 
 def _moved(thresholds: Mapping[str, float], classes: Sequence[str]) -> dict[str, float]:
-    return {name: own for name, own in thresholds.items() if name in classes and own != EVEN}
+    return {
+        name: threshold
+        for name, threshold in thresholds.items()
+        if name in classes and threshold != EVEN
+    }

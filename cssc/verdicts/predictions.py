@@ -75,8 +75,8 @@ class Predictions:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Predictions":
         found = cls(**plain)
-        tags = found.tags and [[Said(*own) for own in said] for said in found.tags]
-        return replace(found, remarks=[Remark(*own) for own in found.remarks], tags=tags)
+        tags = found.tags and [[Said(*fields) for fields in said] for said in found.tags]
+        return replace(found, remarks=[Remark(*fields) for fields in found.remarks], tags=tags)
 
     def with_tags(self, tags: Iterable[Iterable[Said]]) -> "Predictions":
         """An item without any is given only if it was before."""
@@ -95,7 +95,7 @@ class Predictions:
         """Under these paths. The suspects must be moved by the caller."""
         columns = {name: getattr(self, name) for name in (*_BY_ROW, "tags")}
         taken: dict[str, Any] = {
-            name: [own[row] for row in rows] for name, own in columns.items() if own
+            name: [column[row] for row in rows] for name, column in columns.items() if column
         }
         return replace(self, paths=paths, **taken)
 
@@ -103,8 +103,8 @@ class Predictions:
         """Its tags, or its class."""
         if self.tags is not None:
             return self.tags[row]
-        own = Said(self.predicted[row], self.confidence[row], self.given[row])
-        return [own] * (own.number != UNLABELLED)
+        said = Said(self.predicted[row], self.confidence[row], self.given[row])
+        return [said] * (said.number != UNLABELLED)
 
     @property
     def has_classes(self) -> bool:
@@ -131,7 +131,7 @@ class Predictions:
         return sorted(members.values(), key=lambda rows: (-len(rows), min(rows)))
 
     def plain(self) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(Predictions)}
+        return {column.name: getattr(self, column.name) for column in fields(Predictions)}
 
     def __repr__(self) -> str:
         return f"<Predictions: {len(self.paths)} items in {len(self.classes)} classes>"
@@ -171,7 +171,7 @@ class Predictions:
             (row, (self.paths[row], self.class_name(self.predicted[row])))
             for row in self.suspect_labels
         )
-        return self.without_suspects({row for row, own in said if own in kept})
+        return self.without_suspects({row for row, claim in said if claim in kept})
 
     def leaders(self, twins: Iterable[tuple[int, int]]) -> list[int]:
         """The row that each row follows: of twins the first, unless only the second has a label.
@@ -232,5 +232,7 @@ class Predictions:
             return {row for row, said in enumerate(self.tags) if not all(map(self.is_sure, said))}
         verdicts = enumerate(zip(self.predicted, self.confidence, strict=True))
         return {
-            row for row, (own, value) in verdicts if own != UNLABELLED and value < self.doubt_below
+            row
+            for row, (number, value) in verdicts
+            if number != UNLABELLED and value < self.doubt_below
         }

@@ -86,21 +86,23 @@ class Rows:
         files, ranges = catalog.columns["file"], catalog.rows_by_file()
         labels = (label_of_clip([*map(said.labels.get, r)], found.background) for r in ranges)
         verdicts = [_verdict(found, r, label.name) for r, label in zip(ranges, labels, strict=True)]
-        rows = [own.rows[0] for own in verdicts]
-        places = [place for place, own in enumerate(ranges) for _ in own]
-        hidden = [1 - own.confidence for own in verdicts if not own.is_given]
+        rows = [verdict.rows[0] for verdict in verdicts]
+        places = [place for place, windows in enumerate(ranges) for _ in windows]
+        hidden = [1 - verdict.confidence for verdict in verdicts if not verdict.is_given]
         moved = found.suspects_moved(places, [found.predicted[row] for row in rows])
         by_file = replace(
             moved.take(rows, [files[row] for row in rows]),
-            confidence=[own.confidence for own in verdicts],
-            given=[own.is_given for own in verdicts],
+            confidence=[verdict.confidence for verdict in verdicts],
+            given=[verdict.is_given for verdict in verdicts],
             expected_error=float(np.mean(hidden)) if hidden else None,
-            unusualness=[max(found.unusualness[own.start : own.stop]) for own in ranges],
-            presence=[max(found.presence[own.start : own.stop]) for own in ranges],
+            unusualness=[
+                max(found.unusualness[windows.start : windows.stop]) for windows in ranges
+            ],
+            presence=[max(found.presence[windows.start : windows.stop]) for windows in ranges],
         )
         if found.tags is None:
-            return cls(by_file, catalog.take(rows), [own.rows for own in verdicts], solved)
-        tagged = by_file.with_tags(_tags_of(found, own) for own in ranges)
+            return cls(by_file, catalog.take(rows), [verdict.rows for verdict in verdicts], solved)
+        tagged = by_file.with_tags(_tags_of(found, windows) for windows in ranges)
         return cls(replace(tagged, expected_error=None), catalog.take(rows), ranges, solved)
 
     @property
@@ -149,13 +151,15 @@ class Rows:
         if not self.grounds:
             return of_items
         combined = np.mean if self.predictions.tags is None else np.max
-        return np.array([combined(of_items[list(own)], axis=0) for own in self.grounds])
+        return np.array([combined(of_items[list(rows)], axis=0) for rows in self.grounds])
 
 
 def _tags_of(found: Predictions, rows: range) -> list[Said]:
     """Each as sure as in the window that shows it best."""
-    rising = sorted((own for row in rows for own in found.said_of(row)), key=lambda own: own[1:])
-    return list({own.number: own for own in rising}.values())
+    rising = sorted(
+        (said for row in rows for said in found.said_of(row)), key=lambda said: said[1:]
+    )
+    return list({said.number: said for said in rising}.values())
 
 
 def _verdict(found: Predictions, rows: range, label: str) -> _OfClip:
@@ -163,14 +167,14 @@ def _verdict(found: Predictions, rows: range, label: str) -> _OfClip:
     if len(rows) == 1:
         return _OfClip([rows[0]], found.confidence[rows[0]], found.given[rows[0]])
     windows = defaultdict(list)
-    for row in sorted(rows, key=lambda own: (-found.confidence[own], -found.unusualness[own])):
+    for row in sorted(rows, key=lambda row: (-found.confidence[row], -found.unusualness[row])):
         windows[found.class_name(found.predicted[row])].append(row)
     if witnesses := [row for row in windows.get(label, ()) if label and found.given[row]]:
         return _OfClip(witnesses[:1], 1.0, True)
     is_given = all(found.given[rows.start : rows.stop])
     events = [name for name in windows if name not in ("", found.background) and not is_other(name)]
     if not events:
-        strange = [own for name, own in windows.items() if name != found.background]
+        strange = [members for name, members in windows.items() if name != found.background]
         row = strange[0][0] if strange else windows[found.background][-1]
         return _OfClip([row], found.confidence[row], is_given)
     events.sort(key=lambda name: -len(windows[name]))

@@ -16,13 +16,13 @@ def decided(
     """A class with a low threshold also takes the items that reach it, and one with a high
     threshold keeps only those. The chances have a last column for no named class.
     """
-    own = np.array(
+    limits = np.array(
         [*(thresholds.get(name, EVEN) for name in classes[: chances.shape[1] - 1]), EVEN]
     )
-    reaches, rows = chances >= own, np.arange(len(chances))
-    allowed = chances * (reaches | (own <= EVEN))
-    is_let_go = ~reaches[rows, predicted] & (own[predicted] > EVEN) & allowed.any(axis=1)
-    taking = chances / own * (reaches & (own < EVEN))
+    reaches, rows = chances >= limits, np.arange(len(chances))
+    allowed = chances * (reaches | (limits <= EVEN))
+    is_let_go = ~reaches[rows, predicted] & (limits[predicted] > EVEN) & allowed.any(axis=1)
+    taking = chances / limits * (reaches & (limits < EVEN))
     found = np.where(is_let_go, allowed.argmax(axis=1), predicted)
     found = np.where(taking.any(axis=1), taking.argmax(axis=1), found)
-    return np.where(found == len(own) - 1, UNLABELLED, found)
+    return np.where(found == len(limits) - 1, UNLABELLED, found)

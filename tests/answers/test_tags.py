@@ -27,7 +27,7 @@ def known(folder, **options):
     dataset = dataset_at(folder, folder.parent, folder_labels=True, **options)
     names, table = dataset.evidence.encoded_tags(5)
     return {
-        name: "".join("01?"[own] for own in column)
+        name: "".join("01?"[answer] for answer in column)
         for name, column in zip(names, table.T, strict=True)
     }
 
@@ -76,9 +76,9 @@ def test_a_tick_speaks_of_one_tag_and_is_taken_back(folder):
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans())), st.integers(0, 9))
 def test_the_last_word_on_each_tag_counts_however_the_ticks_are_split(ticks, cut):
-    def label_of(own):
+    def label_of(name):
         label = NOTHING_SAID
-        for tick in own:
+        for tick in name:
             label = label.after(Statement(*tick, Origin("table")), is_class=False)
         return label
 

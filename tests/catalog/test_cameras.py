@@ -19,8 +19,8 @@ CLASSES = ["deer", "empty", "fox"]
 def shots(said):
     """From each path to its seconds after noon or None, and perhaps a serial. A clip's are UTC."""
     items, captures = [], {}
-    for path, own in said.items():
-        seconds, serial = own if isinstance(own, tuple) else (own, "")
+    for path, facts in said.items():
+        seconds, serial = facts if isinstance(facts, tuple) else (facts, "")
         label = next((part for part in path.split("/") if part in CLASSES), "")
         is_utc = path.endswith(".mp4")
         items.append(Item(path, PHOTO, "1", label, content=path))
@@ -30,8 +30,8 @@ def shots(said):
 
 def visits(catalog, letters, gap=30):
     """A capital is sure."""
-    numbers = ["def".index(own.lower()) for own in letters]
-    confidence = [0.9 if own.isupper() else 0.5 for own in letters]
+    numbers = ["def".index(letter.lower()) for letter in letters]
+    confidence = [0.9 if letter.isupper() else 0.5 for letter in letters]
     found = Predictions(
         catalog.ids, CLASSES, numbers, confidence, [False] * len(letters), background="empty"
     )
@@ -39,12 +39,12 @@ def visits(catalog, letters, gap=30):
 
 
 def brief(found):
-    return [(own.camera, own.label, own.n_items) for own in found.rows]
+    return [(visit.camera, visit.label, visit.n_items) for visit in found.rows]
 
 
 def test_a_visit_lasts_until_the_gap_and_keeps_its_one_frame():
     times = [0, 1, 2, 600, 661, 2500, 2501, 9000]
-    catalog = shots({f"a/IMG_{n}.jpg": own for n, own in enumerate(times, 8)})
+    catalog = shots({f"a/IMG_{n}.jpg": time for n, time in enumerate(times, 8)})
     found = visits(catalog, "EDEdFDeE")
     assert brief(found) == [("a", "deer", 2), ("a", "fox", 1), ("a", "deer", 1), ("a", "empty", 1)]
     first = found.rows[0]
@@ -70,7 +70,7 @@ def test_a_visit_lasts_until_the_gap_and_keeps_its_one_frame():
 )
 def test_strangers_are_not_joined(said):
     assert sorted(bursts(catalog := shots(said))) == [(0, 1), (2, 3)]
-    assert [own.n_items for own in visits(catalog, "DDDD").rows] == [2, 2]
+    assert [visit.n_items for visit in visits(catalog, "DDDD").rows] == [2, 2]
 
 
 def test_a_cards_folders_and_a_moved_example_are_of_one_visit():
@@ -148,7 +148,7 @@ def test_the_stills_before_the_clips_tell_the_zone():
 
 def test_missing_times_and_a_standing_clock_join_nothing():
     catalog = shots({"1.jpg": 0, "2.jpg": None, "3.jpg": None, "9.jpg": None})
-    assert [own.n_items for own in visits(catalog, "DDDD").rows] == [1] * 4
+    assert [visit.n_items for visit in visits(catalog, "DDDD").rows] == [1] * 4
     assert (bursts(catalog), next_by_name(catalog)) == ([], [(1, 2)])
     assert visits(shots({f"{n}.jpg": 0 for n in range(20)}), "D" * 20) is None
 

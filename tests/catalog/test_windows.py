@@ -99,7 +99,7 @@ def test_spans_that_cross_get_a_remark(tmp_path):
     found = answers(tmp_path, "Video;From;To;Class\n@;0;10;a\n@;8;14;b\nshort;0;1,5;c\na.jpg;;;d")
     assert timeline(found) == "aaaabbb..."
     assert (found.labels["short.mp4"], found.labels["a.jpg"]) == ("c", "d")
-    assert [(own.said, "line 3" in own.reason) for own in found.remarks] == [("a", True)]
+    assert [(remark.said, "line 3" in remark.reason) for remark in found.remarks] == [("a", True)]
 
 
 @pytest.mark.parametrize(
@@ -127,13 +127,13 @@ def test_a_time_without_an_end_is_not_guessed(heading, tmp_path):
 def test_a_time_that_is_not_in_the_clip_gets_a_remark(tmp_path):
     found = answers(tmp_path, "path,time,label\n@,21:30:05,a\nshort,21:31:00,b")
     assert timeline(found) == "a" * 10
-    assert ["'time'" in own.reason for own in found.remarks] == [True]
+    assert ["'time'" in remark.reason for remark in found.remarks] == [True]
 
 
 def test_without_a_window_long_clips_are_cut_and_spans_hold(tmp_path):
     found = answers(tmp_path, "path,start,end,label\na.jpg,May,June,d\n@,0,4,a\n@,4,8,b", window=0)
     assert (timeline(found), found.labels["a.jpg"], found.remarks) == ("aabb......", "d", [])
-    assert [len(cut(RECORDING, 0, lengths(own))) for own in (4, 4.1, 20)] == [1, 2, 10]
+    assert [len(cut(RECORDING, 0, lengths(seconds))) for seconds in (4, 4.1, 20)] == [1, 2, 10]
 
 
 BORIS_EVENTS = """Observation id,day 1
@@ -193,7 +193,7 @@ def test_a_folder_and_a_name_in_two_columns(table, tmp_path):
     for folder in ("a", "b/c"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "labels.csv").write_text(table)
-    files = Catalog.of(Item(own, PHOTO, "1") for own in ("a/1.jpg", "b/c/1.jpg"))
+    files = Catalog.of(Item(path, PHOTO, "1") for path in ("a/1.jpg", "b/c/1.jpg"))
     assert said_in(tmp_path, files).labels == {"b/c/1.jpg": "deer"}
 
 

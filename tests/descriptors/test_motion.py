@@ -112,10 +112,10 @@ def test_gradients_of_halved_frames_are_those_of_whole_ones():
 def test_cell_histograms_count_each_frame_that_a_picture_stands_for():
     bins = np.random.default_rng(0).integers(5, size=(3, 8, 9))
     frames = np.array([0, 0, 1, 1, 1, 2])
-    edges = [np.array([own]) for own in ([1, 3, 6], [0, 2, 2, 7], [1, 4, 6, 9])]
+    edges = [np.array([cuts]) for cuts in ([1, 3, 6], [0, 2, 2, 7], [1, 4, 6, 9])]
     (found,) = stip._cell_histograms(bins, 5, frames, edges)
     for cell in np.ndindex(stip.CELLS):
-        box = tuple(slice(*own[0, n : n + 2]) for own, n in zip(edges, cell, strict=True))
+        box = tuple(slice(*axis[0, n : n + 2]) for axis, n in zip(edges, cell, strict=True))
         assert found[cell].tolist() == np.bincount(bins[frames][box].ravel(), minlength=5).tolist()
 
 

@@ -50,7 +50,7 @@ def test_the_flow_is_in_pixels_a_twenty_fifth_of_a_second(rate):
 )
 def test_the_rate_matters_less_than_the_manner(describe):
     slow, fast, other = (
-        describe(filmed(*own)) for own in ((10, swaying), (30, swaying), (30, gliding))
+        describe(filmed(*filming)) for filming in ((10, swaying), (30, swaying), (30, gliding))
     )
     assert np.linalg.norm(slow - fast) < 0.7 * np.linalg.norm(other - fast)
 
@@ -58,7 +58,7 @@ def test_the_rate_matters_less_than_the_manner(describe):
 def test_movement_knows_coming_from_going_but_not_left_from_right():
     leaving = filmed(25, lambda t: 50 + 20 * t)
     mirrored, reversed_ = (
-        Motion(leaving.frames[own].copy()) for own in (np.s_[..., ::-1], np.s_[::-1])
+        Motion(leaving.frames[flip].copy()) for flip in (np.s_[..., ::-1], np.s_[::-1])
     )
     values, of_mirrored, of_reversed = map(movement.describe, (leaving, mirrored, reversed_))
     assert np.abs(values - of_mirrored).max() < 0.6

@@ -39,7 +39,9 @@ def summary(name):
     return [len(values), *(waves @ mean / np.linalg.norm(mean))]
 
 
-@pytest.mark.parametrize("name", [n for n, own in DESCRIPTORS.items() if not own.uses_encoder])
+@pytest.mark.parametrize(
+    "name", [n for n, descriptor in DESCRIPTORS.items() if not descriptor.uses_encoder]
+)
 def test_values_are_those_of_their_version(name):
     expected = PINNED[name, DESCRIPTORS[name].version]
     np.testing.assert_allclose(summary(name), expected, rtol=0.002, atol=0.01)

@@ -104,7 +104,7 @@ def test_without_a_processor_it_gets_its_familys_scaling(tmp_path):
 
 def test_weights_under_other_names_are_refused(dinov2, tmp_path):
     file = tmp_path / "model.safetensors"
-    save_file({f"other.{name}": own.copy() for name, own in load_file(file).items()}, file)
+    save_file({f"other.{name}": weights.copy() for name, weights in load_file(file).items()}, file)
     with pytest.raises(UserError, match=r"its files lack \d+ of its weights"):
         ours(tmp_path)
 

@@ -55,7 +55,7 @@ def test_each_channel_shows_whatever_its_gain(kind, tmp_path):
 
 
 def test_a_document_and_a_film_keep_their_first_page(tmp_path):
-    pages = [np.where(own[:, 44:], 0, 255).astype(np.uint8) for own in (LEFT, TOP)]
+    pages = [np.where(mask[:, 44:], 0, 255).astype(np.uint8) for mask in (LEFT, TOP)]
     Image.fromarray(pages[0]).save(
         tmp_path / "a.tif", save_all=True, append_images=[Image.fromarray(pages[1])]
     )

@@ -30,7 +30,7 @@ def write_numbered(path, ticks, codec="mpeg4", options=B_FRAMES, **container_opt
 
 def numbers(frames):
     bars = (frame.stored.to_ndarray(format="gray")[16, 8::16] > 127 for frame in frames)
-    return [int(np.packbits(own)[0]) for own in bars]
+    return [int(np.packbits(bar)[0]) for bar in bars]
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ def write_counting_clip(
 
 def test_a_variable_frame_rate_without_a_count_is_read_in_order(tmp_path):
     path = write_counting_clip(tmp_path / "a.webm", 40, "libvpx", [t * t for t in range(40)])
-    frames = np.stack([own.stored.to_ndarray(format="gray") for own in video.decode_frames(path)])
+    frames = np.stack(
+        [frame.stored.to_ndarray(format="gray") for frame in video.decode_frames(path)]
+    )
     np.testing.assert_allclose(frames[:, 8:24, 4:20].mean(axis=(1, 2)), np.arange(40), atol=3)
 
 

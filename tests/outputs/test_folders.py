@@ -48,7 +48,7 @@ def test_every_photo_arrives_in_a_form_that_image_folder_reads(source):
     folder = export(source)
     pictures = as_image_folder_reads(folder)
     assert len(pictures) == len(list(folder.iterdir())) == len(originals)
-    assert all(np.abs(own - np.asarray(CAT, float)).mean() < 6 for own in pictures.values())
+    assert all(np.abs(picture - np.asarray(CAT, float)).mean() < 6 for picture in pictures.values())
     for name, place in (("e.jfif", "e.jfif.jpg"), ("plain.JPG",) * 2, ("motion.jpg",) * 2):
         assert (folder / place).read_bytes() == originals[source / name]
     assert originals == {path: path.read_bytes() for path in source.iterdir()}

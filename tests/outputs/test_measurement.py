@@ -55,7 +55,7 @@ def test_precision_and_recall_by_class_allow_for_the_mistakes_that_have_no_class
         dict(zip(paths, then, strict=True)), 99, list(zip(paths, then, strict=True)), ""
     )
     audit.right = [True, True, True, False, True, True, False, False, True]
-    predicted, given = [0, 0, 0, 0, 1, 1, 0, 1, -1], [own == "7" for own in paths]
+    predicted, given = [0, 0, 0, 0, 1, 1, 0, 1, -1], [path == "7" for path in paths]
     result = Predictions(paths, ["renamed", "b", "c"], predicted, [1] * 9, given)
     rows = Rows(result, Catalog.of(Item(path, ROW) for path in paths))
     found = measured_by_class([audit], rows)

@@ -155,7 +155,7 @@ def test_the_unusual_come_as_close_ups_with_the_whole_one_key_away(page, tmp_pat
     expect(tiles.first.locator("img")).to_have_js_property("naturalWidth", 8)
     expect(tiles.first.locator("rect")).to_have_attribute("x", "4")
     # The picture is twice as wide as high, so it fills the middle half of its square.
-    image, box = (tiles.first.locator(own).bounding_box() for own in ("img", "rect"))
+    image, box = (tiles.first.locator(selector).bounding_box() for selector in ("img", "rect"))
     assert (box["y"] - image["y"]) / image["height"] == pytest.approx(0.375, abs=0.04)
     assert (box["x"] - image["x"]) / image["width"] == pytest.approx(0.5, abs=0.04)
     retype(page, "#search", "w")
@@ -212,7 +212,13 @@ def test_spans_count_as_labels_and_next_goes_on_from_the_playing(page, tmp_path)
     write_fading(tmp_path / "a.mp4", 0)
     windows = [Item("a.mp4", CLIP, content="0" * 32, start=s, end=s + 2) for s in range(0, 8, 2)]
     found = Predictions(
-        *([own.id for own in windows], ["x", "y"], [0, 0, 1, 0], [1.0] * 4, [True] * 3 + [False]),
+        *(
+            [window.id for window in windows],
+            ["x", "y"],
+            [0, 0, 1, 0],
+            [1.0] * 4,
+            [True] * 3 + [False],
+        ),
         **{"suspect_labels": [2], "suspect_classes": [0], "suspect_scores": [0.9]},
         **dict.fromkeys(("unusualness", "presence"), [1.0] * 4),
     )
@@ -245,7 +251,7 @@ def test_a_million_items_open_and_are_searched(page, tmp_path):
     paths, rng = [f"day {n // 1000}/IMG_{n}.jpg" for n in range(10**6)], np.random.default_rng(0)
     predicted, confidence = rng.integers(-1, 2, 10**6).tolist(), rng.random(10**6).round(4).tolist()
     result = Predictions(paths, ["a", "b"], predicted, confidence, [False] * 10**6)
-    items = Catalog.of(Item(own, ROW) for own in paths)
+    items = Catalog.of(Item(path, ROW) for path in paths)
     labels = GivenLabels.of(result, result, items)
     report = Report("many", result, items, items, Copies([], []), labels, {}, None)
     html = report.whole(FeatureCache(tmp_path), tmp_path, tmp_path, [])

@@ -23,8 +23,11 @@ def judged(*recordings, given=(), background="ground"):
     found = Predictions(
         list(catalog.ids),
         CLASSES,
-        ["dgf".find(own.lower()) for own in letters],
-        [1.0 if n in given else 0.9 if own.isupper() else 0.6 for n, own in enumerate(letters)],
+        ["dgf".find(letter.lower()) for letter in letters],
+        [
+            1.0 if n in given else 0.9 if letter.isupper() else 0.6
+            for n, letter in enumerate(letters)
+        ],
         [n in given for n in range(len(letters))],
         unusualness=[1.0] * len(letters),
         background=background,
@@ -73,7 +76,7 @@ def test_a_label_for_the_file_stands_and_one_for_a_span_is_not_the_files():
     ],
 )
 def test_the_background_lies_around_the_events(recordings, quiet, background):
-    amounts = np.array([0.2 if own == quiet else 1 for own in "".join(recordings)])
+    amounts = np.array([0.2 if letter == quiet else 1 for letter in "".join(recordings)])
     assert find_background(*judged(*recordings), amounts) == background
 
 
@@ -82,5 +85,5 @@ def test_an_events_mean_does_not_hide_its_doubtful_window():
     (event,) = find_events(found, catalog)
     assert event[1:] == (0, 14, "deer", pytest.approx(6 / 7))
     cues = webvtt(find_stretches(found, catalog), 0.7).split("\n\n")[1:]
-    assert [own.split("\n")[1] for own in cues] == ["deer (90%)", "deer? (60%)", "deer (90%)"]
+    assert [cue.split("\n")[1] for cue in cues] == ["deer (90%)", "deer? (60%)", "deer (90%)"]
     assert cues[1].startswith("00:00:06.000 --> 00:00:08.000")

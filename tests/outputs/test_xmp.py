@@ -78,7 +78,9 @@ def export(folder, label="cat", sure=True, **by_ending):
     """Returns every sidecar's properties."""
     items = [item for item in list_folder(folder) if item.usable]
     labels = [by_ending.get(item.id.rpartition(".")[2], label) for item in items]
-    files = [Verdict(i, own, sure and bool(own)) for i, own in zip(items, labels, strict=True)]
+    files = [
+        Verdict(i, label, sure and bool(label)) for i, label in zip(items, labels, strict=True)
+    ]
     export_sidecars(Verdicts(folder, files))
     listed = json.loads(run("exiftool", "-q", "-j", "-struct", "-n", "-ext", "xmp", folder))
     return {tags["FileName"]: tags for tags in listed}
@@ -212,7 +214,7 @@ def test_sidecars_of_format_1_are_mended(tmp_path):
     theirs = dict.fromkeys(sidecars, ("holiday",))
     theirs |= {"own.jpg": ("cat",), "accent.jpg": (DECOMPOSED,), "saved.jpg": ()}
     assert {name: keywords(found[f"{name}.xmp"]) for name in sidecars} == {
-        name: everywhere("dog", *own) for name, own in theirs.items()
+        name: everywhere("dog", *keywords) for name, keywords in theirs.items()
     }
     assert (found["inside.jpg.xmp"]["Rating"], found["live.heic.xmp"]["Rating"]) == (3, 5)
     assert run("exiftool", "-s", "-s", "-xmp-cssc:all", tmp_path / "own.jpg.xmp").count("\n") == 1

@@ -47,7 +47,9 @@ def finish(client):
 
 def shown_classes(client):
     settled(client)
-    return {own["path"]: own["label"] for own in client.get("/api/members?count=999").json["items"]}
+    return {
+        item["path"]: item["label"] for item in client.get("/api/members?count=999").json["items"]
+    }
 
 
 def settled(client):
@@ -58,7 +60,7 @@ def settled(client):
 
 def ids(client):
     settled(client)
-    return {own["path"]: own["id"] for own in client.get("/api/members?count=99").json["items"]}
+    return {item["path"]: item["id"] for item in client.get("/api/members?count=99").json["items"]}
 
 
 def post(client, action, items=(), value=None, headers=None, **more):

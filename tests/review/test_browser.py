@@ -17,7 +17,9 @@ def check_group(page, person):
     kinds = [kind(path) for path in seen(page)]
     proposed = re.search("“(.*)”", page.inner_text("#group-prompt"))
     name = proposed[1] if proposed else NAMES[Counter(kinds).most_common(1)[0][0]]
-    person.untick("#group-grid", [place for place, own in enumerate(kinds) if NAMES[own] != name])
+    person.untick(
+        "#group-grid", [place for place, number in enumerate(kinds) if NAMES[number] != name]
+    )
     person.press("#confirm", "Enter")
     if not proposed:
         person.choose(name)
@@ -55,7 +57,7 @@ def test_from_nothing_to_a_measured_export(page, hands, tmp_path):
 
 def test_a_hundred_classes_on_a_phone_and_ctrl_c_writes_the_results(page, tmp_path):
     photos = write_photos(tmp_path / "photos", 0, 60)
-    rows = [f"{own}{n}.png,{own} number {n}" for own in ("across", "down") for n in range(50)]
+    rows = [f"{name}{n}.png,{name} number {n}" for name in ("across", "down") for n in range(50)]
     (photos / "labels.csv").write_text("\n".join(["path,label", *rows]))
     page.set_viewport_size({"width": 360, "height": 700})
 

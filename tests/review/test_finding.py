@@ -42,13 +42,13 @@ def view(client, name, label=""):
 def answer(client, action, label="puma"):
     """As the truth says. Returns the page's paths."""
     items = view(client, "proof" if action == "prove" else action, label)["items"]
-    shown = {own["id"]: kind(own["path"]) == "puma" for own in items}
+    shown = {item["id"]: kind(item["path"]) == "puma" for item in items}
     ticks = {
         "ticked": [i for i in shown if shown[i]],
         "unticked": [i for i in shown if not shown[i]],
     }
     assert post(client, action, shown, proposed=label, **ticks).status_code == 200
-    return [own["path"] for own in items]
+    return [item["path"] for item in items]
 
 
 def most_left(client, label="puma"):
@@ -64,7 +64,7 @@ def test_a_search_keeps_its_curve_and_its_ticks_through_a_restart_and_undo(place
         assert view(client, "find", "puma")["curve"] == [[0, 0], [24, 24], [48, 29]]
         post(client, "undo")
         back = view(client, "find", "puma")
-        assert [(own["path"], own["ticked"]) for own in back["items"]] == [
+        assert [(item["path"], item["ticked"]) for item in back["items"]] == [
             (path, kind(path) == "puma") for path in second
         ]
         assert (back["found"], stated(places[0], "no")) == (25, {})
@@ -73,18 +73,18 @@ def test_a_search_keeps_its_curve_and_its_ticks_through_a_restart_and_undo(place
 def test_something_new_moves_on_and_any_item_starts_a_search(places):
     with reviewing(*places) as client:
         page = view(client, "find")["items"]
-        assert {kind(own["path"]) for own in page[:2]} == {"empty", "deer"}
-        post(client, "look", [own["id"] for own in page])
-        assert not {own["id"] for own in page} & {
-            own["id"] for own in view(client, "find")["items"]
+        assert {kind(item["path"]) for item in page[:2]} == {"empty", "deer"}
+        post(client, "look", [item["id"] for item in page])
+        assert not {item["id"] for item in page} & {
+            item["id"] for item in view(client, "find")["items"]
         }
         for action in ("label", "like"):
             post(client, action, [ids_of(client)["deer3"]], "deer")
-        assert {kind(own["path"]) for own in view(client, "find", "deer")["items"]} == {"deer"}
+        assert {kind(item["path"]) for item in view(client, "find", "deer")["items"]} == {"deer"}
 
 
 def ids_of(client):
-    return {own["path"]: own["id"] for own in client.get("/api/members?count=999").json["items"]}
+    return {item["path"]: item["id"] for item in client.get("/api/members?count=999").json["items"]}
 
 
 def test_a_proof_costs_what_it_said_and_outlasts_undo_a_restart_and_a_new_name(places):
@@ -169,7 +169,9 @@ def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(t
 
     def size(client, name="puma"):
         settled(client)
-        return next(own["size"] for own in client.get("/api/classes").json if own["name"] == name)
+        return next(
+            entry["size"] for entry in client.get("/api/classes").json if entry["name"] == name
+        )
 
     with reviewing(folder, out) as client:
         sizes = [size(client)]
@@ -188,7 +190,9 @@ def test_a_threshold_moves_the_counts_and_goes_into_the_results_and_the_sorter(t
     chances = {row["path"]: float(row["cougar"]) for row in read_rows(out / "probabilities.csv")}
     taken = {path for path, row in predictions(out).items() if row["label"] == "cougar"}
     assert len(taken) == shown < sizes[0]
-    assert min(map(chances.get, taken)) >= 0.9 > max(chances[own] for own in chances.keys() - taken)
+    assert (
+        min(map(chances.get, taken)) >= 0.9 > max(chances[path] for path in chances.keys() - taken)
+    )
     applied = cssc.classify(folder, tmp_path / "again", sorter=out / "sorter.npz")
     assert applied.thresholds == {"cougar": 0.9}
 
@@ -222,7 +226,9 @@ def test_by_keyboard_from_something_new_to_a_proof(page, tmp_path):
 
     def tick(name):
         paths = seen(page, "#find-grid")
-        Keyboard(page).untick("#find-grid", [n for n, own in enumerate(paths) if kind(own) == name])
+        Keyboard(page).untick(
+            "#find-grid", [n for n, path in enumerate(paths) if kind(path) == name]
+        )
         press(page, "Enter")
 
     with review(page, folder):
@@ -256,7 +262,7 @@ def test_a_proof_says_that_its_bound_failed_why_it_ended_and_that_it_is_the_seco
         post(client, "start-proof", value="puma")
         while most_left(client) > 1:
             answer(client, "prove")
-        rest = [own["id"] for own in view(client, "proof", "puma")["items"]]
+        rest = [item["id"] for item in view(client, "proof", "puma")["items"]]
         post(client, "label", rest[:2], "puma")
         assert "An earlier bound failed" in view(client, "proof", "puma")["sentence"]
         assert most_left(client) > 1

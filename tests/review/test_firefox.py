@@ -44,8 +44,8 @@ def test_from_nothing_to_the_report(firefox, tmp_path):
             ]
             proposed = re.search("“(.*)”", find("#group-prompt").text)
             named.append(proposed[1] if proposed else Counter(kinds).most_common(1)[0][0])
-            for tile, own in zip(tiles, kinds, strict=True):
-                if own != named[-1]:
+            for tile, number in zip(tiles, kinds, strict=True):
+                if number != named[-1]:
                     tile.click()
             find("#confirm").click()
             if not proposed:

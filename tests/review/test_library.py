@@ -31,7 +31,7 @@ def test_several_groups_are_named_merged_and_put_aside_in_one_answer(page, tmp_p
         expect_answers(page, 1)
         said = stated(folder)
         named = {path: "other" if kind(path) == "stranger" else "stripes 1" for path in shown}
-        assert said == {path: own for path, own in named.items() if path != shown[2]}
+        assert said == {path: label for path, label in named.items() if path != shown[2]}
         assert stated(folder, "no") == {shown[2]: "stripes 1"}
         pause_typing(page)
         page.keyboard.press("u")
@@ -44,11 +44,11 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
     truth, out = real_tags(folder), tmp_path / "out"
     with reviewing(folder, out, features="phog,lbp", tags=True) as client:
         by_path = ids(client)
-        groups = [own["items"] for own in client.get("/api/overview").json["groups"]]
-        names = [kind(own[0]["path"]).replace("both", "") for own in groups]
+        groups = [group["items"] for group in client.get("/api/overview").json["groups"]]
+        names = [kind(items[0]["path"]).replace("both", "") for items in groups]
         value = [
-            {"value": name, "ticked": [i["id"] for i in own]}
-            for name, own in zip(names, groups, strict=True)
+            {"value": name, "ticked": [i["id"] for i in items]}
+            for name, items in zip(names, groups, strict=True)
         ]
         post(client, "overview", value=value)
         assert settled(client)["classes"] == ["across", "down"]
@@ -62,11 +62,11 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
         settled(client)
         found = client.get("/api/find?of=down").json["items"]
         assert "down" in truth[found[0]["path"]]
-        assert not any(own["given"] for own in found)
+        assert not any(item["given"] for item in found)
         post(client, "measure", value=6, proposed="down")
         page = client.get("/api/measurement").json["page"]
-        assert [own["label"] for own in page] == ["down"] * 3 + [""] * 3
-        post(client, "check", [own["id"] for own in page], unticked=[page[0]["id"]])
+        assert [item["label"] for item in page] == ["down"] * 3 + [""] * 3
+        post(client, "check", [item["id"] for item in page], unticked=[page[0]["id"]])
         for _ in range(2):  # Whatever is predicted by now, a click says what the check did.
             assert not client.get("/api/measurement").json["wrong"][0]["hasTag"]
             post(client, "untag", [page[0]["id"]], proposed="down")
@@ -74,7 +74,9 @@ def test_tags_on_the_page_from_no_labels_to_the_results(tmp_path):
         post(client, "untag", [by_path["both11.png"]], proposed="across")
         post(client, "rename", value="flat", name="across")
         assert finish(client)["classes"] == ["down", "flat"]
-    expected = {path: {tag.replace("across", "flat") for tag in own} for path, own in truth.items()}
+    expected = {
+        path: {tag.replace("across", "flat") for tag in tags} for path, tags in truth.items()
+    }
     found = tags_of(out)
     assert found.pop("both11.png") == {"down"}
     assert sum(found[path] == expected[path] for path in found) >= 33
@@ -87,7 +89,7 @@ def test_a_tags_measured_recall_holds_the_true_one():
     truth = rng.random(2000) < 0.1
     said = np.where(truth, rng.random(2000) < 0.7, rng.random(2000) < 0.02)
     found = deciding.tags_of(said[:, None] * 0.9, np.full((2000, 1), -1), paths, ["a"], {})
-    catalog = Catalog.of(Item(own, PHOTO) for own in paths)
+    catalog = Catalog.of(Item(path, PHOTO) for path in paths)
     for seed in range(40):
         drawn = TagMeasurement.draw_for(
             "a", Rows(found, catalog), range(2000), 300, random.Random(seed)
@@ -103,11 +105,12 @@ def test_the_groups_that_are_left_unnamed_stay_on_the_overview(closed, tmp_path)
     with reviewing(
         with_strangers(tmp_path / "in"), tmp_path / "out", features="phog,lbp", closed=closed
     ) as client:
-        groups = [own["items"] for own in client.get("/api/overview").json["groups"]]
+        groups = [group["items"] for group in client.get("/api/overview").json["groups"]]
         value = [
-            {"value": kind(own[0]["path"]), "ticked": [i["id"] for i in own]} for own in groups[:2]
+            {"value": kind(items[0]["path"]), "ticked": [i["id"] for i in items]}
+            for items in groups[:2]
         ]
         post(client, "overview", value=value)
         assert settled(client)["classes"] == ["across", "down"]
         left = client.get("/api/overview").json["groups"]
-        assert {kind(item["path"]) for own in left for item in own["items"]} == {"stranger"}
+        assert {kind(item["path"]) for group in left for item in group["items"]} == {"stranger"}

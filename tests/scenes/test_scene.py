@@ -23,9 +23,9 @@ def scene(frames):
 
 
 def test_packing_keeps_the_cosines_and_one_odd_patch():
-    own = patches(0, 0)
-    own[0, 77] = unit(vector(5))
-    exact = Details.of(own, N_KINDS)
+    seen = patches(0, 0)
+    seen[0, 77] = unit(vector(5))
+    exact = Details.of(seen, N_KINDS)
     kept = Details.unpacked(content := bytes(exact.packed()))
     errors = (kept.kinds @ kept.kinds.T - exact.kinds @ exact.kinds.T)[np.triu_indices(N_KINDS, 1)]
     assert (len(content) < 8000, np.abs(errors).max() < 0.2) == (True, True)
@@ -40,9 +40,11 @@ def test_a_flat_picture_has_finite_details_and_the_whole_as_its_box():
 
 
 def test_a_defect_that_most_frames_share_is_found_and_a_clock_is_none(scene, frames):
-    changes = [scene.change(own, key) for key, own in frames.items()]
-    assert {own.box[:4] for own in changes[18:]} == {(4 / 16, 8 / 16, 2 / 16, 2 / 16)}
-    assert min(own.amount for own in changes[18:]) > 2 * max(own.amount for own in changes[:18])
+    changes = [scene.change(frame, key) for key, frame in frames.items()]
+    assert {change.box[:4] for change in changes[18:]} == {(4 / 16, 8 / 16, 2 / 16, 2 / 16)}
+    assert min(change.amount for change in changes[18:]) > 2 * max(
+        change.amount for change in changes[:18]
+    )
 
 
 def test_a_clips_box_is_that_of_the_still_in_which_the_thing_is(scene):
@@ -65,7 +67,7 @@ def test_a_new_camera_gets_backgrounds_and_a_faulty_batch_gets_none(scene):
 def test_only_pictures_that_are_alike_in_place_are_a_fixed_scene(frames):
     same, tokens = list(frames.values())[:8], unit(np.ones((8, 4)))
     rng = np.random.default_rng(0)
-    moved = [own._replace(places=rng.permuted(own.places, axis=1)) for own in same]
+    moved = [picture._replace(places=rng.permuted(picture.places, axis=1)) for picture in same]
     assert is_fixed(tokens, same)
     assert not is_fixed(tokens, moved)
     assert not is_fixed(np.eye(8), same)

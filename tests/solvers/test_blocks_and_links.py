@@ -35,7 +35,8 @@ def test_labels_or_pairs_show_which_block_to_trust(per_class, n_pairs):
     X, classes, labels = with_a_misleading_block(per_class)
     pairs, same = answered(classes, n_pairs)
     plain, weighed = (
-        BeliefCSSC(blocks=own).fit(X, labels, pairs[same], pairs[~same]) for own in (None, [8, 8])
+        BeliefCSSC(blocks=blocks).fit(X, labels, pairs[same], pairs[~same])
+        for blocks in (None, [8, 8])
     )
     assert weighed.block_weights_[1] > 0.85
     assert (
@@ -87,14 +88,14 @@ def test_link_messages_are_exact_on_a_short_chain():
 )
 def test_soft_links_count_as_far_as_the_answers_bear_them_out(run, strengths, gain):
     X, classes, labels = sequence(run)
-    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
+    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=links) for links in (None, CHAIN))
     assert strengths[0] < linked.soft_link_strength_ < strengths[1]
     assert np.mean(linked.transduction_ == classes) > np.mean(plain.transduction_ == classes) + gain
 
 
 def test_links_change_classes_but_hardly_the_expected_error():
     X, _, labels = sequence(25)
-    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
+    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=links) for links in (None, CHAIN))
     assert (plain.transduction_ != linked.transduction_).mean() > 0.1
     assert plain.expected_error_ - linked.expected_error_ < 0.04
 
@@ -104,8 +105,8 @@ def test_spans_teach_what_follows_what():
     classes = np.arange(300) // 3 % 4
     X = np.random.default_rng(0).normal(size=(300, 3)) + 6 * np.eye(3)[[0, 1, 2, 1]][classes]
     labels = np.where(np.arange(300) < 120, classes, -1)
-    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=own) for own in (None, CHAIN))
-    right = [np.mean((own.transduction_ == classes)[120:]) for own in (plain, linked)]
+    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=links) for links in (None, CHAIN))
+    right = [np.mean((model.transduction_ == classes)[120:]) for model in (plain, linked)]
     assert right[0] < 0.82 < 0.92 < right[1]
 
 
@@ -132,7 +133,7 @@ def test_a_span_of_twins_does_not_make_all_other_scenes_strangers():
     scenes = rng.normal(size=(50, 30)).repeat(6, axis=0)
     X = scenes + 0.9 * classes[:, None] + 0.1 * rng.normal(size=scenes.shape)
     labels = np.where(np.arange(300) < 24, classes, -1)
-    plain, linked = (BeliefCSSC(True).fit(X, labels, soft_link=own) for own in (None, CHAIN))
+    plain, linked = (BeliefCSSC(True).fit(X, labels, soft_link=links) for links in (None, CHAIN))
     assert np.mean(linked.transduction_ == classes) > 0.85 > np.mean(plain.transduction_ == classes)
 
 

@@ -33,8 +33,8 @@ def test_the_guess_is_used_only_when_the_caller_says_nothing():
     pairs = model.suggest_pairs(9)
     same = classes[pairs[:, 0]] == classes[pairs[:, 1]]
     guessed, told, denied = (
-        model.refit(labels, pairs[same], pairs[~same], chosen=own).label_distributions_
-        for own in (None, pairs[:, 0], [])
+        model.refit(labels, pairs[same], pairs[~same], chosen=chosen).label_distributions_
+        for chosen in (None, pairs[:, 0], [])
     )
     np.testing.assert_array_equal(guessed, told)
     assert np.abs(told - denied).max() > 0.05
@@ -46,8 +46,8 @@ def test_chosen_labels_say_nothing_of_the_sizes_of_the_classes():
     asked = np.arange(10, 90, 2)
     labels = np.where((np.arange(400) < 10) | np.isin(np.arange(400), asked), classes, -1)
     told, denied = (
-        np.mean(BeliefCSSC().fit(X, labels, chosen=own).transduction_[90:] == 0)
-        for own in (asked, [])
+        np.mean(BeliefCSSC().fit(X, labels, chosen=chosen).transduction_[90:] == 0)
+        for chosen in (asked, [])
     )
     assert abs(told - 0.5) < 0.15 < denied - 0.5
 
@@ -63,12 +63,12 @@ def test_only_labels_from_groups_limit_what_is_set_apart():
     list(person.check_groups(free, [120]))
     members = np.isin(person.classes, person.labels)
     with_limit, without = (
-        np.sum(person.teach(own).transduction_[members] == -1) for own in (limited, free)
+        np.sum(person.teach(model).transduction_[members] == -1) for model in (limited, free)
     )
     assert with_limit < 0.9 * without
     person.chosen = []
     np.testing.assert_array_equal(
-        *(person.teach(own).other_probability_ for own in (limited, free))
+        *(person.teach(model).other_probability_ for model in (limited, free))
     )
 
 

@@ -67,7 +67,9 @@ def test_planted_mistakes_come_first_with_their_true_class():
 
 @pytest.mark.parametrize("n_drawn", [50, 400, 900])
 def test_the_bound_is_a_little_above_that_of_a_sample_of_fixed_size(n_drawn):
-    exact = max(own for own in range(200) if hypergeom.pmf(0, 1000, own, n_drawn) > 0.05)
+    exact = max(
+        n_members for n_members in range(200) if hypergeom.pmf(0, 1000, n_members, n_drawn) > 0.05
+    )
     checks = Checks(1000, np.zeros(n_drawn, bool), np.ones(n_drawn, bool))
     assert exact <= checks.most_left() <= 1.1 * exact + 1
 

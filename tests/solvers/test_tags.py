@@ -23,7 +23,7 @@ def library():
 
 
 def answers_about(truth, per_tag):
-    rows = np.concatenate([np.flatnonzero(own)[:per_tag] for own in truth.T])
+    rows = np.concatenate([np.flatnonzero(members)[:per_tag] for members in truth.T])
     answers = np.full(truth.shape, -1)
     answers[rows] = truth[rows]
     return answers

@@ -99,15 +99,15 @@ def test_a_table_is_matched_by_its_columns_and_strangers_are_set_apart(sorter, t
 
     first = write_table(tmp_path / "1.csv", ["id", "label", "x", "y", "z"], rows("ab", 5))
     cssc.classify(first, tmp_path / "first")
-    own = tmp_path / "first/sorter.npz"
+    first = tmp_path / "first/sorter.npz"
     new = write_table(
         tmp_path / "2.csv", ["z", "y", "x", "label", "id"], [r[::-1] for r in rows("abc", 0)]
     )
-    labels = cssc.classify(new, tmp_path / "out", sorter=own).labels()
+    labels = cssc.classify(new, tmp_path / "out", sorter=first).labels()
     assert np.mean([label == name[0].strip("c") for name, label in labels.items()]) > 0.95
     write_table(new, ["id", "label", "x", "y", "w"], rows("ab", 0))
     with pytest.raises(cssc.UserError, match="it lacks 'z', and it adds 'w'"):
-        cssc.classify(new, tmp_path / "out", sorter=own)
+        cssc.classify(new, tmp_path / "out", sorter=first)
     with pytest.raises(cssc.UserError, match="not a feature table"):
         cssc.classify(new, tmp_path / "out", sorter=sorter)
 
@@ -157,7 +157,7 @@ def test_a_sorter_in_format_1_gives_the_same_result(sorter, photos, tmp_path):
             del descriptor["like_version"]
 
     sorters = sorter, rewritten(sorter, tmp_path / "s.npz", as_format_1)
-    new, old = (cssc.classify(photos, tmp_path / "out", sorter=own) for own in sorters)
+    new, old = (cssc.classify(photos, tmp_path / "out", sorter=sorter) for sorter in sorters)
     assert old.labels() == new.labels()
     assert old.confidence == pytest.approx(new.confidence, abs=0.02)  # Its rows have fewer digits.
 

@@ -39,13 +39,13 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def own(tmp_path, photos, monkeypatch):
+def with_descriptor(tmp_path, photos, monkeypatch):
     """A module of descriptors, and a photo of another size."""
-    (tmp_path / "own.py").write_text(OWN)
+    (tmp_path / "mine.py").write_text(OWN)
     Image.new("RGB", (20, 20), "red").save(photos / "odd.png")
     monkeypatch.syspath_prepend(tmp_path)
     yield
-    sys.modules.pop("own", None)
+    sys.modules.pop("mine", None)
 
 
 def classify(folder, out, features="lbp", **options):
@@ -222,24 +222,26 @@ def test_a_subfolder_that_was_away_is_tried_again(photos, out, monkeypatch):
     ("fault", "cause"), [("SIGSEGV", "SIGSEGV"), ("SIGKILL", "memory"), ("MemoryError", "memory")]
 )
 def test_a_file_that_kills_the_decoder_is_skipped_and_tried_again(
-    own, photos, out, fault, cause, monkeypatch, caplog
+    with_descriptor, photos, out, fault, cause, monkeypatch, caplog
 ):
     monkeypatch.setenv("FAULT", fault)
-    assert len(classify(photos, out, "own.colour")) == 22
+    assert len(classify(photos, out, "mine.colour")) == 22
     ((path, reason),) = [row.values() for row in read_rows(out / "skipped.csv")]
     assert (path, cause in reason) == ("odd.png", True)
     assert f"odd.png: {reason}" in caplog.text
     monkeypatch.delenv("FAULT")
-    assert "odd.png" in classify(photos, out, "own.colour").index
+    assert "odd.png" in classify(photos, out, "mine.colour").index
 
 
-def test_an_own_descriptor_is_checked_and_reruns_when_its_file_changes(own, photos, out, caplog):
+def test_an_own_descriptor_is_checked_and_reruns_when_its_file_changes(
+    with_descriptor, photos, out, caplog
+):
     with pytest.raises(cssc.UserError, match="as many values for every picture"):
-        classify(photos, out, "own.ragged")
-    classify(photos, out, "own:colour")
+        classify(photos, out, "mine.ragged")
+    classify(photos, out, "mine:colour")
     caplog.clear()
-    (photos.parent / "own.py").write_text(OWN.replace("axis=(0, 1)", "axis=(0, 1))[:2].copy("))
-    classify(photos, out, "own:colour")
+    (photos.parent / "mine.py").write_text(OWN.replace("axis=(0, 1)", "axis=(0, 1))[:2].copy("))
+    classify(photos, out, "mine:colour")
     assert np.load(out / ".cssc/features/sets/photos/features.npy").shape == (23, 2)
 
 

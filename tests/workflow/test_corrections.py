@@ -128,7 +128,7 @@ def corrections_of(tmp_path, written, saved):
     with (tmp_path / "predictions.csv").open("w", encoding="utf-8", newline="") as file:
         garbled = (path.encode().decode("cp1252") for path in paths)
         csv.writer(file).writerows([("path", "label"), *zip(garbled, saved, strict=True)])
-    return {int(own.path[1:]): own.label for own in find_corrections(tmp_path)}
+    return {int(found.path[1:]): found.label for found in find_corrections(tmp_path)}
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_a_table_saved_as_a_workbook_keeps_its_apostrophes(photos, out):
     (photos / "labels.csv").write_text("path,label\ndown5.png,=x\n")
     classify(photos, out)
     correct_workbook(out / "predictions.xlsx", {"down5.png": "'=x", "down6.png": "'=x"})
-    assert [(own.path, own.label) for own in find_corrections(out)] == [("down6.png", "=x")]
+    assert [(found.path, found.label) for found in find_corrections(out)] == [("down6.png", "=x")]
 
 
 def test_a_whole_class_may_be_changed(tmp_path):

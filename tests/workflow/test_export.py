@@ -91,7 +91,7 @@ def test_wrong_places_are_refused(photos, out, tmp_path):
 
 def tags(path):
     found = json.loads(run("exiftool", "-j", "-struct", "-n", "-xmp:all", path))[0]
-    return {key: own for key, own in found.items() if key not in ("SourceFile", "XMPToolkit")}
+    return {key: value for key, value in found.items() if key not in ("SourceFile", "XMPToolkit")}
 
 
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not on PATH")
@@ -134,11 +134,13 @@ def test_a_sidecar_that_is_not_understood_stays(photos, out, text):
 def test_probabilities_agree_with_the_predictions(out):
     predicted = predictions(out)
     for row in read_rows(out / "probabilities.csv"):
-        own = predicted.pop(row.pop("path"))
+        prediction = predicted.pop(row.pop("path"))
         assert list(row) == ["across", "down", "other"]
         assert sum(map(float, row.values())) == pytest.approx(1, abs=2e-4)
-        if own["label"]:
-            assert float(row[own["label"]]) == pytest.approx(float(own["confidence"]), abs=2e-4)
+        if prediction["label"]:
+            assert float(row[prediction["label"]]) == pytest.approx(
+                float(prediction["confidence"]), abs=2e-4
+            )
     assert not predicted
 
 

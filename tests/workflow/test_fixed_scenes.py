@@ -42,7 +42,7 @@ def write_frames(folder, kinds, first_seed, **more):
 
 
 def holds(row, middle):
-    x, y, width, height = (float(row[own]) for own in ("x", "y", "width", "height"))
+    x, y, width, height = (float(row[column]) for column in ("x", "y", "width", "height"))
     return x < middle[0] < x + width < x + 0.4 and y < middle[1] < y + height < y + 0.4
 
 
@@ -127,7 +127,7 @@ def test_stray_photos_do_not_end_a_fixed_scene(shared, tmp_path):
 
 
 def test_teaching_carries_over_to_a_camera_that_saw_other_things(camera, tmp_path):
-    folder, out = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
+    folder, out = (shutil.copytree(folder, tmp_path / folder.name) for folder in camera[:2])
     for kind in THINGS:
         write_frames(folder / kind, [kind] * 3, 300)
     cssc.classify(folder, out)
@@ -166,7 +166,7 @@ def test_the_report_shows_a_heat_map(camera, page):
 
 
 def test_the_page_shows_close_ups_and_the_whole_with_its_box(camera, page, tmp_path):
-    folder, _ = (shutil.copytree(own, tmp_path / own.name) for own in camera[:2])
+    folder, _ = (shutil.copytree(folder, tmp_path / folder.name) for folder in camera[:2])
     with review(page, folder, "--features", "recommended"):
         seen(page)
         tile = page.locator("#group-grid .tile").first
@@ -189,7 +189,7 @@ def test_windows_have_the_box_of_their_thing(tmp_path):
     kinds = [""] * 7 + ["cat", "", "", "face", ""]
     pictures, middles = zip(*(frame(seed, kind) for seed, kind in enumerate(kinds)), strict=True)
     (folder := tmp_path / "clips").mkdir()
-    write_clip(folder / "a.mp4", [np.asarray(own) for own in pictures for _ in range(12)])
+    write_clip(folder / "a.mp4", [np.asarray(picture) for picture in pictures for _ in range(12)])
     (folder / "labels.csv").write_text("path,start,end,label\na.mp4,0,6,empty\n")
     found = cssc.classify(folder, tmp_path / "out", window=1).labels()
     unusual = {row["path"]: row for row in read_rows(tmp_path / "out/unusual.csv")[:2]}
@@ -234,12 +234,13 @@ def test_visits_are_counted_and_exported_for_timelapse(tmp_path):
     command("export", tmp_path / "out", "--timelapse")
     exported = json.loads((tmp_path / "out/timelapse.json").read_text())
     for image, (_, kind), middle in zip(exported["images"], shots, middles, strict=True):
-        found = [own for own in image["detections"] if own["conf"] > 0.5]
+        found = [detection for detection in image["detections"] if detection["conf"] > 0.5]
         names = [
-            exported["classification_categories"][own["classifications"][0][0]] for own in found
+            exported["classification_categories"][detection["classifications"][0][0]]
+            for detection in found
         ]
         assert names == [kind] * bool(kind)
         assert all(
-            holds(dict(zip(("x", "y", "width", "height"), own["bbox"], strict=True)), middle)
-            for own in found
+            holds(dict(zip(("x", "y", "width", "height"), detection["bbox"], strict=True)), middle)
+            for detection in found
         )

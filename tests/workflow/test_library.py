@@ -18,8 +18,8 @@ QUICK = {"features": "phog,lbp", "cores": 1}
 
 
 def tree(root):
-    files = (own for own in root.rglob("[!.]*") if own.is_file() and ".cssc" not in own.parts)
-    return {own.relative_to(root).as_posix() for own in files}
+    files = (path for path in root.rglob("[!.]*") if path.is_file() and ".cssc" not in path.parts)
+    return {file.relative_to(root).as_posix() for file in files}
 
 
 def keywords(sidecar, key="Xmp.lr.hierarchicalSubject"):
@@ -31,7 +31,7 @@ def write_both(folder, count, first=0):
     for seed in range(first, first + count):
         path = folder / f"both{seed}.png"
         halves = [
-            np.array(Image.open(write_photo(path, own, 100 + seed))) for own in ("across", "down")
+            np.array(Image.open(write_photo(path, kind, 100 + seed))) for kind in ("across", "down")
         ]
         Image.fromarray(np.vstack([halves[0][:24], halves[1][24:]])).save(path)
 
@@ -44,8 +44,8 @@ def tags_of(out):
 
 
 def real_tags(folder):
-    kinds = {own.name: own.stem.rstrip("0123456789") for own in folder.glob("*.png")}
-    return {name: {"across", "down"} if own == "both" else {own} for name, own in kinds.items()}
+    kinds = {file.name: file.stem.rstrip("0123456789") for file in folder.glob("*.png")}
+    return {name: {"across", "down"} if kind == "both" else {kind} for name, kind in kinds.items()}
 
 
 def test_without_labels_the_groups_become_folders_and_give_way_to_classes(tmp_path):
@@ -54,13 +54,13 @@ def test_without_labels_the_groups_become_folders_and_give_way_to_classes(tmp_pa
     cssc.classify(folder, out, sort="links", **QUICK)
     groups = {(row["path"][0], row["group"]) for row in read_rows(out / "groups.csv")}
     assert groups == {("a", "1"), ("d", "2")}
-    assert {own[:9] for own in tree(out / "sorted")} == {"group 1/a", "group 2/d"}
+    assert {path[:9] for path in tree(out / "sorted")} == {"group 1/a", "group 2/d"}
     assert not (out / "sorter.npz").exists()
     (folder / "labels.csv").write_text("path,label\n" + "".join(f"across{n},x\n" for n in range(5)))
     cssc.classify(folder, out, sort="links", **QUICK)
     grouped = {row["path"] for row in read_rows(out / "groups.csv")}
     assert grouped == {path for path, row in predictions(out).items() if not row["label"]}
-    assert not [own for own in tree(out / "sorted") if own.startswith("group")]
+    assert not [path for path in tree(out / "sorted") if path.startswith("group")]
 
 
 def test_tags_go_through_sorting_a_sorter_a_correction_and_both_exports(tmp_path):
@@ -70,7 +70,7 @@ def test_tags_go_through_sorting_a_sorter_a_correction_and_both_exports(tmp_path
     (folder / "labels.csv").write_text("path,label\n" + "".join(rows))
     cssc.classify(folder, out, tags=True, sort="links", doubt_below=0.5, **QUICK)
     assert tags_of(out) == real_tags(folder)
-    places = {f"{tag}/{name}" for name, own in real_tags(folder).items() for tag in own}
+    places = {f"{tag}/{name}" for name, tags in real_tags(folder).items() for tag in tags}
     assert tree(out / "sorted") == places
     export_results(out, tmp_path / "training", xmp=True)
     assert tree(tmp_path / "training") == places
@@ -139,18 +139,18 @@ def test_a_raw_file_goes_with_its_still_unless_their_times_differ(photos, tmp_pa
         photos, out := tmp_path / "out", sort="links", closed=True, doubt_below=0, **QUICK
     )
     across = {"pair.jpg", "pair.dng", "chance.jpg", "other.jpg", "other.dng"}
-    expected = {f"across/{own}" for own in across} | {"down/chance.dng", "down/alone.dng"}
-    assert {own for own in tree(out / "sorted") if not own.endswith("png")} == expected
+    expected = {f"across/{name}" for name in across} | {"down/chance.dng", "down/alone.dng"}
+    assert {path for path in tree(out / "sorted") if not path.endswith("png")} == expected
     assert predictions(out)["other.jpg"]["source"] == "given"
     for _ in range(2):
         export_results(out, tmp_path / "training", xmp=True)
         found = {
-            own.name: ";".join(keywords(own))
-            for own in photos.glob("[apc]*.xmp")
-            if "png" not in own.name
+            sidecar.name: ";".join(keywords(sidecar))
+            for sidecar in photos.glob("[apc]*.xmp")
+            if "png" not in sidecar.name
         }
         assert found == dict.fromkeys(
             ["pair.xmp", "pair.jpg.xmp", "chance.jpg.xmp"], "across"
         ) | dict.fromkeys(["chance.xmp", "alone.xmp"], "down")
     stills = {"down/chance.dng.jpg", "down/alone.dng.jpg"}
-    assert {own for own in tree(tmp_path / "training") if "png" not in own} == expected | stills
+    assert {path for path in tree(tmp_path / "training") if "png" not in path} == expected | stills

@@ -12,7 +12,7 @@ def test_no_shell_can_misread_a_jobs_command(tmp_path):
     write_photos(tmp_path / "data/R&D 100%")
     (tmp_path / "config.yaml").write_text(f"descriptors: [lbp]\nlabel_pattern: '{pattern}'")
     said = snakemake(tmp_path, "--dry-run", "--printshellcmds", "features")
-    commands = [shlex.split(own) for own in re.findall(r"-m cssc\.drivers\.job (.*)", said)]
+    commands = [shlex.split(line) for line in re.findall(r"-m cssc\.drivers\.job (.*)", said)]
     assert commands
     assert not set('&|<>^%!"') & {sign for command in commands for sign in "".join(command)}
     assert unpack_call(commands[0][-1])["config"]["label_pattern"] == pattern

@@ -79,7 +79,7 @@ def test_spans_give_events_that_follow_the_files_and_teach_others(folder, tmp_pa
     write_recording(tmp_path / "new/d.mp4", "ggggssssgg", 5)
     write_recording(tmp_path / "new/short.mp4", "s", 6)
     cssc.classify(tmp_path / "new", tmp_path / "applied", sorter=out / "sorter.npz", closed=True)
-    assert [own[1:] for own in events(tmp_path / "applied")] == [
+    assert [event[1:] for event in events(tmp_path / "applied")] == [
         ("0", "4", "g<-->"),
         ("4", "8", "s"),
         ("8", "10", "g<-->"),
@@ -107,7 +107,9 @@ def test_without_a_window_each_file_gets_the_class_that_appears_in_it(tmp_path):
     found = cssc.classify(folder, out, features="flow,jolts", sort="links", cores=1)
     rows = predictions(out)
     assert list(rows) == list(found.predictions["path"]) == sorted(clips)
-    said = [(rows[own]["label"], float(rows[own]["confidence"]) >= 0.7) for own in list(clips)[-3:]]
+    said = [
+        (rows[clip]["label"], float(rows[clip]["confidence"]) >= 0.7) for clip in list(clips)[-3:]
+    ]
     assert said == [("shake", True), ("glide", False), ("calm", True)]
     assert rows["shake/a.mp4"]["source"] == "given"
     assert ("late.mp4", "18", "20", "shake") in events(out)
@@ -137,7 +139,9 @@ def test_bare_streams_are_read(shared, tmp_path):
 
 def test_the_curves_hold_whole_recordings_out(folder, tmp_path):
     spans = (
-        f"{name},{t},{t + 1},{kind}" for name, own in KINDS.items() for t, kind in enumerate(own)
+        f"{name},{t},{t + 1},{kind}"
+        for name, kinds in KINDS.items()
+        for t, kind in enumerate(kinds)
     )
     (folder / "labels.csv").write_text("\n".join(["path,start,end,label", *spans]))
     with opened(folder, tmp_path / "out", features="flow", window=1) as dataset:
@@ -155,7 +159,9 @@ def test_a_window_that_is_no_length_is_refused(window, tmp_path):
 
 def test_a_cover_among_recordings_leaves_them_their_motion(folder, tmp_path):
     write_photo(folder / "cover.png", "down", 0)
-    assert "stip" in [own.name for own in choose_descriptors(["recommended"], {CLIP, "photo"})]
+    assert "stip" in [
+        descriptor.name for descriptor in choose_descriptors(["recommended"], {CLIP, "photo"})
+    ]
     cssc.classify(folder, out := tmp_path / "out", **OPTIONS | {"features": "flow,jolts,lbp"})
     assert events(out) == EVENTS
     write_photo(tmp_path / "photos/a.png", "down", 1)
@@ -183,7 +189,7 @@ def test_an_interrupted_run_goes_on_with_the_same_features(folder, tmp_path):
         make_features(whole, 1)
     with opened(folder, tmp_path / "resumed", **choices) as resumed:
         plan(resumed, 1, 1)
-        work = [(Item(*item), own) for item, own in read_json(resumed.work.shards / "0.json")]
+        work = [(Item(*item), names) for item, names in read_json(resumed.work.shards / "0.json")]
         planned = Plan.load(resumed.work.plan)
         extract_shard(planned.shards[0], work[:7], folder, planned.space, resumed.cache, "")
         make_features(resumed, 1)
@@ -239,7 +245,7 @@ def test_the_pages_play_the_window_that_they_show(page, folder, tmp_path):
     offered = "answers.csv", "events.csv", "subtitles/a b.vtt", "subtitles/unlabelled/b.vtt"
     assert links[2:] == [(folder.parent / "out" / name).as_uri() for name in offered]
     stretches = page.locator(".timeline").first.locator("button")
-    assert [own.get_attribute("title").split(",")[0] for own in stretches.all()][1:3] == [
+    assert [stretch.get_attribute("title").split(",")[0] for stretch in stretches.all()][1:3] == [
         "0:04 to 0:10: g<-->",
         "0:10 to 0:15: s",
     ]
@@ -256,4 +262,4 @@ def test_a_window_that_repeats_the_last_is_not_shown_to_the_model_again():
         Sight(Item("a.mp4", CLIP, content=content, start=0, end=1), [still], True, 224)
         for content, still in (("a", ground), ("a", ground + 3), ("a", visited), ("b", ground))
     )
-    assert [own.repeats(first) for own in (noisy, changed, elsewhere)] == [True, False, False]
+    assert [sight.repeats(first) for sight in (noisy, changed, elsewhere)] == [True, False, False]

@@ -52,7 +52,7 @@ def decisions(folder):
     """Without the confidences. `third` is one photo of `down`, so either guess will do."""
     guesses = {("third", "predicted"): ("down", "predicted")}
     found = {path: (row["label"], row["source"]) for path, row in predictions(folder).items()}
-    return {path: guesses.get(own, own) for path, own in found.items()}
+    return {path: guesses.get(label, label) for path, label in found.items()}
 
 
 @pytest.mark.parametrize("release", ["459750f", "49e71c2"], indirect=True)

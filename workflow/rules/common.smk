@@ -71,8 +71,8 @@ def call(wildcards, input, output, threads, resources):
     values = {**wildcards, "threads": threads, "workers": resources.get("workers")}
     # Without the other data sets' settings, since Windows allows only short commands.
     given = project.config.given()
-    own = {k: v for k, v in given.get("datasets", {}).items() if id_of(k) == values.get("id")}
-    return pack_call({"config": given | {"datasets": own}, "values": values, "files": files})
+    settings = {k: v for k, v in given.get("datasets", {}).items() if id_of(k) == values.get("id")}
+    return pack_call({"config": given | {"datasets": settings}, "values": values, "files": files})
 
 
 def of_dataset(function):

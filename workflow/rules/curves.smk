@@ -1,11 +1,13 @@
 def trials_fingerprint(wildcards):
-    dataset = of_dataset(lambda own: own)(wildcards)
+    dataset = of_dataset(lambda dataset: dataset)(wildcards)
     method = curve_files.of_method(curve_files.methods(dataset)[wildcards.method])
     return digest(curve_files.of_trials(dataset), method)
 
 
 def of_methods(file):
-    return of_dataset(lambda own: [file(CurveFiles.of(own), m) for m in curve_files.methods(own)])
+    return of_dataset(
+        lambda dataset: [file(CurveFiles.of(dataset), m) for m in curve_files.methods(dataset)]
+    )
 
 
 all_scores = of_methods(CurveFiles.scores)
@@ -80,7 +82,11 @@ use rule step as samples with:
         catalog=WORK.catalog,
         fingerprint=watch(
             "samples/{id}",
-            of_dataset(lambda own: digest(curve_files.of_look(own), fingerprints.of_labels(own))),
+            of_dataset(
+                lambda dataset: digest(
+                    curve_files.of_look(dataset), fingerprints.of_labels(dataset)
+                )
+            ),
         ),
     output:
         figure=result(*CURVES.samples, category="{id}"),

@@ -11,7 +11,7 @@ use rule step as finish with:
         done=done("finish/{id}"),
     log:
         "logs/{id}/finish.log",
-    threads: of_dataset(lambda own: solver_threads(driver.n_items(own)) + bool(own.options.names))
+    threads: of_dataset(lambda dataset: solver_threads(driver.n_items(dataset)) + bool(dataset.options.names))
     resources:
         **cost(lambda w: "finish with names" if project[w.id].options.names else "finish"),
 

@@ -1,6 +1,6 @@
 def folder_fingerprint(wildcards):
     """`fetch` makes the first one of a folder that it makes."""
-    dataset = of_dataset(lambda own: own)(wildcards)
+    dataset = of_dataset(lambda dataset: dataset)(wildcards)
     if dataset.origin == "user":
         path = driver.fingerprint_file(f"folder/{wildcards.id}")
     else:

@@ -45,15 +45,17 @@ def embedded_in(path: Path) -> exiv2.XmpData:
             raise UnreadableError(f"{path} cannot be read: {os.strerror(cause)}") from error
         return exiv2.XmpData()
     for key, sources in _OLDER_FIELDS.items():
-        found = (own for source in sources for own in older.get(source, ()) if own)
+        found = (text for source in sources for text in older.get(source, ()) if text)
         if key not in data and (text := next(found, "")):
             with suppress(exiv2.Exiv2Error):  # It takes a leading `lang=` or `type=` for its own.
                 data[key] = text
     flat = texts(data, FLAT.key)
     stunted = {form for keyword in flat for form in _as_iptc_holds(keyword)}
-    others = [own for own in older.get(_IPTC_KEYWORDS, ()) if own not in stunted]
+    others = [keyword for keyword in older.get(_IPTC_KEYWORDS, ()) if keyword not in stunted]
     others += [
-        own.strip() for joined in older.get(_WINDOWS_KEYWORDS, ()) for own in joined.split(";")
+        keyword.strip()
+        for joined in older.get(_WINDOWS_KEYWORDS, ())
+        for keyword in joined.split(";")
     ]
     set_texts(data, FLAT.key, FLAT.kind, [*flat, *filter(None, others)])
     return data
@@ -103,7 +105,7 @@ def _of_clip(path: Path) -> tuple[exiv2.XmpData, dict[str, list[str]]]:
     with open_video(path, export_xmp="1") as packets:
         tags = {name.lower(): text for name, text in packets.tags.items()}
     listed = tags.get("com.apple.quicktime.keywords") or tags.get("keywords", "")
-    keywords = [own.strip() for own in listed.split(",")]
+    keywords = [keyword.strip() for keyword in listed.split(",")]
     return _from_packet(tags.get("xmp", "").encode(errors="replace")), {_IPTC_KEYWORDS: keywords}
 
 

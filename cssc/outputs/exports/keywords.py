@@ -35,7 +35,9 @@ class Field(NamedTuple):
         return self.separator.join(level.replace(self.separator, harmless) for level in keyword)
 
     def keywords(self, entries: Iterable[str]) -> list[Keyword]:
-        return [tuple(own.split(self.separator)) if self.separator else (own,) for own in entries]
+        return [
+            tuple(entry.split(self.separator)) if self.separator else (entry,) for entry in entries
+        ]
 
 
 FLAT = Field("Xmp.dc.subject")
@@ -66,7 +68,7 @@ def nested_keywords(data: exiv2.XmpData) -> list[Keyword]:
 
 def in_other_fields(data: exiv2.XmpData) -> list[Keyword]:
     """Of Windows, Media Pro and ACDSee, which digiKam reads only while its own field is empty."""
-    found = [own for field in _ONLY_READ for own in field.keywords(texts(data, field.key))]
+    found = [keyword for field in _ONLY_READ for keyword in field.keywords(texts(data, field.key))]
     for tree in texts(data, _ACDSEE):
         with suppress(ElementTree.ParseError):
             found += _assigned(ElementTree.fromstring(tree), ())

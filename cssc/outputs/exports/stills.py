@@ -41,15 +41,18 @@ _AS_IT_IS, _NEW_JPEG = Form(), Form(".jpg", True)
 
 def forms_of(verdicts: Sequence[Verdict], source: Path) -> Iterator[tuple[Verdict, Form]]:
     """A clip or a RAW file comes as it is and as a still, unless it has one beside it."""
-    items, placed = list({own.item: None for own in verdicts}), {own[:2] for own in verdicts}
+    items, placed = (
+        list({verdict.item: None for verdict in verdicts}),
+        {verdict[:2] for verdict in verdicts},
+    )
     stills = {items[row]: items[still] for still, row in twins_among(items)}
-    for own in track(verdicts, "checking the formats"):
-        if own.item.kind != CLIP and not is_raw(own.item.file):
-            yield own, _form_of(source / own.item.file)
+    for verdict in track(verdicts, "checking the formats"):
+        if verdict.item.kind != CLIP and not is_raw(verdict.item.file):
+            yield verdict, _form_of(source / verdict.item.file)
             continue
-        yield own, _AS_IT_IS
-        if (stills.get(own.item), own.label) not in placed:
-            yield own, _NEW_JPEG
+        yield verdict, _AS_IT_IS
+        if (stills.get(verdict.item), verdict.label) not in placed:
+            yield verdict, _NEW_JPEG
 
 
 def still_of(source: Path, item: Item, place: str) -> bytes:

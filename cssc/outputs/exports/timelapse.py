@@ -22,7 +22,9 @@ _FAINTEST, _CONSERVATIVE = 0.03, 0.05
 def export_timelapse(verdicts: Verdicts, people: Set[str], results: Path) -> None:
     # Timelapse refuses a file in which a classification has a detection's name.
     left_out = {"", verdicts.background, *_DETECTIONS.values()}
-    names = sorted({own.label for own in verdicts.files if not is_other(own.label)} - left_out)
+    names = sorted(
+        {verdict.label for verdict in verdicts.files if not is_other(verdict.label)} - left_out
+    )
     numbers = {name: str(number) for number, name in enumerate(names, 1)}
     thresholds = {
         "typical_detection_threshold": 0.5,
@@ -67,7 +69,7 @@ def _image(
     detection: dict[str, Any] = {
         "category": category,
         "conf": float(verdict.presence),
-        "bbox": [float(own) for own in box[:4]],
+        "bbox": [float(share) for share in box[:4]],
     }
     if verdict.label in numbers:
         detection["classifications"] = [[numbers[verdict.label], float(verdict.confidence)]]

@@ -97,7 +97,10 @@ class Verdicts:
             )
         if not self.source.is_dir():
             raise UserError(f"{self.source} is gone. If it has moved, classify it there first")
-        known = {(own.item.file, own.item.signature): own.item.content for own in self.files}
+        known = {
+            (verdict.item.file, verdict.item.signature): verdict.item.content
+            for verdict in self.files
+        }
         items = list_folder(self.source)
         items = items.with_columns(content=[known.get((i.file, i.signature), "") for i in items])
         contents, n_lost = Contents(items, self.source), 0
@@ -111,7 +114,7 @@ class Verdicts:
                 found[row] = verdict._replace(item=now)
         if n_lost:
             log.warning("%d files have changed or gone since the run, and are left out", n_lost)
-        require_present(self.source, (own.item for own in found.values() or self.files))
+        require_present(self.source, (verdict.item for verdict in found.values() or self.files))
         return replace(self, files=[found[row] for row in sorted(found)])
 
 

@@ -43,9 +43,9 @@ def export_sidecars(verdicts: Verdicts) -> None:
             has_changed, n_deleted = _update(sidecar, verdicts.levels)
             n_written, n_withheld = n_written + has_changed, n_withheld + n_deleted
         except UnreadableError as error:
-            require_present(verdicts.source, (own.item for own in verdicts.files))
+            require_present(verdicts.source, (verdict.item for verdict in verdicts.files))
             problems.append(str(error))
-    sure = [is_sure for own in verdicts.files for _, is_sure in own.names]
+    sure = [is_sure for verdict in verdicts.files for _, is_sure in verdict.names]
     log.info(
         "%d sidecars written in %s. %d keywords are given or sure, and %d are under %r",
         *(n_written, verdicts.source, sum(sure), sure.count(False)),
@@ -68,10 +68,10 @@ def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
 
     A RAW file gets IMG.xmp, which is the only name that Lightroom reads.
     """
-    by_path = {own.item.file: own for own in verdicts.files}
+    by_path = {verdict.item.file: verdict for verdict in verdicts.files}
     others = [item for item in list_folder(verdicts.source) if item.file not in by_path]
     namesakes: dict[str, list[Item]] = defaultdict(list)
-    for item in (*(own.item for own in verdicts.files), *others):
+    for item in (*(verdict.item for verdict in verdicts.files), *others):
         namesakes[without_ending(item.file)].append(item)
     for stem, items in namesakes.items():
         if not (judged := [by_path[item.file] for item in items if item.file in by_path]):
@@ -80,23 +80,23 @@ def _sidecars(verdicts: Verdicts) -> Iterator[_Sidecar]:
         twins = twins_among(items) if len(items) > 1 else []
         shared, raws = (
             _existing(verdicts.source / stem),
-            [own for own in judged if is_raw(own.item.file)],
+            [verdict for verdict in judged if is_raw(verdict.item.file)],
         )
-        together = [own.item for own in raws] or (
+        together = [verdict.item for verdict in raws] or (
             [items[row] for row in twins[0]] if twins else items[:1]
         )
-        is_one = len(together) == len(items) and len({own.names for own in judged}) == 1
+        is_one = len(together) == len(items) and len({verdict.names for verdict in judged}) == 1
         if raws:
             shared = shared or verdicts.source / f"{stem}.xmp"
-        bare = [own for own in judged if not _existing(verdicts.source / own.item.file)]
+        bare = [verdict for verdict in judged if not _existing(verdicts.source / verdict.item.file)]
         users = raws or (bare if shared and is_one else [])
         if shared and users:
             yield _Sidecar(shared, users[0], [verdicts.source / item.file for item in together])
         for verdict in judged:
             original = verdicts.source / verdict.item.file
-            if (own := _existing(original)) or verdict not in users:
+            if (existing := _existing(original)) or verdict not in users:
                 shadowed = shared if twins or not raws or verdict in raws else None
-                place = own or Path(f"{original}.xmp")
+                place = existing or Path(f"{original}.xmp")
                 is_beside_raw = has_raw and not is_raw(verdict.item.file)
                 yield _Sidecar(place, verdict, [original], shadowed, is_beside_raw)
 

@@ -19,7 +19,7 @@ const note = (text) => element("p", { className: "faint" }, text);
 const classTitle = (number) => data.classes[number] ?? (data.tags ? "Without a tag" : "Of no named class");
 // An item's class or each of its tags, with the confidence and whether it was given.
 const saidOf = (row) => (data.tags?.[row].length ? data.tags[row] : [[data.predicted[row], data.confidence[row], data.given[row]]]);
-const about = (row, number) => saidOf(row).find(([own]) => own === number) ?? saidOf(row)[0];
+const about = (row, number) => saidOf(row).find(([said]) => said === number) ?? saidOf(row)[0];
 const isDoubtful = ([number, confidence]) => number >= 0 && confidence < data.doubtBelow;
 const fileOf = (row) => (data.spans[row] ? data.paths[row].replace(/#t=[\d.,]+$/, "") : data.paths[row]);
 const fragment = (row) => (data.spans[row] ? `#t=${data.spans[row]}` : "");
@@ -127,7 +127,7 @@ function likeness(wanted, path) {
   if (wanted === path) return SAME_PATH;
   if (wanted.length > path.length && wanted.endsWith(`/${path}`)) return SAME_NAME + path.length;
   if (!path.includes(wanted)) return UNLIKE;
-  return [path, path.replace(/\.[^./]*$/, "")].some((own) => `/${own}`.endsWith(`/${wanted}`)) ? SAME_NAME + wanted.length : PART;
+  return [path, path.replace(/\.[^./]*$/, "")].some((spelling) => `/${spelling}`.endsWith(`/${wanted}`)) ? SAME_NAME + wanted.length : PART;
 }
 
 // A pasted path may have quotes, backslashes, escaped spaces, or any root in front.
@@ -194,7 +194,7 @@ for (const row of data.paths.keys()) for (const [number] of saidOf(row)) members
 // Among very many items, a search waits for a pause in the typing.
 let pause;
 byId("controls").addEventListener("input", (event) => {
-  if (event.target.id === "whole") return document.querySelectorAll(".picture").forEach((own) => own.replaceWith(tilePicture(own.row)));
+  if (event.target.id === "whole") return document.querySelectorAll(".picture").forEach((picture) => picture.replaceWith(tilePicture(picture.row)));
   clearTimeout(pause);
   if (data.paths.length < MANY_ITEMS) followControls();
   else pause = setTimeout(followControls, PAUSE_MS);

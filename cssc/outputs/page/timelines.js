@@ -34,10 +34,10 @@ function stretch(file, length, [start, end, number, confidence]) {
 }
 
 function legend(events) {
-  return [...Map.groupBy(events, (event) => event[2])].sort(([a], [b]) => a - b).map(([number, own]) => {
+  return [...Map.groupBy(events, (event) => event[2])].sort(([a], [b]) => a - b).map(([number, ofClass]) => {
     const swatch = element("span", { className: "swatch" });
     swatch.style.backgroundColor = colour(number);
-    return element("span", {}, swatch, `${nameOf(number)} ${clock(Math.round(own.reduce((sum, [start, end]) => sum + end - start, 0)))}`);
+    return element("span", {}, swatch, `${nameOf(number)} ${clock(Math.round(ofClass.reduce((sum, [start, end]) => sum + end - start, 0)))}`);
   });
 }
 

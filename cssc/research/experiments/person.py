@@ -58,7 +58,7 @@ class Person:
             unnamed = np.flatnonzero(self.teach(model).transduction_ == UNLABELLED)
             numbers, typicality = find_clusters(model.geometry, unnamed, model.tuning)
             order = np.argsort(-typicality, kind="stable")
-            groups = [unnamed[order][numbers[order] == own] for own in np.unique(numbers)]
+            groups = [unnamed[order][numbers[order] == number] for number in np.unique(numbers)]
             groups = [
                 g
                 for g in groups

@@ -41,8 +41,11 @@ class Trial:
         turns = self._rng(_RECORDINGS).permutation(self.recordings.max() + 1)[self.recordings]
         chosen: list[int] = []
         for number in np.argsort(np.bincount(self.classes), kind="stable"):
-            if len(own := turns[self.classes == number]) and not np.isin(own, chosen).any():
-                chosen.append(own.min())
+            if (
+                len(of_class := turns[self.classes == number])
+                and not np.isin(of_class, chosen).any()
+            ):
+                chosen.append(of_class.min())
         rest = np.setdiff1d(turns, chosen)
         n_more = max((len(rest) - len(chosen)) // 2, 0)
         return np.isin(turns, [*chosen, *rest[:n_more]])

@@ -62,12 +62,12 @@ def draw_errors(figure: Figure, errors: pd.DataFrame) -> None:
     grid = figure.subplots(len(tables), len(_ERRORS), sharey="row")
     legend: dict[Any, Any] = {}
     for (name, setting), panels in zip(tables.items(), grid, strict=True):
-        own = errors[errors["dataset"] == name]
+        of_table = errors[errors["dataset"] == name]
         for (column, title), axes in zip(_ERRORS.items(), panels, strict=True):
-            if own.empty:
+            if of_table.empty:
                 axes.text(0.5, 0.5, "The data is missing", ha="center", transform=axes.transAxes)
             else:
-                plot_means(axes, own, "pairs", column, styles)
+                plot_means(axes, of_table, "pairs", column, styles)
             axes.set(title=f"{setting.title}: {title.lower()}", xlabel="Cannot-links")
             legend |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
         panels[0].set(ylabel="Error, % (mean ± s.d.)", ylim=(0, None))

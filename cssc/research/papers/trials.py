@@ -29,8 +29,8 @@ def fetch_table(studies: StudySettings, table: str, status: Path) -> None:
 def table_trials(
     studies: StudySettings, study: str, table: str, method: str, status: Path, scores: Path
 ) -> None:
-    setting, own = STUDIES[study].tables[table], studies.methods[study][method]
-    rows = [] if status.stat().st_size else _table_rows(studies, table, setting, own)
+    setting, chosen = STUDIES[study].tables[table], studies.methods[study][method]
+    rows = [] if status.stat().st_size else _table_rows(studies, table, setting, chosen)
     write_csv(scores, ("dataset", *COLUMNS, "accuracy_paired"), sorted(rows))
 
 

@@ -71,15 +71,15 @@ function thresholdsAround(name) {
 }
 
 function showLeaning() {
-  const own = openedClass();
-  byId("leaning").hidden = !own;
-  if (!own) return;
-  const [lower, now, higher] = thresholdsAround(own.name);
+  const current = openedClass();
+  byId("leaning").hidden = !current;
+  if (!current) return;
+  const [lower, now, higher] = thresholdsAround(current.name);
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
-  setText(byId("miss-fewer").firstChild, `Call more “${own.name}”`);
-  setText(byId("fewer-alarms").firstChild, `Call fewer “${own.name}”`);
-  setText(byId("threshold"), `${counted(own.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
-  setText(byId("class-measured"), own.measured ? `Measured precision: ${own.measured.precision}. Recall: ${own.measured.recall}. ${own.since}` : "Precision and recall are not measured.");
+  setText(byId("miss-fewer").firstChild, `Call more “${current.name}”`);
+  setText(byId("fewer-alarms").firstChild, `Call fewer “${current.name}”`);
+  setText(byId("threshold"), `${counted(current.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
+  setText(byId("class-measured"), current.measured ? `Measured precision: ${current.measured.precision}. Recall: ${current.measured.recall}. ${current.since}` : "Precision and recall are not measured.");
 }
 
 for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {
@@ -150,7 +150,7 @@ onAnswer(byId("untag"), async () => {
 });
 onClick("rename", async () => {
   const name = opened;
-  const value = await chooseClass(`Type a new name for “${name}”, or choose a class to merge it into`, [], { among: state.classes.filter((own) => own !== name) });
+  const value = await chooseClass(`Type a new name for “${name}”, or choose a class to merge it into`, [], { among: state.classes.filter((other) => other !== name) });
   if (value && value !== name && (await act("rename", { name, value }))) open(value);
 });
 onClick("open-class", async () => {
@@ -172,6 +172,6 @@ for (const id of ["file-search", "only-doubtful"]) listen(byId(id), { input: () 
 byId("file-search").value = recall("file search") ?? "";
 
 export function show(before) {
-  const step = (own) => own?.lastStep?.number;
+  const step = (known) => known?.lastStep?.number;
   if (before?.solves !== state.solves || step(before) !== step(state)) reload(step(before) !== step(state));
 }

@@ -105,7 +105,7 @@ async function load() {
 }
 
 export function show(before) {
-  const stamp = (own) => JSON.stringify([own?.solves, own?.solving, own?.lastStep]);
+  const stamp = (known) => JSON.stringify([known?.solves, known?.solving, known?.lastStep]);
   if (stamp(before) === stamp(state)) return;
   // The page that was just answered must take no second answer while the next is fetched.
   if (before && before.lastStep?.number !== state.lastStep?.number) {

@@ -114,9 +114,9 @@ export class Grid {
         this.#paint();
       },
       mousedown: (event) => {
-        const own = this.#itemAt(event);
-        isSweeping = !event.button && !event.target.closest("button") && !this.isFixed(own);
-        if (isSweeping) this.#set(own, (this.#sweep = !this.isTicked(own)));
+        const item = this.#itemAt(event);
+        isSweeping = !event.button && !event.target.closest("button") && !this.isFixed(item);
+        if (isSweeping) this.#set(item, (this.#sweep = !this.isTicked(item)));
       },
       click: (event) => {
         if (!isSweeping && !event.target.closest("button")) this.#toggle(this.#itemAt(event));

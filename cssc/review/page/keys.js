@@ -4,7 +4,7 @@ import { continuesWord, endWord, noteStrayLetter, startWord } from "./guard.js";
 // The controls that the browser itself presses with a key.
 const PRESSED_BY = { space: "button, video, input", enter: "button, video, a" };
 
-const controlFor = (key) => [...document.querySelectorAll("[data-key]")].find((own) => own.dataset.key.split(" ").includes(key) && own.checkVisibility());
+const controlFor = (key) => [...document.querySelectorAll("[data-key]")].find((control) => control.dataset.key.split(" ").includes(key) && control.checkVisibility());
 
 function use(control) {
   if (control.type !== "search") return control.click();

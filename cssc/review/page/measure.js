@@ -100,6 +100,6 @@ async function load() {
 }
 
 export function show(before) {
-  const stamp = (own) => JSON.stringify([own?.solves, own?.solving, own?.lastStep]);
+  const stamp = (known) => JSON.stringify([known?.solves, known?.solving, known?.lastStep]);
   if (stamp(before) !== stamp(state)) load();
 }

@@ -21,14 +21,14 @@ const isBeingUsed = () => cards.some((card) => card.field.value || card.tiles.un
 // As in the box for one class, a name that differs only in letter case means the one that exists.
 function spelling(name) {
   const known = [...state.classes, ...cards.map(({ field }) => field.value.trim())];
-  return known.find((own) => folded(own) === folded(name));
+  return known.find((other) => folded(other) === folded(name));
 }
 
 function showNames() {
   const names = Map.groupBy(named(), (card) => spelling(card.field.value));
   for (const card of cards) {
     const name = card.field.value.trim() && spelling(card.field.value);
-    const [isAside, others] = [folded(name) === ASIDE, (names.get(name) ?? []).filter((own) => own !== card)];
+    const [isAside, others] = [folded(name) === ASIDE, (names.get(name) ?? []).filter((other) => other !== card)];
     card.node.classList.toggle("aside", isAside);
     setText(card.note, !name ? "" : !card.tiles.ticked.length ? "Tick at least one" : isAside ? "Put aside" : others.length ? `Merged with ${counted(others.length, "other group")}` : state.classes.includes(name) ? "Joins that class" : "");
   }
@@ -40,7 +40,7 @@ function showNames() {
 function setName(card, name) {
   card.field.value = name;
   typed.set(card.key, name);
-  remember("group names", [...typed].filter(([, own]) => own));
+  remember("group names", [...typed].filter(([, name]) => name));
   showNames();
 }
 

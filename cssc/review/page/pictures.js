@@ -31,7 +31,7 @@ function showChoice() {
 onClick("whole", () => {
   remember("wholes", (showsWholes = !showsWholes));
   showChoice();
-  for (const own of document.querySelectorAll(".picture")) own.replaceWith(tilePicture(own.item));
+  for (const picture of document.querySelectorAll(".picture")) picture.replaceWith(tilePicture(picture.item));
 });
 showChoice();
 

@@ -38,7 +38,7 @@ function drawn(stretch, within) {
 
 function drawBar() {
   const inView = shown.stretches.filter(({ start, end }) => end > view[0] && start < view[1]);
-  bar.replaceChildren(...inView.map((own) => drawn(own, view)), selection, marker);
+  bar.replaceChildren(...inView.map((stretch) => drawn(stretch, view)), selection, marker);
   byId("axis").replaceChildren(...[0, 1, 2, 3, 4].map((quarter) => element("span", {}, clock(Math.round(view[0] + (quarter * (view[1] - view[0])) / 4)))));
   place(part, view, [0, shown.length]);
 }
@@ -97,7 +97,7 @@ onClick("play", () => player.play(!player.isPlaying));
 onClick("back", () => seek(edge(Math.max(windowAt(player.seconds) - 1, 0))));
 onClick("forward", () => seek(edge(Math.min(windowAt(player.seconds) + 1, nWindows() - 1))));
 onClick("next-doubt", () => {
-  const next = shown.stretches.find((own) => (own.doubtful || !own.label) && own.start >= (span?.[1] ?? player.seconds) - 1e-3);
+  const next = shown.stretches.find((stretch) => (stretch.doubtful || !stretch.label) && stretch.start >= (span?.[1] ?? player.seconds) - 1e-3);
   if (!next) return say("Nothing later in this recording is in doubt.");
   span = [next.start, next.end];
   seek(next.start);
@@ -143,7 +143,7 @@ async function load() {
   if (!shown.file) return;
   if (isNew) [span, player] = [null, new Player(byId("player"), shown.stretches[0].id, shown.length, () => follow())];
   overview.hidden = nWindows() <= MOST_WINDOWS;
-  overview.replaceChildren(...(overview.hidden ? [] : shown.stretches.map((own) => drawn(own, [0, shown.length]))), part);
+  overview.replaceChildren(...(overview.hidden ? [] : shown.stretches.map((stretch) => drawn(stretch, [0, shown.length]))), part);
   drawBar();
   showLegend();
   follow(isNew);
@@ -152,6 +152,6 @@ async function load() {
 export const leave = () => player?.play(false);
 
 export function show(before) {
-  const stamp = (own) => JSON.stringify([own?.solves, own?.lastStep]);
+  const stamp = (known) => JSON.stringify([known?.solves, known?.lastStep]);
   if (stamp(before) !== stamp(state)) load();
 }
