@@ -22,6 +22,7 @@ lint: .venv/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
+	npx --yes prettier@3.10.3 --print-width 100 --check "cssc/**/*.{js,css}"
 
 # `make bench ONLY="accuracy solver"` runs some of them.
 bench: .venv/.has-bench

@@ -4,14 +4,14 @@ import { byId, counted, element, faint, folded, ids, listen, onClick, setText } 
 import { Grid } from "./grid.js";
 import { onAnswer } from "./guard.js";
 import { recall, remember } from "./memory.js";
-import { act, call, say, state } from "./server.js";
+import { act, call, latestOnly, say, state } from "./server.js";
 import { ticksFor } from "./ticks.js";
 
 const PAGE = 120;
 let classes = [];
 let opened = recall("opened class"); // Null for all items, and empty for those of no named class.
 let count = PAGE;
-let nRequests = 0;
+const fetchLatest = latestOnly();
 let mayRearrange = true;
 let ticks = ticksFor("class", opened); // With those that a search hides.
 
@@ -91,14 +91,14 @@ for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {
 }
 
 async function load() {
-  const number = ++nRequests;
-  const found = await call("classes");
-  if (number !== nRequests) return;
+  const found = await fetchLatest("classes");
+  if (!found) return;
   // Just after a start, the server has no items yet.
   if (!found.some(({ name }) => name === opened) && state.solves) opened = null;
   const query = { count, search: byId("file-search").value, ...(opened !== null && { name: opened }), ...(byId("only-doubtful").checked && { doubtful: 1 }) };
-  const { size, items } = await call(`members?${new URLSearchParams(query)}`);
-  if (number !== nRequests) return;
+  const members = await fetchLatest(`members?${new URLSearchParams(query)}`);
+  if (!members) return;
+  const { size, items } = members;
   classes = found;
   showList();
   showLeaning();

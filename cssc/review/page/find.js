@@ -4,13 +4,13 @@ import { byId, counted, element, folded, ids, onClick, setText } from "./dom.js"
 import { showExamples } from "./examples.js";
 import { Grid, giveClass } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
-import { act, call, state } from "./server.js";
+import { act, hasMovedOn, latestOnly, state } from "./server.js";
 import { ticksFor } from "./ticks.js";
 import { want, wanted } from "./wanted.js";
 
 let shown = { ...wanted, items: [] }; // An answer is about this, even while another page is on its way.
 let page = "";
-let nRequests = 0;
+const fetchLatest = latestOnly();
 
 const isOffering = () => shown.isProof && !shown.isStarted;
 
@@ -83,9 +83,9 @@ function showCurve(curve) {
 
 async function load() {
   if (wanted.label && state.solves && !state.classes.includes(wanted.label)) return want("");
-  const [number, asked] = [++nRequests, wanted];
-  const found = await call(`${asked.isProof ? "proof" : "find"}?${new URLSearchParams({ of: asked.label })}`).catch(() => null);
-  if (!found || number !== nRequests) return;
+  const asked = wanted;
+  const found = await fetchLatest(`${asked.isProof ? "proof" : "find"}?${new URLSearchParams({ of: asked.label })}`);
+  if (!found) return;
   shown = { ...asked, ...found };
   const [prompt, hint] = words(shown);
   setText(byId("find-prompt"), prompt);
@@ -105,8 +105,7 @@ async function load() {
 }
 
 export function show(before) {
-  const stamp = (known) => JSON.stringify([known?.solves, known?.solving, known?.lastStep]);
-  if (stamp(before) === stamp(state)) return;
+  if (!hasMovedOn(before)) return;
   // The page that was just answered must take no second answer while the next is fetched.
   if (before && before.lastStep?.number !== state.lastStep?.number) {
     page = "";

@@ -2,14 +2,14 @@
 import { ask, byId, element, faint, ids, onClick, setText } from "./dom.js";
 import { Grid, giveClass } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
-import { act, call, state } from "./server.js";
+import { act, hasMovedOn, latestOnly, state } from "./server.js";
 import { ticksFor } from "./ticks.js";
 
 const SECONDS_A_CHECK = 1;
 const ticks = ticksFor("check");
 let page = "";
 let start = "";
-let nRequests = 0;
+const fetchLatest = latestOnly();
 let tag = "";
 
 const without = () => (tag ? `not ${tag}` : "no class");
@@ -78,9 +78,8 @@ function showStart({ obstacle, sizes, predicted, latest, byClass }) {
 }
 
 async function load() {
-  const number = ++nRequests;
-  const measurement = await call("measurement").catch(() => null);
-  if (!measurement || number !== nRequests) return;
+  const measurement = await fetchLatest("measurement");
+  if (!measurement) return;
   const { running, page: items, wrong } = measurement;
   tag = measurement.tag;
   setText(byId("check-hint"), tag ? `Under each item stands whether it has the tag “${tag}”. Untick it if that is wrong.` : "Untick each item whose class, written under it, is wrong. “No class” is right if none of your classes fits.");
@@ -100,6 +99,5 @@ async function load() {
 }
 
 export function show(before) {
-  const stamp = (known) => JSON.stringify([known?.solves, known?.solving, known?.lastStep]);
-  if (stamp(before) !== stamp(state)) load();
+  if (hasMovedOn(before)) load();
 }

@@ -21,6 +21,22 @@ export async function call(path, body) {
   return content;
 }
 
+// A `call` for one view. It gives null if it fails, or if the view has asked again meanwhile.
+export function latestOnly() {
+  let nRequests = 0;
+  return async (path) => {
+    const number = ++nRequests;
+    const content = await call(path).catch(() => null);
+    return number === nRequests ? content : null;
+  };
+}
+
+// Whether the solver or an answer has moved on since that earlier state.
+export function hasMovedOn(before) {
+  const stamp = (known) => JSON.stringify([known?.solves, known?.solving, known?.lastStep]);
+  return stamp(before) !== stamp(state);
+}
+
 export function say(text, isFailure = false) {
   byId("saved").textContent = text;
   byId("saved").classList.toggle("failed", isFailure);

@@ -4,11 +4,11 @@ import { showExamples } from "./examples.js";
 import { giveClass } from "./grid.js";
 import { newQuestion, onAnswer } from "./guard.js";
 import { large } from "./pictures.js";
-import { act, call, state } from "./server.js";
+import { act, latestOnly, state } from "./server.js";
 import { enlarge } from "./viewer.js";
 
 let shown = { item: null };
-let nRequests = 0;
+const fetchLatest = latestOnly();
 
 onAnswer(byId("keep"), () => act("keep", { items: [shown.item.id] }));
 onAnswer(byId("change"), () => act("label", { items: [shown.item.id], value: shown.instead }));
@@ -25,9 +25,8 @@ function showItem({ item, examples }) {
 
 // The item on the screen stays there until it is answered, whatever the solver prefers by then.
 async function load(isAnswered) {
-  const number = ++nRequests;
-  const found = await call(`suspect?${new URLSearchParams({ of: isAnswered ? "" : (shown.item?.path ?? "") })}`).catch(() => null);
-  if (!found || number !== nRequests) return;
+  const found = await fetchLatest(`suspect?${new URLSearchParams({ of: isAnswered ? "" : (shown.item?.path ?? "") })}`);
+  if (!found) return;
   const isNew = isAnswered || found.item?.id !== shown.item?.id || found.instead !== shown.instead;
   const { item, score } = (shown = found);
   setText(byId("suspect-prompt"), item ? `Is this really “${item.label}”?` : state.solving ? "Checking the labels…" : "No label looks wrong.");

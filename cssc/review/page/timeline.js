@@ -3,7 +3,7 @@ import { chooseClass } from "./chooser.js";
 import { byId, element, faint, listen, onClick, setText } from "./dom.js";
 import { recall, remember } from "./memory.js";
 import { Player } from "./player.js";
-import { act, call, say, state } from "./server.js";
+import { act, latestOnly, say, state } from "./server.js";
 
 const MOST_WINDOWS = 240; // In the bar at once, so that a hand can hit each.
 const DRAG_PIXELS = 4;
@@ -15,7 +15,7 @@ let player = null;
 let span = null;
 let marked = null; // The span that the keys have made, which a click on the bar keeps.
 let view = [0, 1];
-let nRequests = 0;
+const fetchLatest = latestOnly();
 
 const nWindows = () => Math.round(shown.length / shown.window);
 const windowAt = (seconds) => Math.max(Math.min(Math.floor(seconds / shown.window + 1e-3), nWindows() - 1), 0);
@@ -131,9 +131,8 @@ function showLegend() {
 }
 
 async function load() {
-  const number = ++nRequests;
-  const found = await call(`timeline?${new URLSearchParams({ of: wanted })}`).catch(() => null);
-  if (!found || number !== nRequests) return;
+  const found = await fetchLatest(`timeline?${new URLSearchParams({ of: wanted })}`);
+  if (!found) return;
   const isNew = found.file !== shown.file || found.length !== shown.length;
   const position = (shown = found).files.indexOf(shown.file);
   setText(byId("recording"), shown.file || "There is no recording");
