@@ -12,22 +12,35 @@ function browse(rows, place) {
   const row = rows[place];
   enlarge(row, (step, now) => {
     const passed = data.spans[row] ? (windowAt(fileOf(row), now) ?? row) - row : 0;
-    browse(rows, wrapped(place + (rows[place + passed] === row + passed ? passed : 0) + step, rows));
+    browse(
+      rows,
+      wrapped(place + (rows[place + passed] === row + passed ? passed : 0) + step, rows),
+    );
   });
 }
 
 // A page cannot tell a missing file from one in a format that the browser lacks.
 function unshown(row, link) {
   const isGone = !originalsAt || EVERY_BROWSER_SHOWS.test(fileOf(row));
-  const why = !originalsAt ? "The originals are not with this copy of the report." : isGone ? "The original was not found. It may have been moved." : "The original has been moved, or this browser cannot show its format.";
+  const why = !originalsAt
+    ? "The originals are not with this copy of the report."
+    : isGone
+      ? "The original was not found. It may have been moved."
+      : "The original has been moved, or this browser cannot show its format.";
   return element("span", { id: "unshown" }, why, " ", isGone ? "" : link);
 }
 
 // `turn` gets the step of Next or Previous, and the second that is playing.
 function enlarge(row, turn, seconds = data.spans[row]?.[0] ?? 0) {
-  const [path, caption, stage, offer] = [element("p", { id: "path" }, data.paths[row]), element("span", { id: "about" }), element("div"), element("span")];
+  const [path, caption, stage, offer] = [
+    element("p", { id: "path" }, data.paths[row]),
+    element("span", { id: "about" }),
+    element("div"),
+    element("span"),
+  ];
   const link = element("a", { href: original(row) + fragment(row) }, "Open the original");
-  const say = (name, words) => caption.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
+  const say = (name, words) =>
+    caption.replaceChildren(element("b", {}, name), words ? `, ${words}` : "");
   const show = (media) => stage.replaceChildren(heated(media, data.boxes[row], data.heats[row]));
   let playhead = null;
   const now = () => (playhead?.seconds ?? seconds) + SEEK_SLACK;
@@ -48,11 +61,19 @@ function enlarge(row, turn, seconds = data.spans[row]?.[0] ?? 0) {
   else say(classTitle(data.predicted[row]), data.predicted[row] < 0 ? "" : verdict(about(row)));
   offer.append(link);
   if (!originalsAt) fallBack();
-  else if (!clips.has(row)) show(element("img", { alt: data.paths[row], on: { error: fallBack }, src: original(row) }));
+  else if (!clips.has(row))
+    show(element("img", { alt: data.paths[row], on: { error: fallBack }, src: original(row) }));
   else {
     // With a video codec that it lacks, a browser plays the sound and reports no error.
     const loadedmetadata = ({ target }) => target.videoWidth || fallBack();
-    const video = element("video", { controls: true, autoplay: true, muted: true, loop: !data.spans[row], on: { error: fallBack, loadedmetadata }, src: original(row) });
+    const video = element("video", {
+      controls: true,
+      autoplay: true,
+      muted: true,
+      loop: !data.spans[row],
+      on: { error: fallBack, loadedmetadata },
+      src: original(row),
+    });
     playhead = new Playhead(video, seconds, followPlaying);
     show(video);
   }
@@ -79,5 +100,6 @@ byId("previous").addEventListener("click", () => enlarged.turn(-1));
 byId("next").addEventListener("click", () => enlarged.turn(1));
 addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && viewer.open && !isShortcut(event) && !event.target.matches("video")) enlarged.turn(step);
+  if (step && viewer.open && !isShortcut(event) && !event.target.matches("video"))
+    enlarged.turn(step);
 });

@@ -11,18 +11,44 @@ let place = -1;
 
 function optionsFor(typed) {
   const matching = names.filter((name) => folded(name).includes(folded(typed)));
-  matching.sort((a, b) => folded(b).startsWith(folded(typed)) - folded(a).startsWith(folded(typed)));
-  const equal = matching.filter((name) => folded(name) === folded(typed)).sort((a, b) => (b === typed) - (a === typed));
-  const existing = (name) => ({ name, note: typed && name !== typed && equal.includes(name) ? "exists already" : "" });
+  matching.sort(
+    (a, b) => folded(b).startsWith(folded(typed)) - folded(a).startsWith(folded(typed)),
+  );
+  const equal = matching
+    .filter((name) => folded(name) === folded(typed))
+    .sort((a, b) => (b === typed) - (a === typed));
+  const existing = (name) => ({
+    name,
+    note: typed && name !== typed && equal.includes(name) ? "exists already" : "",
+  });
   const isNew = typed && mayBeNew && !names.includes(typed);
-  const fresh = { name: typed, note: equal.length ? `a second class, beside “${equal[0]}”` : `new ${state.tags ? "tag" : "class"}` };
-  return [...equal.map(existing), ...(isNew ? [fresh] : []), ...matching.filter((name) => !equal.includes(name)).map(existing)];
+  const fresh = {
+    name: typed,
+    note: equal.length
+      ? `a second class, beside “${equal[0]}”`
+      : `new ${state.tags ? "tag" : "class"}`,
+  };
+  return [
+    ...equal.map(existing),
+    ...(isNew ? [fresh] : []),
+    ...matching.filter((name) => !equal.includes(name)).map(existing),
+  ];
 }
 
 function show() {
   list.replaceChildren(
     ...options.map(({ name, note }, index) =>
-      element("div", { id: `choice-${index}`, role: "option", ariaSelected: String(index === place), on: { click: () => dialog.close(name) } }, element("span", {}, name), faint(note)),
+      element(
+        "div",
+        {
+          id: `choice-${index}`,
+          role: "option",
+          ariaSelected: String(index === place),
+          on: { click: () => dialog.close(name) },
+        },
+        element("span", {}, name),
+        faint(note),
+      ),
     ),
   );
   input.setAttribute("aria-activedescendant", place < 0 ? "" : `choice-${place}`);
@@ -49,16 +75,28 @@ function onKey(event) {
 
 listen(input, { input: offer, keydown: onKey });
 
-export const whichClass = (count) => (state.tags ? `Which tag ${count === 1 ? "does this item" : `do these ${count.toLocaleString()} items`} get?` : `Which class ${count === 1 ? "is this" : `are these ${count.toLocaleString()} items`}?`);
+export const whichClass = (count) =>
+  state.tags
+    ? `Which tag ${count === 1 ? "does this item" : `do these ${count.toLocaleString()} items`} get?`
+    : `Which class ${count === 1 ? "is this" : `are these ${count.toLocaleString()} items`}?`;
 
 // The name, which is empty if the person cancels.
 export function chooseClass(title, items = [], { among, withNew = true } = {}) {
-  const hasOther = state.closed || state.tags || state.classes.some((name) => folded(name) === "other");
-  names = among ?? [...state.classes.toSorted((a, b) => a.localeCompare(b)), ...(hasOther ? [] : ["other"])];
+  const hasOther =
+    state.closed || state.tags || state.classes.some((name) => folded(name) === "other");
+  names = among ?? [
+    ...state.classes.toSorted((a, b) => a.localeCompare(b)),
+    ...(hasOther ? [] : ["other"]),
+  ];
   [mayBeNew, input.value] = [withNew, ""];
   input.placeholder = state.tags ? "Type a tag" : "Type a class";
   byId("chooser-title").textContent = title;
-  byId("chooser-items").replaceChildren(...items.filter((item) => item.picture).slice(0, 6).map(small));
+  byId("chooser-items").replaceChildren(
+    ...items
+      .filter((item) => item.picture)
+      .slice(0, 6)
+      .map(small),
+  );
   offer();
   return ask(dialog);
 }

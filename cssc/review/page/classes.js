@@ -16,11 +16,18 @@ let mayRearrange = true;
 let ticks = ticksFor("class", opened); // With those that a search hides.
 
 const kind = () => (state?.tags ? "tag" : "class");
-const titleOf = (name) => (name === null ? "All items" : name || (state.tags ? "Without a tag" : "Of no named class"));
+const titleOf = (name) =>
+  name === null ? "All items" : name || (state.tags ? "Without a tag" : "Of no named class");
 
 function caption(item) {
-  const sureness = item.given ? "given" : `${item.doubtful ? "? " : ""}${Math.floor(Math.round(1e4 * item.confidence) / 100)}%`;
-  const text = !item.label ? `no ${kind()}` : opened === item.label ? sureness : `${sureness} ${item.label}`;
+  const sureness = item.given
+    ? "given"
+    : `${item.doubtful ? "? " : ""}${Math.floor(Math.round(1e4 * item.confidence) / 100)}%`;
+  const text = !item.label
+    ? `no ${kind()}`
+    : opened === item.label
+      ? sureness
+      : `${sureness} ${item.label}`;
   return { text, look: item.given ? "given" : item.doubtful ? "doubtful" : "" };
 }
 
@@ -30,7 +37,12 @@ export const grid = new Grid(byId("class-grid"), {
   onChange() {
     const n = ticks.tickedIds.length;
     byId("move").disabled = !n;
-    setText(byId("move").firstChild, n ? `Give ${counted(n, "item")} a ${kind()}${notShown()}…` : `Tick items to give them a ${kind()}`);
+    setText(
+      byId("move").firstChild,
+      n
+        ? `Give ${counted(n, "item")} a ${kind()}${notShown()}…`
+        : `Tick items to give them a ${kind()}`,
+    );
     Object.assign(byId("untag"), { disabled: !n, hidden: !(state.tags && opened) });
     setText(byId("untag").firstChild, `Take “${opened}” off`);
   },
@@ -53,7 +65,9 @@ function showList() {
         "button",
         { ariaCurrent: String(name === opened), on: { click: () => open(name) } },
         element(name ? "span" : "i", {}, titleOf(name)),
-        faint(`${size.toLocaleString()}${doubtful ? ` (${doubtful.toLocaleString()} doubtful)` : ""}`),
+        faint(
+          `${size.toLocaleString()}${doubtful ? ` (${doubtful.toLocaleString()} doubtful)` : ""}`,
+        ),
       ),
     );
   const list = byId("class-list");
@@ -62,12 +76,17 @@ function showList() {
   buttons[focused]?.focus();
 }
 
-const openedClass = () => classes.find(({ name }) => name && name === opened && (state.closed || folded(name) !== "other"));
+const openedClass = () =>
+  classes.find(({ name }) => name && name === opened && (state.closed || folded(name) !== "other"));
 
 // From the state, which knows a press at once. The list of classes comes later.
 function thresholdsAround(name) {
   const now = Object.hasOwn(state.thresholds, name) ? state.thresholds[name] : 0.5;
-  return [state.thresholdSteps.findLast((step) => step < now), now, state.thresholdSteps.find((step) => step > now)];
+  return [
+    state.thresholdSteps.findLast((step) => step < now),
+    now,
+    state.thresholdSteps.find((step) => step > now),
+  ];
 }
 
 function showLeaning() {
@@ -78,11 +97,22 @@ function showLeaning() {
   [byId("miss-fewer").disabled, byId("fewer-alarms").disabled] = [!lower, !higher];
   setText(byId("miss-fewer").firstChild, `Call more “${current.name}”`);
   setText(byId("fewer-alarms").firstChild, `Call fewer “${current.name}”`);
-  setText(byId("threshold"), `${counted(current.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`);
-  setText(byId("class-measured"), current.measured ? `Measured precision: ${current.measured.precision}. Recall: ${current.measured.recall}. ${current.since}` : "Precision and recall are not measured.");
+  setText(
+    byId("threshold"),
+    `${counted(current.size, "item")}, ${now === 0.5 && !state.tags ? "whose likeliest class this is" : `from a probability of ${Math.round(100 * now)}%`}`,
+  );
+  setText(
+    byId("class-measured"),
+    current.measured
+      ? `Measured precision: ${current.measured.precision}. Recall: ${current.measured.recall}. ${current.since}`
+      : "Precision and recall are not measured.",
+  );
 }
 
-for (const [id, place] of [["miss-fewer", 0], ["fewer-alarms", 2]]) {
+for (const [id, place] of [
+  ["miss-fewer", 0],
+  ["fewer-alarms", 2],
+]) {
   onClick(id, async () => {
     const { name } = openedClass();
     const value = thresholdsAround(name)[place];
@@ -95,7 +125,12 @@ async function load() {
   if (!found) return;
   // Just after a start, the server has no items yet.
   if (!found.some(({ name }) => name === opened) && state.solves) opened = null;
-  const query = { count, search: byId("file-search").value, ...(opened !== null && { name: opened }), ...(byId("only-doubtful").checked && { doubtful: 1 }) };
+  const query = {
+    count,
+    search: byId("file-search").value,
+    ...(opened !== null && { name: opened }),
+    ...(byId("only-doubtful").checked && { doubtful: 1 }),
+  };
   const members = await fetchLatest(`members?${new URLSearchParams(query)}`);
   if (!members) return;
   const { size, items } = members;
@@ -106,7 +141,10 @@ async function load() {
   mayRearrange = false;
   ticks = ticksFor("class", opened);
   setText(byId("class-name"), titleOf(opened));
-  setText(byId("class-hint"), size ? `${counted(size, "item")}, the least sure first.` : "No item fits these choices.");
+  setText(
+    byId("class-hint"),
+    size ? `${counted(size, "item")}, the least sure first.` : "No item fits these choices.",
+  );
   byId("rename").hidden = !opened;
   grid.show(items, ticks);
   byId("more").hidden = items.length === size;
@@ -132,7 +170,11 @@ async function untickTheGone() {
   const present = new Set(ids((await call(`members?count=${Number.MAX_SAFE_INTEGER}`)).items));
   const gone = ticks.tickedIds.filter((id) => !present.has(id));
   ticks.forget(gone);
-  if (gone.length) say(`That was not saved: ${counted(gone.length, "ticked file")} changed or went. The other ticks are kept.`, true);
+  if (gone.length)
+    say(
+      `That was not saved: ${counted(gone.length, "ticked file")} changed or went. The other ticks are kept.`,
+      true,
+    );
 }
 
 onAnswer(byId("move"), async () => {
@@ -150,12 +192,19 @@ onAnswer(byId("untag"), async () => {
 });
 onClick("rename", async () => {
   const name = opened;
-  const value = await chooseClass(`Type a new name for “${name}”, or choose a class to merge it into`, [], { among: state.classes.filter((other) => other !== name) });
+  const value = await chooseClass(
+    `Type a new name for “${name}”, or choose a class to merge it into`,
+    [],
+    { among: state.classes.filter((other) => other !== name) },
+  );
   if (value && value !== name && (await act("rename", { name, value }))) open(value);
 });
 onClick("open-class", async () => {
   const names = [null, ...classes.map(({ name }) => name)];
-  const title = await chooseClass("Open a class", [], { among: names.map(titleOf), withNew: false });
+  const title = await chooseClass("Open a class", [], {
+    among: names.map(titleOf),
+    withNew: false,
+  });
   if (title) open(names.findLast((name) => titleOf(name) === title));
 });
 onClick("more", () => {
@@ -167,11 +216,15 @@ onClick("class-none", () => {
   ticks.forget();
   grid.setAll(false);
 });
-listen(byId("class-search"), { input: showList, keydown: (event) => event.key === "Enter" && byId("class-list").firstChild?.click() });
+listen(byId("class-search"), {
+  input: showList,
+  keydown: (event) => event.key === "Enter" && byId("class-list").firstChild?.click(),
+});
 for (const id of ["file-search", "only-doubtful"]) listen(byId(id), { input: () => open(opened) });
 byId("file-search").value = recall("file search") ?? "";
 
 export function show(before) {
   const step = (known) => known?.lastStep?.number;
-  if (before?.solves !== state.solves || step(before) !== step(state)) reload(step(before) !== step(state));
+  if (before?.solves !== state.solves || step(before) !== step(state))
+    reload(step(before) !== step(state));
 }

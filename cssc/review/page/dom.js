@@ -16,12 +16,17 @@ export function element(tag, { on = {}, ...properties } = {}, ...children) {
 }
 
 export const faint = (text) => element("span", { className: "faint" }, text);
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 export const ids = (items) => items.map((item) => item.id);
 export const folded = (text) => text.normalize().trim().replace(/\s+/g, " ").toLowerCase();
 
 // A long name wraps after its underscores and slashes, rather than inside a word.
-const wrappable = (text) => text.split(/(?<=[_/])/).flatMap((part) => [element("wbr"), part]).slice(1);
+const wrappable = (text) =>
+  text
+    .split(/(?<=[_/])/)
+    .flatMap((part) => [element("wbr"), part])
+    .slice(1);
 
 // Only a change is written, since a screen reader says every one.
 export function setText(node, text) {
@@ -32,5 +37,7 @@ export function setText(node, text) {
 export function ask(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }),
+  );
 }

@@ -6,7 +6,13 @@ import { enlarge } from "./viewer.js";
 export function showExamples(holder, items = [], title = "Examples") {
   const examples = items.filter((item) => item.picture);
   if (holder.dataset.shown === (holder.dataset.shown = ids(examples).join())) return holder;
-  const buttons = examples.map((item) => element("button", { title: "Enlarge", on: { click: () => enlarge(item, examples) } }, small(item)));
+  const buttons = examples.map((item) =>
+    element(
+      "button",
+      { title: "Enlarge", on: { click: () => enlarge(item, examples) } },
+      small(item),
+    ),
+  );
   holder.replaceChildren(examples.length && title ? faint(title) : "", ...buttons);
   return holder;
 }

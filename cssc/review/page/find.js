@@ -22,8 +22,13 @@ export const grid = new Grid(byId("find-grid"), {
   onFixed: giveClass,
   onChange() {
     const yes = grid.ticked.length;
-    const verdict = yes ? `${yes} ${yes === 1 ? "is" : "are"} “${shown.label}”` : `None is “${shown.label}”`;
-    setText(byId("found").firstChild, isOffering() ? "Start checking" : shown.label ? verdict : "Next page");
+    const verdict = yes
+      ? `${yes} ${yes === 1 ? "is" : "are"} “${shown.label}”`
+      : `None is “${shown.label}”`;
+    setText(
+      byId("found").firstChild,
+      isOffering() ? "Start checking" : shown.label ? verdict : "Next page",
+    );
   },
 });
 
@@ -40,51 +45,104 @@ onClick("find-none", () => grid.setAll(false));
 onClick("find-new", () => want(""));
 onClick("prove", () => want(shown.label, !shown.isProof));
 onClick("find-class", async () => {
-  const label = await chooseClass("What do you want to find?", [], { among: state.classes.filter((name) => state.closed || folded(name) !== "other"), withNew: false });
+  const label = await chooseClass("What do you want to find?", [], {
+    among: state.classes.filter((name) => state.closed || folded(name) !== "other"),
+    withNew: false,
+  });
   if (label) want(label);
 });
 
-const duration = (seconds) => (seconds < 5400 ? `${Math.ceil(seconds / 60)} min` : `${Math.round(seconds / 3600)} hours`);
-const promise = ({ left, percent }) => (left ? `at most ${left.toLocaleString()} left, or ${percent}% found` : "none left");
+const duration = (seconds) =>
+  seconds < 5400 ? `${Math.ceil(seconds / 60)} min` : `${Math.round(seconds / 3600)} hours`;
+const promise = ({ left, percent }) =>
+  left ? `at most ${left.toLocaleString()} left, or ${percent}% found` : "none left";
 const cost = ({ checks, seconds }) => `${counted(checks, "check")}, about ${duration(seconds)}`;
 
 function words({ label, isProof, obstacle, ended, sentence, offers, items, curve, found }) {
-  const [isWaiting, part] = [state.solving || state.extraction, state.extraction ? " Not all files are read yet, so this page will change." : ""];
-  if (!label) return items.length ? ["Something new", `These are the least like anything seen so far, one of each kind. Choose one to name it, or press L for more like it.${part}`] : [isWaiting ? "Looking at the files…" : "You have seen every item.", ""];
-  if (isProof && (obstacle || !sentence)) return [`How many “${label}” were missed?`, obstacle ?? ended];
-  if (isProof) return [sentence, items.length ? `Tick every “${label}”. ${items.some((item) => item.still !== item.id) ? "A long clip shows only excerpts here, so play it with E. " : ""}You may stop at any time. ${offers.length ? `If no more turn up, ${cost(offers[0])}, will show ${promise(offers[0])}.` : ""}` : ""];
-  if (!items.length) return [isWaiting ? "Looking at the files…" : `No item is left to check for “${label}”.`, ""];
+  const [isWaiting, part] = [
+    state.solving || state.extraction,
+    state.extraction ? " Not all files are read yet, so this page will change." : "",
+  ];
+  if (!label)
+    return items.length
+      ? [
+          "Something new",
+          `These are the least like anything seen so far, one of each kind. Choose one to name it, or press L for more like it.${part}`,
+        ]
+      : [isWaiting ? "Looking at the files…" : "You have seen every item.", ""];
+  if (isProof && (obstacle || !sentence))
+    return [`How many “${label}” were missed?`, obstacle ?? ended];
+  if (isProof)
+    return [
+      sentence,
+      items.length
+        ? `Tick every “${label}”. ${items.some((item) => item.still !== item.id) ? "A long clip shows only excerpts here, so play it with E. " : ""}You may stop at any time. ${offers.length ? `If no more turn up, ${cost(offers[0])}, will show ${promise(offers[0])}.` : ""}`
+        : "",
+    ];
+  if (!items.length)
+    return [isWaiting ? "Looking at the files…" : `No item is left to check for “${label}”.`, ""];
   const nDry = curve.at(-1)[0] - curve.find(([, count]) => count === curve.at(-1)[1])[0];
-  const dry = nDry >= 48 ? ` None was among the last ${nDry}. That is no proof that none is left: press P for one.` : "";
-  return [`Which of these are “${label}”?`, `Tick them. The likeliest come first. You have ${found.toLocaleString()} so far.${dry}`];
+  const dry =
+    nDry >= 48
+      ? ` None was among the last ${nDry}. That is no proof that none is left: press P for one.`
+      : "";
+  return [
+    `Which of these are “${label}”?`,
+    `Tick them. The likeliest come first. You have ${found.toLocaleString()} so far.${dry}`,
+  ];
 }
 
 function showOffers({ offers, unchecked, obstacle, sentence }) {
   byId("offers").hidden = !isOffering() || Boolean(obstacle || sentence);
   if (byId("offers").hidden) return;
   byId("offers").replaceChildren(
-    element("p", {}, `${counted(unchecked, "item")} are unchecked. You check the likeliest of them, and a random sample of the rest. The bound holds whatever the model believes, and whenever you stop.`),
-    element("ul", {}, ...offers.map((offer) => element("li", {}, `To show ${promise(offer)}: `, element("b", {}, cost(offer))))),
-    element("p", { className: "faint" }, "These costs are for the case that no more turn up. One that the random sample meets adds checks. All that you find is saved."),
+    element(
+      "p",
+      {},
+      `${counted(unchecked, "item")} are unchecked. You check the likeliest of them, and a random sample of the rest. The bound holds whatever the model believes, and whenever you stop.`,
+    ),
+    element(
+      "ul",
+      {},
+      ...offers.map((offer) =>
+        element("li", {}, `To show ${promise(offer)}: `, element("b", {}, cost(offer))),
+      ),
+    ),
+    element(
+      "p",
+      { className: "faint" },
+      "These costs are for the case that no more turn up. One that the random sample meets adds checks. All that you find is saved.",
+    ),
   );
 }
 
 function showCurve(curve) {
   const [checked, found] = curve.at(-1);
-  const [drawing, line] = ["svg", "polyline"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [drawing, line] = ["svg", "polyline"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   const height = Math.max(found, 1);
   drawing.setAttribute("viewBox", `0 0 ${checked} ${height}`);
   drawing.setAttribute("preserveAspectRatio", "none");
   line.setAttribute("points", curve.map(([x, y]) => `${x},${height - y}`).join(" "));
   drawing.append(line);
   byId("curve").hidden = !checked;
-  byId("curve").replaceChildren(drawing, element("figcaption", {}, `${found.toLocaleString()} found in ${checked.toLocaleString()} checked`));
+  byId("curve").replaceChildren(
+    drawing,
+    element(
+      "figcaption",
+      {},
+      `${found.toLocaleString()} found in ${checked.toLocaleString()} checked`,
+    ),
+  );
 }
 
 async function load() {
   if (wanted.label && state.solves && !state.classes.includes(wanted.label)) return want("");
   const asked = wanted;
-  const found = await fetchLatest(`${asked.isProof ? "proof" : "find"}?${new URLSearchParams({ of: asked.label })}`);
+  const found = await fetchLatest(
+    `${asked.isProof ? "proof" : "find"}?${new URLSearchParams({ of: asked.label })}`,
+  );
   if (!found) return;
   shown = { ...asked, ...found };
   const [prompt, hint] = words(shown);

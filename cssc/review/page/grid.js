@@ -21,9 +21,22 @@ export class Grid {
   #tiles = new Map();
 
   // `caption` gives an item's line of text. An item that `isFixed` has no tick.
-  constructor(holder, { ticked, caption, isFixed = () => false, onFixed = enlarge, canRelabel = true, onChange = () => {} }) {
+  constructor(
+    holder,
+    {
+      ticked,
+      caption,
+      isFixed = () => false,
+      onFixed = enlarge,
+      canRelabel = true,
+      onChange = () => {},
+    },
+  ) {
     Object.assign(this, { tickedFirst: ticked, caption, isFixed, onFixed, canRelabel, onChange });
-    this.node = element("div", { className: `gallery ${ticked ? "ticked-first" : ""}`, role: "group" });
+    this.node = element("div", {
+      className: `gallery ${ticked ? "ticked-first" : ""}`,
+      role: "group",
+    });
     holder.append(this.node);
     this.node.addEventListener("mouseover", (event) => {
       if (!event.buttons) this.#sweep = null;
@@ -33,9 +46,14 @@ export class Grid {
   }
 
   // After an undo, the server tells how the items had been ticked.
-  isTicked = (item) => this.#ticks.get(item.id) ?? (this.tickedFirst ? !item.unticked : Boolean(item.ticked));
-  get ticked() { return this.items.filter((item) => !this.isFixed(item) && this.isTicked(item)); }
-  get unticked() { return this.items.filter((item) => !this.isFixed(item) && !this.isTicked(item)); }
+  isTicked = (item) =>
+    this.#ticks.get(item.id) ?? (this.tickedFirst ? !item.unticked : Boolean(item.ticked));
+  get ticked() {
+    return this.items.filter((item) => !this.isFixed(item) && this.isTicked(item));
+  }
+  get unticked() {
+    return this.items.filter((item) => !this.isFixed(item) && !this.isTicked(item));
+  }
 
   // Tiles that stay keep their pictures, their ticks and the focus.
   show(items, ticks) {
@@ -45,9 +63,13 @@ export class Grid {
     if (!isSamePage) this.#place = 0;
     else this.#place = hadFocus && movedTo >= 0 ? movedTo : Math.min(this.#place, items.length - 1);
     [this.items, this.#ticks] = [items, ticks];
-    this.#tiles = new Map(items.map((item) => [item.id, this.#tiles.get(item.id) ?? this.#tile(item)]));
+    this.#tiles = new Map(
+      items.map((item) => [item.id, this.#tiles.get(item.id) ?? this.#tile(item)]),
+    );
     const tiles = [...this.#tiles.values()];
-    const changed = tiles.length !== this.node.children.length || tiles.some((tile, index) => tile !== this.node.children[index]);
+    const changed =
+      tiles.length !== this.node.children.length ||
+      tiles.some((tile, index) => tile !== this.node.children[index]);
     if (changed) this.node.replaceChildren(...tiles);
     this.#paint();
     if (changed && hadFocus) tiles[this.#place]?.focus({ preventScroll: true });
@@ -66,7 +88,11 @@ export class Grid {
     const columns = getComputedStyle(this.node).gridTemplateColumns.split(" ").length;
     const step = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns }[key];
     if (!this.node.contains(document.activeElement)) this.#focus(this.#place);
-    else if (step) this.#focus(this.#place + step, isShifted && !this.isFixed(item) ? this.isTicked(item) : null);
+    else if (step)
+      this.#focus(
+        this.#place + step,
+        isShifted && !this.isFixed(item) ? this.isTicked(item) : null,
+      );
     if (key === "space") this.#toggle(item);
     if (key === "e") enlarge(item);
     if (key === "c" && this.canRelabel) giveClass(item);
@@ -102,9 +128,25 @@ export class Grid {
       };
       return element("button", { title, ariaLabel: title, tabIndex: -1, on: { click } }, text);
     };
-    const tools = element("div", { className: "tools" }, item.picture ? tool("⤢", "Enlarge", enlarge) : "", this.canRelabel ? tool(state.tags ? "Tag" : "Class", `Give a ${state.tags ? "tag" : "class"}`, giveClass) : "", this.canRelabel ? tool("≈", "More like this", findMoreLike) : "");
-    const picture = item.picture ? tilePicture(item) : element("span", { className: "name" }, item.path);
-    const tile = element("div", { title: item.path, role: "checkbox" }, picture, element("span", { className: "verdict" }), tools);
+    const tools = element(
+      "div",
+      { className: "tools" },
+      item.picture ? tool("⤢", "Enlarge", enlarge) : "",
+      this.canRelabel
+        ? tool(state.tags ? "Tag" : "Class", `Give a ${state.tags ? "tag" : "class"}`, giveClass)
+        : "",
+      this.canRelabel ? tool("≈", "More like this", findMoreLike) : "",
+    );
+    const picture = item.picture
+      ? tilePicture(item)
+      : element("span", { className: "name" }, item.path);
+    const tile = element(
+      "div",
+      { title: item.path, role: "checkbox" },
+      picture,
+      element("span", { className: "verdict" }),
+      tools,
+    );
     tile.dataset.id = item.id;
     // A mouse ticks as it goes down, and sweeps on. A finger that scrolls sends no mouse events.
     let isSweeping = false;
@@ -129,8 +171,16 @@ export class Grid {
     this.items.forEach((item, place) => {
       const [tile, { text, look = "" }] = [this.#tiles.get(item.id), this.caption(item)];
       const isInBurst = item.burst !== null && item.burst === this.items[place - 1]?.burst;
-      Object.assign(tile, { className: `tile ${look} ${isInBurst ? "in-burst" : ""}`, tabIndex: place === this.#place ? 0 : -1 });
-      Object.assign(tile, this.isFixed(item) ? { role: "button", ariaChecked: null } : { role: "checkbox", ariaChecked: String(this.isTicked(item)) });
+      Object.assign(tile, {
+        className: `tile ${look} ${isInBurst ? "in-burst" : ""}`,
+        tabIndex: place === this.#place ? 0 : -1,
+      });
+      Object.assign(
+        tile,
+        this.isFixed(item)
+          ? { role: "button", ariaChecked: null }
+          : { role: "checkbox", ariaChecked: String(this.isTicked(item)) },
+      );
       setText(Object.assign(tile.querySelector(".verdict"), { hidden: !text }), text);
     });
     this.onChange();

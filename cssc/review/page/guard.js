@@ -11,13 +11,16 @@ let keysWaitUntil = 0;
 let firstClicked = null;
 
 const isSeen = () => !document.body.classList.contains("unseen");
-const hasLoaded = (image) => image.complete || new Promise((done) => listen(image, { load: done, error: done }));
+const hasLoaded = (image) =>
+  image.complete || new Promise((done) => listen(image, { load: done, error: done }));
 
 // Answers count once the new question's pictures have been there for a moment.
 export async function newQuestion(holder) {
   const number = ++questions;
   document.body.classList.add("unseen");
-  const inView = [...holder.querySelectorAll("img")].filter((image) => image.getBoundingClientRect().top < innerHeight);
+  const inView = [...holder.querySelectorAll("img")].filter(
+    (image) => image.getBoundingClientRect().top < innerHeight,
+  );
   await Promise.all(inView.map(hasLoaded));
   setTimeout(() => number === questions && document.body.classList.remove("unseen"), SEEING_MS);
 }
@@ -57,4 +60,5 @@ function dropStrayClick(event) {
   event.stopImmediatePropagation();
 }
 
-for (const kind of ["mousedown", "click", "dblclick"]) addEventListener(kind, dropStrayClick, { capture: true });
+for (const kind of ["mousedown", "click", "dblclick"])
+  addEventListener(kind, dropStrayClick, { capture: true });

@@ -7,9 +7,11 @@ const waiting = [];
 let loading = 0;
 let showsWholes = recall("wholes");
 
-const address = (size, item, box = "") => `${size}/${size === "small" ? item.still : item.id}${box && `?box=${box}`}`;
+const address = (size, item, box = "") =>
+  `${size}/${size === "small" ? item.still : item.id}${box && `?box=${box}`}`;
 
-export const small = (item) => element("img", { src: address("small", item, showsWholes ? "" : item.box), alt: item.path });
+export const small = (item) =>
+  element("img", { src: address("small", item, showsWholes ? "" : item.box), alt: item.path });
 
 function sharpening(item, box, properties) {
   const image = element("img", { src: address("small", item, box), ...properties });
@@ -20,8 +22,16 @@ function sharpening(item, box, properties) {
 
 // A close-up can miss what matters, so it only ever stands beside the whole picture.
 export function tilePicture(item) {
-  const closeUp = item.box && !showsWholes ? [sharpening(item, item.box, { alt: "", className: "close-up" })] : [];
-  return element("span", { className: "picture", item }, framed(sharpening(item, "", { alt: item.path }), item.box), ...closeUp);
+  const closeUp =
+    item.box && !showsWholes
+      ? [sharpening(item, item.box, { alt: "", className: "close-up" })]
+      : [];
+  return element(
+    "span",
+    { className: "picture", item },
+    framed(sharpening(item, "", { alt: item.path }), item.box),
+    ...closeUp,
+  );
 }
 
 function showChoice() {
@@ -31,7 +41,8 @@ function showChoice() {
 onClick("whole", () => {
   remember("wholes", (showsWholes = !showsWholes));
   showChoice();
-  for (const picture of document.querySelectorAll(".picture")) picture.replaceWith(tilePicture(picture.item));
+  for (const picture of document.querySelectorAll(".picture"))
+    picture.replaceWith(tilePicture(picture.item));
 });
 showChoice();
 
@@ -40,7 +51,13 @@ async function sharpenNext() {
   loading += 1;
   while (waiting.length) {
     const [image, src] = waiting.shift();
-    if (image.isConnected) await element("img", { src }).decode().then(() => (image.src = src), () => {});
+    if (image.isConnected)
+      await element("img", { src })
+        .decode()
+        .then(
+          () => (image.src = src),
+          () => {},
+        );
   }
   loading -= 1;
 }
@@ -49,8 +66,16 @@ export const large = (item) => (item.picture ? heated(whole(item), item.box, ite
 
 function whole(item) {
   if (item.kind !== "clip") return element("img", { src: `large/${item.id}`, alt: item.path });
-  const video = element("video", { controls: true, autoplay: true, muted: true, loop: true, playsInline: true, poster: address("small", item) });
-  const convert = () => video.src.endsWith(`/original/${item.id}`) && (video.src = `video/${item.id}`);
+  const video = element("video", {
+    controls: true,
+    autoplay: true,
+    muted: true,
+    loop: true,
+    playsInline: true,
+    poster: address("small", item),
+  });
+  const convert = () =>
+    video.src.endsWith(`/original/${item.id}`) && (video.src = `video/${item.id}`);
   // With a video codec that it lacks, a browser plays the sound and reports no error.
   listen(video, { error: convert, loadedmetadata: () => video.videoWidth || convert() });
   // A window is always converted: a player would loop the whole recording.

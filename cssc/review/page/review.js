@@ -13,8 +13,23 @@ import * as suspects from "./suspects.js";
 import * as timeline from "./timeline.js";
 import { want } from "./wanted.js";
 
-const VIEWS = new Map(Object.entries({ overview, groups, pairs, classes, measure, finish, find, suspects, timeline }));
-const VIEW_OF_STEP = { overview: "overview", group: "groups", "skip group": "groups", pair: "pairs", skip: "pairs", measure: "measure", check: "measure", named: "groups", "give up": "measure", keep: "suspects", threshold: "classes", span: "timeline" };
+const VIEWS = new Map(
+  Object.entries({ overview, groups, pairs, classes, measure, finish, find, suspects, timeline }),
+);
+const VIEW_OF_STEP = {
+  overview: "overview",
+  group: "groups",
+  "skip group": "groups",
+  pair: "pairs",
+  skip: "pairs",
+  measure: "measure",
+  check: "measure",
+  named: "groups",
+  "give up": "measure",
+  keep: "suspects",
+  threshold: "classes",
+  span: "timeline",
+};
 const IS_PROOF = { find: false, look: false, prove: true, "start proof": true };
 const viewName = () => (VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "groups");
 let shown = null;
@@ -26,7 +41,8 @@ function showHeader() {
   setText(byId("n-suspects"), state.nSuspects ? ` (${state.nSuspects.toLocaleString()})` : "");
   document.body.classList.toggle("with-tags", state.tags);
   setText(byId("classes-title"), state.tags ? "Tags" : "Classes");
-  for (const word of document.querySelectorAll(".kind")) setText(word, state.tags ? "tag" : "class");
+  for (const word of document.querySelectorAll(".kind"))
+    setText(word, state.tags ? "tag" : "class");
   byId("class-search").placeholder = `Find a ${state.tags ? "tag" : "class"} (F)`;
   byId("failure").hidden = !state.failure;
   setText(byId("failure-cause"), `The model could not be fitted: ${state.failure}`);
@@ -36,12 +52,24 @@ function showHeader() {
   byId("extraction").hidden = !extraction;
   if (extraction) {
     Object.assign(byId("extraction").firstChild, { max: extraction[1], value: extraction[0] });
-    setText(byId("extraction").lastChild, `${extraction[0].toLocaleString()} of ${extraction[1].toLocaleString()} items read`);
+    setText(
+      byId("extraction").lastChild,
+      `${extraction[0].toLocaleString()} of ${extraction[1].toLocaleString()} items read`,
+    );
   }
   const parts = [counted(answers, "answer")];
-  if (progress) parts.push(`${progress.doubtful.toLocaleString()} doubtful`, ...(progress.unnamed ? [`${progress.unnamed.toLocaleString()} ${state.tags ? "without a tag" : "of no class"}`] : []));
+  if (progress)
+    parts.push(
+      `${progress.doubtful.toLocaleString()} doubtful`,
+      ...(progress.unnamed
+        ? [`${progress.unnamed.toLocaleString()} ${state.tags ? "without a tag" : "of no class"}`]
+        : []),
+    );
   setText(byId("progress"), parts.join(" · "));
-  Object.assign(byId("undo"), { disabled: !lastStep, title: lastStep ? `Take back ${lastStep.summary}` : "" });
+  Object.assign(byId("undo"), {
+    disabled: !lastStep,
+    title: lastStep ? `Take back ${lastStep.summary}` : "",
+  });
 }
 
 function showView() {
@@ -49,8 +77,10 @@ function showView() {
   if (name === shown) return;
   VIEWS.get(shown)?.leave?.();
   shown = name;
-  for (const section of document.querySelectorAll("[data-view]")) section.hidden = section.dataset.view !== name;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  for (const section of document.querySelectorAll("[data-view]"))
+    section.hidden = section.dataset.view !== name;
+  for (const link of document.querySelectorAll("nav a"))
+    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   byId("keys").hidden = !VIEWS.get(name).grid;
   if (document.activeElement.matches("nav a")) document.activeElement.blur();
   if (state) VIEWS.get(name).show(null);
@@ -84,7 +114,8 @@ followKeys(() => VIEWS.get(viewName()).grid);
 addEventListener("hashchange", showView);
 onState((before) => {
   showHeader();
-  if (!before && !state.classes.length && !state.answers && shown === "groups" && !location.hash) return goTo("overview");
+  if (!before && !state.classes.length && !state.answers && shown === "groups" && !location.hash)
+    return goTo("overview");
   VIEWS.get(viewName()).show(before);
 });
 showView();

@@ -12,9 +12,15 @@ export let state = null;
 export const onState = (listener) => listeners.push(listener);
 
 export async function call(path, body) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("cssc review is not running. Start it again, and open the address that it prints. The earlier answers are saved.");
+    throw new Error(
+      "cssc review is not running. Start it again, and open the address that it prints. The earlier answers are saved.",
+    );
   });
   const content = await response.json();
   if (!response.ok) throw new Error(content.error);

@@ -16,8 +16,18 @@ onAnswer(byId("reclass"), () => giveClass(shown.item));
 onClick("enlarge-suspect", () => enlarge(shown.item));
 
 function showItem({ item, examples }) {
-  const classes = [item.label, shown.instead].flatMap((name, place) => (examples[place].length ? [element("h3", {}, `Others that are “${name}”`), showExamples(element("div", { className: "examples" }), examples[place], "")] : []));
-  byId("suspect").replaceChildren(element("figure", {}, large(item), element("figcaption", {}, faint(item.path))), element("div", {}, ...classes));
+  const classes = [item.label, shown.instead].flatMap((name, place) =>
+    examples[place].length
+      ? [
+          element("h3", {}, `Others that are “${name}”`),
+          showExamples(element("div", { className: "examples" }), examples[place], ""),
+        ]
+      : [],
+  );
+  byId("suspect").replaceChildren(
+    element("figure", {}, large(item), element("figcaption", {}, faint(item.path))),
+    element("div", {}, ...classes),
+  );
   setText(byId("keep").firstChild, `Keep “${item.label}”`);
   setText(byId("change").firstChild, `Change to “${shown.instead}”`);
   byId("enlarge-suspect").hidden = !item.picture;
@@ -25,12 +35,26 @@ function showItem({ item, examples }) {
 
 // The item on the screen stays there until it is answered, whatever the solver prefers by then.
 async function load(isAnswered) {
-  const found = await fetchLatest(`suspect?${new URLSearchParams({ of: isAnswered ? "" : (shown.item?.path ?? "") })}`);
+  const found = await fetchLatest(
+    `suspect?${new URLSearchParams({ of: isAnswered ? "" : (shown.item?.path ?? "") })}`,
+  );
   if (!found) return;
   const isNew = isAnswered || found.item?.id !== shown.item?.id || found.instead !== shown.instead;
   const { item, score } = (shown = found);
-  setText(byId("suspect-prompt"), item ? `Is this really “${item.label}”?` : state.solving ? "Checking the labels…" : "No label looks wrong.");
-  setText(byId("suspect-hint"), item ? `The model guesses, at ${Math.floor(100 * score)}%, that this label is wrong. ${counted(state.nSuspects, "label")} to check.` : "That is the model's opinion. It misses a mistake that many labels share.");
+  setText(
+    byId("suspect-prompt"),
+    item
+      ? `Is this really “${item.label}”?`
+      : state.solving
+        ? "Checking the labels…"
+        : "No label looks wrong.",
+  );
+  setText(
+    byId("suspect-hint"),
+    item
+      ? `The model guesses, at ${Math.floor(100 * score)}%, that this label is wrong. ${counted(state.nSuspects, "label")} to check.`
+      : "That is the model's opinion. It misses a mistake that many labels share.",
+  );
   byId("suspect").hidden = byId("suspect-actions").hidden = !item;
   if (!isNew) return;
   if (item) showItem(shown);

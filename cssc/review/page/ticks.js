@@ -12,7 +12,9 @@ class Ticks {
     [this.#key, this.#byId] = [key, new Map(recall(key))];
   }
 
-  get tickedIds() { return [...this.#byId.keys()].filter((id) => this.#byId.get(id)); }
+  get tickedIds() {
+    return [...this.#byId.keys()].filter((id) => this.#byId.get(id));
+  }
 
   // Undefined for an item that the person has not touched.
   get(id) {

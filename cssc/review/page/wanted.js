@@ -13,7 +13,9 @@ export function want(label, isProof = false) {
 // An item without a class gets one first, since what is found must be saved under a name.
 export async function findMoreLike(item) {
   const isNamed = item.given && state.classes.includes(item.label);
-  const value = isNamed ? item.label : await chooseClass("What is this? cssc then looks for more of it.", [item]);
+  const value = isNamed
+    ? item.label
+    : await chooseClass("What is this? cssc then looks for more of it.", [item]);
   const body = { items: [item.id], value };
   if (value && (isNamed || (await act("label", body))) && (await act("like", body))) want(value);
 }
