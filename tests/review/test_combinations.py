@@ -31,6 +31,7 @@ import cssc
 from benchmarks.raw_files import write_dng
 from cssc.drivers.export import export_results
 from cssc.drivers.folder import opened
+from cssc.outputs.exports.selection import SUSPECT
 from cssc.review import measuring, proving
 from cssc.review.app import create_app
 from cssc.review.feed import complete_stage
@@ -296,10 +297,15 @@ class Walk(RuleBasedStateMachine):
         return found
 
     def check_export(self, shown):
-        found = self.exported()
+        found, table = self.exported(), self.root / "set/left_out.csv"
+        left_out = read_rows(table) if table.exists() else []
+        suspects = {row["path"] for row in left_out if row["reason"] == SUSPECT}
         for path, names in shown.items():
-            exported = {name for file, name in found if file == Path(path).name}
-            assert exported == {name for name, (_, is_sure) in names.items() if is_sure}, path
+            sure = {name for name, (_, is_sure) in names.items() if is_sure}
+            if path in suspects:
+                assert any(is_given for is_given, _ in names.values()), path
+                sure = set()
+            assert {name for file, name in found if file == Path(path).name} == sure, path
         shutil.rmtree(self.root / "set")
 
 

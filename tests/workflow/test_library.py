@@ -73,7 +73,7 @@ def test_tags_go_through_sorting_a_sorter_a_correction_and_both_exports(tmp_path
     places = {f"{tag}/{name}" for name, tags in real_tags(folder).items() for tag in tags}
     assert tree(out / "sorted") == places
     export_results(out, tmp_path / "training", xmp=True)
-    assert tree(tmp_path / "training") == places
+    assert tree(tmp_path / "training") == {*places, "metadata.csv"}
     assert keywords(folder / "both9.png.xmp") == ["across", "down"]
 
     later = tmp_path / "later"
@@ -153,4 +153,6 @@ def test_a_raw_file_goes_with_its_still_unless_their_times_differ(photos, tmp_pa
             ["pair.xmp", "pair.jpg.xmp", "chance.jpg.xmp"], "across"
         ) | dict.fromkeys(["chance.xmp", "alone.xmp"], "down")
     stills = {"down/chance.dng.jpg", "down/alone.dng.jpg"}
-    assert {path for path in tree(tmp_path / "training") if "png" not in path} == expected | stills
+    copies, tables = {"across/pair.jpg", "across/pair.dng"}, {"metadata.csv", "left_out.csv"}
+    exported = {path for path in tree(tmp_path / "training") if "png" not in path}
+    assert exported == (expected - copies) | stills | tables
