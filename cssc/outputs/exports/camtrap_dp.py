@@ -17,7 +17,7 @@ from cssc.catalog.cameras import resets
 from cssc.catalog.names import is_clutter, is_other, is_vehicle
 from cssc.catalog.table import CLIP, Catalog, Item
 from cssc.outputs.exports import study as tables
-from cssc.outputs.exports.study import BLANK, HUMAN, UNKNOWN, VEHICLE, Species, Study
+from cssc.outputs.exports.study import BLANK, HUMAN, UNKNOWN, VEHICLE, CameraStudy, Species
 from cssc.outputs.exports.verdicts import Verdict, Verdicts
 from cssc.outputs.visits import Visits
 from cssc.support.delivery import deliver
@@ -62,7 +62,7 @@ def export_camtrap_dp(verdicts: Verdicts, people: Set[str], visit_gap: float, ro
     mark_as_own(root)
     classes = sorted({name for verdict in timed for name, _ in verdict.names})
     types = {name: _type_by_name(name, verdicts.background, people) for name in classes}
-    study = Study.read(root, sorted({verdict.item.camera for verdict in timed}), types)
+    study = CameraStudy.read(root, sorted({verdict.item.camera for verdict in timed}), types)
     package = _Package(timed, study, _visits(timed, verdicts, study, visit_gap))
     lines = {
         "deployments": list(package.deployments()),
@@ -104,7 +104,7 @@ def _type_by_name(name: str, background: str, people: Set[str]) -> str:
     return next(filter(known.__getitem__, known), "")
 
 
-def _visits(files: Sequence[Verdict], verdicts: Verdicts, study: Study, gap: float) -> Visits:
+def _visits(files: Sequence[Verdict], verdicts: Verdicts, study: CameraStudy, gap: float) -> Visits:
     """As in sequences.csv, with the corrections. The user has said which class is the empty one."""
     numbers = {name: number for number, name in enumerate(study.species)}
     blank = [name for name, species in study.species.items() if species.type == BLANK]
@@ -122,7 +122,7 @@ def _visits(files: Sequence[Verdict], verdicts: Verdicts, study: Study, gap: flo
 @dataclass(frozen=True)
 class _Package:
     files: Sequence[Verdict]
-    study: Study
+    study: CameraStudy
     visits: Visits
 
     def deployments(self) -> Iterator[Line]:

@@ -61,14 +61,16 @@ class Species(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study:
+class CameraStudy:
     cameras: dict[str, Camera]
     species: dict[str, Species]
     """By class."""
     project: dict[str, str]
 
     @classmethod
-    def read(cls, folder: Path, cameras: Collection[str], types: Mapping[str, str]) -> "Study":
+    def read(
+        cls, folder: Path, cameras: Collection[str], types: Mapping[str, str]
+    ) -> "CameraStudy":
         """It first adds the rows that are missing. `types` is empty for a class that is unclear."""
         wanted: dict[str, dict[str, dict[str, str]]] = {
             CAMERAS_FILE: {name: {} for name in cameras},
