@@ -84,8 +84,7 @@ def infer(geometry: Geometry, supervision: Supervision, tuning: Tuning) -> Poste
         beliefs = posterior.rule.beliefs(*parts, twinned)
         beliefs[voters.rows] = posterior.beliefs
     if not supervision.with_example.all():
-        named = beliefs[:, : supervision.n_classes]
-        named[:] = named @ rounds.swaps()
+        _doubt_the_names(beliefs[:, : supervision.n_classes], rounds.swaps())
     return replace(posterior, beliefs=beliefs)
 
 
@@ -315,6 +314,14 @@ def _for_twins(graph: Array, ridge: Array, from_labels: Array, twinned: Array) -
     So for them the regression on the labels alone speaks for the graph and the later votes.
     """
     return [heard + twinned * (from_labels - heard) for heard in (graph, ridge)]
+
+
+def _doubt_the_names(named: Array, swaps: Array) -> None:
+    """Each row keeps its class, since renaming it does harm more often than good."""
+    rows, before = np.arange(len(named)), named.argmax(axis=1)
+    named[:] = named @ swaps
+    after = named.argmax(axis=1)
+    named[rows, before], named[rows, after] = named[rows, after], named[rows, before]
 
 
 def _states(shares: Array, outcomes: Array) -> Array:

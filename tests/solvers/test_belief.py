@@ -203,3 +203,17 @@ def test_two_labels_between_their_classes_leave_the_names_in_doubt():
     X[:2] = X[2:].mean(axis=0) + 0.01 * rng.normal(size=(2, 8))
     between = BeliefCSSC().fit(X, y, pairs[same], pairs[~same], chosen=[]).expected_error_
     assert typical < 0.05 < 0.3 < between
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_doubt_about_the_names_changes_no_class(seed, monkeypatch):
+    rng, classes = np.random.default_rng(seed), np.arange(300) % 6
+    X = rng.normal(size=(300, 8)) + np.eye(8)[classes]
+    y = np.where(np.arange(300) < 12, classes, -1)
+    pairs = rng.permutation(np.arange(12, 300))[:60].reshape(-1, 2)
+    same = np.equal(*classes[pairs.T])
+    doubting = BeliefCSSC().fit(X, y, pairs[same], pairs[~same])
+    monkeypatch.setattr("cssc.solvers.inference._Rounds.swaps", lambda _: np.eye(6))
+    plain = BeliefCSSC().fit(X, y, pairs[same], pairs[~same])
+    assert doubting.expected_error_ > plain.expected_error_
+    assert np.array_equal(doubting.transduction_, plain.transduction_)
