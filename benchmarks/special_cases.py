@@ -91,11 +91,6 @@ CASES = [
         _on((*SETS, "groceries"), replace(OPEN, per_class=0, then="groups")),
     ),
     SpecialCase(
-        "Under three examples: the likeness is lifted",
-        {"few_examples_lift": 0},
-        _on(SETS, replace(OPEN, per_class=1), replace(STRANGERS, per_class=1)),
-    ),
-    SpecialCase(
         "A label's own likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)
     ),
     SpecialCase(
@@ -104,16 +99,10 @@ CASES = [
         _on((*SETS, "surveillance"), Teaching()),
         DOUBT,
     ),
-    SpecialCase(
-        "Chosen pairs weigh less for descriptors",
-        {"block_chosen_pair": 1},
-        _on(("room", "surveillance"), Teaching(then="questions", blocks=True)),
-    ),
     SpecialCase("Links: a run is one label", {"run_alike": 2}, LINKS),
     SpecialCase("Links: twins hear only the labels", {"twins": 1e-9}, LINKS, DOUBT),
     SpecialCase("Links: weak at a cut", {"link_cut_quantile": 0}, LINKS),
     SpecialCase("Links: they add little confidence", {"link_gains": (1, 1)}, LINKS, DOUBT),
-    SpecialCase("Links: spans teach what follows what", {"link_prior_counts": 1e6}, LINKS),
 ]
 
 

@@ -23,7 +23,7 @@ from cssc.support.flattening import flattened, restored
 from cssc.verdicts.deciding import classes_of, deny, tags_of
 from cssc.verdicts.predictions import Predictions
 
-_VERSION = 1
+_VERSION = 2
 """Of the fields of `Frozen` and of all within it. A sorter with another is fitted again."""
 
 

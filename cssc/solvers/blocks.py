@@ -34,7 +34,7 @@ class Blocks:
 
     def weights(self, supervision: Supervision, tuning: Tuning) -> tuple[float, ...]:
         """Powers of two, the largest 1, so that a further answer seldom changes them."""
-        both = self._labels(supervision, tuning), self._pairs(supervision, tuning)
+        both = self._labels(supervision, tuning), self._pairs(supervision)
         terms = [checks for checks in both if checks]
         n_blocks = len(self.widths)
         # The logarithms of the weights, of the labels' noise and of the pairs' scale; their bias.
@@ -93,15 +93,14 @@ class Blocks:
         targets *= np.sqrt(n_outputs / np.vecdot(targets, targets).mean())
         return _Labels(np.stack([*kernels, np.eye(len(kept))]), targets, n_outputs)
 
-    def _pairs(self, supervision: Supervision, tuning: Tuning) -> "_Pairs | None":
+    def _pairs(self, supervision: Supervision) -> "_Pairs | None":
         constraints = supervision.constraints
         kept = slice(None, None, len(constraints) // _MAX_PAIRS + 1)
         if len(np.unique(same := constraints.same[kept])) < 2:
             return None
         ends = (self._projected(self.X[rows]) for rows in constraints.pairs[kept].T)
         likeness = np.array([np.vecdot(a, b) for a, b in zip(*ends, strict=True)])
-        weights = np.where(supervision.chosen_pairs[kept], tuning.block_chosen_pair, 1)
-        return _Pairs(likeness, same, weights)
+        return _Pairs(likeness, same)
 
     def _projected(self, rows: Matrix) -> list[Array]:
         centred = _dense(rows) - self._centre
@@ -131,15 +130,15 @@ class _Labels:
 class _Pairs:
     """A logistic regression of "same" on the blocks' likeness. It has a scale and a bias."""
 
-    def __init__(self, likeness: Array, same: Array, weights: Array) -> None:
-        self._likeness, self._same, self._weights = likeness, same, weights
+    def __init__(self, likeness: Array, same: Array) -> None:
+        self._likeness, self._same = likeness, same
 
     def loss(self, parameters: Array) -> tuple[float, Array]:
         parts = np.exp(parameters[:-3] + parameters[-2])[:, None] * self._likeness
         odds = parts.sum(axis=0) + parameters[-1]
-        residual = self._weights * (expit(odds) - self._same)
+        residual = expit(odds) - self._same
         slopes = parts @ residual
-        value = self._weights @ np.logaddexp(0, np.where(self._same, -odds, odds))
+        value = np.logaddexp(0, np.where(self._same, -odds, odds)).sum()
         return float(value), np.array([*slopes, 0, slopes.sum(), residual.sum()])
 
 

@@ -28,8 +28,6 @@ class Familiarity:
     """Of the hypotheses."""
     by_hypothesis: Array
     """That the evidence holds, that it misjudges a member, and that the row is a stranger."""
-    boosts: Array
-    """For each class, the power that lifts its likeness to what three examples would give."""
 
     @classmethod
     def of_labels(
@@ -42,19 +40,17 @@ class Familiarity:
         tuning: Tuning,
     ) -> "Familiarity":
         """No row's shares of the classes, nor its likeness, may have heard of its own label."""
-        boosts = (np.maximum(3 / supervision.counts, 1) ** tuning.few_examples_lift).astype(
-            np.float32
-        )
-        values, rows = np.vecdot(shares, _lifted(likeness, boosts)), supervision.checkable
-        # A labelled row has one example fewer to be like.
+        values, rows = np.vecdot(shares, likeness), supervision.checkable
+        # A labelled row has one example fewer to be like, and each is another chance.
         counts = supervision.counts[supervision.labels[rows]]
-        values[rows] = _lifted(values[rows], (counts / (counts - 1)) ** tuning.left_out_lift)
+        powers = (counts / (counts - 1)) ** tuning.left_out_lift
+        values[rows] = 1 - np.maximum(1 - values[rows], 0) ** powers
         levels = _levels(values)
         log_weights = _log_prior(supervision, instability, tuning)
         log_weights += _label_fit(shares, levels, stands_for, supervision, tuning)
         if len(supervision.others):
             log_weights[1:] += _others_fit(levels, stands_for, supervision.others, tuning)
-        return cls(log_weights, _outcomes(tuning), boosts)
+        return cls(log_weights, _outcomes(tuning))
 
     def given(self, shares: Array, likeness: Array, answers: Array, weight: float) -> "Familiarity":
         """With what pairs say of some rows: `answers` is its likelihood in each of their states."""
@@ -62,17 +58,14 @@ class Familiarity:
         shares, likeness, answers = shares[sample], likeness[sample], answers[sample]
         named, if_strange = np.hsplit(answers, [shares.shape[1]])
         cases = np.stack([np.vecdot(shares, named), named.mean(axis=1), if_strange.sum(axis=1)])
-        outcomes = self.by_hypothesis[..., self._levels_of(shares, likeness)]
+        outcomes = self.by_hypothesis[..., _levels(np.vecdot(shares, likeness))]
         fit = np.log(np.einsum("osti,oi->sti", outcomes, cases) + TINY).sum(axis=2)
         return replace(self, log_weights=self.log_weights + weight * fit)
 
     def outcomes(self, shares: Array, likeness: Array) -> Array:
         """The probability of each of the three, shape (3, rows, 1)."""
         by_level = np.einsum("st,ostl->ol", softmax(self.log_weights), self.by_hypothesis)
-        return by_level.astype(np.float32)[:, self._levels_of(shares, likeness), None]
-
-    def _levels_of(self, shares: Array, likeness: Array) -> Indices:
-        return _levels(np.vecdot(shares, _lifted(likeness, self.boosts)))
+        return by_level.astype(np.float32)[:, _levels(np.vecdot(shares, likeness)), None]
 
 
 def _familiar(tuning: Tuning) -> Array:
@@ -90,11 +83,6 @@ def _outcomes(tuning: Tuning) -> Array:
     strange = shares * unfamiliar
     misjudged = np.where(shares > 0, tuning.misjudged_among_strangers, 1) * (unfamiliar - strange)
     return np.stack([1 - misjudged - strange, misjudged, strange])
-
-
-def _lifted(likeness: Array, powers: Array) -> Array:
-    """As if each further example were another chance to be like the class."""
-    return likeness if (powers == 1).all() else 1 - np.maximum(1 - likeness, 0) ** powers
 
 
 def _levels(values: Array) -> Indices:

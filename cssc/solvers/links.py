@@ -44,8 +44,7 @@ class Chain:
         strange = min(beliefs[rows, supervision.n_classes :].sum() / max(len(rows), 1) + 0.01, 0.99)
         prior = np.full(supervision.n_states, (1 - strange) / supervision.n_classes)
         prior[supervision.n_classes :] = strange
-        prior /= prior.sum()
-        factor = _transitions(supervision, strength, prior, tuning) / prior
+        factor = strength * np.diag(prior.sum() / prior) + 1 - strength
         in_spans = len(np.unique(supervision.links_in_runs)) / supervision.known.sum()
         gain = float(np.interp(in_spans, [0, 1], tuning.link_gains))
         settings = tuning.link_strength, tuning.link_cut_quantile, tuning.link_sweeps
@@ -97,14 +96,6 @@ def _strength(beliefs: Array, checkable: Indices, tuning: Tuning) -> float:
     fit = np.log1p(np.outer(_STRENGTHS, beyond_chance)).sum(axis=1)
     fit += np.log([_STRENGTHS, 1 - _STRENGTHS]).T @ tuning.link_prior
     return min(float(_STRENGTHS[fit.argmax()]), tuning.link_strength)
-
-
-def _transitions(supervision: Supervision, strength: float, prior: Array, tuning: Tuning) -> Array:
-    """From each state, the probability of the next. Spans that meet show what follows what."""
-    states = supervision.states[supervision.soft_links]
-    counts = tuning.link_prior_counts * (strength * np.eye(len(prior)) + (1 - strength) * prior)
-    np.add.at(counts, tuple(states[(states >= 0).all(axis=1)].T), 1)
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
 def _smoothness(components: Array, links: Indices, quantile: float) -> Array:

@@ -147,8 +147,6 @@ class Tuning:
     """The same in all."""
     pair_weight: float = 0.2
     """The same for pairs."""
-    few_examples_lift: float = 0.8
-    """A class of under three examples is lifted towards the likeness that three would give."""
     left_out_lift: float = 0.55
     """A labelled row has one example fewer to be like."""
     instability: float = 6.5
@@ -183,8 +181,6 @@ class Tuning:
     """Of the scale and the bias of the pairs' regression. The share of "same" can be anything."""
     block_kernel_width: float = 4.0
     """Twice the mean squared distance, as `kernel_width` is."""
-    block_chosen_pair: float = 0.2
-    """A chosen pair is one that the weights so far found hard."""
     block_halvings: int = 7
     """A weight below 1/128 changes nothing but would cost a new graph."""
 
@@ -195,8 +191,6 @@ class Tuning:
     """At most, so that clear features can still end an event."""
     link_prior: tuple[float, float] = (1.0, 0.35)
     """As if so many links had been seen to hold, and so many not to."""
-    link_prior_counts: float = 6.0
-    """What follows a class is learned once it was seen about so often."""
     link_gains: tuple[float, float] = (0.025, -0.04)
     """What the mean confidence may gain with single labels, and with spans, which flatter it."""
     link_cut_quantile: float = 0.25

@@ -66,7 +66,7 @@ def test_the_gradients_match_differences():
     X, classes, labels = with_a_misleading_block(4)
     pairs, same = answered(classes, 40)
     blocks, answers = Blocks(X, [8, 8]), supervise(150, labels, pairs[same], pairs[~same])[1]
-    for term in (blocks._labels(answers, Tuning()), blocks._pairs(answers, Tuning())):
+    for term in (blocks._labels(answers, Tuning()), blocks._pairs(answers)):
         value, gradient = (lambda at, n=n, loss=term.loss: loss(at)[n] for n in (0, 1))
         assert check_grad(value, gradient, np.array([-1, 0.3, 0.2, 0.1, -0.5])) < 1e-4
 
@@ -98,16 +98,6 @@ def test_links_change_classes_but_hardly_the_expected_error():
     plain, linked = (BeliefCSSC().fit(X, labels, soft_link=links) for links in (None, CHAIN))
     assert (plain.transduction_ != linked.transduction_).mean() > 0.1
     assert plain.expected_error_ - linked.expected_error_ < 0.04
-
-
-def test_spans_teach_what_follows_what():
-    """Classes 1 and 3 look alike, as sitting down and standing up do."""
-    classes = np.arange(300) // 3 % 4
-    X = np.random.default_rng(0).normal(size=(300, 3)) + 6 * np.eye(3)[[0, 1, 2, 1]][classes]
-    labels = np.where(np.arange(300) < 120, classes, -1)
-    plain, linked = (BeliefCSSC().fit(X, labels, soft_link=links) for links in (None, CHAIN))
-    right = [np.mean((model.transduction_ == classes)[120:]) for model in (plain, linked)]
-    assert right[0] < 0.82 < 0.92 < right[1]
 
 
 def test_the_one_odd_frame_of_a_burst_keeps_its_class():
