@@ -1,4 +1,4 @@
-"""Run benchmarks, and put each table in docs/benchmarks.md, or in the PAGE that it names."""
+"""Run benchmarks, and put each table between its marks in one of the two pages."""
 
 import argparse
 import re
@@ -29,7 +29,15 @@ NAMES = (
     "review",
     "answer_log",
 )
-DOCS = Path(__file__).parent.parent / "docs"
+ROOT = Path(__file__).parent.parent
+PAGES = ROOT / "docs/benchmarks.md", ROOT / "benchmarks/README.md"
+
+
+def put(name: str, table: str) -> None:
+    start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    (page,) = (page for page in PAGES if start in page.read_text("utf-8"))
+    before, after = re.split(f"(?s){start}.*{end}", page.read_text("utf-8"))
+    write_text(page, f"{before}{start}\n{table}\n{end}{after}")
 
 
 def main() -> None:
@@ -41,16 +49,13 @@ def main() -> None:
         if name not in NAMES:
             parser.error(f"there is no benchmark {name!r}")
         benchmark = import_module(f"benchmarks.{name}")
-        page = DOCS / getattr(benchmark, "PAGE", "benchmarks.md")
         try:
             tables = benchmark.run(arguments.data.resolve())
         except UserError as error:
             parser.exit(1, f"{name}: {error}\n")
-        print(tables, flush=True)
-        before, _, after = re.split(
-            f"(?s)(<!-- {name} -->.*<!-- end of {name} -->)", page.read_text("utf-8")
-        )
-        write_text(page, f"{before}<!-- {name} -->\n{tables}\n<!-- end of {name} -->{after}")
+        for mark, table in ({name: tables} if isinstance(tables, str) else tables).items():
+            print(table, flush=True)
+            put(mark, table)
 
 
 if __name__ == "__main__":

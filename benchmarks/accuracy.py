@@ -87,7 +87,7 @@ class Results:
         return np.asarray(self.values.setdefault((case, method), np.zeros(3)))
 
 
-def run(data: Path) -> str:
+def run(data: Path) -> dict[str, str]:
     features = [f"features/sets/{name}/features.npy" for name in PAPER | PAPER_DEEP]
     snakemake(Path(), 8, *features, "--config", f"data_dir={data}")
     result = Results()
@@ -102,7 +102,7 @@ def run(data: Path) -> str:
     return _tables(result, {0.0: clean, 0.05: noisy})
 
 
-def _tables(result: Results, questions: dict[float, dict[int, float]]) -> str:
+def _tables(result: Results, questions: dict[float, dict[int, float]]) -> dict[str, str]:
     def row(*cells: object) -> list[object]:
         return [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in cells]
 
@@ -161,8 +161,8 @@ def _tables(result: Results, questions: dict[float, dict[int, float]]) -> str:
         )
     )
     sections = {
-        "Targets": (["Case", "CSSC", "E2CP", "BeliefCSSC", "Target", ""], targets),
-        "Without pairs": (
+        "accuracy": (["Case", "CSSC", "E2CP", "BeliefCSSC", "Target", ""], targets),
+        "without pairs": (
             [
                 "Case",
                 "CSSC",
@@ -174,16 +174,14 @@ def _tables(result: Results, questions: dict[float, dict[int, float]]) -> str:
             ],
             close,
         ),
-        "Calibration": (["Case", "Expected calibration error", "At most .08"], calibration),
-        "What pairs add: all hidden items / a fifth kept out of all pairs": (
+        "calibration": (["Case", "Expected calibration error", "At most .08"], calibration),
+        "what pairs add": (
             ["Case", "q=0", "q=30", "q=300", "q=3000", "Never lower"],
             gains,
         ),
-        f"Questions: {CALTECH_DEEP}, from one label a class": (
+        "questions": (
             ["Answers", "Accuracy", "Target", ""],
             asked,
         ),
     }
-    return "\n\n".join(
-        f"### {title}\n\n{results_table(*table)}" for title, table in sections.items()
-    )
+    return {mark: results_table(*table) for mark, table in sections.items()}

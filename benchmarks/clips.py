@@ -61,11 +61,11 @@ def accuracy_table(data: Path) -> str:
     return results_table(header, rows)
 
 
-def run(data: Path) -> str:
+def run(data: Path) -> dict[str, str]:
     floor, ours = in_turns(
         3,
         lambda: isolated(decode_all, decode_clip, data / "hockeyfight"),
         lambda: through_workflow(data, "hockeyfight", CORES),
     )
     speed = ratio_row("HockeyFight, STIP and MoSIFT, by the workflow", ours, floor, "decoding", 7)
-    return f"{ratio_table([speed])}\n\n{accuracy_table(data)}"
+    return {"clips": accuracy_table(data), "speed of clips": ratio_table([speed])}

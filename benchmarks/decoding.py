@@ -7,18 +7,11 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import av
-import numpy as np
-from PIL import Image
 
 from benchmarks.measure import Measured, results_table, snakemake, timed, verdict
 from cssc.catalog.listing import list_items
 
 CORES = os.cpu_count() or 1
-
-
-def decode_photo(path: Path) -> None:
-    with Image.open(path) as image:
-        np.asarray(image.convert("RGB"))
 
 
 def decode_clip(path: Path) -> None:

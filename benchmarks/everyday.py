@@ -106,7 +106,7 @@ def questions(folder: Folder, data: Path) -> list[float]:
     return [float(np.mean(curves, axis=0)[-1]), max(rates), float(falls.max())]
 
 
-def run(data: Path) -> str:
+def run(data: Path) -> dict[str, str]:
     for source in (cases.ANIMALS, *cases.EVERYDAY):
         cases.extract(source, data)
 
@@ -127,21 +127,15 @@ def run(data: Path) -> str:
     theirs = {name: _at_best_setting(each(rival, compared, name)) for name in RIVALS}
     clean, slipping = (each(groups, cases.GROUPS, rate) for rate in (0, 0.02))
     sections = {
-        "Strangers: accuracy / F1": _strangers(
-            ours, each(solved, cases.WITH_STRANGERS, True, True), theirs
-        ),
-        "No strangers: accuracy": _no_strangers(
+        "strangers": _strangers(ours, each(solved, cases.WITH_STRANGERS, True, True), theirs),
+        "no strangers": _no_strangers(
             ours, closed, each(logistic, cases.WITHOUT_STRANGERS), theirs
         ),
-        "The expected error": _honesty(ours, closed),
-        "Groups: accuracy / F1 over all items": _groups(
-            clean, slipping, asked, from_nothing(cases.NINE_ANIMALS, data)
-        ),
-        "120 correct answers to its own questions": _questions(asked),
+        "expected error": _honesty(ours, closed),
+        "groups": _groups(clean, slipping, asked, from_nothing(cases.NINE_ANIMALS, data)),
+        "correct answers": _questions(asked),
     }
-    return "\n\n".join(
-        f"### {title}\n\n{results_table(*table)}" for title, table in sections.items()
-    )
+    return {mark: results_table(*table) for mark, table in sections.items()}
 
 
 def _at_best_setting(scores: dict[Folder, Array]) -> dict[Folder, Array]:

@@ -28,7 +28,7 @@ from cssc.support.arrays import Array
 from cssc.support.errors import UserError
 
 PEERS = "Patchcore", "AnomalyDINO"
-N_DRAWS, N_GOOD_TESTED, N_BAD_TESTED, N_CALLS = 2, 60, 40, 10_000
+N_DRAWS, N_GOOD_TESTED, N_BAD_TESTED, N_CALLS = 2, 60, 40, 4000
 Draw = tuple[list[str], list[str]]
 """The examples, and the pictures to judge: first good ones, and then faulty ones."""
 

@@ -11,7 +11,6 @@ from cssc.research.experiments.splits import Trial
 from cssc.research.tables import markdown_table
 from cssc.support.arrays import Array, Indices
 
-PAGE = "belief.md"
 SIZES = (2000, 5000, 10_000, 10_001, 20_000, 70_000)
 N_TRIALS = 10
 

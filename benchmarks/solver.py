@@ -93,8 +93,8 @@ def run(_data: Path) -> str:
         ours, with_pairs = over_splits(belief, file), over_splits(belief, file, 70_000)
         opened = over_splits(open_belief, file)
         peers = {
-            "GraphLearning's Poisson": (over_splits(poisson, file), 3),
-            "scikit-learn's LabelSpreading": (over_splits(spreading, file), 10),
+            "GraphLearning's Poisson": (over_splits(poisson, file), 8, 5),
+            "scikit-learn's LabelSpreading": (over_splits(spreading, file), 10, 3),
         }
         published, agreement = (
             isolated(fit, paper, file),
@@ -108,15 +108,15 @@ def run(_data: Path) -> str:
         many = isolated(fit, belief, save(*clusters(20_000, 256)), 20_000)
 
     rows = [["BeliefCSSC, Fashion-MNIST 70,000 x 64", ours, "", "", ""]]
-    for name, (peer, goal) in peers.items():
+    for name, (peer, goal, lead) in peers.items():
         speed, gain = peer.seconds / ours.seconds, 100 * (ours.value - peer.value)
         rows.append(
             [
                 name,
                 peer,
                 f"ours {speed:.1f}x faster, {gain:+.1f} points",
-                f"{goal}x, +3",
-                verdict(speed >= goal and gain >= 3),
+                f"{goal}x, +{lead}",
+                verdict(speed >= goal and gain >= lead),
             ]
         )
     slowdown, time, memory = (

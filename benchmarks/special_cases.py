@@ -17,7 +17,6 @@ from cssc.research.tables import markdown_table
 from cssc.solvers.tuning import Tuning
 from cssc.support.arrays import Array
 
-PAGE = "belief.md"
 ACCURACY, DOUBT, BLAME = MEASURES = ("accuracy", "expected error", "pairs blamed")
 """In the order of `taught`'s columns. For the last two, less is better."""
 Settings = list[tuple[str, Teaching]]
@@ -90,9 +89,7 @@ CASES = [
         {"grouped_labels": 1e9},
         _on((*SETS, "groceries"), replace(OPEN, per_class=0, then="groups")),
     ),
-    SpecialCase(
-        "A label's own likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)
-    ),
+    SpecialCase("A label's likeness is lifted", {"left_out_lift": 0}, _on(SETS, OPEN, STRANGERS)),
     SpecialCase(
         "Instability raises the doubt",
         {"instability": 0},
