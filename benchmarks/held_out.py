@@ -18,7 +18,7 @@ from cssc.research.experiments.splits import Trial
 from cssc.solvers.tuning import Tuning
 from cssc.support.arrays import UNLABELLED, Array, Indices
 
-SEED, N_TRIALS = 2201, 10
+SEED, N_TRIALS = 2201, 20
 N_BATCHES, BATCH, SECONDS = 4, 10, 180
 SLIP_RATE = 0.02
 """Of tiles. Without it, all trials that start from no labels would be the same."""
@@ -113,12 +113,11 @@ def _rows(name: str, data: Path) -> HeldOutRows:
         return HeldOutRows(X, np.unique(classes, return_inverse=True)[1])
     if name == "moons":
         return HeldOutRows(*make_moons(4000, noise=0.05, random_state=SEED))
-    if name == "bursts":  # Every twentieth photo of the animals has 25 near-copies.
+    if name == "bursts":  # Every fifth photo of the animals, 25 times: each is an island.
         animals, rng = _rows("animals", data), np.random.default_rng(SEED)
-        repeated = np.arange(len(animals.X))[::20].repeat(25)
+        repeated = np.arange(len(animals.X))[::5].repeat(25)
         noise = 0.05 * animals.X.std() * rng.normal(size=animals.X[repeated].shape)
-        X = np.vstack([animals.X, animals.X[repeated] + noise])
-        return HeldOutRows(X, np.concatenate([animals.classes, animals.classes[repeated]]))
+        return HeldOutRows(animals.X[repeated] + noise, animals.classes[repeated])
     return _everyday(name, data.parent / "everyday" / name.split()[0])
 
 

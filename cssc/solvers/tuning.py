@@ -20,7 +20,7 @@ class Tuning:
     """A second, far diffusion is faint, so it decides only where the first does not arrive."""
     far_hops: float = 100.0
     """It crosses so many regions: enough to follow a thin manifold to its end."""
-    island_gap: float = 0.75
+    island_gap: float = 0.85
     """An island within this share of the distance between classes is a burst, and no stranger."""
     other_if_unreached: float = 0.6
     """A row that no label reaches is set apart, but not surely."""
