@@ -33,6 +33,7 @@ GOOD = {
 """The plain class, and the share of the rest that twenty of its examples are to find."""
 _LOW_RATE, _N_FOR_LOW_RATE = 0.02, 100
 _N_STRANGERS = 80
+_HEADLINES = "found", "false alarms"
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,7 @@ _AT_MOST = {
 }
 
 
-def run(data: Path) -> str:
+def run(data: Path) -> dict[str, str]:
     for name in (*GOOD, "forest"):
         load(name, data), load(name, data, False)
     cases.extract(cases.ANIMALS, data)
@@ -205,4 +206,12 @@ def run(data: Path) -> str:
         before = f"{plain[title].mean():.3f}" if title in plain else ""
         worst = f"{values.max() if is_bad else values.min():.3f}"
         rows.append([title, before, f"{mean:.3f}", worst, goal or "", verdict(met)])
-    return results_table(["Case", "`dinov2` alone", "Default", "Worst draw", "Target", ""], rows)
+    header = ["Case", "`dinov2` alone", "Default", "Worst draw", "Target", ""]
+    headlines = [
+        [name, *(f"{ours[f'{name}: {figure}'].mean():.3f}" for figure in _HEADLINES), goal]
+        for name, (_, goal) in GOOD.items()
+    ]
+    return {
+        "fixed_scenes": results_table(header, rows),
+        "good examples": results_table(["Set", "Found", "False alarms", "To find"], headlines),
+    }
