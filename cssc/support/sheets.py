@@ -219,7 +219,11 @@ def _lowered(cells: list[str]) -> list[str]:
 
 
 def _find_columns(header: list[str], name: str) -> list[int]:
-    exact = [index for index, heading in enumerate(header) if heading == name]
+    exact = [
+        index
+        for index, heading in enumerate(header)
+        if heading.replace(" ", "_") == name.replace(" ", "_")
+    ]
     return exact or [
         index for index, heading in enumerate(header) if heading in _ALIASES.get(name, ())
     ]

@@ -88,7 +88,7 @@ def test_each_observation_says_who_made_it_and_a_doubt_is_no_record(export, tmp_
 
 def test_a_new_camera_gets_a_row_below_the_users(export, tmp_path):
     before = (tmp_path / "cameras.csv").read_bytes().rstrip()
-    with pytest.raises(cssc.UserError, match=r"new rows of cameras\.csv in"):
+    with pytest.raises(cssc.UserError, match=r"new rows of cameras\.csv in .* such as 'creek'"):
         export(frames := [*FRAMES, frame("7.jpg", 0, "elk", camera="creek")])
     assert (tmp_path / "cameras.csv").read_bytes() == before + b"\r\ncreek;;;;;;\r\n"
     with pytest.raises(cssc.UserError, match="line 3: give the latitude"):
@@ -101,6 +101,7 @@ def test_a_new_camera_gets_a_row_below_the_users(export, tmp_path):
         ("cameras.csv", "UTC-3", "EST", "time_zone of the camera's clock"),
         ("cameras.csv", "-34,9", "134", "latitude in decimal degrees"),
         ("cameras.csv", "2024-05-01", "05/01/2024", "write a date as"),
+        ("cameras.csv", "2024-05-01", "May 2024", "write a date as"),
         ("cameras.csv", "2024-05-01", "2024-06-01", "not within its start and end"),
         ("species.csv", "Cervus canadensis", "", "give 'elk' a scientific_name"),
         ("project.csv", "Simple random", "", "must be one of simpleRandom"),
@@ -112,6 +113,14 @@ def test_what_is_unknown_is_asked_for(export, tmp_path, table, old, new, message
     )
     with pytest.raises(cssc.UserError, match=message):
         export()
+
+
+@pytest.mark.parametrize("start", ["30/04/2024", "4/30/2024 0:00", "30.04.2024", "30 Apr 2024"])
+def test_cameras_as_a_spreadsheet_saves_them(export, tmp_path, start):
+    (tmp_path / "cameras.csv").write_text(CAMERAS.format(start).replace("time_zone", "Time Zone"))
+    export()
+    (deployment,) = read_rows(tmp_path / "deployments.csv")
+    assert deployment["deploymentStart"] == "2024-04-30T00:00:00-03:00"
 
 
 def test_photos_without_times_and_a_folder_of_other_files_are_refused(photos, tmp_path):

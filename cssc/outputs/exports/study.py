@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
+from dateutil.parser import parse as parse_date
+
 from cssc.catalog.lookup import as_it_looks
 from cssc.support.errors import UserError
 from cssc.support.files import rewrite
@@ -77,10 +79,12 @@ class CameraStudy:
             SPECIES_FILE: {name: {"type": kind} for name, kind in types.items()},
             PROJECT_FILE: {question: {"help": text} for question, text in _QUESTIONS.items()},
         }
-        if extended := [name for name, rows in wanted.items() if _add_rows(folder / name, rows)]:
+        added = {name: _add_rows(folder / name, rows) for name, rows in wanted.items()}
+        if extended := [name for name, rows in added.items() if rows]:
             raise UserError(
                 f"the package needs what only you know. Fill in the new rows of "
-                f"{', '.join(extended)} in {folder}, and export again"
+                f"{', '.join(extended)} in {folder}, such as {added[extended[0]][0]!r}, and "
+                "export again"
             )
         return cls(
             _parsed(folder / CAMERAS_FILE, cameras, _camera),
@@ -89,13 +93,13 @@ class CameraStudy:
         )
 
 
-def _add_rows(path: Path, rows: Mapping[str, Mapping[str, str]]) -> bool:
-    """After the user's, and in their columns. Returns whether any was missing."""
+def _add_rows(path: Path, rows: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """After the user's, and in their columns. Returns the names of those that were missing."""
     columns = _COLUMNS[path.name]
     sheet = read_sheet(path, columns)
     present = {as_it_looks(name) for _, (name,) in sheet.cells(columns[0])}
     if not (missing := [name for name in rows if as_it_looks(name) not in present]):
-        return False
+        return []
     earlier = read_text(path).rstrip("\r\n") if path.exists() else ""
     writer = csv.writer(text := io.StringIO(newline=""), delimiter=sheet.delimiter)
     for name in missing:
@@ -103,7 +107,7 @@ def _add_rows(path: Path, rows: Mapping[str, Mapping[str, str]]) -> bool:
         writer.writerow(escaped(cells.get(place, "")) for place in range(len(sheet.header)))
     start = earlier if earlier.strip("\ufeff ") else ",".join(columns)
     rewrite(path, f"{start}\r\n{text.getvalue()}".encode())
-    return True
+    return missing
 
 
 def _parsed(path: Path, names: Collection[str], parse: Callable[[Sheet, Any], T]) -> dict[str, T]:
@@ -156,12 +160,22 @@ def _zone(typed: str) -> tzinfo:
 def _moment(typed: str, of_a_day: time, zone: tzinfo) -> datetime | None:
     if not typed:
         return None
-    try:
-        moment = datetime.fromisoformat(typed)
-    except ValueError:
-        raise ValueError(f"write a date as 2024-05-13 or 2024-05-13 06:00{_not(typed)}") from None
-    moment = moment if ":" in typed else datetime.combine(moment, of_a_day)
+    moment = _date(typed)
+    if ":" not in typed and moment.time() == time.min:
+        moment = datetime.combine(moment, of_a_day)
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _date(typed: str) -> datetime:
+    """A spreadsheet saves a date in its own way, which will do if it has only one reading."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(typed)
+    with suppress(ValueError, OverflowError):
+        # A part that is missing comes from the default, and so differs too.
+        moment = parse_date(typed, dayfirst=True, default=datetime(2000, 1, 1))
+        if moment == parse_date(typed, default=datetime(2004, 3, 3)):
+            return moment
+    raise ValueError(f"write a date as 2024-05-13, 13 May 2024 or 2024-05-13 06:00{_not(typed)}")
 
 
 def _species(_: Sheet, cells: Sequence[str]) -> Species:
