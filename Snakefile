@@ -1,6 +1,9 @@
 # snakemake --cores 8            every data set under data/, or the demo when there is none
 # snakemake --cores 8 paper      the papers' figures and tables; downloads what is missing
 # snakemake --cores 8 features   only the feature matrices, for which no labels are needed
+#
+# fetch → share_digests → digest → plan → extract → (focus → close_up) → gather → finish
+#                                                        gather → trials → curves → finish
 
 from snakemake.utils import min_version
 

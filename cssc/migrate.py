@@ -1,6 +1,15 @@
 """Every old stored format, brought to today's when it is opened. No other module knows one.
 
-Each step is safe to repeat after a kill. docs/development.md lists the formats.
+Each step is safe to repeat after a kill. docs/development.md lists today's formats. An old version
+that only lacks a field needs no step, since the field takes its default. These are such:
+
+- run.json 1 has no options of a review, and 2 no list of the files that `cssc apply` was given.
+- answered/ 1 has neither class folders nor a log.
+- predicted/ 1 has no tags, groups or levels of keywords.
+- A ledger of version 1 has no original's path, and one of 2 no digest of a converted copy.
+- The XMP note 2 has the user's keywords, the deleted ones and our repeated ones in one list.
+- A sorter up to version 3 has neither a scene nor the blocks' weights.
+- A pack or vocabulary of version 1 has no checksum in its name, and known.csv 1 has more columns.
 """
 
 import csv
@@ -152,7 +161,18 @@ def has_old_answers(folder: Path) -> bool:
 
 
 def old_answers(folder: Path, label_tables: Sequence[Path]) -> Iterator[OldAnswers]:
-    """The page wrote its answers into the user's tables, and the rest into five files."""
+    """The page wrote its answers into the user's tables, and the rest into five files.
+
+    They are read once for each results folder, and none is deleted.
+
+    - review.json has the steps, with each changed row's text and cells before and after, and the
+      unticked items. Version 2 has only the rows' text, and version 1 only the earlier answer.
+    - measurements.json has the last finished sample, or that of each tag, and any later one.
+      Version 2 has no tags, and version 1 does not say whether a sample was given up.
+    - proofs.json has the seed, and each page's items by their place in the order of contents.
+    - thresholds.json has each change of a threshold, in order.
+    - .labels.csv.unfinished has the rows of an answer that was going into both tables.
+    """
     if has_old_answers(folder):
         summary = "the unticks, measurements, proofs and thresholds of an earlier release"
         yield OldAnswers(summary, "", partial(_page_steps, folder / OWN_FOLDER))

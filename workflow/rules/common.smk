@@ -96,7 +96,10 @@ def files_of(goal):
 
 
 def watch(job, fingerprint=lambda wildcards: "", due=lambda wildcards: False):
-    """An input that makes the job run when its fingerprint changes, it is due, or it last failed."""
+    """An input that makes the job run when its fingerprint changes, it is due, or it last failed.
+
+    Snakemake itself misses a file added below a folder, an older replacement and a changed module.
+    """
 
     def file(wildcards):
         name = job.format(**wildcards)

@@ -1,4 +1,5 @@
 # It writes the files that cssc/run/results.py lists, also into folders that no rule can name.
+# They are not its outputs, since Snakemake deletes those before a job.
 use rule step as finish with:
     input:
         features=WORK.features,

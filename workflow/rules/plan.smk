@@ -12,7 +12,7 @@ def folder_fingerprint(wildcards):
 
 
 def shard_digests(wildcards):
-    """A small data set is read by the plan's own job."""
+    """A small data set is read by the plan's own job, which needs all the digests."""
     if not workflow.is_main_process or not of_dataset(driver.has_digest_shards)(wildcards):
         return []
     shards = Path(checkpoints.share_digests.get(id=wildcards.id).output.shards).glob("[0-9]*.json")
