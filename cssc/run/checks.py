@@ -72,12 +72,14 @@ def announce(dataset: Dataset, needs_labels: bool) -> None:
     classes = [f"{name} ({count})" for name, count in counts.items()]
     if len(classes) > _MAX_CLASSES_PRINTED:
         classes[_MAX_CLASSES_PRINTED:] = ["..."]
+    # Whether there are details is known only later, and is said then.
+    features = [d.name for d in dataset.descriptors(catalog.media) if d.name != DETAILS]
+    one, several = ("tag", "tags") if dataset.has_tags else ("class", "classes")
     log.info(
         "%s: %d items, %d labelled, %d pairs; features: %s; %d %s: %s",
         *(dataset.name, n_items, len(evidence.names), len(evidence.pairs)),
-        ", ".join(descriptor.name for descriptor in dataset.descriptors(catalog.media))
-        or "from the table",
-        *(len(counts), "tags" if dataset.has_tags else "classes", ", ".join(classes) or "none yet"),
+        ", ".join(features) or "from the table",
+        *(len(counts), one if len(counts) == 1 else several, ", ".join(classes) or "none yet"),
     )
     apart = [name for name in counts if options.closed or not is_other(name)]
     if len({name.casefold() for name in apart}) < len(apart):

@@ -207,3 +207,11 @@ def test_so_does_hugging_faces_imagefolder(exported, tmp_path, monkeypatch):
     for row in found["test"]:
         with Image.open(tmp_path / "in" / row["original"].lstrip("'")) as original:
             assert row["image"].tobytes() == original.tobytes()
+
+
+def test_an_update_without_the_option_keeps_the_drawn_sides(exported, tmp_path):
+    before = set(exported.rglob("*"))
+    for root in (exported, tmp_path / "plain"):
+        export_results(tmp_path / "out", root, False)
+    assert set(exported.rglob("*")) == before
+    assert "val" not in {path.name for path in (tmp_path / "plain").iterdir()}

@@ -12,7 +12,7 @@ from cssc.catalog.table import CLIP
 from cssc.features.cache import FeatureCache
 from cssc.outputs.exports.kinship import Kinship
 from cssc.outputs.exports.selection import CROSSING_COPY, SUSPECT, Selection
-from cssc.outputs.exports.sides import TRAIN, Draw
+from cssc.outputs.exports.sides import TRAIN, Draw, earlier_shares
 from cssc.outputs.exports.stills import Form, forms_of, still_of
 from cssc.outputs.exports.verdicts import Verdicts
 from cssc.outputs.file_tree import Tree, refuse_own_tree, update_tree
@@ -46,7 +46,7 @@ def export_folders(
             raise UserError(f"{root} holds other files: name a new folder, or an earlier export")
     refuse_own_tree(verdicts.source, [verdict.item for verdict in verdicts.files], root)
     is_scene = any(verdict.item.clock for verdict in verdicts.files)
-    if shares:
+    if shares := shares or earlier_shares(results, root):
         verdicts = verdicts.with_cameras(FeatureCache.in_results(results))
     draw = Draw.load(results, shares) if shares else None
     chosen = Selection(verdicts, Kinship.of(verdicts, is_scene), draw)
@@ -65,7 +65,7 @@ def export_folders(
         for folder in folders.values():
             (root / side / folder).mkdir(exist_ok=True)
     _summarise(root, chosen, len(folders))
-    _warn_of_thin_sides(chosen, [*folders], shares or {})
+    _warn_of_thin_sides(chosen, [*folders], shares)
     n_clips = sum(items[place].kind == CLIP for place in converted)
     if n_photos := len(converted) - n_clips:
         log.info("%d photos were converted to JPEG or PNG, which ImageFolder reads", n_photos)
@@ -109,9 +109,9 @@ def _tables(
         yield LEFT_OUT_FILE, csv_text(("path", "reason", "second_path"), reasons).encode()
     if crossing := [(path, other) for path, reason, other in reasons if reason == CROSSING_COPY]:
         log.warning(
-            "%d files are copies of one in another of your splits, such as %s of %s. A model that "
-            "was trained on your folder has seen part of its test",
-            *(len(crossing), *crossing[0]),
+            "%s is a copy of %s, and so crosses your splits (%d in all). A model that was trained "
+            "on your folder has seen part of its test",
+            *(*crossing[0], len(crossing)),
         )
 
 
@@ -129,9 +129,7 @@ def _summarise(root: Path, chosen: Selection, n_classes: int) -> None:
     reasons = Counter(reason for reason, _ in chosen.left_out.values())
     if reasons:
         counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.most_common())
-        log.info(
-            "%s lists the %d that are left out (%s)", root / LEFT_OUT_FILE, reasons.total(), counts
-        )
+        log.info("%s lists what is left out (%s)", root / LEFT_OUT_FILE, counts)
     if reasons[SUSPECT]:
         log.info("to bring back a label that is right, keep it under Suspects in `cssc review`")
 

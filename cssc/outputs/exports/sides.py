@@ -30,6 +30,12 @@ def parse_shares(typed: str) -> dict[str, float]:
     return {side: number / total for side, number in zip(SIDES, numbers, strict=False) if number}
 
 
+def earlier_shares(results: Path, root: Path) -> dict[str, float]:
+    """Those of an export that has drawn sides, or updating it would put them back into train."""
+    shares: dict[str, float] = read_json(results / _RECORD, default={}).get("shares", {})
+    return shares if any((root / side).is_dir() for side in shares.keys() - {TRAIN}) else {}
+
+
 def sides_of_folders(paths: Sequence[str], classes: Collection[str]) -> list[str]:
     """For each path the split that it lies in, or nothing. One split alone is none.
 
