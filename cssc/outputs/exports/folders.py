@@ -46,7 +46,8 @@ def export_folders(
             raise UserError(f"{root} holds other files: name a new folder, or an earlier export")
     refuse_own_tree(verdicts.source, [verdict.item for verdict in verdicts.files], root)
     is_scene = any(verdict.item.clock for verdict in verdicts.files)
-    if shares := shares or earlier_shares(results, root):
+    shares = shares or earlier_shares(results, root)
+    if shares:
         verdicts = verdicts.with_cameras(FeatureCache.in_results(results))
     draw = Draw.load(results, shares) if shares else None
     chosen = Selection(verdicts, Kinship.of(verdicts, is_scene), draw)
