@@ -36,7 +36,9 @@ def test_classes_are_scored_as_scikit_learn_does(seed):
     score = TruthScore.of(edition_of(predicted.tolist(), confidence.tolist()), typed)
     assert score.accuracy.value == np.mean(truth == predicted)
     assert score.sure.value == np.mean((truth == predicted)[(confidence >= 0.7) & (predicted >= 0)])
-    precision, recall, *_ = precision_recall_fscore_support(truth, predicted, labels=order)
+    precision, recall, *_ = precision_recall_fscore_support(
+        truth, predicted, labels=order, average=None
+    )
     rows = np.array([row[1:] for row in score.rows()])
     np.testing.assert_allclose(rows[:, [3, 6]].T, [precision, recall], atol=1e-4)
     exact = binomtest(int(rows[0, 2]), int(rows[0, 0])).proportion_ci()
@@ -57,7 +59,7 @@ def test_so_are_tags():
     )
     assert score.accuracy.value == (truth == has).all(axis=1).mean()
     rows = np.array([row[1:] for row in score.rows()[:3]])
-    expected = precision_recall_fscore_support(truth, has)[:2]
+    expected = precision_recall_fscore_support(truth, has, average=None)[:2]
     np.testing.assert_allclose(rows[:, [3, 6]].T, expected, atol=1e-4)
 
 
