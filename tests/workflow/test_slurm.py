@@ -41,7 +41,8 @@ def test_the_demo_gives_the_same_through_slurm_as_locally(tmp_path):
     assert "Nothing to be done" in snakemake(local)
 
     script = Path(__file__).with_name("with_slurm.sh")
-    slurm = "unshare", "-n", "-m", "bash", script, tmp_path / "slurm"
+    private = "unshare", "--net", "--pid", "--kill-child", "--mount-proc"
+    slurm = *private, "bash", script, tmp_path / "slurm"
     profile = "--snakefile", SNAKEFILE, "--profile", TEMPLATE / "workflow/profiles/slurm"
     output = run(
         *slurm, sys.executable, "-m", "snakemake", *profile, *WITHOUT_ACCOUNTING, cwd=cluster

@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
-# Usage: unshare -n -m with_slurm.sh DIR COMMAND...
+# Usage: unshare --net --pid --kill-child --mount-proc with_slurm.sh DIR COMMAND...
 # Runs the command beside a one-node Slurm. The daemons listen on every address, hence the
-# private network namespace, in which only loopback exists.
+# private network, in which only loopback exists. They end with this script, however it ends.
 set -euo pipefail
-state=$1
+# SLURM_CONF would not reach the srun inside a job. And if the path of a job's socket has more than
+# 107 bytes, as it may in DIR, the job never starts.
+state=/etc/slurm
+mkdir -p "$1"/{munge,state,spool}
+mount --bind "$1" "$state"
 shift
-mkdir -p "$state"/{etc,munge,state,spool}
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo
 
-cat >"$state/etc/slurm.conf" <<EOF
+cat >"$state/slurm.conf" <<EOF
 ClusterName=local
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root
@@ -29,10 +32,7 @@ ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=main Nodes=localhost Default=YES MaxTime=INFINITE State=UP
 EOF
-# SLURM_CONF would not reach the srun inside a job.
-mount --bind "$state/etc" /etc/slurm
 
-trap 'kill $(jobs -p); wait' EXIT
 mungekey -c -k "$state/munge/key"
 munged -F --force --key-file "$state/munge/key" --socket "$state/munge/sock" \
   --pid-file "$state/munge/pid" --seed-file "$state/munge/seed" >"$state/munge.log" 2>&1 &
