@@ -51,7 +51,7 @@ def webm(frames: Iterable[Frame], side: int) -> bytes:
         for picture, seconds in _pictures(frames, side):
             if not time:
                 stream.codec_context.width, stream.codec_context.height = picture.size
-            frame = av.VideoFrame.from_image(picture)  # type: ignore[no-untyped-call]
+            frame = av.VideoFrame.from_image(picture)
             frame.pts, time = round(1000 * time), time + seconds
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
