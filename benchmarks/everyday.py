@@ -156,7 +156,7 @@ def _strangers(ours: Any, with_examples: Any, theirs: Any) -> Table:
         shown = [*(by_folder[folder] for by_folder in theirs.values()), alone, helped, goal]
         met = (alone >= goal).all() and (helped >= alone).all()
         rows.append([folder.name, *map(_both, shown), f"{ours[folder][-1]:.3f}", verdict(met)])
-    header = ["Case", *theirs, "BeliefCSSC", "With five `other`", "Target", "Worst draw", ""]
+    header = ["Case", *theirs, "BeliefCSSC", "With five `other`", "Floor", "Worst draw", ""]
     return header, rows
 
 
